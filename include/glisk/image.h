@@ -1,0 +1,43 @@
+/* The pictures that a render returns, and their file formats. */
+#ifndef GLISK_IMAGE_H
+#define GLISK_IMAGE_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#include "glisk/error.h"
+
+typedef enum {
+    GLISK_IMAGE_COLOR,
+    GLISK_IMAGE_ALBEDO,
+    GLISK_IMAGE_NORMAL,
+    GLISK_IMAGE_POSITION,
+    GLISK_IMAGE_DEPTH,
+    GLISK_IMAGE_ROUGHNESS_METALLIC,
+    GLISK_IMAGE_OBJECT_ID,
+    GLISK_IMAGE_REFLECTION,
+    GLISK_IMAGE_REFLECTION_SOURCE,
+    GLISK_IMAGE_KINDS,
+} glisk_image_kind;
+
+typedef enum { GLISK_FORMAT_PNG, GLISK_FORMAT_PNG16, GLISK_FORMAT_EXR } glisk_format;
+
+/* Pixels ready to encode: rows from the top, always four samples a pixel, of uint8_t for PNG, host-order uint16_t for
+ * PNG16 and float for EXR. The file gets the first `channels` of them: 3 (RGB) or 4 (RGBA). */
+typedef struct {
+    glisk_image_kind kind;
+    glisk_format format;
+    uint32_t width, height, channels;
+    void *pixels;
+} glisk_image;
+
+/* The image's name in requests and replies. */
+const char *glisk_image_name(glisk_image_kind kind);
+
+/* The size of `pixels`. */
+size_t glisk_image_bytes(const glisk_image *image);
+
+/* Makes the file; the caller frees `*file`. Needs no device, and is safe on any thread. */
+bool glisk_image_encode(const glisk_image *image, uint8_t **file, size_t *size, glisk_error *error);
+
+#endif

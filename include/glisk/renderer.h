@@ -1,0 +1,57 @@
+/* Renders requests on one device. A renderer belongs to the thread that made it, and a process has one at a time. */
+#ifndef GLISK_RENDERER_H
+#define GLISK_RENDERER_H
+
+#include "glisk/device.h"
+#include "glisk/image.h"
+#include "glisk/request.h"
+
+#define GLISK_VERSION "0.1.0"
+
+enum { GLISK_MAX_PASSES = 24 };
+
+typedef struct glisk_renderer glisk_renderer;
+
+typedef struct {
+    int device;          /* an index from glisk_device_list */
+    const char *library; /* the folder that relative asset paths name; NULL for none */
+    bool trusted_paths;  /* paths may be absolute or leave the folder: for a local user's own files, never a daemon */
+    glisk_limits limits;
+} glisk_renderer_desc;
+
+/* Called between slices of work, several times a second on usual scenes. Returning false cancels the render; what was
+ * finished stays cached. */
+typedef struct {
+    bool (*keep_going)(void *user);
+    void *user;
+} glisk_progress;
+
+typedef struct {
+    char name[24];
+    double ms;     /* what the device, or for CPU steps the CPU, spent in this request */
+    uint32_t runs; /* how often it ran */
+    bool cached;
+    bool has_spread; /* output.repeat is above 1: the rest describe one repeat */
+    double min_ms, median_ms, p95_ms, max_ms;
+} glisk_pass_time;
+
+typedef struct {
+    glisk_image images[GLISK_IMAGE_KINDS]; /* in the order asked for */
+    size_t image_count;
+    glisk_pass_time passes[GLISK_MAX_PASSES];
+    size_t pass_count;
+    char *facts; /* a JSON object: every member of `stats` but the times, which the caller completes */
+} glisk_result;
+
+glisk_renderer *glisk_renderer_create(const glisk_renderer_desc *desc, glisk_error *error);
+void glisk_renderer_destroy(glisk_renderer **renderer);
+const glisk_device *glisk_renderer_device(const glisk_renderer *renderer);
+
+/* `progress` may be NULL. On failure `result` is left empty. */
+bool glisk_renderer_render(glisk_renderer *renderer, const glisk_request *request, const glisk_progress *progress,
+                           glisk_result *result, glisk_error *error);
+
+/* Frees each image's pixels and the facts, all from malloc. */
+void glisk_result_release(glisk_result *result);
+
+#endif

@@ -1,0 +1,25 @@
+/* A validated, immutable render request. Nothing here needs a device or opens an asset. */
+#ifndef GLISK_REQUEST_H
+#define GLISK_REQUEST_H
+
+#include <stddef.h>
+
+#include "glisk/error.h"
+#include "glisk/limits.h"
+
+typedef struct glisk_request glisk_request;
+
+/* `json` needs no terminator and may be freed afterwards. Safe on any thread. */
+glisk_request *glisk_request_parse(const char *json, size_t size, const glisk_limits *limits, glisk_error *error);
+void glisk_request_destroy(glisk_request **request);
+
+/* Applies "/json/pointer=value" assignments in order and returns the new text, which the caller frees. A value is JSON,
+ * or else a string. Absent parent objects are made. */
+char *glisk_request_edit(const char *json, size_t size, const char *const *assignments, size_t count,
+                         const glisk_limits *limits, glisk_error *error);
+
+/* The JSON Schema of a request, or the same as a Markdown page. The caller frees the text. */
+char *glisk_request_schema(void);
+char *glisk_request_manual(void);
+
+#endif

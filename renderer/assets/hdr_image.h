@@ -1,0 +1,16 @@
+/* Pictures of linear light. */
+#ifndef GLISK_ASSETS_HDR_IMAGE_H
+#define GLISK_ASSETS_HDR_IMAGE_H
+
+#include "assets/source.h"
+
+typedef struct {
+    int width, height;
+    float *rgb; /* rows from the top; finite and not negative; from malloc */
+} hdr_image;
+
+/* Errors name `asset`. */
+bool hdr_image_decode(const asset_bytes *file, const asset_ref *asset, const glisk_limits *limits, hdr_image *image,
+                      glisk_error *error);
+
+#endif

@@ -1,0 +1,27 @@
+/* Content keys for the cache. They are cryptographic, since one client must not be able to forge another's key. */
+#ifndef GLISK_BASE_HASH_H
+#define GLISK_BASE_HASH_H
+
+#include <nettle/sha2.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+typedef struct {
+    uint8_t bytes[SHA256_DIGEST_SIZE];
+} digest;
+
+typedef struct {
+    struct sha256_ctx state;
+} hasher;
+
+hasher hasher_begin(void);
+void hasher_add(hasher *hash, const void *bytes, size_t size);
+/* Adds the terminator too, so that neighbouring texts cannot run together. */
+void hasher_add_text(hasher *hash, const char *text);
+digest hasher_end(hasher *hash);
+
+digest digest_of(const void *bytes, size_t size);
+bool digest_equal(const digest *a, const digest *b);
+
+#endif

@@ -1,0 +1,194 @@
+/* A request as plain data, defaults filled in. The field table gives each member's range, default and meaning.
+ * Collections are sorted by name, so that nothing depends on the order in the file. */
+#ifndef GLISK_REQUEST_REQUEST_H
+#define GLISK_REQUEST_REQUEST_H
+
+#include "base/hash.h"
+#include "glisk/image.h"
+#include "glisk/request.h"
+
+typedef struct {
+    bool given;
+    double value[3];
+} optional_vec3;
+
+typedef struct {
+    bool given;
+    double value;
+} optional_number;
+
+typedef struct {
+    float *values;
+    size_t count;
+} float_list;
+
+typedef struct {
+    double *values;
+    size_t count;
+} double_list;
+
+typedef struct {
+    uint32_t *values;
+    size_t count;
+} index_list;
+
+typedef struct {
+    const char **values;
+    size_t count;
+} name_list;
+
+typedef struct {
+    const char *reference; /* NULL when not given */
+    const char *pointer;   /* where the request names it, for errors */
+} asset_ref;
+
+typedef struct {
+    optional_vec3 position, target;
+    double up[3];
+    double fov;
+    optional_number orthographic_height;
+    name_list frame;
+    double azimuth, elevation, margin;
+} camera_spec;
+
+typedef struct {
+    const char *name;
+    double base_color[4];
+    double metallic, roughness;
+    double emissive[3];
+} material_spec;
+
+typedef enum { SHAPE_PLANE, SHAPE_BOX, SHAPE_SPHERE, SHAPE_CYLINDER, SHAPE_TORUS, SHAPE_MESH } shape_kind;
+
+typedef struct {
+    const char *name;
+    shape_kind shape;
+    double size[3]; /* a plane's [x, z] is stored as x, 1, z */
+    double radius, height, tube_radius;
+    double_list positions;
+    float_list normals, uvs;
+    index_list indices;
+    const material_spec *material; /* never NULL: the default material when the object names none */
+    double position[3];
+    double rotation[4]; /* a unit quaternion x, y, z, w */
+    double scale[3];
+    bool visible, casts_shadow, receives_ssr, in_reflections, dynamic;
+} object_spec;
+
+typedef enum { LIGHT_POINT, LIGHT_SPOT, LIGHT_DIRECTIONAL } light_kind;
+
+typedef struct {
+    const char *name;
+    light_kind type;
+    double color[3];
+    double intensity;
+    double position[3], direction[3];
+    optional_number range;
+    double inner_angle, outer_angle;
+    bool shadows;
+} light_spec;
+
+typedef struct {
+    const char *name;
+    optional_vec3 position, min, max, trace_min, trace_max;
+    optional_number radius;
+    double rotation[4];
+    double falloff, intensity;
+    bool enabled;
+} probe_spec;
+
+typedef struct {
+    optional_vec3 color; /* with neither this nor a map, the built-in studio */
+    asset_ref map;
+    optional_vec3 bake_from;
+    double intensity, rotation;
+} global_spec;
+
+typedef enum { BACKGROUND_ENVIRONMENT, BACKGROUND_TRANSPARENT, BACKGROUND_COLOR } background_kind;
+
+typedef struct {
+    background_kind kind;
+    double color[3];
+} background_spec;
+
+typedef enum { PARALLAX_DEPTH, PARALLAX_BOX, PARALLAX_NONE } parallax_kind;
+
+typedef struct {
+    bool enabled;
+    int resolution;
+    parallax_kind parallax;
+} probe_settings;
+
+typedef enum { TRACE_HIZ, TRACE_LINEAR } trace_kind;
+typedef enum { ROUGH_STOCHASTIC, ROUGH_BLUR } rough_kind;
+typedef enum { THICKNESS_AUTO, THICKNESS_INFINITE, THICKNESS_METRES } thickness_kind;
+
+typedef struct {
+    thickness_kind kind;
+    double metres;
+} thickness_spec;
+
+typedef struct {
+    bool enabled;
+    trace_kind trace;
+    int max_steps;
+    double step_size, step_growth;
+    int refine_steps;
+    thickness_spec thickness;
+    optional_number max_distance;
+    double edge_fade, max_roughness;
+    rough_kind rough;
+    int rays, blur_levels;
+    double resolution_scale;
+    bool distance_attenuation, fresnel;
+} ssr_settings;
+
+typedef enum { TONEMAP_NEUTRAL, TONEMAP_ACES, TONEMAP_AGX, TONEMAP_REINHARD, TONEMAP_NONE } tonemap_kind;
+
+typedef struct {
+    int width, height, samples;
+    uint32_t seed;
+    glisk_image_kind images[GLISK_IMAGE_KINDS];
+    size_t image_count;
+    glisk_format formats[GLISK_IMAGE_KINDS]; /* by kind */
+    bool cache;
+    int repeat;
+} output_spec;
+
+struct glisk_request {
+    camera_spec camera;
+    material_spec *materials;
+    object_spec *objects;
+    light_spec *lights;
+    probe_spec *probes;
+    size_t material_count, object_count, light_count, probe_count;
+
+    global_spec global;
+    background_spec background;
+    probe_settings probe_settings;
+    ssr_settings ssr;
+    double exposure;
+    tonemap_kind tonemap;
+
+    output_spec output;
+};
+
+/* What a pass reads. Each row of the field table belongs to one of these, and an object's or a material's row counts
+ * as static or dynamic by the object that uses it. */
+typedef enum {
+    READS_STATIC_SHAPES = 1 << 0, /* names, shapes, placement and flags of the objects that are not dynamic */
+    READS_DYNAMIC_SHAPES = 1 << 1,
+    READS_STATIC_MATERIALS = 1 << 2,
+    READS_DYNAMIC_MATERIALS = 1 << 3,
+    READS_LIGHT_PLACES = 1 << 4, /* all that a shadow map depends on */
+    READS_LIGHT_COLORS = 1 << 5, /* color and intensity */
+    READS_SKY = 1 << 6,          /* global, but for bake_from */
+    READS_PROBES = 1 << 7,       /* scene.probes, shading_environment.probes and bake_from */
+    READS_VIEW = 1 << 8,         /* camera, ssr, size, samples and seed */
+    READS_DISPLAY = 1 << 9,      /* background, exposure, tonemap, images and format */
+} request_reads;
+
+/* Adds the values of all rows in `reads`. An asset adds only whether it is given: the caller adds its content. */
+void request_hash(const glisk_request *request, unsigned reads, hasher *hash);
+
+#endif

@@ -1,0 +1,21 @@
+/* Where a view is taken from. */
+#ifndef GLISK_SCENE_CAMERA_H
+#define GLISK_SCENE_CAMERA_H
+
+#include "scene/scene.h"
+
+typedef struct {
+    vec3s position;           /* in the scene's coordinates */
+    vec3s right, up, forward; /* unit and at right angles */
+    bool orthographic;
+    float half_width, half_height; /* metres if orthographic, else at a depth of 1 */
+    float near, far;               /* depths along `forward` that enclose all that it can see of the scene */
+} camera;
+
+/* The request's camera, framing the scene when it has no position. */
+bool camera_place(const glisk_request *request, const scene *world, camera *out, glisk_error *error);
+
+/* World-space, column-major matrices in OpenGL's usual convention (clip z from -1 to 1), for `stats`. */
+void camera_matrices(const camera *eye, const scene *world, double view[16], double projection[16]);
+
+#endif
