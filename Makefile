@@ -1,32 +1,107 @@
+# `make` builds $(BUILD)/glisk. See docs/development.md for the other targets.
 BUILD ?= build
-LIBRARIES := libcjson libpng libisal nettle libmicrohttpd stb OpenEXR
+PREFIX ?= /usr/local
+PYTHON ?= /usr/bin/python3
 CFLAGS ?= -O2 -g
-GLISK_CPPFLAGS := -D_GNU_SOURCE -Iinclude -Irenderer -isystem $(BUILD)/glad/include \
-	$(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(LIBRARIES)))
-GLISK_CFLAGS := -std=c11 -Wall -Wextra -pthread
-LDLIBS += $(shell pkg-config --libs $(LIBRARIES)) -lm -pthread
+LIBRARIES := libcjson libpng libisal nettle libmicrohttpd stb OpenEXR
 
-SHADERS := $(sort $(wildcard shaders/*/*))
-LIBRARY_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(wildcard renderer/*.c renderer/*/*.c)) \
-	$(BUILD)/glad/src/gl.o $(BUILD)/glad/src/egl.o $(BUILD)/shaders.o
+# These run pkg-config when a recipe needs them, not now: `make test` may have yet to install it.
+ALL_LIBRARIES = $(LIBRARIES) libcurl
+GLISK_CPPFLAGS = -D_GNU_SOURCE -Iinclude -Irenderer -isystem $(BUILD)/glad/include \
+	$(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(ALL_LIBRARIES)))
+GLISK_CFLAGS = -std=c11 -Wall -Wextra -pthread
+GLISK_LIBS = -Wl,--as-needed $(shell pkg-config --libs $(ALL_LIBRARIES)) -lm -pthread
+COMPILE = $(CC) $(GLISK_CPPFLAGS) $(CPPFLAGS) $(GLISK_CFLAGS) $(CFLAGS)
+LINK = $(CC) $(CFLAGS) $(LDFLAGS) $^ $(GLISK_LIBS) $(LDLIBS) -o $@
+
 EGL_EXTENSIONS := EGL_EXT_device_base,EGL_EXT_device_enumeration,EGL_EXT_device_query,EGL_EXT_platform_base,EGL_EXT_platform_device
+SHADERS := $(sort $(wildcard shaders/*/*))
+LIBRARY_SOURCES := $(wildcard renderer/*.c renderer/*/*.c)
+SERVER_SOURCES := $(wildcard server/*.c server/*/*.c)
+UNIT_SOURCES := $(wildcard tests/unit/test_*.c)
+SOURCES := $(LIBRARY_SOURCES) $(SERVER_SOURCES) $(UNIT_SOURCES)
+HEADERS := $(wildcard include/glisk/*.h renderer/*.h renderer/*/*.h server/*.h server/*/*.h tests/*/*.h)
+GLAD_SOURCES := $(BUILD)/glad/src/gl.c $(BUILD)/glad/src/egl.c
+UNIT_TESTS := $(UNIT_SOURCES:%.c=$(BUILD)/%)
+SUBMAKE_FLAGS = --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 
-$(BUILD)/libglisk.a: $(LIBRARY_OBJECTS)
+.PHONY: all install clean packages demo test test-programs test-unit test-python
+.PHONY: lint lint-format lint-warnings lint-tidy lint-shaders lint-scripts
+.DELETE_ON_ERROR:
+
+all: $(BUILD)/glisk
+
+$(BUILD)/glisk: $(SERVER_SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/libglisk.a
+	$(LINK)
+
+$(BUILD)/libglisk.a: $(LIBRARY_SOURCES:%.c=$(BUILD)/%.o) $(GLAD_SOURCES:.c=.o) $(BUILD)/shaders.o
 	rm -f $@ && $(AR) rcs $@ $^
 
-$(BUILD)/glad/src/gl.c $(BUILD)/glad/src/egl.c &:
-	/usr/bin/python3 -m glad --reproducible --quiet --api gl:core=4.5,egl=1.5 --extensions $(EGL_EXTENSIONS) \
+$(UNIT_TESTS): %: %.o $(BUILD)/libglisk.a
+	$(LINK) -lcmocka
+
+$(GLAD_SOURCES) &: Makefile
+	$(PYTHON) -m glad --reproducible --quiet --api gl:core=4.5,egl=1.5 --extensions $(EGL_EXTENSIONS) \
 		--out-path $(BUILD)/glad c --loader
 
-$(BUILD)/shaders.c: shaders/embed.sh $(SHADERS)
+# The folders are listed so that removing a shader is noticed too.
+$(BUILD)/shaders.c: shaders/embed.sh $(SHADERS) $(sort $(dir $(SHADERS)))
 	@mkdir -p $(@D)
 	sh shaders/embed.sh $(SHADERS) >$@
 
-$(BUILD)/%.o: %.c | $(BUILD)/glad/src/gl.c
+$(BUILD)/server/%.o: GLISK_CFLAGS += -Iserver
+$(BUILD)/%.o: %.c | $(GLAD_SOURCES)
 	@mkdir -p $(@D)
-	$(CC) $(GLISK_CPPFLAGS) $(CPPFLAGS) $(GLISK_CFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
+	$(COMPILE) -MMD -MP -c $< -o $@
 
 $(BUILD)/%.o: $(BUILD)/%.c
-	$(CC) $(GLISK_CPPFLAGS) $(CPPFLAGS) $(GLISK_CFLAGS) $(CFLAGS) -c $< -o $@
+	$(COMPILE) -c $< -o $@
 
--include $(LIBRARY_OBJECTS:.o=.d)
+install: $(BUILD)/glisk
+	install -D -m 755 $< "$(DESTDIR)$(PREFIX)/bin/glisk"
+
+clean:
+	rm -rf $(BUILD)
+
+packages:
+	@sh .ci/install-packages .ci/packages.txt
+
+demo: packages
+	@$(MAKE) $(SUBMAKE_FLAGS) all
+	@sh tests/demo.sh $(BUILD)/glisk docs/examples/showroom.json $(BUILD)/demo.png
+
+test: packages
+	@$(MAKE) $(SUBMAKE_FLAGS) test-programs
+	@$(MAKE) --no-print-directory test-unit
+	@$(MAKE) --no-print-directory test-python
+
+test-programs: $(BUILD)/glisk $(UNIT_TESTS)
+
+test-unit: $(UNIT_TESTS)
+	@failed=0; for program in $^; do $$program || failed=1; done; exit $$failed
+
+test-python: $(BUILD)/glisk
+	GLISK_BINARY=$(abspath $<) $(PYTHON) -m pytest -q tests $(PYTEST_FLAGS)
+
+lint: packages
+	@sh .ci/install-packages .ci/lint-packages.txt
+	@$(MAKE) $(SUBMAKE_FLAGS) lint-format lint-warnings lint-tidy lint-shaders lint-scripts
+
+lint-format:
+	clang-format --dry-run -Werror $(SOURCES) $(HEADERS)
+
+lint-warnings:
+	@$(MAKE) --no-print-directory BUILD=$(BUILD)/lint CFLAGS='-O2 -Werror' test-programs
+
+lint-tidy: $(SOURCES:%=tidy/%)
+tidy/%: % | $(GLAD_SOURCES)
+	@clang-tidy --quiet $< -- $(GLISK_CPPFLAGS) $(GLISK_CFLAGS) -Iserver -fno-caret-diagnostics
+
+lint-shaders:
+	sh .ci/lint-shaders $(wildcard shaders/passes/*)
+
+lint-scripts:
+	shellcheck .ci/run .ci/install-packages .ci/lint-shaders $(wildcard shaders/*.sh tests/*.sh tests/*/*.sh)
+	$(PYTHON) -m flake8 tests
+
+-include $(SOURCES:%.c=$(BUILD)/%.d)
