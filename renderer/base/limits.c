@@ -1,0 +1,87 @@
+#include "glisk/limits.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/text.h"
+
+#define LIMIT(member) #member, offsetof(glisk_limits, member)
+
+static const struct {
+    const char *name;
+    size_t offset;
+    uint64_t initial, least;
+    const char *help;
+} rows[] = {
+    {LIMIT(body_bytes), 64ULL << 20, 1, "bytes of JSON in a request"},
+    {LIMIT(json_values), 4000000, 1, "JSON values in a request"},
+    {LIMIT(pixels), 4096ULL * 2304, 1, "output width times height"},
+    {LIMIT(samples), 4096, 1, "output.samples"},
+    {LIMIT(repeat), 1000, 1, "output.repeat"},
+    {LIMIT(triangles), 50000000, 1, "triangles as drawn, every instance counted"},
+    {LIMIT(lights), 1024, 0, "lights in a scene"},
+    {LIMIT(probes), 64, 0, "probes in a scene"},
+    {LIMIT(asset_bytes), 1ULL << 30, 1, "bytes in one asset file"},
+    {LIMIT(image_pixels), 16384ULL * 8192, 1, "pixels in one decoded image"},
+    {LIMIT(cache_bytes), 1ULL << 30, 0, "bytes that a renderer keeps between requests"},
+};
+
+enum { LIMIT_COUNT = sizeof rows / sizeof *rows };
+
+static void store(glisk_limits *limits, size_t index, uint64_t value)
+{
+    memcpy((char *)limits + rows[index].offset, &value, sizeof value);
+}
+
+glisk_limits glisk_limits_default(void)
+{
+    glisk_limits limits = {0};
+    for (size_t i = 0; i < LIMIT_COUNT; i++)
+        store(&limits, i, rows[i].initial);
+    return limits;
+}
+
+static bool set_value(glisk_limits *limits, size_t index, const char *text, glisk_error *error)
+{
+    /* Far from the top of uint64_t, so that sums and small multiples of a limit cannot wrap. */
+    const unsigned long long most = 1ULL << 53;
+    char *end = NULL;
+    errno = 0;
+    unsigned long long value = strtoull(text, &end, 10);
+    if (!isdigit((unsigned char)*text) || *end || errno || value < rows[index].least || value > most)
+        return glisk_error_set(error, GLISK_ERROR_INVALID, NULL,
+                               "the limit %s must be a whole number from %llu to %llu, not \"%.100s\"",
+                               rows[index].name, (unsigned long long)rows[index].least, most, text);
+    store(limits, index, value);
+    return true;
+}
+
+bool glisk_limits_set(glisk_limits *limits, const char *assignment, glisk_error *error)
+{
+    const char *equals = strchr(assignment, '=');
+    if (!equals)
+        return glisk_error_set(error, GLISK_ERROR_INVALID, NULL, "a limit is set as NAME=VALUE, not \"%.100s\"",
+                               assignment);
+    char name[100];
+    (void)snprintf(name, sizeof name, "%.*s", (int)(equals - assignment), assignment);
+    suggestion search = {.typed = name};
+    for (size_t i = 0; i < LIMIT_COUNT; i++) {
+        if (strcmp(name, rows[i].name) == 0)
+            return set_value(limits, i, equals + 1, error);
+        suggestion_offer(&search, rows[i].name);
+    }
+    return glisk_error_set(error, GLISK_ERROR_INVALID, NULL, "unknown limit \"%s\"; did you mean \"%s\"?", name,
+                           search.nearest);
+}
+
+bool glisk_limits_get(const glisk_limits *limits, size_t index, glisk_limit *limit)
+{
+    if (index >= LIMIT_COUNT)
+        return false;
+    *limit = (glisk_limit){.name = rows[index].name, .help = rows[index].help};
+    memcpy(&limit->value, (const char *)limits + rows[index].offset, sizeof limit->value);
+    return true;
+}
