@@ -8,11 +8,7 @@
 #include <cglm/struct.h>
 
 #include "request/request.h"
-
-/* Empty when min is above max. */
-typedef struct {
-    vec3s min, max;
-} bounds;
+#include "scene/bounds.h"
 
 typedef struct {
     vec3s position;

@@ -1,0 +1,218 @@
+#include "scene/camera.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "scene/placement.h"
+
+/* What the camera looks at: a sphere in world space. */
+typedef struct {
+    dvec3 centre;
+    double radius;
+} subject;
+
+static int compare_name(const void *name, const void *object)
+{
+    return strcmp(name, ((const object_spec *)object)->name);
+}
+
+/* Marks the objects that `frame` names, or else all visible ones. */
+static bool choose_framed(const glisk_request *request, bool *framed, glisk_error *error)
+{
+    const name_list *frame = &request->camera.frame;
+    for (size_t i = 0; !frame->count && i < request->object_count; i++)
+        framed[i] = request->objects[i].visible;
+    for (size_t i = 0; i < frame->count; i++) {
+        const object_spec *object = NULL;
+        if (request->object_count)
+            object = bsearch(frame->values[i], request->objects, request->object_count, sizeof *object, compare_name);
+        if (!object) {
+            char pointer[48];
+            (void)snprintf(pointer, sizeof pointer, "/scene/camera/frame/%zu", i);
+            return glisk_error_set(error, GLISK_ERROR_INVALID, pointer, "there is no object named \"%s\"",
+                                   frame->values[i]);
+        }
+        framed[object - request->objects] = true;
+    }
+    return true;
+}
+
+static dvec3 framed_centre(const glisk_request *request, const bool *framed)
+{
+    dvec3 min = {{INFINITY, INFINITY, INFINITY}}, max = dvec3_scale(min, -1);
+    for (size_t i = 0; i < request->object_count; i++) {
+        if (!framed[i])
+            continue;
+        placement place = placement_of(&request->objects[i]);
+        for (int axis = 0; axis < 3; axis++) {
+            min.raw[axis] = fmin(min.raw[axis], place.centre.raw[axis] + place.min.raw[axis]);
+            max.raw[axis] = fmax(max.raw[axis], place.centre.raw[axis] + place.max.raw[axis]);
+        }
+    }
+    return min.x <= max.x ? dvec3_scale(dvec3_add(min, max), 0.5) : (dvec3){{0}};
+}
+
+/* Each object is bounded by its box and by its own sphere, and the tighter of the two counts. */
+static double framed_radius(const glisk_request *request, const bool *framed, dvec3 centre)
+{
+    double radius = 0;
+    for (size_t i = 0; i < request->object_count; i++) {
+        if (!framed[i])
+            continue;
+        placement place = placement_of(&request->objects[i]);
+        dvec3 offset = dvec3_sub(place.centre, centre), corner;
+        for (int axis = 0; axis < 3; axis++)
+            corner.raw[axis] = fmax(offset.raw[axis] + place.max.raw[axis], -offset.raw[axis] - place.min.raw[axis]);
+        radius = fmax(radius, fmin(dvec3_length(corner), dvec3_length(offset) + place.radius));
+    }
+    return radius > 0 ? radius : 1;
+}
+
+static bool find_subject(const glisk_request *request, subject *out, glisk_error *error)
+{
+    const camera_spec *spec = &request->camera;
+    bool *framed = calloc(request->object_count + 1, sizeof *framed);
+    if (!framed)
+        return glisk_error_set(error, GLISK_ERROR_MEMORY, "/scene/camera", "there is not enough memory for the camera");
+    bool ok = choose_framed(request, framed, error);
+    out->centre = spec->target.given ? dvec3_load(spec->target.value) : framed_centre(request, framed);
+    out->radius = spec->position.given ? 0 : framed_radius(request, framed, out->centre);
+    free(framed);
+    return ok;
+}
+
+static void set_lens(const glisk_request *request, camera *eye)
+{
+    const camera_spec *spec = &request->camera;
+    eye->orthographic = spec->orthographic_height.given;
+    double half_height = eye->orthographic ? spec->orthographic_height.value / 2 : tan(spec->fov * M_PI / 360);
+    eye->half_height = (float)half_height;
+    eye->half_width = (float)(half_height * request->output.width / request->output.height);
+}
+
+/* When `up` lies along the view, a vertical view is turned as if it had tilted there from `azimuth`. */
+static void set_axes(camera *eye, dvec3 forward, dvec3 up, double azimuth)
+{
+    dvec3 right = dvec3_cross(forward, dvec3_unit(up));
+    if (dvec3_length(right) < 1e-9)
+        right = dvec3_cross(forward, (dvec3){{0, 1, 0}});
+    if (dvec3_length(right) < 1e-9)
+        right = dvec3_from_angles(azimuth + 90, 0);
+    right = dvec3_unit(right);
+    eye->forward = dvec3_narrow(forward);
+    eye->right = dvec3_narrow(right);
+    eye->up = dvec3_narrow(dvec3_cross(right, forward));
+}
+
+/* The distance at which the sphere and its margin touch the picture's nearer edges. An orthographic picture has the
+ * height that was asked for at any distance, so that camera stands back far enough to cut nothing off. */
+static double framing_distance(const camera *eye, const scene *world, subject seen, double margin)
+{
+    if (eye->orthographic) {
+        dvec3 offset =
+            dvec3_sub(dvec3_widen(scene_point(world, seen.centre.raw)), dvec3_widen(bounds_centre(world->box)));
+        return seen.radius + dvec3_length(offset) + bounds_radius(world->box);
+    }
+    return seen.radius * (1 + margin) / sin(atan((double)fminf(eye->half_width, eye->half_height)));
+}
+
+typedef struct {
+    double near, far;
+} depth_range;
+
+/* The depths between which the camera can see any of a box. */
+static depth_range box_depths(const camera *eye, bounds box)
+{
+    depth_range range = {0};
+    dvec3 gap;
+    for (int i = 0; i < 3; i++) {
+        double low = (double)box.min.raw[i] - eye->position.raw[i],
+               high = (double)box.max.raw[i] - eye->position.raw[i];
+        double way = eye->forward.raw[i];
+        range.near += way * (way > 0 ? low : high);
+        range.far += way * (way > 0 ? high : low);
+        gap.raw[i] = low > 0 ? low : fmin(high, 0);
+    }
+    if (!eye->orthographic) {
+        /* A floor runs on behind the camera, but what is in the picture is no nearer than along its corner rays. */
+        double corner_ray = dvec3_length((dvec3){{eye->half_width, eye->half_height, 1}});
+        range.near = fmax(range.near, dvec3_length(gap) / corner_ray);
+    }
+    return range;
+}
+
+static void fit_depths(camera *eye, const scene *world)
+{
+    double near = INFINITY, far = 0;
+    for (size_t i = 0; i < world->instance_count; i++) {
+        depth_range range = box_depths(eye, world->instances[i].box);
+        if (range.far <= 0)
+            continue;
+        /* From inside a box a surface may be at any distance, so go by the box's own size. */
+        bool inside = !eye->orthographic && range.near <= 0;
+        near = fmin(near, inside ? 1e-6 * range.far : range.near);
+        far = fmax(far, range.far);
+    }
+    if (far == 0) {
+        far = bounds_radius(world->box) > 0 ? bounds_radius(world->box) : 1;
+        near = far / 100;
+    }
+    eye->far = (float)(1.01 * far);
+    eye->near = (float)(eye->orthographic ? fmax(near - 0.01 * far, 0) : fmax(0.99 * near, 1e-12 * far));
+}
+
+bool camera_place(const glisk_request *request, const scene *world, camera *out, glisk_error *error)
+{
+    const camera_spec *spec = &request->camera;
+    subject seen = {0};
+    if (!find_subject(request, &seen, error))
+        return false;
+    *out = (camera){0};
+    set_lens(request, out);
+    dvec3 position, forward;
+    if (spec->position.given) {
+        position = dvec3_load(spec->position.value);
+        forward = dvec3_unit(dvec3_sub(seen.centre, position));
+    } else {
+        forward = dvec3_scale(dvec3_from_angles(spec->azimuth, spec->elevation), -1);
+        position = dvec3_sub(seen.centre, dvec3_scale(forward, framing_distance(out, world, seen, spec->margin)));
+    }
+    if (dvec3_length(forward) == 0) {
+        if (spec->target.given)
+            return glisk_error_set(error, GLISK_ERROR_INVALID, "/scene/camera/target",
+                                   "the camera's target is the same point as its position");
+        forward.z = -1;
+    }
+    out->position = scene_point(world, position.raw);
+    set_axes(out, forward, dvec3_load(spec->up), spec->position.given ? 0 : spec->azimuth);
+    fit_depths(out, world);
+    return true;
+}
+
+void camera_matrices(const camera *eye, const scene *world, double view[16], double projection[16])
+{
+    dvec3 position = dvec3_add(dvec3_widen(eye->position), dvec3_load(world->origin));
+    dvec3 rows[3] = {dvec3_widen(eye->right), dvec3_widen(eye->up), dvec3_scale(dvec3_widen(eye->forward), -1)};
+    memset(view, 0, 16 * sizeof *view);
+    for (int row = 0; row < 3; row++) {
+        for (int column = 0; column < 3; column++)
+            view[4 * column + row] = rows[row].raw[column];
+        view[12 + row] = -dvec3_dot(rows[row], position);
+    }
+    view[15] = 1;
+
+    double near = eye->near, far = eye->far;
+    memset(projection, 0, 16 * sizeof *projection);
+    projection[0] = 1.0 / eye->half_width;
+    projection[5] = 1.0 / eye->half_height;
+    if (eye->orthographic) {
+        projection[10] = 2 / (near - far);
+        projection[14] = (far + near) / (near - far);
+        projection[15] = 1;
+    } else {
+        projection[10] = (far + near) / (near - far);
+        projection[11] = -1;
+        projection[14] = 2 * far * near / (near - far);
+    }
+}

@@ -1,0 +1,27 @@
+/* Makes the meshes of objects. A call that returns false ran out of memory; the caller still releases the mesh. */
+#ifndef GLISK_SCENE_MESH_H
+#define GLISK_SCENE_MESH_H
+
+#include "scene/dvec3.h"
+#include "scene/scene.h"
+
+/* Known without making the mesh. */
+size_t mesh_triangle_count(const object_spec *object);
+
+/* The tube's radius as a share of the torus's outer radius. */
+float mesh_torus_tube(const object_spec *object);
+
+/* Unit meshes: a plane and a box of side 1, a sphere of radius 1, a cylinder of radius and height 1, and a torus of
+ * outer radius 1. */
+digest mesh_primitive_key(const object_spec *object);
+bool mesh_make_primitive(const object_spec *object, mesh *out);
+
+/* An inline mesh, moved so that `pivot` is its origin. `closed` is left to mesh_orient. */
+bool mesh_make_inline(const object_spec *object, dvec3 pivot, mesh *out);
+
+/* Finds whether the mesh is the skin of a solid, and turns it over if it is one inside out. */
+bool mesh_orient(mesh *skin);
+
+void mesh_release(mesh *shape);
+
+#endif
