@@ -3,7 +3,6 @@
 #include <stdalign.h>
 #include <stdint.h>
 #include <stdlib.h>
-#include <string.h>
 
 enum { BLOCK_BYTES = 16384 };
 
@@ -32,13 +31,6 @@ void *arena_allocate(arena *memory, size_t count, size_t item_size)
     }
     block->used += size;
     return block->bytes + block->used - size;
-}
-
-char *arena_copy_text(arena *memory, const char *text)
-{
-    size_t size = strlen(text) + 1;
-    char *copy = arena_allocate(memory, size, 1);
-    return copy ? memcpy(copy, text, size) : NULL;
 }
 
 void arena_free(arena *memory)

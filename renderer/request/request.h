@@ -3,6 +3,7 @@
 #ifndef GLISK_REQUEST_REQUEST_H
 #define GLISK_REQUEST_REQUEST_H
 
+#include "base/arena.h"
 #include "base/hash.h"
 #include "glisk/image.h"
 #include "glisk/request.h"
@@ -82,7 +83,7 @@ typedef struct {
     light_kind type;
     double color[3];
     double intensity;
-    double position[3], direction[3];
+    double position[3], direction[3]; /* the direction has length 1 */
     optional_number range;
     double inner_angle, outer_angle;
     bool shadows;
@@ -145,12 +146,15 @@ typedef struct {
 
 typedef enum { TONEMAP_NEUTRAL, TONEMAP_ACES, TONEMAP_AGX, TONEMAP_REINHARD, TONEMAP_NONE } tonemap_kind;
 
+typedef enum { RENDERER_RASTER } renderer_kind;
+
 typedef struct {
     int width, height, samples;
     uint32_t seed;
     glisk_image_kind images[GLISK_IMAGE_KINDS];
     size_t image_count;
     glisk_format formats[GLISK_IMAGE_KINDS]; /* by kind */
+    renderer_kind renderer;
     bool cache;
     int repeat;
 } output_spec;
@@ -171,6 +175,9 @@ struct glisk_request {
     tonemap_kind tonemap;
 
     output_spec output;
+
+    material_spec default_material; /* its name is empty */
+    arena memory;                   /* owns all that the members point to */
 };
 
 /* What a pass reads. Each row of the field table belongs to one of these, and an object's or a material's row counts

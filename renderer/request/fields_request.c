@@ -1,0 +1,57 @@
+/* The field table: the top level and /output. */
+#include "request/checks.h"
+
+const char *const image_names[GLISK_IMAGE_KINDS + 1] = {
+    [GLISK_IMAGE_COLOR] = "color",
+    [GLISK_IMAGE_ALBEDO] = "albedo",
+    [GLISK_IMAGE_NORMAL] = "normal",
+    [GLISK_IMAGE_POSITION] = "position",
+    [GLISK_IMAGE_DEPTH] = "depth",
+    [GLISK_IMAGE_ROUGHNESS_METALLIC] = "roughness_metallic",
+    [GLISK_IMAGE_OBJECT_ID] = "object_id",
+    [GLISK_IMAGE_REFLECTION] = "reflection",
+    [GLISK_IMAGE_REFLECTION_SOURCE] = "reflection_source",
+};
+
+const char *glisk_image_name(glisk_image_kind kind)
+{
+    return image_names[kind];
+}
+
+// clang-format off
+#define ROW(member, kind, bits) FIELD(#member, kind, output_spec, member), .reads = (bits)
+static const field output_rows[] = {
+    {ROW(width, integer, READS_VIEW), .initial = "1280", RANGE(1, 16384), .unit = "pixels",
+     .help = "Width times height is also bounded by the limit `pixels`."},
+    {ROW(height, integer, READS_VIEW), .initial = "720", RANGE(1, 16384), .unit = "pixels",
+     .help = "The picture's height."},
+    {ROW(samples, integer, READS_VIEW), .initial = "8", RANGE(1, 1e6), .limit = "samples",
+     .help = "Jittered frames accumulated into the picture; 1 is a single real-time frame."},
+    {ROW(seed, integer, READS_VIEW), .initial = "0", RANGE(0, UINT32_MAX),
+     .help = "Chooses the random numbers. No bake uses it."},
+    {.name = "images", .type = &field_images, .initial = "[\"color\"]", .choices = image_names, .reads = READS_DISPLAY,
+     .help = "The pictures to return, each at most once."},
+    {FIELD("format", formats, output_spec, formats), .initial = "\"png\"", CHOICES("png", "png16", "exr"),
+     .reads = READS_DISPLAY,
+     .help = "EXR is linear and unclipped. An image that the object leaves out is PNG."},
+    {ROW(renderer, choice, READS_VIEW), .initial = "\"raster\"", CHOICES("raster"), .help = "What draws the picture."},
+    {ROW(cache, flag, 0), .initial = "true", .help = "False recomputes every pass, bakes included."},
+    {ROW(repeat, integer, 0), .initial = "1", RANGE(1, 1e6), .limit = "repeat",
+     .help = "Runs the per-view passes this many times, for timing statistics."},
+    {0},
+};
+
+static const field_group output_group = {.rows = output_rows};
+
+/* The members of /scene and /shading_environment lie in the request itself, at offset 0. */
+static const field request_rows[] = {
+    {.name = "$schema", .type = &field_note, .help = "Ignored; it lets an editor find the schema."},
+    {.name = "scene", .type = &field_section, .group = &scene_group, .help = "What there is to see."},
+    {.name = "shading_environment", .type = &field_section, .group = &shading_group,
+     .help = "How it is lit, reflected and shown."},
+    {FIELD("output", section, glisk_request, output), .group = &output_group, .help = "The pictures that come back."},
+    {0},
+};
+// clang-format on
+
+const field_group request_group = {request_rows, .check = check_request};

@@ -1,0 +1,160 @@
+/* The field table: /scene. */
+#include "request/checks.h"
+
+// clang-format off
+#define ROW(member, kind, bit) FIELD(#member, kind, camera_spec, member), .reads = READS_##bit
+static const field camera_rows[] = {
+    {ROW(position, optional_vector, VIEW), COORDINATE,
+     .help = "Where the camera stands. Without it, the camera frames the objects by itself."},
+    {ROW(target, optional_vector, VIEW), COORDINATE,
+     .help = "The point that it looks at. Without it, the centre of the framed objects."},
+    {ROW(up, direction, VIEW), .initial = "[0, 1, 0]", RANGE(-1e9, 1e9),
+     .help = "The direction that is up in the picture."},
+    {ROW(fov, number, VIEW), .initial = "45", RANGE(0.001, 179), .unit = "degrees",
+     .help = "The vertical field of view."},
+    {ROW(orthographic_height, optional_number, VIEW), LENGTH,
+     .help = "Makes the camera orthographic, with a view this tall, in place of `fov`."},
+    {ROW(frame, names, VIEW), .help = "The objects whose bounding sphere fills the view. Without it, all of them."},
+    {ROW(azimuth, number, VIEW), .initial = "30", ANGLE,
+     .help = "Without `position`: how far round the objects the camera stands, from +Z toward +X."},
+    {ROW(elevation, number, VIEW), .initial = "20", RANGE(-90, 90), .unit = "degrees",
+     .help = "Without `position`: how far above the horizon it stands."},
+    {ROW(margin, number, VIEW), .initial = "0.1", RANGE(0, 100),
+     .help = "Without `position`: the room left around the sphere, as a fraction of its radius."},
+    {0},
+};
+#undef ROW
+
+#define ROW(member, kind, bit) FIELD(#member, kind, material_spec, member), .reads = READS_STATIC_##bit
+static const field material_rows[] = {
+    {ROW(base_color, color_alpha, MATERIALS), .initial = "[1, 1, 1, 1]", RANGE(0, 1),
+     .help = "The diffuse colour, or a metal's reflectance."},
+    {ROW(metallic, number, MATERIALS), .initial = "0", RANGE(0, 1), .help = "0 for a non-metal, 1 for a metal."},
+    {ROW(roughness, number, MATERIALS), .initial = "1", RANGE(0, 1), .help = "0 is a mirror, 1 is matte."},
+    {ROW(emissive, color, MATERIALS), .initial = "[0, 0, 0]", RADIANCE,
+     .help = "The light that the surface gives off."},
+    {0},
+};
+#undef ROW
+
+#define ROW(member, kind) FIELD(#member, kind, object_spec, member), .reads = READS_STATIC_SHAPES
+static const field object_rows[] = {
+    {ROW(shape, choice), CHOICES("plane", "box", "sphere", "cylinder", "torus", "mesh"), .required = true,
+     .help = "Shapes are two-sided and centred on their origin. A plane faces +Y; a cylinder and a torus circle Y."},
+    {ROW(size, plane_size), .initial = "[1, 1]", LENGTH, .only = ONLY(SHAPE_PLANE),
+     .help = "The lengths of the sides."},
+    {ROW(size, size), .initial = "[1, 1, 1]", LENGTH, .only = ONLY(SHAPE_BOX), .help = "The lengths of the sides."},
+    {ROW(radius, number), .initial = "0.5", LENGTH,
+     .only = ONLY(SHAPE_SPHERE) | ONLY(SHAPE_CYLINDER) | ONLY(SHAPE_TORUS),
+     .help = "The radius; for a torus, to the middle of the tube."},
+    {ROW(height, number), .initial = "1", LENGTH, .only = ONLY(SHAPE_CYLINDER), .help = "The length along the axis."},
+    {ROW(tube_radius, number), .initial = "0.15", LENGTH, .only = ONLY(SHAPE_TORUS), .help = "The radius of the tube."},
+    {ROW(positions, doubles), COORDINATE, .only = ONLY(SHAPE_MESH), .required = true,
+     .help = "x, y and z of each vertex."},
+    {ROW(indices, indices), RANGE(0, UINT32_MAX), .only = ONLY(SHAPE_MESH),
+     .help = "Three vertices for each triangle, counted from 0. Without it, the vertices in order."},
+    {ROW(normals, floats), RANGE(-1e9, 1e9), .only = ONLY(SHAPE_MESH),
+     .help = "x, y and z for each vertex. Without it, each triangle is flat."},
+    {ROW(uvs, floats), RANGE(-1e9, 1e9), .only = ONLY(SHAPE_MESH), .help = "u and v for each vertex."},
+    {FIELD("material", material, object_spec, material), .reads = READS_STATIC_MATERIALS, .group = &material_group,
+     .help = "A key of `scene.materials`. Without it, a material with every default."},
+    {ROW(position, vector), .initial = "[0, 0, 0]", COORDINATE,
+     .help = "An object is scaled, then rotated, then moved here."},
+    {ROW(rotation, rotation), .initial = "[0, 0, 0]", ANGLE,
+     .help = "Angles turn it about the fixed X, then Y, then Z axis."},
+    {ROW(scale, scale), .initial = "[1, 1, 1]", RANGE(-1e6, 1e6), .help = "A negative factor mirrors it."},
+    {ROW(visible, flag), .initial = "true", .help = "Whether it is drawn."},
+    {ROW(casts_shadow, flag), .initial = "true", .help = "Whether it blocks lights."},
+    {ROW(receives_ssr, flag), .initial = "true", .help = "Whether its surface shows screen-space reflections."},
+    {ROW(in_reflections, flag), .initial = "true", .help = "Whether other surfaces reflect it."},
+    {ROW(dynamic, flag), .initial = "false", .help = "Leaves it out of probes, so that moving it bakes nothing."},
+    {0},
+};
+#undef ROW
+
+#define ROW(member, kind, bit) FIELD(#member, kind, light_spec, member), .reads = READS_LIGHT_##bit
+static const field light_rows[] = {
+    {ROW(type, choice, PLACES), .initial = "\"point\"", CHOICES("point", "spot", "directional"),
+     .help = "The kind of light."},
+    {ROW(color, color, COLORS), .initial = "[1, 1, 1]", RANGE(0, 1e6), .help = "Multiplies `intensity`."},
+    {ROW(intensity, number, COLORS), .initial = "1", RANGE(0, 1e12),
+     .help = "Candela for a point or spot light, lux for a directional one."},
+    {ROW(position, vector, PLACES), .initial = "[0, 0, 0]", COORDINATE, .only = ONLY(LIGHT_POINT) | ONLY(LIGHT_SPOT),
+     .help = "Where the light is."},
+    {ROW(direction, direction, PLACES), .initial = "[0, -1, 0]", RANGE(-1e9, 1e9),
+     .only = ONLY(LIGHT_SPOT) | ONLY(LIGHT_DIRECTIONAL), .help = "The way that the light travels."},
+    {ROW(range, optional_number, PLACES), LENGTH, .only = ONLY(LIGHT_POINT) | ONLY(LIGHT_SPOT),
+     .help = "The light fades to nothing at this distance, as in KHR_lights_punctual. Without it, it never ends."},
+    {ROW(inner_angle, number, PLACES), .initial = "0", RANGE(0, 90), .unit = "degrees", .only = ONLY(LIGHT_SPOT),
+     .help = "The angle from the axis at which the cone starts to fade. At most `outer_angle`."},
+    {ROW(outer_angle, number, PLACES), .initial = "45", RANGE(0.001, 90), .unit = "degrees", .only = ONLY(LIGHT_SPOT),
+     .help = "The angle from the axis at which the cone ends."},
+    {ROW(shadows, flag, PLACES), .initial = "true", .help = "Whether objects block it."},
+    {0},
+};
+#undef ROW
+
+#define ROW(member, kind) FIELD(#member, kind, probe_spec, member), .reads = READS_PROBES
+static const field probe_rows[] = {
+    {ROW(position, optional_vector), COORDINATE,
+     .help = "The point that the scene is captured from. Without it, the centre of the box."},
+    {ROW(min, optional_vector), COORDINATE, .help = "The low corner of the box of influence."},
+    {ROW(max, optional_vector), COORDINATE, .help = "Its high corner."},
+    {ROW(radius, optional_number), LENGTH, .help = "A sphere of influence around `position`, in place of the box."},
+    {ROW(rotation, rotation), .initial = "[0, 0, 0]", ANGLE, .help = "Turns the boxes."},
+    {ROW(falloff, number), .initial = "0.1", RANGE(0, 1e9), .unit = "m",
+     .help = "The distance outside the volume over which the influence fades to 0."},
+    {ROW(trace_min, optional_vector), COORDINATE,
+     .help = "The low corner of the box used for parallax. Without it, the volume of influence."},
+    {ROW(trace_max, optional_vector), COORDINATE, .help = "Its high corner."},
+    {ROW(intensity, number), .initial = "1", RANGE(0, 1e6), .help = "Multiplies the probe's light."},
+    {ROW(enabled, flag), .initial = "true", .help = "Whether it is baked and used."},
+    {0},
+};
+#undef ROW
+// clang-format on
+
+/* A material counts only through the objects that use it. */
+static unsigned material_hashed(const void *record, unsigned reads)
+{
+    (void)record;
+    (void)reads;
+    return 0;
+}
+
+/* The rows carry the static bits; a dynamic object answers to the dynamic ones with the same rows. */
+static unsigned object_hashed(const void *record, unsigned reads)
+{
+    if (!((const object_spec *)record)->dynamic)
+        return reads;
+    return (reads & READS_DYNAMIC_SHAPES ? READS_STATIC_SHAPES : 0) |
+           (reads & READS_DYNAMIC_MATERIALS ? READS_STATIC_MATERIALS : 0);
+}
+
+static const field_group camera_group = {camera_rows, .check = check_camera};
+const field_group material_group = {material_rows, sizeof(material_spec), .hashed = material_hashed};
+static const field_group object_group = {object_rows, sizeof(object_spec), .has_variants = true, .check = check_object,
+                                         .hashed = object_hashed};
+static const field_group light_group = {light_rows, sizeof(light_spec), .has_variants = true, .check = check_light};
+static const field_group probe_group = {
+    probe_rows, sizeof(probe_spec), .check = check_probe,
+    .schema = "'oneOf': [{'required': ['min']}, {'required': ['radius']}], 'dependentRequired': {'min': ['max'], "
+              "'max': ['min'], 'radius': ['position'], 'trace_min': ['trace_max'], 'trace_max': ['trace_min']}"};
+
+// clang-format off
+#define COLLECTION(member, noun) FIELD(#member, collection, glisk_request, member), .group = &noun##_group, \
+    .count_offset = offsetof(glisk_request, noun##_count)
+static const field scene_rows[] = {
+    {FIELD("camera", section, glisk_request, camera), .group = &camera_group,
+     .help = "The view. Its clip planes fit the scene."},
+    /* Before the objects, which refer to them. */
+    {COLLECTION(materials, material), .help = "Metallic-roughness materials, as in glTF."},
+    {COLLECTION(objects, object), .help = "The things in the scene."},
+    {COLLECTION(lights, light), .limit = "lights", .help = "Lights, beside the environment and emissive surfaces."},
+    {COLLECTION(probes, probe), .limit = "probes",
+     .help = "Local captures of the static scene. Each needs `min` and `max`, or `position` and `radius`."},
+    {0},
+};
+// clang-format on
+
+const field_group scene_group = {scene_rows, .check = check_scene};

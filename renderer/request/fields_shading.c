@@ -1,0 +1,83 @@
+/* The field table: /shading_environment. */
+#include "request/checks.h"
+
+// clang-format off
+#define ROW(member, kind, bit) FIELD(#member, kind, global_spec, member), .reads = READS_##bit
+static const field global_rows[] = {
+    {ROW(color, optional_color, SKY), RADIANCE, .help = "The same light from every direction."},
+    {ROW(map, asset, SKY),
+     .help = "An equirectangular Radiance .hdr picture, in place of `color`. +Y is at its top and +X at its centre."},
+    {ROW(bake_from, optional_vector, PROBES), COORDINATE,
+     .help = "Captures the static scene from this point, under `color` or `map`, and uses that as the environment."},
+    {ROW(intensity, number, SKY), .initial = "1", RANGE(0, 1e9), .help = "Multiplies the environment's light."},
+    {ROW(rotation, number, SKY), .initial = "0", ANGLE, .help = "Turns the environment about +Y, right-handed."},
+    {0},
+};
+#undef ROW
+
+#define ROW(member, kind) FIELD(#member, kind, probe_settings, member), .reads = READS_PROBES
+static const field probe_rows[] = {
+    {ROW(enabled, flag), .initial = "true", .help = "Whether any probe is used."},
+    {ROW(resolution, integer), .initial = "128", RANGE(16, 1024), .unit = "texels", .help = "The side of a cube face."},
+    {ROW(parallax, choice), .initial = "\"depth\"", CHOICES("depth", "box", "none"),
+     .help = "How a ray finds its place in a probe: by the stored distances, by the probe's box, or by direction alone."},
+    {0},
+};
+#undef ROW
+
+#define ROW(member, kind) FIELD(#member, kind, ssr_settings, member), .reads = READS_VIEW
+static const field ssr_rows[] = {
+    {ROW(enabled, flag), .initial = "true",
+     .help = "Whether rays are traced across the picture before probes are asked."},
+    {ROW(trace, choice), .initial = "\"hiz\"", CHOICES("hiz", "linear"),
+     .help = "March through a depth pyramid, or in growing steps followed by a binary search."},
+    {ROW(max_steps, integer), .initial = "96", RANGE(1, 4096),
+     .help = "A ray that runs out of steps passes to the next tier."},
+    {ROW(step_size, number), .initial = "2", RANGE(0.001, 16384), .unit = "pixels",
+     .help = "The linear march's first step."},
+    {ROW(step_growth, number), .initial = "1.04", RANGE(1, 2),
+     .help = "Each linear step is this many times the one before."},
+    {ROW(refine_steps, integer), .initial = "6", RANGE(0, 32),
+     .help = "Steps of binary search after the linear march."},
+    {ROW(thickness, thickness), .initial = "\"auto\"", CHOICES("auto", "infinite"), RANGE(0, 1e9), .unit = "m",
+     .help = "How far behind a visible surface a ray still hits it."},
+    {ROW(max_distance, optional_number), LENGTH, .help = "How far a ray is followed. Without it, there is no bound."},
+    {ROW(edge_fade, number), .initial = "0.02", RANGE(0, 0.5),
+     .help = "The border over which hits fade into the next tier, as a fraction of the picture."},
+    {ROW(max_roughness, number), .initial = "1", RANGE(0, 1),
+     .help = "Rougher surfaces get no screen-space reflection."},
+    {ROW(rough, choice), .initial = "\"stochastic\"", CHOICES("stochastic", "blur"),
+     .help = "Rough reflections come from filtered GGX rays, or from a mirror ray and a blur chosen by roughness."},
+    {ROW(rays, integer), .initial = "1", RANGE(1, 64), .help = "Stochastic rays for each pixel and sample."},
+    {ROW(blur_levels, integer), .initial = "5", RANGE(1, 8), .help = "Tiers of Gaussian blur, when `rough` is `blur`."},
+    {ROW(resolution_scale, number), .initial = "1", RANGE(0.1, 1),
+     .help = "Traces at this fraction of the width and height."},
+    {ROW(distance_attenuation, flag), .initial = "false",
+     .help = "Fades a reflection with the distance to what it shows."},
+    {ROW(fresnel, flag), .initial = "true", .help = "Whether reflections grow stronger at grazing angles."},
+    {0},
+};
+#undef ROW
+
+static const field_group global_group = {global_rows, .check = check_global,
+                                         .schema = "'not': {'required': ['color', 'map']}"};
+static const field_group probe_group = {.rows = probe_rows};
+static const field_group ssr_group = {.rows = ssr_rows};
+
+#define ROW(member, kind) FIELD(#member, kind, glisk_request, member), .reads = READS_DISPLAY
+static const field shading_rows[] = {
+    {FIELD("global", section, glisk_request, global), .group = &global_group,
+     .help = "The light from far away. With neither `color` nor `map`, a built-in neutral studio."},
+    {ROW(background, background), .initial = "\"environment\"", CHOICES("environment", "transparent"), RANGE(0, 1e9),
+     .help = "What shows where there is no object. A colour is shown exactly, without exposure or tone mapping."},
+    {FIELD("probes", section, glisk_request, probe_settings), .group = &probe_group,
+     .help = "Settings that all probes share."},
+    {FIELD("ssr", section, glisk_request, ssr), .group = &ssr_group, .help = "Screen-space reflections."},
+    {ROW(exposure, number), .initial = "0", RANGE(-50, 50), .unit = "stops", .help = "At 0, 1 cd/m² is pixel value 1."},
+    {ROW(tonemap, choice), .initial = "\"neutral\"", CHOICES("neutral", "aces", "agx", "reinhard", "none"),
+     .help = "Applied before the sRGB curve. `neutral` is Khronos PBR Neutral; `none` clips."},
+    {0},
+};
+// clang-format on
+
+const field_group shading_group = {.rows = shading_rows};

@@ -1,0 +1,229 @@
+/* cJSON accepts much that is not JSON, silently cuts some strings and allocates 40 times the size of its input. This
+ * pass refuses all that first, and knows the line, the column and the cause. */
+#include <ctype.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/text.h"
+#include "request/json.h"
+
+/* cJSON reads no more of a number than this. */
+enum { NUMBER_MAX_LENGTH = 63 };
+
+typedef struct {
+    const char *start, *at, *end;
+    uint64_t values, most_values;
+    glisk_error *error;
+} scanner;
+
+static bool fail_as(const scanner *scan, glisk_error_code code, const char *cause)
+{
+    size_t line = 1, column = 1;
+    for (const char *c = scan->start; c < scan->at; c++) {
+        line += *c == '\n';
+        column = *c == '\n' ? 1 : column + ((*c & 0xc0) != 0x80);
+    }
+    return glisk_error_set(scan->error, code, NULL, "%sline %zu, column %zu: %s",
+                           code == GLISK_ERROR_SYNTAX ? "not JSON at " : "", line, column, cause);
+}
+
+static bool fail(const scanner *scan, const char *cause)
+{
+    return fail_as(scan, GLISK_ERROR_SYNTAX, scan->at == scan->end ? "the text ends too soon" : cause);
+}
+
+static int peek(const scanner *scan)
+{
+    return scan->at < scan->end ? (unsigned char)*scan->at : -1;
+}
+
+static bool take(scanner *scan, char wanted)
+{
+    if (peek(scan) != wanted)
+        return false;
+    scan->at++;
+    return true;
+}
+
+static bool take_word(scanner *scan, const char *word)
+{
+    size_t length = strlen(word);
+    if ((size_t)(scan->end - scan->at) < length || memcmp(scan->at, word, length) != 0)
+        return false;
+    scan->at += length;
+    return true;
+}
+
+static void skip_space(scanner *scan)
+{
+    while (peek(scan) == ' ' || peek(scan) == '\n' || peek(scan) == '\r' || peek(scan) == '\t')
+        scan->at++;
+}
+
+/* Names the habits of other notations, where one explains the character better than `expected` does. */
+static bool fail_unexpected(const scanner *scan, const char *expected)
+{
+    int c = peek(scan);
+    if (c == '/' || c == '#')
+        return fail(scan, "JSON has no comments");
+    if (c == '\'')
+        return fail(scan, "strings need double quotes");
+    if (c >= 0x80)
+        return fail(scan, "a character that is not ASCII, such as a curly quote or a no-break space, outside a string");
+    return fail(scan, expected);
+}
+
+static bool take_digits(scanner *scan)
+{
+    const char *first = scan->at;
+    while (peek(scan) >= '0' && peek(scan) <= '9')
+        scan->at++;
+    return scan->at > first;
+}
+
+static bool scan_number(scanner *scan)
+{
+    const char *first = scan->at;
+    take(scan, '-');
+    if (take(scan, '0')) {
+        if (isdigit(peek(scan)))
+            return fail(scan, "a number cannot have a leading zero");
+    } else if (!take_digits(scan)) {
+        return fail(scan, "expected a digit");
+    }
+    if (take(scan, '.') && !take_digits(scan))
+        return fail(scan, "expected a digit after the decimal point");
+    if (take(scan, 'e') || take(scan, 'E')) {
+        if (!take(scan, '+'))
+            take(scan, '-');
+        if (!take_digits(scan))
+            return fail(scan, "expected a digit in the exponent");
+    }
+    if (scan->at - first <= NUMBER_MAX_LENGTH)
+        return true;
+    scan->at = first;
+    return fail(scan, "a number can have at most 63 characters");
+}
+
+/* The value of four hex digits, or -1. */
+static long take_code_unit(scanner *scan)
+{
+    char digits[5] = "";
+    for (size_t i = 0; i < 4; i++) {
+        if (!isxdigit(peek(scan)))
+            return -1;
+        digits[i] = *scan->at++;
+    }
+    return strtol(digits, NULL, 16);
+}
+
+static bool scan_escape(scanner *scan)
+{
+    scanner backslash = *scan;
+    scan->at++;
+    if (peek(scan) > 0 && strchr("\"\\/bfnrt", peek(scan))) {
+        scan->at++;
+        return true;
+    }
+    if (!take(scan, 'u'))
+        return fail(&backslash, "unknown escape; a backslash is written \\\\");
+    long unit = take_code_unit(scan);
+    if (unit < 0)
+        return fail(&backslash, "\\u needs four hex digits");
+    if (unit == 0)
+        return fail(&backslash, "a string cannot hold \\u0000");
+    if ((unit & 0xf800) != 0xd800)
+        return true;
+    if (unit < 0xdc00 && take_word(scan, "\\u") && (take_code_unit(scan) & 0xfc00) == 0xdc00)
+        return true;
+    return fail(&backslash, "half of a surrogate pair");
+}
+
+static bool scan_string(scanner *scan)
+{
+    scan->at++;
+    while (!take(scan, '"')) {
+        if (peek(scan) < ' ')
+            return fail(scan, "a line break, tab or control character in a string; escape it, or close the string");
+        if (peek(scan) == '\\') {
+            if (!scan_escape(scan))
+                return false;
+            continue;
+        }
+        size_t length = text_character_length(scan->at, (size_t)(scan->end - scan->at));
+        if (!length)
+            return fail(scan, "the text is not UTF-8; save it as UTF-8");
+        scan->at += length;
+    }
+    return true;
+}
+
+static bool scan_key(scanner *scan)
+{
+    if (peek(scan) != '"')
+        return fail_unexpected(scan, "expected a key in double quotes");
+    if (!scan_string(scan))
+        return false;
+    skip_space(scan);
+    return take(scan, ':') || fail_unexpected(scan, "expected ':' after the key");
+}
+
+static bool scan_value(scanner *scan, int depth);
+
+static bool scan_container(scanner *scan, char closer, int depth)
+{
+    _Static_assert(JSON_MAX_DEPTH == 64, "the message states the depth");
+    if (depth >= JSON_MAX_DEPTH)
+        return fail_as(scan, GLISK_ERROR_TOO_LARGE, "the JSON is nested past the depth limit of 64");
+    scan->at++;
+    skip_space(scan);
+    if (take(scan, closer))
+        return true;
+    do {
+        skip_space(scan);
+        if (peek(scan) == closer)
+            return fail(scan, "a comma cannot follow the last item");
+        if ((closer == '}' && !scan_key(scan)) || !scan_value(scan, depth + 1))
+            return false;
+        skip_space(scan);
+    } while (take(scan, ','));
+    return take(scan, closer) || fail_unexpected(scan, closer == '}' ? "expected ',' or '}'" : "expected ',' or ']'");
+}
+
+static bool scan_value(scanner *scan, int depth)
+{
+    if (++scan->values > scan->most_values)
+        return glisk_error_set(scan->error, GLISK_ERROR_TOO_LARGE, NULL,
+                               "the JSON has more values than the limit json_values, %" PRIu64, scan->most_values);
+    skip_space(scan);
+    int c = peek(scan);
+    if (c == '{' || c == '[')
+        return scan_container(scan, c == '{' ? '}' : ']', depth);
+    if (c == '"')
+        return scan_string(scan);
+    if (c == '-' || isdigit(c))
+        return scan_number(scan);
+    return take_word(scan, "true") || take_word(scan, "false") || take_word(scan, "null") ||
+           fail_unexpected(scan, "expected a number, a string, true, false, null, an array or an object");
+}
+
+/* JSON starts with an ASCII character, so a wider encoding shows as its byte order mark or as a zero byte. */
+static bool is_wide(const char *text, size_t size)
+{
+    return size >= 2 && (!text[0] != !text[1] || memcmp(text, "\xff\xfe", 2) == 0 || memcmp(text, "\xfe\xff", 2) == 0 ||
+                         (size >= 4 && memcmp(text, "\0\0\xfe\xff", 4) == 0));
+}
+
+bool json_scan(const char *text, size_t size, const glisk_limits *limits, glisk_error *error)
+{
+    if (size == 0)
+        return glisk_error_set(error, GLISK_ERROR_SYNTAX, NULL, "not JSON at line 1, column 1: the text is empty");
+    scanner scan = {.start = text, .at = text, .end = text + size, .most_values = limits->json_values, .error = error};
+    if (is_wide(text, size))
+        return fail(&scan, "the text is UTF-16 or UTF-32; save it as UTF-8");
+    if (!scan_value(&scan, 0))
+        return false;
+    skip_space(&scan);
+    return scan.at == scan.end || fail_unexpected(&scan, "more text follows the end of the value");
+}
