@@ -52,9 +52,9 @@ static double room_radiance(dvec3 way, dvec3 backdrop)
 static void paint_studio(const sky_grid *grid, hdr_image *map)
 {
     const soft_box boxes[SOFT_BOXES] = {
-        soft_box_at(-15, 42, 0.46, 0.34, 4.4), /* key: high on the camera's left */
+        soft_box_at(-15, 42, 0.46, 0.34, 3.7), /* key: high on the camera's left */
         soft_box_at(92, 18, 0.26, 0.42, 1.9),  /* fill: low on its right */
-        soft_box_at(165, 52, 0.45, 0.16, 3.2), /* rim: above and behind */
+        soft_box_at(185, 56, 0.42, 0.15, 2.6), /* rim: above and behind */
     };
     dvec3 backdrop = dvec3_from_angles(210, 0);
     for (int y = 0; y < grid->height; y++) {
