@@ -1,0 +1,28 @@
+/* The calls of the service. A new one is a row in routes.c and its handler. */
+#ifndef GLISK_API_API_H
+#define GLISK_API_API_H
+
+#include <semaphore.h>
+
+#include "http/call.h"
+#include "workers/pool.h"
+
+/* The `user` of every handler. */
+typedef struct {
+    pool *workers;
+    glisk_limits limits;
+    size_t queue;
+    double timeout_seconds;
+    atomic_bool draining;
+    sem_t parsers; /* a parsed body takes many times its size, so only a few are parsed at once */
+} api;
+
+extern const http_route API_ROUTES[];
+
+void api_render(void *user, http_call *call, http_reply *reply);
+void api_info(void *user, http_call *call, http_reply *reply);
+void api_schema(void *user, http_call *call, http_reply *reply);
+void api_health(void *user, http_call *call, http_reply *reply);
+void api_readiness(void *user, http_call *call, http_reply *reply);
+
+#endif

@@ -1,0 +1,79 @@
+/* The calls that describe the daemon. None of them waits for a worker. */
+#include "api/api.h"
+
+static const char *const STATE_NAMES[] = {
+    [WORKER_STARTING] = "starting", [WORKER_IDLE] = "idle",     [WORKER_BUSY] = "busy",
+    [WORKER_STALLED] = "stalled",   [WORKER_FAILED] = "failed",
+};
+
+static void add_devices(cJSON *info, const pool *workers)
+{
+    cJSON *devices = cJSON_AddArrayToObject(info, "devices");
+    for (size_t i = 0; devices && i < pool_size(workers); i++) {
+        const supervisor *each = pool_supervisor(workers, i);
+        unsigned starts = each->starts;
+        cJSON *device = cJSON_CreateObject();
+        cJSON_AddNumberToObject(device, "index", each->device.index);
+        cJSON_AddStringToObject(device, "name", each->device.name);
+        cJSON_AddStringToObject(device, "version", each->device.version);
+        cJSON_AddBoolToObject(device, "software", each->device.software);
+        cJSON_AddStringToObject(device, "state", STATE_NAMES[supervisor_state(each)]);
+        cJSON_AddNumberToObject(device, "restarts", starts ? starts - 1 : 0);
+        cJSON_AddItemToArray(devices, device);
+    }
+}
+
+void api_info(void *user, http_call *call, http_reply *reply)
+{
+    (void)call;
+    const api *service = user;
+    cJSON *info = cJSON_CreateObject();
+    cJSON_AddStringToObject(info, "version", GLISK_VERSION);
+    add_devices(info, service->workers);
+    cJSON *limits = cJSON_AddObjectToObject(info, "limits");
+    glisk_limit limit;
+    for (size_t i = 0; glisk_limits_get(&service->limits, i, &limit); i++)
+        cJSON_AddNumberToObject(limits, limit.name, (double)limit.value);
+    cJSON_AddNumberToObject(info, "queue", (double)service->queue);
+    cJSON_AddNumberToObject(info, "timeout", service->timeout_seconds);
+    cJSON_AddNumberToObject(info, "requests", (double)pool_places_taken(service->workers));
+    http_reply_json(reply, info);
+}
+
+void api_schema(void *user, http_call *call, http_reply *reply)
+{
+    (void)user, (void)call;
+    http_reply_text(reply, "application/json", glisk_request_schema());
+}
+
+static void reply_status(http_reply *reply, const char *status)
+{
+    cJSON *json = cJSON_CreateObject();
+    cJSON_AddStringToObject(json, "status", status);
+    http_reply_json(reply, json);
+}
+
+void api_health(void *user, http_call *call, http_reply *reply)
+{
+    (void)user, (void)call;
+    reply_status(reply, "alive");
+}
+
+void api_readiness(void *user, http_call *call, http_reply *reply)
+{
+    (void)call;
+    const api *service = user;
+    if (service->draining) {
+        http_reply_problem(reply, 503, "the daemon is draining");
+        return;
+    }
+    worker_state state = WORKER_STARTING;
+    for (size_t i = 0; i < pool_size(service->workers); i++) {
+        state = supervisor_state(pool_supervisor(service->workers, i));
+        if (state == WORKER_IDLE || state == WORKER_BUSY) {
+            reply_status(reply, "ready");
+            return;
+        }
+    }
+    http_reply_problem(reply, 503, "no worker can render: %s", STATE_NAMES[state]);
+}

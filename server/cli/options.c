@@ -1,0 +1,230 @@
+#include "cli/options.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef enum { FLAG_SWITCH, FLAG_TEXT, FLAG_TEXTS, FLAG_INTEGER, FLAG_NUMBER, FLAG_DEVICES, FLAG_LIMITS } flag_type;
+
+typedef struct {
+    const char *name;
+    const char *short_name;
+    unsigned commands; /* a flag of `serve` has a GLISK_* twin */
+    flag_type type;
+    size_t offset;
+    const char *value_name;
+    const char *initial;
+    const char *help;
+    double min, max;
+} flag;
+
+#define AT(member) offsetof(options, member)
+
+static const flag FLAGS[] = {
+    {"--output", "-o", COMMAND_RENDER, FLAG_TEXT, AT(output), "FILE",
+     .help = "The picture; several are written as FILE.NAME.png. - is standard output"},
+    {"--set", NULL, COMMAND_RENDER, FLAG_TEXTS, AT(assignments), "/POINTER=VALUE",
+     .help = "Change a field; the value is JSON, or else a string. May be repeated"},
+    {"--stats", NULL, COMMAND_RENDER, FLAG_TEXT, AT(stats), "FILE", .help = "Write the timings and facts as JSON"},
+    {"--host", NULL, COMMAND_SERVE | COMMAND_HEALTH, FLAG_TEXT, AT(host), "ADDRESS", "127.0.0.1",
+     .help = "The daemon's address; beyond loopback it needs --token-file or --no-auth"},
+    {"--port", NULL, COMMAND_SERVE | COMMAND_HEALTH, FLAG_INTEGER, AT(port), "PORT", "8080",
+     "The daemon's port; 0 picks a free one", 0, 65535},
+    {"--library", NULL, COMMAND_SERVE, FLAG_TEXT, AT(library), "DIR",
+     .help = "The folder that relative asset paths name"},
+    {"--devices", NULL, COMMAND_SERVE | COMMAND_RENDER, FLAG_DEVICES, AT(devices), "all|0,2|software", "all",
+     .help = "Numbered as by `glisk devices`; all leaves software out when there is a GPU"},
+    {"--require-gpu", NULL, COMMAND_SERVE | COMMAND_RENDER, FLAG_SWITCH, AT(devices.require_gpu),
+     .help = "Fail rather than render in software"},
+    {"--token-file", NULL, COMMAND_SERVE, FLAG_TEXT, AT(token_file), "FILE",
+     .help = "Require the bearer token in this file"},
+    {"--no-auth", NULL, COMMAND_SERVE, FLAG_SWITCH, AT(no_auth), .help = "Listen beyond loopback without a token"},
+    {"--queue", NULL, COMMAND_SERVE, FLAG_INTEGER, AT(queue), "N", "64", "How many requests may wait for a worker", 0,
+     100000},
+    {"--timeout", NULL, COMMAND_SERVE, FLAG_NUMBER, AT(timeout), "SECONDS", "300",
+     "The deadline of a request, its time in the queue included", 0.001, 1000000},
+    {"--limit", NULL, COMMAND_SERVE | COMMAND_RENDER, FLAG_LIMITS, AT(limits), "NAME=VALUE",
+     .help = "Change a limit. May be repeated, or list several with commas"},
+    {"--markdown", NULL, COMMAND_SCHEMA, FLAG_SWITCH, AT(markdown), .help = "Print the reference page instead"},
+    {"--help", "-h", ~(unsigned)COMMAND_SERVE, FLAG_SWITCH, AT(help), .help = "Print this help"},
+};
+static const flag *const FLAGS_END = FLAGS + sizeof FLAGS / sizeof *FLAGS;
+
+static bool belongs(const flag *row, command_id command)
+{
+    return (row->commands & command) || row->offset == AT(help);
+}
+
+/* "--token-file" has the twin GLISK_TOKEN_FILE. */
+static bool twin_name(const flag *row, char name[64])
+{
+    snprintf(name, 64, "GLISK_%s", row->name + 2);
+    for (char *c = name; *c; c++)
+        *c = (char)(*c == '-' ? '_' : toupper((unsigned char)*c));
+    return row->commands & COMMAND_SERVE;
+}
+
+static bool refuse(glisk_error *error, const char *source, const char *wanted, const char *value)
+{
+    return glisk_error_set(error, GLISK_ERROR_INVALID, NULL, "%s takes %s, not \"%s\"", source, wanted, value);
+}
+
+static bool set_switch(bool *target, const char *source, const char *value, glisk_error *error)
+{
+    static const char *const WORDS[] = {"0", "1", "false", "true", "no", "yes", "off", "on"};
+    for (size_t i = 0; i < sizeof WORDS / sizeof *WORDS; i++) {
+        if (strcasecmp(value, WORDS[i]) == 0) {
+            *target = i % 2;
+            return true;
+        }
+    }
+    return refuse(error, source, "1, 0, true or false", value);
+}
+
+static bool set_number(const flag *row, void *target, const char *source, const char *value, glisk_error *error)
+{
+    char *end;
+    bool whole = row->type == FLAG_INTEGER;
+    double number = whole ? (double)strtol(value, &end, 10) : strtod(value, &end);
+    if (end == value || *end || !(number >= row->min && number <= row->max)) {
+        char wanted[96];
+        snprintf(wanted, sizeof wanted, "a %snumber from %g to %.0f", whole ? "whole " : "", row->min, row->max);
+        return refuse(error, source, wanted, value);
+    }
+    if (whole)
+        *(int *)target = (int)number;
+    else
+        *(double *)target = number;
+    return true;
+}
+
+static bool set_limits(glisk_limits *limits, const char *source, const char *value, glisk_error *error)
+{
+    static const char SEPARATORS[] = ", \t\r\n";
+    while (*(value += strspn(value, SEPARATORS))) {
+        char assignment[256];
+        size_t size = strcspn(value, SEPARATORS);
+        snprintf(assignment, sizeof assignment, "%.*s", (int)size, value);
+        glisk_error cause;
+        if (!glisk_limits_set(limits, assignment, &cause))
+            return glisk_error_set(error, GLISK_ERROR_INVALID, NULL, "%s: %s", source, cause.detail);
+        value += size;
+    }
+    return true;
+}
+
+/* `source` is the flag or variable that gave the value. */
+static bool set(const flag *row, const char *source, const char *value, options *parsed, glisk_error *error)
+{
+    void *target = (char *)parsed + row->offset;
+    text_list *list = target;
+    switch (row->type) {
+    case FLAG_SWITCH:
+        return set_switch(target, source, value, error);
+    case FLAG_TEXT:
+        *(const char **)target = value;
+        return true;
+    case FLAG_TEXTS:
+        list->items[list->count++] = value;
+        return true;
+    case FLAG_DEVICES:
+        return devices_parse_choice(value, target) || refuse(error, source, "all, software or numbers like 0,2", value);
+    case FLAG_LIMITS:
+        return set_limits(target, source, value, error);
+    default:
+        return set_number(row, target, source, value, error);
+    }
+}
+
+static bool set_initial(const flag *row, options *parsed, glisk_error *error)
+{
+    char twin[64];
+    const char *value = twin_name(row, twin) ? getenv(twin) : NULL;
+    /* Kubernetes sets GLISK_PORT=tcp://... in every pod beside a service named glisk. That is no setting of ours. */
+    if (value && *value && strncmp(value, "tcp://", strlen("tcp://")) != 0)
+        return set(row, twin, value, parsed, error);
+    return !row->initial || set(row, row->name, row->initial, parsed, error);
+}
+
+static const flag *find(command_id command, const char *word, size_t size)
+{
+    for (const flag *row = FLAGS; row < FLAGS_END; row++) {
+        bool named = strlen(row->name) == size && strncmp(row->name, word, size) == 0;
+        if (belongs(row, command) && (named || (row->short_name && strcmp(row->short_name, word) == 0)))
+            return row;
+    }
+    return NULL;
+}
+
+/* Reads "--flag", "--flag VALUE" or "--flag=VALUE", and moves `*next` past it. The arguments end with NULL. */
+static bool take_flag(command_id command, char ***next, options *parsed, glisk_error *error)
+{
+    const char *word = *(*next)++;
+    size_t size = strcspn(word, "=");
+    const flag *row = find(command, word, size);
+    if (!row)
+        return glisk_error_set(error, GLISK_ERROR_INVALID, NULL, "unknown flag %.*s", (int)size, word);
+    const char *value = word[size] ? word + size + 1 : row->type == FLAG_SWITCH ? "1" : *(*next)++;
+    if (!value || !*value)
+        return glisk_error_set(error, GLISK_ERROR_INVALID, NULL, "%s needs a value", row->name);
+    return set(row, row->name, value, parsed, error);
+}
+
+bool options_parse(command_id command, int count, char **arguments, options *parsed, glisk_error *error)
+{
+    *parsed = (options){.limits = glisk_limits_default()};
+    parsed->assignments.items = calloc((size_t)count + 1, sizeof(char *));
+    parsed->operands.items = calloc((size_t)count + 1, sizeof(char *));
+    if (!parsed->assignments.items || !parsed->operands.items)
+        return glisk_error_set(error, GLISK_ERROR_MEMORY, NULL, "out of memory");
+    for (const flag *row = FLAGS; row < FLAGS_END; row++)
+        if (belongs(row, command) && !set_initial(row, parsed, error))
+            return false;
+    bool flags_ended = false;
+    for (char **next = arguments; *next;) {
+        if (flags_ended || (*next)[0] != '-' || !(*next)[1]) {
+            parsed->operands.items[parsed->operands.count++] = *next++;
+        } else if (strcmp(*next, "--") == 0) {
+            flags_ended = true;
+            next++;
+        } else if (!take_flag(command, &next, parsed, error)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+void options_release(options *parsed)
+{
+    free(parsed->assignments.items);
+    free(parsed->operands.items);
+    *parsed = (options){0};
+}
+
+static void print_flag(const flag *row, FILE *out)
+{
+    char twin[64];
+    fputs("  ", out);
+    if (row->short_name)
+        fprintf(out, "%s, ", row->short_name);
+    fputs(row->name, out);
+    if (row->value_name)
+        fprintf(out, " %s", row->value_name);
+    if (row->initial)
+        fprintf(out, "  (default %s)", row->initial);
+    if (twin_name(row, twin))
+        fprintf(out, "  [%s]", twin);
+    fprintf(out, "\n      %s.\n", row->help);
+    glisk_limits defaults = glisk_limits_default();
+    glisk_limit limit;
+    for (size_t i = 0; row->type == FLAG_LIMITS && glisk_limits_get(&defaults, i, &limit); i++)
+        fprintf(out, "        %-13s %-11" PRIu64 " %s\n", limit.name, limit.value, limit.help);
+}
+
+void options_print_help(command_id command, FILE *out)
+{
+    for (const flag *row = FLAGS; row < FLAGS_END; row++)
+        if (belongs(row, command))
+            print_flag(row, out);
+}

@@ -1,0 +1,44 @@
+/* The command line's flags. One table in options.c drives parsing, the GLISK_* variables and the help. */
+#ifndef GLISK_CLI_OPTIONS_H
+#define GLISK_CLI_OPTIONS_H
+
+#include <stdio.h>
+
+#include "glisk/limits.h"
+#include "workers/devices.h"
+
+/* Bits, so that a flag can belong to several. */
+typedef enum {
+    COMMAND_SERVE = 1 << 0,
+    COMMAND_RENDER = 1 << 1,
+    COMMAND_DEVICES = 1 << 2,
+    COMMAND_HEALTH = 1 << 3,
+    COMMAND_SCHEMA = 1 << 4,
+} command_id;
+
+typedef struct {
+    const char **items;
+    size_t count;
+} text_list;
+
+typedef struct {
+    const char *host, *library, *token_file;
+    int port, queue;
+    double timeout;
+    bool no_auth;
+    device_choice devices;
+    glisk_limits limits;
+
+    const char *output, *stats;
+    text_list assignments;
+    bool markdown, help;
+    text_list operands;
+} options;
+
+/* Applies the defaults, then the environment, then `arguments`. The caller calls options_release, also on failure. */
+bool options_parse(command_id command, int count, char **arguments, options *parsed, glisk_error *error);
+void options_release(options *parsed);
+
+void options_print_help(command_id command, FILE *out);
+
+#endif

@@ -1,0 +1,166 @@
+/* `glisk serve`: checks the settings, starts the workers and the HTTP server, and drains on a signal. */
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include "api/api.h"
+#include "base/clock.h"
+#include "cli/commands.h"
+#include "cli/files.h"
+#include "http/listener.h"
+#include "http/server.h"
+#include "log.h"
+
+enum {
+    MAX_TOKEN_BYTES = 4096,
+    PARSERS = 4,
+    SPARE_BODIES = 2,        /* room to receive requests while the queue is full, if only to refuse them */
+    DRAIN_GRACE_SECONDS = 30 /* past the deadline, for slow uploads and downloads */
+};
+
+static bool load_token(const char *path, http_guard *guard, glisk_error *error)
+{
+    size_t size = 0;
+    char *text = file_read(path, MAX_TOKEN_BYTES, &size, error);
+    if (!text)
+        return false;
+    bool ok = size <= MAX_TOKEN_BYTES ? guard_set_token(guard, text, size, error)
+                                      : glisk_error_set(error, GLISK_ERROR_INVALID, NULL,
+                                                        "the token file is over %d bytes", MAX_TOKEN_BYTES);
+    explicit_bzero(text, size);
+    free(text);
+    return ok;
+}
+
+static bool check_library(const char *path, glisk_error *error)
+{
+    int folder = open(path, O_PATH | O_DIRECTORY | O_CLOEXEC);
+    if (folder < 0)
+        return glisk_error_set(error, GLISK_ERROR_IO, NULL, "cannot use --library %s: %s", path, strerror(errno));
+    close(folder);
+    return true;
+}
+
+static const char *usage_fault(const options *given, const socket_address *address)
+{
+    if (given->token_file && given->no_auth)
+        return "give --token-file or --no-auth, not both";
+    if (!given->token_file && !given->no_auth && !address_is_loopback(address))
+        return "listening beyond loopback needs --token-file FILE, or --no-auth to let anyone who can connect render";
+    return NULL;
+}
+
+static sigset_t stop_signals(void)
+{
+    sigset_t signals;
+    sigemptyset(&signals);
+    sigaddset(&signals, SIGTERM);
+    sigaddset(&signals, SIGINT);
+    return signals;
+}
+
+static bool signalled_within(long ms)
+{
+    sigset_t signals = stop_signals();
+    return sigtimedwait(&signals, NULL, &(struct timespec){.tv_nsec = ms * 1000000}) > 0;
+}
+
+/* Every thread and worker that follows inherits the signal mask, so only signalled_within sees a stop signal. */
+static void prepare_process(void)
+{
+    sigset_t signals = stop_signals();
+    sigprocmask(SIG_BLOCK, &signals, NULL);
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGCHLD, SIG_DFL); /* if it were inherited as ignored, a dead worker's id could be reused before its kill */
+    struct rlimit files;
+    if (getrlimit(RLIMIT_NOFILE, &files) == 0) {
+        files.rlim_cur = files.rlim_max;
+        setrlimit(RLIMIT_NOFILE, &files);
+    }
+}
+
+static bool has_workers(const api *service)
+{
+    return pool_count(service->workers, WORKER_FAILED) < pool_size(service->workers);
+}
+
+static void drain(api *service, http_server *server)
+{
+    service->draining = true;
+    http_server_drain(server);
+    log_line("draining; signal again to stop at once");
+    double until = clock_ms() + (service->timeout_seconds + DRAIN_GRACE_SECONDS) * 1000;
+    while (http_server_working(server) && clock_ms() < until && !signalled_within(10))
+        continue;
+}
+
+static bool serve_until_stopped(api *service, const http_server_desc *desc, const socket_address *address,
+                                glisk_error *error)
+{
+    http_server *server = http_server_start(desc, error);
+    if (!server)
+        return false;
+    char url[128];
+    address_url(address, url, sizeof url);
+    log_line("version %s listening on %s", GLISK_VERSION, url);
+    while (has_workers(service) && !signalled_within(250))
+        continue;
+    bool ok = has_workers(service) || glisk_error_set(error, GLISK_ERROR_DEVICE, NULL, "no worker could be started");
+    drain(service, server);
+    http_server_stop(&server);
+    return ok;
+}
+
+static bool serve(const options *given, socket_address *address, const http_guard *guard, glisk_error *error)
+{
+    device_set found, chosen;
+    if (!devices_list_apart(&found, error) || !devices_choose(&found, &given->devices, &chosen, error))
+        return false;
+    int listener = listener_open(address, error);
+    if (listener < 0)
+        return false;
+    api service = {.limits = given->limits, .queue = (size_t)given->queue, .timeout_seconds = given->timeout};
+    sem_init(&service.parsers, 0, PARSERS);
+    pool_desc workers = {
+        .devices = &chosen, .library = given->library, .limits = given->limits, .queue = service.queue};
+    service.workers = pool_create(&workers, error);
+    http_server_desc desc = {.listener = listener,
+                             .guard = *guard,
+                             .routes = API_ROUTES,
+                             .user = &service,
+                             .body_bytes = given->limits.body_bytes,
+                             .bodies = service.queue + chosen.count + SPARE_BODIES};
+    bool ok = service.workers && serve_until_stopped(&service, &desc, address, error);
+    pool_destroy(&service.workers);
+    sem_destroy(&service.parsers);
+    return ok;
+}
+
+int command_serve(const options *given)
+{
+    glisk_error error = {0};
+    socket_address address;
+    if (!address_resolve(given->host, given->port, &address, &error)) {
+        log_error(NULL, &error);
+        return STATUS_FAILED;
+    }
+    const char *fault = usage_fault(given, &address);
+    if (fault) {
+        log_line("%s", fault);
+        return STATUS_USAGE;
+    }
+    http_guard guard = {.local_name = address_is_loopback(&address) ? given->host : NULL};
+    bool ok = (!given->token_file || load_token(given->token_file, &guard, &error)) &&
+              (!given->library || check_library(given->library, &error));
+    if (ok) {
+        prepare_process();
+        ok = serve(given, &address, &guard, &error);
+    }
+    if (!ok)
+        log_error(NULL, &error);
+    return ok ? STATUS_DONE : STATUS_FAILED;
+}

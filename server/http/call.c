@@ -1,0 +1,106 @@
+#include "http/call.h"
+
+#include <assert.h>
+#include <microhttpd.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "log.h"
+
+const char *http_call_header(const http_call *call, const char *name)
+{
+    return MHD_lookup_connection_value(call->connection, MHD_HEADER_KIND, name);
+}
+
+void http_reply_bytes(http_reply *reply, const char *type, void *body, size_t size)
+{
+    reply->status = MHD_HTTP_OK;
+    reply->type = type;
+    reply->body = body;
+    reply->size = size;
+}
+
+void http_reply_text(http_reply *reply, const char *type, char *text)
+{
+    size_t size = text ? strlen(text) : 0;
+    /* The terminator is not sent, so its place can end the line for whoever reads this in a terminal. */
+    if (size > 0 && text[size - 1] != '\n')
+        text[size++] = '\n';
+    http_reply_bytes(reply, type, text, size);
+}
+
+void http_reply_json(http_reply *reply, cJSON *json)
+{
+    http_reply_text(reply, "application/json", cJSON_PrintUnformatted(json));
+    cJSON_Delete(json);
+}
+
+void http_reply_header(http_reply *reply, const char *name, const char *value)
+{
+    assert(reply->header_count < HTTP_MAX_REPLY_HEADERS);
+    reply->headers[reply->header_count].name = name;
+    snprintf(reply->headers[reply->header_count++].value, sizeof reply->headers->value, "%s", value);
+}
+
+static void add_missing(cJSON *problem, const glisk_error *error)
+{
+    cJSON *list = cJSON_AddArrayToObject(problem, "missing");
+    char names[sizeof error->missing];
+    memcpy(names, error->missing, sizeof names);
+    char *rest;
+    for (char *name = strtok_r(names, "\n", &rest); list && name; name = strtok_r(NULL, "\n", &rest))
+        cJSON_AddItemToArray(list, cJSON_CreateString(name));
+}
+
+static void reply_with_problem(http_reply *reply, unsigned status, const glisk_error *error)
+{
+    cJSON *problem = cJSON_CreateObject();
+    cJSON_AddStringToObject(problem, "type", "about:blank");
+    cJSON_AddStringToObject(problem, "title", MHD_get_reason_phrase_for(status));
+    cJSON_AddNumberToObject(problem, "status", status);
+    cJSON_AddStringToObject(problem, "detail", error->detail);
+    cJSON_AddStringToObject(problem, "pointer", error->pointer);
+    if (error->code == GLISK_ERROR_MISSING)
+        add_missing(problem, error);
+    http_reply_json(reply, problem);
+    reply->status = status;
+    reply->type = "application/problem+json";
+    if (status == MHD_HTTP_TOO_MANY_REQUESTS || status == MHD_HTTP_SERVICE_UNAVAILABLE)
+        http_reply_header(reply, "Retry-After", "1");
+    if (status == MHD_HTTP_INTERNAL_SERVER_ERROR || status == MHD_HTTP_GATEWAY_TIMEOUT)
+        log_line("answered %u: %s", status, error->detail);
+}
+
+static unsigned status_of(glisk_error_code code)
+{
+    switch (code) {
+    case GLISK_ERROR_SYNTAX:
+        return 400;
+    case GLISK_ERROR_TOO_LARGE:
+        return 413;
+    case GLISK_ERROR_INVALID:
+    case GLISK_ERROR_MISSING:
+        return 422;
+    default:
+        return 500;
+    }
+}
+
+void http_reply_error(http_reply *reply, const glisk_error *error)
+{
+    reply_with_problem(reply, status_of(error->code), error);
+}
+
+void http_reply_problem(http_reply *reply, unsigned status, const char *format, ...)
+{
+    glisk_error error = {0};
+    char detail[sizeof error.detail];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(detail, sizeof detail, format, arguments);
+    va_end(arguments);
+    /* A path or header that is quoted may be any bytes; this makes them valid UTF-8. */
+    glisk_error_set(&error, GLISK_ERROR_INVALID, NULL, "%s", detail);
+    reply_with_problem(reply, status, &error);
+}

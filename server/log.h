@@ -1,0 +1,13 @@
+#ifndef GLISK_SERVER_LOG_H
+#define GLISK_SERVER_LOG_H
+
+#include "glisk/error.h"
+
+/* Writes "glisk: ..." to standard error as one line. Control characters become spaces, so that text from a request can
+ * neither forge a line nor steer a terminal. */
+void log_line(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/* Logs the place and the cause. `subject`, a file's name say, may be NULL. */
+void log_error(const char *subject, const glisk_error *error);
+
+#endif

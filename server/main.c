@@ -1,0 +1,96 @@
+#include <errno.h>
+#include <string.h>
+
+#include "cli/commands.h"
+#include "glisk/renderer.h"
+#include "log.h"
+#include "workers/worker.h"
+
+typedef struct {
+    const char *name;
+    command_id id;
+    int (*run)(const options *given);
+    size_t operands;
+    const char *usage;
+    const char *summary;
+} command;
+
+static const command COMMANDS[] = {
+    {"serve", COMMAND_SERVE, command_serve, 0, "[FLAGS]", "Run the render daemon"},
+    {"render", COMMAND_RENDER, command_render, 1, "REQUEST.json -o OUT.png [FLAGS]", "Render one request to a file"},
+    {"devices", COMMAND_DEVICES, command_devices, 0, "", "List the GPUs and software renderers"},
+    {"health", COMMAND_HEALTH, command_health, 0, "[FLAGS]", "Ask a daemon whether it is ready"},
+    {"schema", COMMAND_SCHEMA, command_schema, 0, "[--markdown]", "Print the JSON Schema of a request"},
+};
+enum { COMMAND_COUNT = sizeof COMMANDS / sizeof *COMMANDS };
+
+static void print_overview(FILE *out)
+{
+    fputs("glisk renders 3D scenes described in JSON, with no display.\n\nUsage:\n", out);
+    for (size_t i = 0; i < COMMAND_COUNT; i++)
+        fprintf(out, "  glisk %-7s %-32s %s\n", COMMANDS[i].name, COMMANDS[i].usage, COMMANDS[i].summary);
+    fputs("  glisk --version\n\n`glisk COMMAND --help` lists a command's flags.\n"
+          "Exit status: 0 done, 1 failed, 2 wrong usage.\n",
+          out);
+}
+
+static bool check_operands(const command *chosen, const text_list *operands, glisk_error *error)
+{
+    if (operands->count > chosen->operands)
+        return glisk_error_set(error, GLISK_ERROR_INVALID, NULL, "unexpected argument \"%s\"",
+                               operands->items[chosen->operands]);
+    return operands->count == chosen->operands ||
+           glisk_error_set(error, GLISK_ERROR_INVALID, NULL, "usage: glisk %s %s", chosen->name, chosen->usage);
+}
+
+static int run_command(const command *chosen, int count, char **arguments)
+{
+    options given;
+    glisk_error error;
+    int status = STATUS_DONE;
+    if (!options_parse(chosen->id, count, arguments, &given, &error) ||
+        (!given.help && !check_operands(chosen, &given.operands, &error))) {
+        log_line("%s; see `glisk %s --help`", error.detail, chosen->name);
+        status = STATUS_USAGE;
+    } else if (given.help) {
+        printf("Usage: glisk %s %s\n\n%s.\n\n", chosen->name, chosen->usage, chosen->summary);
+        options_print_help(chosen->id, stdout);
+    } else {
+        status = chosen->run(&given);
+    }
+    options_release(&given);
+    return status;
+}
+
+static int dispatch(const char *word, int count, char **arguments)
+{
+    for (size_t i = 0; i < COMMAND_COUNT; i++)
+        if (strcmp(word, COMMANDS[i].name) == 0)
+            return run_command(&COMMANDS[i], count, arguments);
+    if (strcmp(word, "worker") == 0)
+        return worker_main();
+    if (strcmp(word, "--version") == 0) {
+        puts("glisk " GLISK_VERSION);
+        return STATUS_DONE;
+    }
+    if (strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0 || strcmp(word, "help") == 0) {
+        print_overview(stdout);
+        return STATUS_DONE;
+    }
+    log_line("unknown command \"%s\"; see `glisk --help`", word);
+    return STATUS_USAGE;
+}
+
+int main(int argc, char **argv)
+{
+    if (argc < 2) {
+        print_overview(stderr);
+        return STATUS_USAGE;
+    }
+    int status = dispatch(argv[1], argc - 2, argv + 2);
+    if (fflush(stdout) != 0 || ferror(stdout)) {
+        log_line("cannot write to standard output: %s", strerror(errno));
+        return STATUS_FAILED;
+    }
+    return status;
+}

@@ -1,0 +1,91 @@
+#include "workers/channel.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/socket.h>
+
+/* Followed by the facts, then each image's pixels. */
+typedef struct {
+    glisk_result result; /* its pointers mean nothing to the reader */
+    worker_times times;
+    uint32_t facts_size;
+} result_head;
+
+bool channel_write(int channel, const void *bytes, size_t size)
+{
+    for (size_t done = 0; done < size;) {
+        ssize_t count = send(channel, (const char *)bytes + done, size - done, MSG_NOSIGNAL);
+        if (count < 0 && errno != EINTR)
+            return false;
+        done += count < 0 ? 0 : (size_t)count;
+    }
+    return true;
+}
+
+bool channel_read(int channel, void *bytes, size_t size)
+{
+    for (size_t done = 0; done < size;) {
+        ssize_t count = recv(channel, (char *)bytes + done, size - done, 0);
+        if (count == 0 || (count < 0 && errno != EINTR))
+            return false;
+        done += count < 0 ? 0 : (size_t)count;
+    }
+    return true;
+}
+
+bool channel_send(int channel, message_type type, const void *payload, size_t size)
+{
+    message head = {.type = type, .size = size};
+    return channel_write(channel, &head, sizeof head) && channel_write(channel, payload, size);
+}
+
+bool channel_send_result(int channel, const glisk_result *result, const worker_times *times)
+{
+    result_head head = {.result = *result, .times = *times, .facts_size = (uint32_t)strlen(result->facts)};
+    bool ok = channel_send(channel, MESSAGE_RESULT, &head, sizeof head) &&
+              channel_write(channel, result->facts, head.facts_size);
+    for (size_t i = 0; ok && i < result->image_count; i++)
+        ok = channel_write(channel, result->images[i].pixels, glisk_image_bytes(&result->images[i]));
+    return ok;
+}
+
+static bool read_image(int channel, const glisk_image *shape, glisk_image *image)
+{
+    enum { MAX_SIDE = 1 << 24 }; /* far past any device, and small enough that the size cannot overflow */
+    if ((unsigned)shape->kind >= GLISK_IMAGE_KINDS || (unsigned)shape->format > GLISK_FORMAT_EXR ||
+        shape->channels < 3 || shape->channels > 4 || shape->width > MAX_SIDE || shape->height > MAX_SIDE)
+        return false;
+    *image = *shape;
+    image->pixels = malloc(glisk_image_bytes(image));
+    return image->pixels && channel_read(channel, image->pixels, glisk_image_bytes(image));
+}
+
+bool channel_read_result(int channel, glisk_result *result, worker_times *times)
+{
+    result_head head;
+    if (!channel_read(channel, &head, sizeof head) || head.result.image_count > GLISK_IMAGE_KINDS ||
+        head.result.pass_count > GLISK_MAX_PASSES)
+        return false;
+    *times = head.times;
+    *result = (glisk_result){.pass_count = head.result.pass_count, .facts = calloc((size_t)head.facts_size + 1, 1)};
+    for (size_t i = 0; i < result->pass_count; i++) {
+        result->passes[i] = head.result.passes[i];
+        result->passes[i].name[sizeof result->passes[i].name - 1] = '\0';
+    }
+    bool ok = result->facts && channel_read(channel, result->facts, head.facts_size);
+    for (size_t i = 0; ok && i < head.result.image_count; i++)
+        ok = read_image(channel, &head.result.images[i], &result->images[result->image_count++]);
+    if (!ok)
+        glisk_result_release(result);
+    return ok;
+}
+
+bool channel_read_error(int channel, glisk_error *error)
+{
+    bool ok = channel_read(channel, error, sizeof *error);
+    error->pointer[sizeof error->pointer - 1] = '\0';
+    error->detail[sizeof error->detail - 1] = '\0';
+    error->missing[sizeof error->missing - 1] = '\0';
+    return ok;
+}

@@ -1,0 +1,53 @@
+/* The messages between the daemon and a worker, over a stream socket. Both ends are the same program, so structures
+ * travel as they lie in memory.
+ *
+ *   daemon: SETUP                 worker: HEARTBEAT..., then READY or FAILED
+ *   daemon: a job, maybe CANCEL   worker: STARTED, HEARTBEAT..., then RESULT or FAILED
+ *
+ * An idle worker sends HEARTBEAT too. A CANCEL that crosses the answer is ignored. */
+#ifndef GLISK_WORKERS_CHANNEL_H
+#define GLISK_WORKERS_CHANNEL_H
+
+#include <limits.h>
+
+#include "glisk/renderer.h"
+
+enum { CHANNEL_WORKER_FD = 3 };
+
+typedef enum {
+    MESSAGE_SETUP,  /* then a worker_setup */
+    MESSAGE_RENDER, /* a job: then the request's text */
+    MESSAGE_CANCEL,
+    MESSAGE_READY,
+    MESSAGE_STARTED,
+    MESSAGE_HEARTBEAT,
+    MESSAGE_RESULT, /* then what channel_send_result adds */
+    MESSAGE_FAILED, /* then a glisk_error */
+} message_type;
+
+typedef struct {
+    uint64_t type;
+    uint64_t size; /* of what follows */
+} message;
+
+typedef struct {
+    int device;
+    char library[PATH_MAX]; /* empty for none */
+    glisk_limits limits;
+} worker_setup;
+
+typedef struct {
+    double parse_ms, work_ms;
+} worker_times;
+
+/* All return false when the other end is gone or, on a socket with timeouts, stuck. */
+bool channel_write(int channel, const void *bytes, size_t size);
+bool channel_read(int channel, void *bytes, size_t size);
+bool channel_send(int channel, message_type type, const void *payload, size_t size);
+bool channel_send_result(int channel, const glisk_result *result, const worker_times *times);
+
+/* These read what follows MESSAGE_RESULT and MESSAGE_FAILED. A worker decodes users' files, so its word is checked. */
+bool channel_read_result(int channel, glisk_result *result, worker_times *times);
+bool channel_read_error(int channel, glisk_error *error);
+
+#endif

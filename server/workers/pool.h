@@ -1,0 +1,45 @@
+/* The worker processes and their queue, as the HTTP side uses them. Every call but the first two is safe on any
+ * thread. */
+#ifndef GLISK_WORKERS_POOL_H
+#define GLISK_WORKERS_POOL_H
+
+#include "workers/devices.h"
+#include "workers/supervisor.h"
+
+typedef struct pool pool;
+
+typedef struct {
+    const device_set *devices; /* one worker each */
+    const char *library;       /* may be NULL */
+    glisk_limits limits;
+    size_t queue; /* how many requests may wait beside those that run */
+} pool_desc;
+
+typedef struct {
+    message_type kind;
+    char *payload; /* from malloc; pool_run takes it over */
+    size_t size;
+    double deadline; /* on clock_ms */
+    int client;      /* a socket: the job is cancelled when its peer hangs up */
+} job_order;
+
+typedef enum { JOB_ANSWERED, JOB_LATE, JOB_CLIENT_GONE } job_outcome;
+
+/* Returns at once; the workers start in the background. */
+pool *pool_create(const pool_desc *desc, glisk_error *error);
+/* No call may be under way. */
+void pool_destroy(pool **workers);
+
+/* A request holds a place from before it is parsed until it is encoded, which bounds the memory of all those steps. */
+bool pool_take_place(pool *workers);
+void pool_give_place(pool *workers);
+
+/* Blocks until the job is answered, well or badly, or is no longer wanted. The caller releases `answer->result`. */
+job_outcome pool_run(pool *workers, const job_order *order, job_answer *answer);
+
+size_t pool_size(const pool *workers);
+const supervisor *pool_supervisor(const pool *workers, size_t index);
+size_t pool_count(const pool *workers, worker_state state);
+size_t pool_places_taken(const pool *workers);
+
+#endif

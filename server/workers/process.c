@@ -1,0 +1,120 @@
+#include "workers/process.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <signal.h>
+#include <spawn.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+enum { STALLED_SECONDS = 5, STUCK_SECONDS = 10 };
+
+/* The child keeps the daemon's signal mask, which blocks SIGINT and SIGTERM. So when Ctrl-C or a service manager
+ * signals every process at once, the worker still finishes what the daemon accepted. */
+static int spawn(pid_t *pid, int channel)
+{
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_adddup2(&actions, channel, CHANNEL_WORKER_FD);
+    posix_spawn_file_actions_addclosefrom_np(&actions, CHANNEL_WORKER_FD + 1);
+    char *arguments[] = {"glisk", "worker", NULL};
+    /* This names the running program even after an upgrade has replaced its file. */
+    int failure = posix_spawn(pid, "/proc/self/exe", &actions, NULL, arguments, environ);
+    posix_spawn_file_actions_destroy(&actions);
+    return failure;
+}
+
+bool process_start(process *worker, const worker_setup *setup, glisk_error *error)
+{
+    int ends[2];
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
+        return glisk_error_set(error, GLISK_ERROR_IO, NULL, "cannot make a socket: %s", strerror(errno));
+    struct timeval timeout = {.tv_sec = STUCK_SECONDS};
+    setsockopt(ends[0], SOL_SOCKET, SO_RCVTIMEO, &timeout, sizeof timeout);
+    setsockopt(ends[0], SOL_SOCKET, SO_SNDTIMEO, &timeout, sizeof timeout);
+    int failure = spawn(&worker->pid, ends[1]);
+    close(ends[1]);
+    if (failure) {
+        close(ends[0]);
+        return glisk_error_set(error, GLISK_ERROR_IO, NULL, "cannot start a process: %s", strerror(failure));
+    }
+    worker->channel = ends[0];
+    worker->silent_seconds = 0;
+    worker->still_seconds = 0;
+    worker->cpu_ms = 0;
+    /* If this fails the worker is dead already, which the first wait reports. */
+    channel_send(worker->channel, MESSAGE_SETUP, setup, sizeof *setup);
+    return true;
+}
+
+static bool used_cpu(process *worker)
+{
+    clockid_t clock;
+    struct timespec used;
+    if (clock_getcpuclockid(worker->pid, &clock) != 0 || clock_gettime(clock, &used) != 0)
+        return false;
+    double before = worker->cpu_ms;
+    worker->cpu_ms = (double)used.tv_sec * 1e3 + (double)used.tv_nsec / 1e6;
+    return worker->cpu_ms - before > 1;
+}
+
+/* Seconds are counted, not read from a clock, so that a daemon that was itself suspended blames no worker. */
+static bool survives_silent_second(process *worker, int patience)
+{
+    worker->silent_seconds++;
+    worker->still_seconds = used_cpu(worker) ? 0 : worker->still_seconds + 1;
+    return worker->still_seconds < STUCK_SECONDS && worker->silent_seconds < patience;
+}
+
+process_event process_wait(process *worker, int wake, int stop, int patience, message *head)
+{
+    worker->silent_seconds = 0;
+    for (;;) {
+        struct pollfd fds[] = {{worker->channel, POLLIN, 0}, {stop, POLLIN, 0}, {wake, POLLIN, 0}};
+        if (poll(fds, 3, 1000) == 0 && !survives_silent_second(worker, patience))
+            return PROCESS_LOST;
+        if (fds[0].revents) {
+            if (!channel_read(worker->channel, head, sizeof *head))
+                return PROCESS_LOST;
+            worker->silent_seconds = 0;
+            worker->still_seconds = 0;
+            if (head->type != MESSAGE_HEARTBEAT)
+                return PROCESS_SPOKE;
+        } else if (fds[1].revents) {
+            return PROCESS_STOP;
+        } else if (fds[2].revents) {
+            return PROCESS_WOKEN;
+        }
+    }
+}
+
+bool process_stalled(const process *worker)
+{
+    return worker->still_seconds >= STALLED_SECONDS;
+}
+
+void process_dismiss(process *worker)
+{
+    shutdown(worker->channel, SHUT_WR);
+    message head;
+    while (channel_read(worker->channel, &head, sizeof head))
+        continue;
+}
+
+void process_end(process *worker, char *how, size_t size)
+{
+    int status = 0;
+    kill(worker->pid, SIGKILL);
+    waitpid(worker->pid, &status, 0);
+    close(worker->channel);
+    if (process_stalled(worker) || worker->silent_seconds >= STUCK_SECONDS)
+        snprintf(how, size, "stopped answering");
+    else if (WIFSIGNALED(status))
+        snprintf(how, size, "died of signal %d", WTERMSIG(status));
+    else
+        snprintf(how, size, "exited with status %d", WEXITSTATUS(status));
+}

@@ -1,0 +1,34 @@
+/* A thread that keeps one device's worker process alive and feeds it jobs. */
+#ifndef GLISK_WORKERS_SUPERVISOR_H
+#define GLISK_WORKERS_SUPERVISOR_H
+
+#include "workers/process.h"
+#include "workers/queue.h"
+
+typedef enum {
+    WORKER_STARTING,
+    WORKER_IDLE,
+    WORKER_BUSY,
+    WORKER_STALLED, /* no sign of life for some seconds */
+    WORKER_FAILED,  /* it would not start, and is tried no more */
+} worker_state;
+
+typedef struct {
+    glisk_device device;
+    worker_setup setup;
+    job_queue *queue;
+    int stop; /* readable when the daemon ends */
+
+    pthread_t thread;
+    process worker;
+    _Atomic worker_state state;
+    atomic_uint starts; /* how many of its workers became ready */
+} supervisor;
+
+/* The thread's function; `argument` is a supervisor with its first four members set. */
+void *supervisor_run(void *argument);
+
+/* Safe on any thread. */
+worker_state supervisor_state(const supervisor *self);
+
+#endif

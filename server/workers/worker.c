@@ -1,0 +1,140 @@
+#include "workers/worker.h"
+
+#include <poll.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/prctl.h>
+
+#include "base/clock.h"
+#include "log.h"
+#include "workers/channel.h"
+
+enum { HEARTBEAT_MS = 500 };
+
+typedef struct {
+    worker_setup setup;
+    glisk_renderer *renderer;
+    double last_heartbeat;
+    bool cancelled; /* the job in hand */
+} worker;
+
+/* Small, but with something for each pass to do: drivers compile a shader when it is first used. */
+static const char WARM_UP[] =
+    "{\"scene\": {\"materials\": {\"gloss\": {\"roughness\": 0.2}},"
+    "  \"objects\": {\"floor\": {\"shape\": \"plane\", \"material\": \"gloss\"}, \"box\": {\"shape\": \"box\"}},"
+    "  \"lights\": {\"sun\": {\"type\": \"directional\"}}},"
+    " \"shading_environment\": {\"global\": {\"color\": [0.31, 0.32, 0.33]}, \"probes\": {\"resolution\": 16}},"
+    " \"output\": {\"width\": 16, \"height\": 16, \"samples\": 1}}";
+
+static bool message_waiting(int timeout_ms)
+{
+    struct pollfd channel = {.fd = CHANNEL_WORKER_FD, .events = POLLIN};
+    return poll(&channel, 1, timeout_ms) > 0;
+}
+
+static bool keep_going(void *user)
+{
+    worker *self = user;
+    double now = clock_ms();
+    if (now - self->last_heartbeat >= HEARTBEAT_MS) {
+        self->last_heartbeat = now;
+        channel_send(CHANNEL_WORKER_FD, MESSAGE_HEARTBEAT, NULL, 0);
+    }
+    /* During a job the daemon says nothing but CANCEL, or hangs up. The main loop reads whichever it was. */
+    self->cancelled = self->cancelled || message_waiting(0);
+    return !self->cancelled;
+}
+
+static bool render(worker *self, const glisk_request *request, glisk_result *result, glisk_error *error)
+{
+    self->cancelled = false;
+    glisk_progress progress = {.keep_going = keep_going, .user = self};
+    return glisk_renderer_render(self->renderer, request, &progress, result, error);
+}
+
+static bool start(worker *self, glisk_error *error)
+{
+    glisk_renderer_desc desc = {.device = self->setup.device,
+                                .library = *self->setup.library ? self->setup.library : NULL,
+                                .limits = self->setup.limits};
+    self->renderer = glisk_renderer_create(&desc, error);
+    if (!self->renderer)
+        return false;
+    glisk_limits limits = glisk_limits_default();
+    glisk_request *request = glisk_request_parse(WARM_UP, sizeof WARM_UP - 1, &limits, error);
+    glisk_result result = {0};
+    bool ok = request && render(self, request, &result, error);
+    glisk_result_release(&result);
+    glisk_request_destroy(&request);
+    /* An operator's limits may be too tight even for this scene, which says nothing about the device. */
+    return ok || error->code == GLISK_ERROR_TOO_LARGE;
+}
+
+/* These return whether the worker can go on. */
+static bool send_failure(const glisk_error *error)
+{
+    return channel_send(CHANNEL_WORKER_FD, MESSAGE_FAILED, error, sizeof *error) && error->code != GLISK_ERROR_DEVICE;
+}
+
+static bool serve_render(worker *self, const char *text, size_t size)
+{
+    glisk_error error = {0};
+    double begun = clock_ms();
+    glisk_request *request = glisk_request_parse(text, size, &self->setup.limits, &error);
+    double parsed = clock_ms();
+    glisk_result result = {0};
+    bool rendered = request && render(self, request, &result, &error);
+    worker_times times = {.parse_ms = parsed - begun, .work_ms = clock_ms() - parsed};
+    bool ok = rendered ? channel_send_result(CHANNEL_WORKER_FD, &result, &times) : send_failure(&error);
+    glisk_result_release(&result);
+    glisk_request_destroy(&request);
+    return ok;
+}
+
+static const struct {
+    message_type kind;
+    bool (*serve)(worker *self, const char *payload, size_t size);
+} JOBS[] = {
+    {MESSAGE_RENDER, serve_render},
+};
+
+static bool serve_next(worker *self)
+{
+    if (!message_waiting(HEARTBEAT_MS))
+        return channel_send(CHANNEL_WORKER_FD, MESSAGE_HEARTBEAT, NULL, 0);
+    message head;
+    if (!channel_read(CHANNEL_WORKER_FD, &head, sizeof head))
+        return false;
+    for (size_t i = 0; i < sizeof JOBS / sizeof *JOBS; i++) {
+        if (JOBS[i].kind != head.type)
+            continue;
+        char *payload = malloc(head.size + 1);
+        bool ok = payload && channel_read(CHANNEL_WORKER_FD, payload, head.size) &&
+                  channel_send(CHANNEL_WORKER_FD, MESSAGE_STARTED, NULL, 0) && JOBS[i].serve(self, payload, head.size);
+        free(payload);
+        return ok;
+    }
+    return head.type == MESSAGE_CANCEL;
+}
+
+int worker_main(void)
+{
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    prctl(PR_SET_NAME, "glisk-worker");
+    worker self = {0};
+    message head;
+    if (!channel_read(CHANNEL_WORKER_FD, &head, sizeof head) || head.type != MESSAGE_SETUP ||
+        !channel_read(CHANNEL_WORKER_FD, &self.setup, sizeof self.setup)) {
+        log_line("only `glisk serve` starts workers");
+        return EXIT_FAILURE;
+    }
+    glisk_error error = {0};
+    bool started = start(&self, &error);
+    bool serving = started && channel_send(CHANNEL_WORKER_FD, MESSAGE_READY, NULL, 0);
+    if (!started)
+        send_failure(&error);
+    while (serving)
+        serving = serve_next(&self);
+    glisk_renderer_destroy(&self.renderer);
+    return started ? EXIT_SUCCESS : EXIT_FAILURE;
+}

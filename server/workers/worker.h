@@ -1,0 +1,8 @@
+#ifndef GLISK_WORKERS_WORKER_H
+#define GLISK_WORKERS_WORKER_H
+
+/* The whole life of a worker process, which owns one device and serves the channel that it was started with. Returns
+ * its exit status. */
+int worker_main(void);
+
+#endif
