@@ -1,0 +1,85 @@
+/* A scanline OpenEXR file of 32-bit floats. */
+#include <openexr.h>
+#include <string.h>
+
+#include "assets/image_file.h"
+
+static const char *const channel_names[] = {"R", "G", "B", "A"};
+
+static int64_t on_write(exr_const_context_t context, void *file, const void *bytes, uint64_t size, uint64_t offset,
+                        exr_stream_error_func_ptr_t report)
+{
+    (void)context;
+    (void)report;
+    return memory_file_write(file, offset, bytes, size) ? (int64_t)size : -1;
+}
+
+/* The library would print the message; the result codes are enough. */
+static void on_error(exr_const_context_t context, exr_result_t code, const char *message)
+{
+    (void)context;
+    (void)code;
+    (void)message;
+}
+
+static bool write_header(exr_context_t context, const glisk_image *image)
+{
+    int part = 0;
+    if (exr_add_part(context, NULL, EXR_STORAGE_SCANLINE, &part) ||
+        exr_initialize_required_attr_simple(context, part, (int32_t)image->width, (int32_t)image->height,
+                                            EXR_COMPRESSION_ZIP) ||
+        exr_set_zip_compression_level(context, part, 1))
+        return false;
+    for (uint32_t i = 0; i < image->channels; i++)
+        if (exr_add_channel(context, part, channel_names[i], EXR_PIXEL_FLOAT, EXR_PERCEPTUALLY_LOGARITHMIC, 1, 1))
+            return false;
+    return !exr_write_header(context);
+}
+
+/* The file lists its channels by name, not in the order of a pixel's samples. */
+static void point_channels(exr_encode_pipeline_t *encoder, const glisk_image *image, int y)
+{
+    const float *row = (const float *)image->pixels + (size_t)y * image->width * 4;
+    for (int i = 0; i < encoder->channel_count; i++) {
+        exr_coding_channel_info_t *channel = &encoder->channels[i];
+        for (size_t sample = 0; sample < 4; sample++)
+            if (strcmp(channel->channel_name, channel_names[sample]) == 0)
+                channel->encode_from_ptr = (const uint8_t *)(row + sample);
+        channel->user_data_type = EXR_PIXEL_FLOAT;
+        channel->user_bytes_per_element = sizeof(float);
+        channel->user_pixel_stride = 4 * sizeof(float);
+        channel->user_line_stride = (int32_t)(image->width * sizeof(float[4]));
+    }
+}
+
+static bool write_pixels(exr_context_t context, const glisk_image *image)
+{
+    exr_encode_pipeline_t encoder = EXR_ENCODE_PIPELINE_INITIALIZER;
+    int32_t rows = 0;
+    bool done = !exr_get_scanlines_per_chunk(context, 0, &rows);
+    for (int y = 0; done && y < (int)image->height; y += rows) {
+        exr_chunk_info_t chunk;
+        done = !exr_write_scanline_chunk_info(context, 0, y, &chunk) &&
+               !(y == 0 ? exr_encoding_initialize : exr_encoding_update)(context, 0, &chunk, &encoder);
+        if (done) {
+            point_channels(&encoder, image, y);
+            done =
+                !exr_encoding_choose_default_routines(context, 0, &encoder) && !exr_encoding_run(context, 0, &encoder);
+        }
+    }
+    exr_encoding_destroy(context, &encoder);
+    return done;
+}
+
+bool image_encode_exr(const glisk_image *image, memory_file *file)
+{
+    exr_context_initializer_t settings = EXR_DEFAULT_CONTEXT_INITIALIZER;
+    settings.user_data = file;
+    settings.write_fn = on_write;
+    settings.error_handler_fn = on_error;
+    exr_context_t context = NULL;
+    if (exr_start_write(&context, "<memory>", EXR_WRITE_FILE_DIRECTLY, &settings))
+        return false;
+    bool done = write_header(context, image) && write_pixels(context, image);
+    return !exr_finish(&context) && done;
+}
