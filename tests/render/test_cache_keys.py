@@ -1,0 +1,145 @@
+"""Changing any field gives the same bytes from the cache as without it.
+
+The fields are read from /v1/schema, so a new one is covered without being named here. It is tried in each scene
+below that spells it out, where it must also change the answer, or else in the first place that accepts it.
+"""
+
+import numpy as np
+
+from support import optics
+from support.images import hdr_uri
+from support.scenes import ball, box, changed, floor, scene, send
+
+SKIES = [hdr_uri(0.5 + slope * optics.map_directions(16, 8)) for slope in (0.4, -0.3)]
+PAINT = {"base_color": [0.8, 0.5, 0.3], "roughness": 0.4, "metallic": 0.3, "emissive": [0.1, 0.2, 0.1]}
+FLAGS = {"visible": True, "casts_shadow": True, "receives_ssr": True, "in_reflections": True}
+PLACE = {"rotation": [10, 20, 30], "scale": [1, 0.9, 1.1]}
+POLISHED = {"roughness": 0.2, "metallic": 1}
+TRIANGLE = {"shape": "mesh", "positions": [0.4, 0.1, 1.5, 1.4, 0.1, 1.5, 0.9, 0.9, 1.4, 0.2, 0.8, 1.2],
+            "indices": [0, 1, 2], "normals": [0, 0.2, 1, 0.3, 0, 1, 0, 0.4, 1, 0.1, 0, 1]}
+
+BOXES = changed(scene(
+    {"floor": floor(POLISHED, 6),
+     "still": box(PAINT, [-0.9, 0.7, 0], [1, 1, 1], dynamic=False, **PLACE, **FLAGS),
+     "mover": box(PAINT, [0.9, 0.7, 0], [1, 1, 1], dynamic=True, **PLACE, **FLAGS)},
+    {"position": [0.2, 2, 4], "target": [0.1, 0.3, 0], "up": [0.1, 1, 0], "fov": 45},
+    lights={"spot": {"type": "spot", "position": [-0.5, 3, 1.5], "direction": [0.2, -1, -0.5], "color": [1, 0.8, 0.6],
+                     "intensity": 9, "range": 6, "inner_angle": 15, "outer_angle": 50, "shadows": True}},
+    probes={"yard": {"position": [0.1, 1, 1.5], "min": [-2, -0.1, -2], "max": [1.5, 3, 2], "rotation": [0, 10, 0],
+                     "falloff": 0.5, "intensity": 0.9, "enabled": True}},
+    sky={"map": SKIES[0], "intensity": 0.8, "rotation": 20}, size=(32, 24), exposure=0.5, tonemap="neutral",
+    background="environment",
+    ssr={"enabled": True, "trace": "hiz", "max_steps": 16, "thickness": "auto", "max_distance": 2, "edge_fade": 0.2,
+         "max_roughness": 0.45, "rough": "stochastic", "rays": 2, "resolution_scale": 1, "fresnel": True,
+         "distance_attenuation": False}),
+    {"/shading_environment/probes": {"enabled": True, "resolution": 16, "parallax": "depth"}, "/output/seed": 3,
+     "/output/format": "png16", "/output/images": ["color"]})
+
+ROUND = changed(scene(
+    {"floor": floor(POLISHED, 6), "ball": ball({}, [-1, 0.6, 1], 0.6), "mesh": TRIANGLE,
+     "post": {"shape": "cylinder", "radius": 0.4, "height": 2, "position": [0.2, 1, -0.5]},
+     "ring": {"shape": "torus", "radius": 0.6, "tube_radius": 0.25, "position": [1.5, 0.4, 0]}},
+    {"frame": ["post"], "azimuth": 10, "elevation": 25, "margin": 0.8},
+    lights={"sun": {"type": "directional", "direction": [0.4, -1, -0.5], "intensity": 2}},
+    probes={"box": {"min": [-2.5, -0.1, -2], "max": [0, 2, 3], "trace_min": [-3, -0.2, -3], "trace_max": [3, 3, 3]},
+            "ball": {"position": [1.5, 1.2, 1], "radius": 1.6}},
+    sky={"color": [0.2, 0.3, 0.5], "bake_from": [0.5, 2, 2]}, size=(32, 24),
+    ssr={"trace": "linear", "step_size": 2, "step_growth": 1.3, "refine_steps": 1, "rough": "blur"}),
+    {"/shading_environment/probes": {"resolution": 16, "parallax": "box"}, "/output/format": "exr"})
+
+# Values that cannot be worked out from a field's type.
+SPECIAL = {"map": [SKIES[1]], "material": ["floor", "ball"], "frame": [["ring"]], "indices": [[0, 1, 3]],
+           "uvs": [[0, 0, 1, 0, 1, 1, 0, 1]], "images": [["color", "reflection"]], "$schema": ["schema.json"]}
+# Fields that allow one value only.
+FIXED = {"/output/renderer"}
+
+
+def branches(schema, root):
+    """A schema and every schema that applies to the same value."""
+    if not isinstance(schema, dict):
+        return
+    yield schema
+    if "$ref" in schema:
+        yield from branches(lookup(root, schema["$ref"][1:]), root)
+    for part in (*schema.get("allOf", []), *schema.get("anyOf", []), *schema.get("oneOf", []), schema.get("then")):
+        yield from branches(part, root)
+
+
+def fields(schemas, root, pattern=""):
+    """Yields each field's pointer, with * for a collection's key, and the schemas of its value."""
+    forms = [form for schema in schemas for form in branches(schema, root)]
+    members = {}
+    for form in forms:
+        for name, member in form.get("properties", {}).items():
+            members.setdefault(name, []).append(member)
+        entry = form.get("additionalProperties")
+        if any("properties" in part for part in branches(entry, root)):
+            members.setdefault("*", []).append(entry)
+    if not members:
+        yield pattern, forms
+    for name, member in members.items():
+        yield from fields(member, root, f"{pattern}/{name}")
+
+
+def lookup(document, pointer):
+    for key in pointer.split("/")[1:]:
+        document = document.get(key, {}) if isinstance(document, dict) else {}
+    return None if document == {} else document
+
+
+def pointers(pattern, request):
+    if "*" not in pattern:
+        return [pattern]
+    head, tail = pattern.split("/*", 1)
+    return [found for name in lookup(request, head) or {} for found in pointers(f"{head}/{name}{tail}", request)]
+
+
+def other_values(name, forms, current):
+    """Guesses at a different value, the likeliest to be valid first."""
+    if current is None:
+        current = next((form["default"] for form in forms if "default" in form), None)
+    guesses = SPECIAL.get(name, []) + [value for form in forms for value in form.get("enum", [])]
+    if isinstance(current, bool):
+        guesses.append(not current)
+    elif isinstance(current, (int, float)):
+        guesses += [current // 2 if current > 1 else current / 2, current + 1]
+    elif isinstance(current, list) and not isinstance(current[0], str):
+        guesses.append((0.7 * np.array(current) + 0.15).tolist())
+    return [value for value in guesses + [3, [0.3, 0.6, 0.9]] if value != current]
+
+
+def check(daemon, base, pointer, forms):
+    """None if the field has no other value here; else whether the change showed, and whether the cache was right."""
+    before = send(daemon, base)
+    for value in other_values(pointer.rsplit("/", 1)[1], forms, lookup(base, pointer)):
+        request = changed(base, {pointer: value})
+        if daemon.post("/v1/render", request).status != 422:
+            cached, fresh = send(daemon, request), send(daemon, changed(request, {"/output/cache": False}))
+            same = all(cached.stats.get(key) == fresh.stats.get(key) for key in ("camera", "reflection_sources"))
+            return fresh.files != before.files, same and cached.files == fresh.files
+    return None
+
+
+def check_field(daemon, pattern, forms):
+    """Yields what is wrong with one field."""
+    places = [(base, pointer) for base in (BOXES, ROUND) for pointer in pointers(pattern, base)]
+    spelled = [(base, pointer) for base, pointer in places if lookup(base, pointer) is not None]
+    outcomes = []
+    for base, pointer in spelled or places:
+        if outcome := check(daemon, base, pointer, forms):
+            outcomes.append(outcome[0])
+            if not outcome[1]:
+                yield f"{pointer}: the cache gave a stale answer"
+            if not spelled:
+                break
+    if not outcomes and pattern not in FIXED:
+        yield f"{pattern}: no other value was accepted; add one to SPECIAL"
+    elif spelled and not any(outcomes):
+        yield f"{pattern}: changing it changed nothing, so the test cannot tell"
+
+
+def test_any_change_gives_the_same_bytes_cached_as_uncached(daemon):
+    schema = daemon.get("/v1/schema").json()
+    table = dict(fields([schema], schema))
+    assert {"/scene/objects/*/tube_radius", "/scene/lights/*/range", "/shading_environment/ssr/rays"} <= set(table)
+    assert not [fault for pattern, forms in table.items() for fault in check_field(daemon, pattern, forms)]
