@@ -1,4 +1,5 @@
 /* `glisk render`: one request, rendered in this process. */
+#include <inttypes.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -49,6 +50,12 @@ static glisk_request *load_request(const options *given, glisk_error *error)
 {
     size_t size = 0;
     char *text = file_read(given->operands.items[0], given->limits.body_bytes, &size, error);
+    if (text && size > given->limits.body_bytes) {
+        free(text);
+        glisk_error_set(error, GLISK_ERROR_TOO_LARGE, NULL, "the file is over the limit body_bytes, which is %" PRIu64,
+                        given->limits.body_bytes);
+        return NULL;
+    }
     if (text && given->assignments.count > 0)
         edit(&text, &size, &given->assignments, &given->limits, error);
     if (text && ends_with(given->output, ".exr") && lacks_format(text, size))

@@ -43,6 +43,11 @@ class Reply:
     headers: http.client.HTTPMessage
     body: bytes
 
+    @classmethod
+    def read(cls, connection):
+        response = connection.getresponse()
+        return cls(response.status, response.headers, response.read())
+
     def json(self):
         return json.loads(self.body)
 
@@ -55,6 +60,7 @@ class Daemon:
         self._log = pathlib.Path(self._scratch.name, "log")
         self.library = pathlib.Path(self._scratch.name, "library")
         self.library.mkdir()
+        self.expected_status = 0
         command = [BINARY, "serve", "--port", "0", "--library", self.library, *map(str, flags)]
         with self._log.open("wb") as log:
             self.process = subprocess.Popen(command, env=environment(env), stdin=subprocess.DEVNULL, stdout=log,
@@ -76,7 +82,7 @@ class Daemon:
         log = self.log()
         self._scratch.cleanup()
         assert not re.search(r"ERROR: \w+Sanitizer|runtime error:", log), log
-        assert status == 0, log
+        assert status == self.expected_status, log
 
     def log(self):
         return self._log.read_text(errors="replace")
@@ -113,8 +119,7 @@ class Daemon:
         connection = self.connect()
         try:
             connection.request(method, path, body.encode() if isinstance(body, str) else body, headers or {})
-            response = connection.getresponse()
-            return Reply(response.status, response.headers, response.read())
+            return Reply.read(connection)
         finally:
             connection.close()
 
