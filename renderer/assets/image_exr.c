@@ -1,5 +1,6 @@
-/* A scanline OpenEXR file of 32-bit floats. */
+/* A scanline OpenEXR file of 32-bit floats, with ZIP compression. */
 #include <openexr.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "assets/image_file.h"
@@ -27,8 +28,7 @@ static bool write_header(exr_context_t context, const glisk_image *image)
     int part = 0;
     if (exr_add_part(context, NULL, EXR_STORAGE_SCANLINE, &part) ||
         exr_initialize_required_attr_simple(context, part, (int32_t)image->width, (int32_t)image->height,
-                                            EXR_COMPRESSION_ZIP) ||
-        exr_set_zip_compression_level(context, part, 1))
+                                            EXR_COMPRESSION_ZIP))
         return false;
     for (uint32_t i = 0; i < image->channels; i++)
         if (exr_add_channel(context, part, channel_names[i], EXR_PIXEL_FLOAT, EXR_PERCEPTUALLY_LOGARITHMIC, 1, 1))
@@ -52,6 +52,43 @@ static void point_channels(exr_encode_pipeline_t *encoder, const glisk_image *im
     }
 }
 
+/* OpenEXR's ZIP method with ISA-L in place of zlib, which takes most of a second for one HD picture: the even bytes and
+ * then the odd ones, each as a difference from the one before, deflated. A chunk that would grow is stored as it is. */
+static exr_result_t compress_chunk(exr_encode_pipeline_t *encoder)
+{
+    const uint8_t *packed = encoder->packed_buffer;
+    size_t size = encoder->packed_bytes, half = size / 2, deflated_size = 0;
+    uint8_t *differences = malloc(size);
+    if (!differences)
+        return EXR_ERR_OUT_OF_MEMORY;
+    differences[0] = packed[0];
+    differences[half] = (uint8_t)(packed[1] - packed[size - 2] + 128);
+    for (size_t i = 1; i < half; i++) {
+        differences[i] = (uint8_t)(packed[2 * i] - packed[2 * i - 2] + 128);
+        differences[half + i] = (uint8_t)(packed[2 * i + 1] - packed[2 * i - 1] + 128);
+    }
+    uint8_t *deflated = deflate_bytes(differences, size, &deflated_size);
+    free(differences);
+    if (!deflated)
+        return EXR_ERR_OUT_OF_MEMORY;
+    encoder->encoding_user_data = deflated;
+    encoder->compressed_buffer = deflated_size < size ? deflated : encoder->packed_buffer;
+    encoder->compressed_bytes = deflated_size < size ? deflated_size : size;
+    return EXR_ERR_SUCCESS;
+}
+
+static bool write_chunk(exr_context_t context, exr_encode_pipeline_t *encoder)
+{
+    if (exr_encoding_choose_default_routines(context, 0, encoder))
+        return false;
+    encoder->compress_fn = compress_chunk;
+    bool done = !exr_encoding_run(context, 0, encoder);
+    free(encoder->encoding_user_data);
+    encoder->encoding_user_data = NULL;
+    encoder->compressed_buffer = NULL;
+    return done;
+}
+
 static bool write_pixels(exr_context_t context, const glisk_image *image)
 {
     exr_encode_pipeline_t encoder = EXR_ENCODE_PIPELINE_INITIALIZER;
@@ -63,8 +100,7 @@ static bool write_pixels(exr_context_t context, const glisk_image *image)
                !(y == 0 ? exr_encoding_initialize : exr_encoding_update)(context, 0, &chunk, &encoder);
         if (done) {
             point_channels(&encoder, image, y);
-            done =
-                !exr_encoding_choose_default_routines(context, 0, &encoder) && !exr_encoding_run(context, 0, &encoder);
+            done = write_chunk(context, &encoder);
         }
     }
     exr_encoding_destroy(context, &encoder);

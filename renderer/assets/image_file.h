@@ -12,6 +12,9 @@ typedef struct {
 
 bool memory_file_write(memory_file *file, size_t offset, const void *bytes, size_t size);
 
+/* A zlib stream from malloc, or NULL. `size` is under 4 GB. */
+uint8_t *deflate_bytes(uint8_t *bytes, size_t size, size_t *deflated_size);
+
 /* Given a valid image, these fail only for want of memory. */
 bool image_encode_png(const glisk_image *image, memory_file *file);
 bool image_encode_exr(const glisk_image *image, memory_file *file);

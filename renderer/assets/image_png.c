@@ -1,6 +1,5 @@
 /* libpng writes the chunks, but not the pixels: a vectorised Paeth filter and ISA-L's deflate are many times faster
  * than its own, for a slightly larger file. */
-#include <isa-l/igzip_lib.h>
 #include <png.h>
 #include <stdlib.h>
 #include <string.h>
@@ -68,37 +67,6 @@ static uint8_t *filter_image(const glisk_image *image, size_t *size)
     }
     free(rows);
     return filtered;
-}
-
-static uint8_t *deflate_bytes(uint8_t *bytes, size_t size, size_t *deflated_size)
-{
-    /* Room for stored blocks, which ISA-L falls back to when the data does not compress. */
-    size_t capacity = size + size / 1000 + 1024;
-    struct {
-        struct isal_zstream stream;
-        uint8_t level[ISAL_DEF_LVL1_DEFAULT];
-    } *work = calloc(1, sizeof *work);
-    uint8_t *out = work ? malloc(capacity) : NULL;
-    if (out) {
-        struct isal_zstream *stream = &work->stream;
-        isal_deflate_stateless_init(stream);
-        stream->level = 1;
-        stream->level_buf = work->level;
-        stream->level_buf_size = sizeof work->level;
-        stream->gzip_flag = IGZIP_ZLIB;
-        stream->end_of_stream = 1;
-        stream->next_in = bytes;
-        stream->avail_in = (uint32_t)size;
-        stream->next_out = out;
-        stream->avail_out = (uint32_t)capacity;
-        if (isal_deflate_stateless(stream) != COMP_OK) {
-            free(out);
-            out = NULL;
-        }
-        *deflated_size = stream->total_out;
-    }
-    free(work);
-    return out;
 }
 
 static void on_write(png_structp png, png_bytep bytes, size_t size)

@@ -6,27 +6,14 @@
 #define REFUSE(key, ...)                                                                                               \
     json_fail(reader->error, GLISK_ERROR_INVALID, (json_place[]){json_member(at, key)}, __VA_ARGS__)
 
-static bool check_frame(request_reader *reader, const json_place *scene, const glisk_request *request)
+bool check_scene(request_reader *reader, const json_place *at, void *record)
 {
-    json_place camera = json_member(scene, "camera"), frame = json_member(&camera, "frame");
+    const glisk_request *request = record;
+    json_place camera = json_member(at, "camera"), frame = json_member(&camera, "frame");
     for (json_place name = json_first(&frame); name.value; json_next(&name))
         if (!collection_find(reader, &name, "object", request->objects, request->object_count, sizeof(object_spec)))
             return false;
     return true;
-}
-
-bool check_scene(request_reader *reader, const json_place *at, void *record)
-{
-    const glisk_request *request = record;
-    size_t triangles = 0;
-    for (size_t i = 0; i < request->object_count; i++) {
-        const object_spec *object = &request->objects[i];
-        if (object->visible)
-            triangles += object->indices.count ? object->indices.count / 3 : object->positions.count / 9;
-    }
-    json_place objects = json_member(at, "objects");
-    return check_frame(reader, at, request) &&
-           read_within_limit(reader, &objects, "triangles", (double)triangles, "triangles in meshes");
 }
 
 bool check_camera(request_reader *reader, const json_place *at, void *record)

@@ -7,7 +7,7 @@
 static const char introduction[] =
     "# The request\n"
     "\n"
-    "<!-- Made from the field table in renderer/request. To update it, run `make request-manual`. -->\n"
+    "<!-- Made from the field table. To update it, run `GLISK_UPDATE_DOCS=1 make test-unit`. -->\n"
     "\n"
     "A request is one JSON object in UTF-8. Every field is optional unless it says otherwise, so `{}` is valid.\n"
     "`GET /v1/schema` gives the same fields as a JSON Schema.\n"
