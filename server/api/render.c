@@ -33,7 +33,9 @@ static double accept_quality(const char *accept, const char *type)
 static bool wants_json(const http_call *call)
 {
     const char *accept = http_call_header(call, "Accept");
-    double json = accept ? accept_quality(accept, "application/json") : 0;
+    if (!accept)
+        return false;
+    double json = accept_quality(accept, "application/json");
     return json > 0 && json >= accept_quality(accept, "image/");
 }
 

@@ -21,7 +21,7 @@ bool address_resolve(const char *host, int port, socket_address *address, glisk_
         return glisk_error_set(error, GLISK_ERROR_IO, NULL, "cannot find host \"%s\": %s", host, gai_strerror(failure));
     /* Of a name's addresses, such as localhost's two, IPv4 is the one that every client tries. */
     const struct addrinfo *best = found;
-    for (const struct addrinfo *each = found; each && best->ai_family != AF_INET; each = each->ai_next)
+    for (const struct addrinfo *each = found->ai_next; each && best->ai_family != AF_INET; each = each->ai_next)
         if (each->ai_family == AF_INET)
             best = each;
     *address = (socket_address){0};

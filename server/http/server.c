@@ -149,9 +149,9 @@ static bool make_room(http_server *server, exchange *ex, size_t needed)
     size_t capacity = needed > 2 * ex->capacity ? needed : 2 * ex->capacity;
     if (capacity > server->desc.body_bytes)
         capacity = server->desc.body_bytes;
-    uint64_t held = server->held_bytes += capacity - ex->capacity;
+    server->held_bytes += capacity - ex->capacity;
     ex->capacity = capacity;
-    bool within = (double)held <= (double)server->desc.body_bytes * (double)server->desc.bodies;
+    bool within = (double)server->held_bytes <= (double)server->desc.body_bytes * (double)server->desc.bodies;
     char *body = within ? realloc(ex->call.body, capacity + 1) : NULL;
     if (body)
         ex->call.body = body;

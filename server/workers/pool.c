@@ -89,7 +89,8 @@ static job_outcome await(const pool *workers, const job *asked, const job_order 
     while ((left = order->deadline - clock_ms()) > 0 && pool_count(workers, WORKER_FAILED) < workers->size) {
         struct pollfd fds[] = {{asked->finished, POLLIN, 0}, {order->client, POLLRDHUP, 0}};
         poll(fds, 2, (int)ceil(fmin(left, CHECK_MS)));
-        if (fds[0].revents)
+        eventfd_t signals; /* reading it, unlike polling, is an ordering that ThreadSanitizer knows */
+        if (fds[0].revents && eventfd_read(asked->finished, &signals) == 0)
             return JOB_ANSWERED;
         if (fds[1].revents)
             return JOB_CLIENT_GONE;
