@@ -20,7 +20,7 @@ static const field probe_rows[] = {
     {ROW(enabled, flag), .initial = "true", .help = "Whether any probe is used."},
     {ROW(resolution, integer), .initial = "128", RANGE(16, 1024), .unit = "texels", .help = "The side of a cube face."},
     {ROW(parallax, choice), .initial = "\"depth\"", CHOICES("depth", "box", "none"),
-     .help = "How a ray finds its place in a probe: by the stored distances, by the probe's box, or by direction alone."},
+     .help = "How a ray finds its place in a probe: by stored distances, by the box, or by direction alone."},
     {0},
 };
 #undef ROW
@@ -74,7 +74,8 @@ static const field shading_rows[] = {
      .help = "Settings that all probes share."},
     {FIELD("ssr", section, glisk_request, ssr), .group = &ssr_group, .help = "Screen-space reflections."},
     {ROW(exposure, number), .initial = "0", RANGE(-50, 50), .unit = "stops", .help = "At 0, 1 cd/m² is pixel value 1."},
-    {ROW(tonemap, choice), .initial = "\"neutral\"", CHOICES("neutral", "aces", "agx", "reinhard", "none"),
+    {ROW(tonemap, choice), .initial = "\"neutral\"",
+     CHOICES("neutral", "aces", "agx", "reinhard", "none"),
      .help = "Applied before the sRGB curve. `neutral` is Khronos PBR Neutral; `none` clips."},
     {0},
 };

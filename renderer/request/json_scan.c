@@ -67,6 +67,8 @@ static bool fail_unexpected(const scanner *scan, const char *expected)
     int c = peek(scan);
     if (c == '/' || c == '#')
         return fail(scan, "JSON has no comments");
+    if (c == '`')
+        return fail(scan, "a Markdown code fence is not part of JSON");
     if (c == '\'')
         return fail(scan, "strings need double quotes");
     if (c >= 0x80)
@@ -202,6 +204,10 @@ static bool scan_value(scanner *scan, int depth)
         return scan_container(scan, c == '{' ? '}' : ']', depth);
     if (c == '"')
         return scan_string(scan);
+    scanner ahead = *scan;
+    take(&ahead, '-');
+    if (take_word(&ahead, "NaN") || take_word(&ahead, "Infinity"))
+        return fail(scan, "JSON has no NaN or Infinity");
     if (c == '-' || isdigit(c))
         return scan_number(scan);
     return take_word(scan, "true") || take_word(scan, "false") || take_word(scan, "null") ||

@@ -80,8 +80,9 @@ unsigned group_variant(const field_group *group, const cJSON *object)
     const cJSON *given = cJSON_GetObjectItemCaseSensitive(object, selector->name);
     if (!given && !selector->required)
         return ONLY(0);
-    for (unsigned i = 0; cJSON_IsString(given) && selector->choices[i]; i++)
-        if (strcmp(selector->choices[i], given->valuestring) == 0)
+    const char *word = cJSON_GetStringValue(given);
+    for (unsigned i = 0; word && selector->choices[i]; i++)
+        if (strcmp(selector->choices[i], word) == 0)
             return ONLY(i);
     return ~0U;
 }
@@ -162,12 +163,14 @@ static bool read_section(request_reader *reader, const field *row, const json_pl
 static bool read_items(request_reader *reader, const field_group *group, const json_place *members, size_t count,
                        char *items)
 {
-    if (count > 0 && !group_reset(reader, group, items))
+    if (count == 0)
+        return true;
+    /* The last item holds the defaults until its turn, so a request that fails early touches little memory. */
+    void *defaults = items + (count - 1) * group->size;
+    if (!group_reset(reader, group, defaults))
         return false;
-    for (size_t i = 1; i < count; i++)
-        memcpy(items + i * group->size, items, group->size);
     for (size_t i = 0; i < count; i++) {
-        void *item = items + i * group->size;
+        void *item = memmove(items + i * group->size, defaults, group->size);
         const char *name = read_keep_text(reader, members[i].key);
         *(const char **)item = name;
         if (!name || !read_group(reader, group, &members[i], item))

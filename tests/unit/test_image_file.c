@@ -72,6 +72,17 @@ static void check_exr(const glisk_image *image, const uint8_t *file, size_t size
     ImfCloseInputFile(reader);
 }
 
+static void check_repeats(const glisk_image *image, const uint8_t *file, size_t size)
+{
+    uint8_t *again;
+    size_t again_size;
+    glisk_error error;
+    assert_true(glisk_image_encode(image, &again, &again_size, &error));
+    assert_int_equal(again_size, size);
+    assert_memory_equal(again, file, size);
+    free(again);
+}
+
 static void every_format_reads_back(void **state)
 {
     (void)state;
@@ -85,6 +96,7 @@ static void every_format_reads_back(void **state)
             assert_true(glisk_image_encode(&image, &file, &size, &error));
             (format == GLISK_FORMAT_EXR ? check_exr : check_png)(&image, file, size);
             assert_true(noise || image.width < 100 || size < glisk_image_bytes(&image) / 2);
+            check_repeats(&image, file, size);
             free(file);
             free(image.pixels);
         }

@@ -1,3 +1,5 @@
+#include <cJSON.h>
+
 #include "request_fixtures.h"
 
 #define OBJECT(fields) "{'scene': {'objects': {'a': {" fields "}}}}"
@@ -190,6 +192,21 @@ static void refuses_bad_edits(void **state)
     }
 }
 
+static void schema_has_defaults_and_ranges(void **state)
+{
+    (void)state;
+    char *text = glisk_request_schema();
+    cJSON *schema = cJSON_Parse(text);
+    const cJSON *width = schema;
+    for (const char *const *key = (const char *[]){"properties", "output", "properties", "width", NULL}; *key; key++)
+        width = cJSON_GetObjectItemCaseSensitive(width, *key);
+    assert_true(cJSON_GetNumberValue(cJSON_GetObjectItemCaseSensitive(width, "default")) == 1280);
+    assert_true(cJSON_GetNumberValue(cJSON_GetObjectItemCaseSensitive(width, "maximum")) == 16384);
+    assert_true(cJSON_IsString(cJSON_GetObjectItemCaseSensitive(width, "description")));
+    cJSON_Delete(schema);
+    free(text);
+}
+
 static void manual_is_current(void **state)
 {
     (void)state;
@@ -217,6 +234,7 @@ int main(void)
         cmocka_unit_test(keeps_to_the_limits),
         cmocka_unit_test(edits_by_pointer),
         cmocka_unit_test(refuses_bad_edits),
+        cmocka_unit_test(schema_has_defaults_and_ranges),
         cmocka_unit_test(manual_is_current),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
