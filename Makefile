@@ -14,7 +14,7 @@ GLISK_LIBS = -Wl,--as-needed $(shell pkg-config --libs $(ALL_LIBRARIES)) -lm -pt
 COMPILE = $(CC) $(GLISK_CPPFLAGS) $(CPPFLAGS) $(GLISK_CFLAGS) $(CFLAGS)
 LINK = $(CC) $(CFLAGS) $(LDFLAGS) $^ $(GLISK_LIBS) $(LDLIBS) -o $@
 
-EGL_EXTENSIONS := EGL_EXT_device_base,EGL_EXT_device_enumeration,EGL_EXT_device_query,EGL_EXT_platform_base,EGL_EXT_platform_device
+EGL_EXTENSIONS := EGL_EXT_device_base,EGL_EXT_device_drm,EGL_EXT_device_enumeration,EGL_EXT_device_query,EGL_EXT_platform_base,EGL_EXT_platform_device
 SHADERS := $(sort $(wildcard shaders/*/*))
 LIBRARY_SOURCES := $(wildcard renderer/*.c renderer/*/*.c)
 SERVER_SOURCES := $(wildcard server/*.c server/*/*.c)

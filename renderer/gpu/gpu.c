@@ -1,0 +1,79 @@
+#include "gpu/gpu.h"
+
+#include <stdlib.h>
+
+#include "gpu/program.h"
+#include "gpu/texture.h"
+
+bool gpu_open(gpu *g, int device, glisk_error *error)
+{
+    *g = (gpu){0};
+    if (!context_open(device, &g->context, &g->device, error))
+        return false;
+    glGetIntegerv(GL_MAX_TEXTURE_SIZE, &g->max_texture_size);
+    glCreateFramebuffers(1, &g->framebuffer);
+    glBindFramebuffer(GL_FRAMEBUFFER, g->framebuffer);
+    glCreateVertexArrays(1, &g->vertex_array);
+    glBindVertexArray(g->vertex_array);
+    glEnable(GL_TEXTURE_CUBE_MAP_SEAMLESS);
+    /* Reversed depth: 1 is nearest. In floats that keeps its precision at any scale. */
+    glClipControl(GL_LOWER_LEFT, GL_ZERO_TO_ONE);
+    glEnable(GL_DEPTH_TEST);
+    glDepthFunc(GL_GREATER);
+    return true;
+}
+
+void gpu_close(gpu *g)
+{
+    programs_destroy(g);
+    textures_destroy(g);
+    context_close(&g->context);
+}
+
+void gpu_begin(gpu *g, const glisk_progress *progress)
+{
+    g->error.code = GLISK_OK;
+    g->progress = progress ? *progress : (glisk_progress){0};
+}
+
+bool gpu_end(gpu *g, glisk_error *error)
+{
+    g->progress = (glisk_progress){0};
+    gpu_wait(g);
+    textures_release(g, NULL);
+    textures_trim(g, g->error.code == GLISK_ERROR_MEMORY);
+    if (!gpu_ok(g))
+        *error = g->error;
+    return gpu_ok(g);
+}
+
+bool gpu_ok(const gpu *g)
+{
+    return g->error.code == GLISK_OK;
+}
+
+void gpu_wait(gpu *g)
+{
+    glFinish();
+    GLenum problem = glGetError();
+    if (glGetGraphicsResetStatus() != GL_NO_ERROR)
+        glisk_error_set(&g->error, GLISK_ERROR_DEVICE, NULL, "the context on %s was lost", g->device.name);
+    if (!gpu_ok(g))
+        return;
+    if (problem == GL_OUT_OF_MEMORY)
+        glisk_error_set(&g->error, GLISK_ERROR_MEMORY, NULL, "%s is out of memory", g->device.name);
+    else if (problem != GL_NO_ERROR)
+        glisk_error_set(&g->error, GLISK_ERROR_DEVICE, NULL, "OpenGL error 0x%x on %s", problem, g->device.name);
+    else if (g->progress.keep_going && !g->progress.keep_going(g->progress.user))
+        glisk_error_set(&g->error, GLISK_ERROR_CANCELLED, NULL, "the render was cancelled");
+}
+
+void *gpu_host_memory(gpu *g, size_t count, size_t size)
+{
+    if (!gpu_ok(g))
+        return NULL;
+    void *memory = calloc(count ? count : 1, size);
+    if (!memory)
+        glisk_error_set(&g->error, GLISK_ERROR_MEMORY, NULL, "out of memory");
+    return memory;
+}

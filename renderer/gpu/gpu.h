@@ -1,0 +1,43 @@
+/* One device, and the few verbs that passes need of it.
+ *
+ * Failure is sticky. The first error or cancellation is kept, and every later call does nothing, so a pass is
+ * straight-line code and the pipeline asks gpu_ok() before it stores a result. */
+#ifndef GLISK_GPU_GPU_H
+#define GLISK_GPU_GPU_H
+
+#include <glad/gl.h>
+
+#include "glisk/renderer.h"
+#include "gpu/context.h"
+
+typedef struct program program;
+typedef struct pooled_texture pooled_texture;
+
+typedef struct {
+    gl_context context;
+    glisk_device device;
+    glisk_error error;
+    glisk_progress progress;
+    GLuint framebuffer, vertex_array;
+    int max_texture_size;
+
+    program *programs, *current;
+    pooled_texture *in_use, *idle;
+} gpu;
+
+bool gpu_open(gpu *g, int device, glisk_error *error);
+void gpu_close(gpu *g);
+
+/* Brackets a request: forgets the last failure, and afterwards frees the textures that it had no use for. */
+void gpu_begin(gpu *g, const glisk_progress *progress);
+bool gpu_end(gpu *g, glisk_error *error);
+
+bool gpu_ok(const gpu *g);
+
+/* Ends a slice of work: waits for the device, then looks for a GL error, a lost context or a wish to cancel. */
+void gpu_wait(gpu *g);
+
+/* Zeroed host memory that the caller frees, or NULL with the failure recorded. */
+void *gpu_host_memory(gpu *g, size_t count, size_t size);
+
+#endif

@@ -1,0 +1,234 @@
+#include "gpu/program.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "gpu/shader_source.h"
+
+enum { MAX_UNIFORMS = 96 };
+
+typedef struct {
+    char name[48];
+    GLenum type;
+    GLint location, count;
+    GLint unit; /* of a sampler or an image */
+    bool set;
+} uniform;
+
+struct program {
+    program *next;
+    char name[32], macros[256];
+    GLuint id;
+    GLint group_size[3];
+    uniform uniforms[MAX_UNIFORMS];
+    GLint uniform_count;
+};
+
+static bool is_image(GLenum type)
+{
+    return type == GL_IMAGE_2D || type == GL_UNSIGNED_INT_IMAGE_2D;
+}
+
+static bool is_sampler(GLenum type)
+{
+    return type == GL_SAMPLER_2D || type == GL_UNSIGNED_INT_SAMPLER_2D || type == GL_SAMPLER_CUBE ||
+           type == GL_SAMPLER_BUFFER || type == GL_UNSIGNED_INT_SAMPLER_BUFFER;
+}
+
+static void attach_stage(gpu *g, const program *p, GLenum stage, const char *extension)
+{
+    char *text = shader_source(p->name, extension, p->macros);
+    if (!text) {
+        glisk_error_set(&g->error, GLISK_ERROR_DEVICE, NULL, "shader %s.%s cannot be assembled", p->name, extension);
+        return;
+    }
+    GLuint shader = glCreateShader(stage);
+    glShaderSource(shader, 1, (const char *const *)&text, NULL);
+    glCompileShader(shader);
+    free(text);
+    GLint compiled = 0;
+    glGetShaderiv(shader, GL_COMPILE_STATUS, &compiled);
+    if (!compiled) {
+        char log[900];
+        glGetShaderInfoLog(shader, sizeof log, NULL, log);
+        glisk_error_set(&g->error, GLISK_ERROR_DEVICE, NULL, "shader %s.%s: %s", p->name, extension, log);
+    }
+    glAttachShader(p->id, shader);
+    glDeleteShader(shader);
+}
+
+static void list_uniforms(program *p)
+{
+    GLint images = 0, samplers = 0;
+    for (GLint i = 0; i < p->uniform_count; i++) {
+        uniform *u = &p->uniforms[i];
+        glGetActiveUniform(p->id, (GLuint)i, sizeof u->name, NULL, &u->count, &u->type, u->name);
+        u->location = glGetUniformLocation(p->id, u->name);
+        u->name[strcspn(u->name, "[")] = '\0';
+        if (is_image(u->type) || is_sampler(u->type)) {
+            u->unit = is_image(u->type) ? images++ : samplers++;
+            glProgramUniform1i(p->id, u->location, u->unit);
+        }
+    }
+}
+
+static void link_program(gpu *g, program *p)
+{
+    bool compute = shader_exists(p->name, "comp");
+    p->id = glCreateProgram();
+    if (compute) {
+        attach_stage(g, p, GL_COMPUTE_SHADER, "comp");
+    } else {
+        attach_stage(g, p, GL_VERTEX_SHADER, "vert");
+        attach_stage(g, p, GL_FRAGMENT_SHADER, "frag");
+    }
+    if (!gpu_ok(g))
+        return;
+    glLinkProgram(p->id);
+    GLint linked = 0;
+    glGetProgramiv(p->id, GL_LINK_STATUS, &linked);
+    glGetProgramiv(p->id, GL_ACTIVE_UNIFORMS, &p->uniform_count);
+    if (!linked || p->uniform_count > MAX_UNIFORMS) {
+        char log[900];
+        glGetProgramInfoLog(p->id, sizeof log, NULL, log);
+        glisk_error_set(&g->error, GLISK_ERROR_DEVICE, NULL, "program %s with %d uniforms: %s", p->name,
+                        p->uniform_count, log);
+        return;
+    }
+    if (compute)
+        glGetProgramiv(p->id, GL_COMPUTE_WORK_GROUP_SIZE, p->group_size);
+    list_uniforms(p);
+}
+
+static program *find_program(gpu *g, const char *name, const char *macros)
+{
+    for (program *p = g->programs; p; p = p->next)
+        if (strcmp(p->name, name) == 0 && strcmp(p->macros, macros) == 0)
+            return p;
+    program *p = gpu_host_memory(g, 1, sizeof *p);
+    if (!p)
+        return NULL;
+    snprintf(p->name, sizeof p->name, "%s", name);
+    snprintf(p->macros, sizeof p->macros, "%s", macros);
+    link_program(g, p);
+    if (!gpu_ok(g)) {
+        glDeleteProgram(p->id);
+        free(p);
+        return NULL;
+    }
+    p->next = g->programs;
+    g->programs = p;
+    return p;
+}
+
+void program_use(gpu *g, const char *name, ...)
+{
+    char macros[sizeof g->current->macros] = "";
+    va_list list;
+    va_start(list, name);
+    for (const char *macro = va_arg(list, const char *); macro; macro = va_arg(list, const char *)) {
+        size_t used = strlen(macros);
+        if (*macro)
+            snprintf(macros + used, sizeof macros - used, "#define %s\n", macro);
+    }
+    va_end(list);
+    g->current = gpu_ok(g) ? find_program(g, name, macros) : NULL;
+    if (!g->current)
+        return;
+    glUseProgram(g->current->id);
+    for (GLint i = 0; i < g->current->uniform_count; i++)
+        g->current->uniforms[i].set = false;
+}
+
+static const uniform *claim(gpu *g, const char *name)
+{
+    for (GLint i = 0; gpu_ok(g) && i < g->current->uniform_count; i++) {
+        uniform *u = &g->current->uniforms[i];
+        if (strcmp(u->name, name) == 0) {
+            u->set = true;
+            return u;
+        }
+    }
+    return NULL;
+}
+
+void uniform_number(gpu *g, const char *name, double value)
+{
+    const uniform *u = claim(g, name);
+    if (!u)
+        return;
+    if (u->type == GL_FLOAT)
+        glUniform1f(u->location, (float)value);
+    else if (u->type == GL_UNSIGNED_INT)
+        glUniform1ui(u->location, (GLuint)value);
+    else
+        glUniform1i(u->location, (GLint)value);
+}
+
+void uniform_pair(gpu *g, const char *name, double x, double y)
+{
+    const uniform *u = claim(g, name);
+    if (!u)
+        return;
+    if (u->type == GL_FLOAT_VEC2)
+        glUniform2f(u->location, (float)x, (float)y);
+    else
+        glUniform2i(u->location, (GLint)x, (GLint)y);
+}
+
+void uniform_floats(gpu *g, const char *name, const float *values)
+{
+    const uniform *u = claim(g, name);
+    if (!u)
+        return;
+    if (u->type == GL_FLOAT_MAT4)
+        glUniformMatrix4fv(u->location, u->count, GL_FALSE, values);
+    else if (u->type == GL_FLOAT_MAT3)
+        glUniformMatrix3fv(u->location, u->count, GL_FALSE, values);
+    else if (u->type == GL_FLOAT_VEC4)
+        glUniform4fv(u->location, u->count, values);
+    else
+        glUniform3fv(u->location, u->count, values);
+}
+
+void uniform_texture(gpu *g, const char *name, texture value)
+{
+    const uniform *u = claim(g, name);
+    if (!u)
+        return;
+    if (is_image(u->type))
+        glBindImageTexture((GLuint)u->unit, value.id, 0, GL_FALSE, 0, GL_READ_WRITE, value.format);
+    else
+        glBindTextureUnit((GLuint)u->unit, value.id);
+}
+
+bool program_ready(gpu *g)
+{
+    for (GLint i = 0; gpu_ok(g) && i < g->current->uniform_count; i++)
+        if (!g->current->uniforms[i].set)
+            glisk_error_set(&g->error, GLISK_ERROR_DEVICE, NULL, "program %s was not given %s", g->current->name,
+                            g->current->uniforms[i].name);
+    return gpu_ok(g);
+}
+
+void program_dispatch(gpu *g, int width, int height)
+{
+    uniform_pair(g, "size", width, height);
+    if (!program_ready(g))
+        return;
+    const GLint *group = g->current->group_size;
+    glDispatchCompute((GLuint)((width + group[0] - 1) / group[0]), (GLuint)((height + group[1] - 1) / group[1]), 1);
+    glMemoryBarrier(GL_ALL_BARRIER_BITS);
+}
+
+void programs_destroy(gpu *g)
+{
+    while (g->programs) {
+        program *p = g->programs;
+        g->programs = p->next;
+        glDeleteProgram(p->id);
+        free(p);
+    }
+}

@@ -1,0 +1,31 @@
+/* Shader programs, compiled on first use, with their uniforms set by name.
+ *
+ * A name that the program does not use is ignored, so one function can bind a shader library for all its users. A
+ * uniform that it does use and that was not set since program_use() is an error, so no state outlives a pass. */
+#ifndef GLISK_GPU_PROGRAM_H
+#define GLISK_GPU_PROGRAM_H
+
+#include "gpu/texture.h"
+
+/* Selects shaders/passes/NAME.comp, or else NAME.vert with NAME.frag. The macros to define follow, then NULL; empty
+ * ones are skipped. */
+void program_use(gpu *g, const char *name, ...) __attribute__((sentinel));
+
+/* For a float, int, uint or bool. */
+void uniform_number(gpu *g, const char *name, double value);
+/* For a vec2 or ivec2. */
+void uniform_pair(gpu *g, const char *name, double x, double y);
+/* For a float vector or matrix, or a whole array of vec4. */
+void uniform_floats(gpu *g, const char *name, const float *values);
+/* For a sampler or an image. */
+void uniform_texture(gpu *g, const char *name, texture value);
+
+/* Runs a compute program over a grid, which it sees as the uniform `size`. */
+void program_dispatch(gpu *g, int width, int height);
+
+/* True when the program may draw. */
+bool program_ready(gpu *g);
+
+void programs_destroy(gpu *g);
+
+#endif

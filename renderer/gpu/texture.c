@@ -1,0 +1,234 @@
+#include "gpu/texture.h"
+
+#include <stdlib.h>
+
+struct pooled_texture {
+    pooled_texture *next;
+    texture handle;
+    size_t bytes;
+    bool reusable; /* plain 2D storage, worth keeping idle: llvmpipe pays page faults for every new one */
+    bool stale;    /* idle since the last trim */
+};
+
+static size_t texel_bytes(GLenum format)
+{
+    switch (format) {
+    case GL_RGBA32F:
+    case GL_RGBA32UI:
+        return 16;
+    case GL_RGB32UI:
+        return 12;
+    case GL_RG32UI:
+    case GL_RGBA16:
+        return 8;
+    default:
+        return 4;
+    }
+}
+
+static void destroy(pooled_texture *entry)
+{
+    glDeleteTextures(1, &entry->handle.id);
+    glDeleteBuffers(1, &entry->handle.buffer);
+    free(entry);
+}
+
+static void push(pooled_texture **list, pooled_texture *entry)
+{
+    entry->next = *list;
+    *list = entry;
+}
+
+static pooled_texture *pop(pooled_texture **list)
+{
+    pooled_texture *entry = *list;
+    *list = entry->next;
+    return entry;
+}
+
+static pooled_texture *make(gpu *g, GLenum target, texture shape, size_t texels)
+{
+    if (gpu_ok(g) && target != GL_TEXTURE_BUFFER &&
+        (shape.width > g->max_texture_size || shape.height > g->max_texture_size))
+        glisk_error_set(&g->error, GLISK_ERROR_TOO_LARGE, NULL,
+                        "this needs a texture of %d by %d, and %s allows %d a side", shape.width, shape.height,
+                        g->device.name, g->max_texture_size);
+    pooled_texture *entry = gpu_host_memory(g, 1, sizeof *entry);
+    if (!entry)
+        return NULL;
+    entry->handle = shape;
+    entry->bytes = texels * texel_bytes(shape.format);
+    glCreateTextures(target, 1, &entry->handle.id);
+    push(&g->in_use, entry);
+    return entry;
+}
+
+static void set_sampling(GLuint id, GLint minify, GLint magnify, GLint across)
+{
+    glTextureParameteri(id, GL_TEXTURE_MIN_FILTER, minify);
+    glTextureParameteri(id, GL_TEXTURE_MAG_FILTER, magnify);
+    glTextureParameteri(id, GL_TEXTURE_WRAP_S, across);
+    glTextureParameteri(id, GL_TEXTURE_WRAP_T, GL_CLAMP_TO_EDGE);
+}
+
+/* llvmpipe compiles a shader again for each mix of sides that are powers of two, so none is. */
+static int stored_side(const gpu *g, int side)
+{
+    while ((side & (side - 1)) == 0 && side < g->max_texture_size)
+        side++;
+    return side;
+}
+
+texture texture_create(gpu *g, GLenum format, int width, int height)
+{
+    for (pooled_texture **at = &g->idle; *at; at = &(*at)->next) {
+        texture found = (*at)->handle;
+        if (found.format == format && found.width == width && found.height == height) {
+            push(&g->in_use, pop(at));
+            return found;
+        }
+    }
+    texture shape = {.format = format, .width = width, .height = height};
+    pooled_texture *entry = make(g, GL_TEXTURE_2D, shape, (size_t)width * height);
+    if (!entry)
+        return shape;
+    glTextureStorage2D(entry->handle.id, 1, format, stored_side(g, width), stored_side(g, height));
+    GLint filter = format == GL_RGBA32F ? GL_LINEAR : GL_NEAREST;
+    set_sampling(entry->handle.id, filter, filter, GL_CLAMP_TO_EDGE);
+    gpu_wait(g);
+    entry->reusable = gpu_ok(g);
+    return entry->handle;
+}
+
+void texture_clear(gpu *g, texture target)
+{
+    if (gpu_ok(g))
+        glClearTexImage(target.id, 0, target.format == GL_RGBA32UI ? GL_RGBA_INTEGER : GL_RGBA, GL_UNSIGNED_BYTE, NULL);
+}
+
+texture texture_create_zeroed(gpu *g, GLenum format, int width, int height)
+{
+    texture made = texture_create(g, format, width, height);
+    texture_clear(g, made);
+    return made;
+}
+
+texture texture_create_map(gpu *g, int width, int height, const float *rgb)
+{
+    texture shape = {.format = GL_RGBA32F, .width = width, .height = height};
+    pooled_texture *entry = make(g, GL_TEXTURE_2D, shape, (size_t)width * height);
+    if (!entry)
+        return shape;
+    glTextureStorage2D(entry->handle.id, 1, shape.format, width, height);
+    glTextureSubImage2D(entry->handle.id, 0, 0, 0, width, height, GL_RGB, GL_FLOAT, rgb);
+    set_sampling(entry->handle.id, GL_LINEAR, GL_LINEAR, GL_REPEAT);
+    gpu_wait(g);
+    return entry->handle;
+}
+
+texture texture_create_cube(gpu *g, int size, int levels)
+{
+    texture shape = {.format = GL_RGBA32F, .width = size, .height = size};
+    pooled_texture *entry = make(g, GL_TEXTURE_CUBE_MAP, shape, (size_t)size * size * 8);
+    if (!entry)
+        return shape;
+    glTextureStorage2D(entry->handle.id, levels, shape.format, size, size);
+    set_sampling(entry->handle.id, levels > 1 ? GL_LINEAR_MIPMAP_LINEAR : GL_LINEAR, GL_LINEAR, GL_CLAMP_TO_EDGE);
+    gpu_wait(g);
+    return entry->handle;
+}
+
+void texture_fill_cube(gpu *g, texture cube, int level, const float *rgb)
+{
+    int size = cube.width >> level;
+    if (gpu_ok(g))
+        glTextureSubImage3D(cube.id, level, 0, 0, 0, size, size, 6, GL_RGB, GL_FLOAT, rgb);
+}
+
+texture texture_create_table(gpu *g, GLenum format, size_t count, const void *texels)
+{
+    texture shape = {.format = format, .width = (int)count, .height = 1};
+    GLint most = 0;
+    glGetIntegerv(GL_MAX_TEXTURE_BUFFER_SIZE, &most);
+    if (gpu_ok(g) && count > (size_t)most)
+        glisk_error_set(&g->error, GLISK_ERROR_TOO_LARGE, "/scene",
+                        "the scene needs a table of %zu entries, and %s allows %d", count, g->device.name, most);
+    pooled_texture *entry = make(g, GL_TEXTURE_BUFFER, shape, count ? count : 1);
+    if (!entry)
+        return shape;
+    glCreateBuffers(1, &entry->handle.buffer);
+    glNamedBufferStorage(entry->handle.buffer, (GLsizeiptr)entry->bytes, count ? texels : NULL, GL_DYNAMIC_STORAGE_BIT);
+    glTextureBuffer(entry->handle.id, format, entry->handle.buffer);
+    gpu_wait(g);
+    return entry->handle;
+}
+
+void texture_fill_table(gpu *g, texture table, size_t first, size_t count, const void *texels)
+{
+    size_t size = texel_bytes(table.format);
+    if (gpu_ok(g) && count > 0)
+        glNamedBufferSubData(table.buffer, (GLintptr)(first * size), (GLsizeiptr)(count * size), texels);
+}
+
+void *texture_read(gpu *g, texture source, GLenum type)
+{
+    size_t bytes = (size_t)source.width * source.height * texel_bytes(source.format);
+    void *pixels = gpu_host_memory(g, bytes, 1);
+    if (pixels)
+        glGetTextureSubImage(source.id, 0, 0, 0, 0, source.width, source.height, 1, GL_RGBA, type, (GLsizei)bytes,
+                             pixels);
+    return pixels;
+}
+
+static void release(gpu *g, pooled_texture *entry)
+{
+    entry->stale = false;
+    if (entry->reusable)
+        push(&g->idle, entry);
+    else
+        destroy(entry);
+}
+
+texture_mark textures_mark(const gpu *g)
+{
+    return g->in_use;
+}
+
+void textures_release(gpu *g, texture_mark mark)
+{
+    while (g->in_use != mark)
+        release(g, pop(&g->in_use));
+}
+
+void textures_keep(gpu *g, texture_mark mark, texture_set *set)
+{
+    while (g->in_use != mark) {
+        set->bytes += g->in_use->bytes;
+        push(&set->first, pop(&g->in_use));
+    }
+}
+
+void texture_set_release(gpu *g, texture_set *set)
+{
+    while (set->first)
+        release(g, pop(&set->first));
+    set->bytes = 0;
+}
+
+void textures_trim(gpu *g, bool all)
+{
+    for (pooled_texture **at = &g->idle; *at;) {
+        if (all || (*at)->stale) {
+            destroy(pop(at));
+        } else {
+            (*at)->stale = true;
+            at = &(*at)->next;
+        }
+    }
+}
+
+void textures_destroy(gpu *g)
+{
+    textures_release(g, NULL);
+    textures_trim(g, true);
+}
