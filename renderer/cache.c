@@ -1,0 +1,66 @@
+#include "cache.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Charged for each entry, so that small ones cannot pile up GL objects without end. */
+enum { ENTRY_BYTES = 1 << 20 };
+
+cache_entry *cache_find(cache *c, const digest *key)
+{
+    for (cache_entry **at = &c->first; *at; at = &(*at)->next) {
+        cache_entry *entry = *at;
+        if (digest_equal(&entry->key, key)) {
+            *at = entry->next;
+            entry->next = c->first;
+            c->first = entry;
+            return entry;
+        }
+    }
+    return NULL;
+}
+
+cache_entry *cache_store(cache *c, gpu *g, const digest *key, const void *value, size_t size, texture_mark mark)
+{
+    cache_entry *entry = gpu_host_memory(g, 1, sizeof *entry + size);
+    if (!entry)
+        return NULL;
+    entry->key = *key;
+    memcpy(entry->value, value, size);
+    textures_keep(g, mark, &entry->textures);
+    entry->next = c->first;
+    c->first = entry;
+    return entry;
+}
+
+static void drop(gpu *g, cache_entry **at)
+{
+    cache_entry *entry = *at;
+    *at = entry->next;
+    texture_set_release(g, &entry->textures);
+    free(entry);
+}
+
+void cache_trim_kind(cache *c, gpu *g, const void *kind, size_t most)
+{
+    size_t seen = 0;
+    for (cache_entry **at = &c->first; *at;) {
+        if ((*at)->kind == kind && ++seen > most)
+            drop(g, at);
+        else
+            at = &(*at)->next;
+    }
+}
+
+void cache_trim(cache *c, gpu *g, size_t budget)
+{
+    for (cache_entry **at = &c->first; *at;) {
+        size_t bytes = (*at)->textures.bytes + ENTRY_BYTES;
+        if (bytes > budget) {
+            drop(g, at);
+        } else {
+            budget -= bytes;
+            at = &(*at)->next;
+        }
+    }
+}

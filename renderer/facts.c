@@ -1,0 +1,79 @@
+#include "facts.h"
+
+#include <cJSON.h>
+#include <stdio.h>
+
+static double rounded_share(double share)
+{
+    return round(fmax(share, 0) * 1e5) / 1e5;
+}
+
+static void add_sources(cJSON *facts, const picture *shaded)
+{
+    cJSON *sources = cJSON_AddObjectToObject(facts, "reflection_sources");
+    const double *shares = shaded->shares;
+    cJSON_AddNumberToObject(sources, "planar", rounded_share(shares[0]));
+    cJSON_AddNumberToObject(sources, "ssr", rounded_share(shares[1]));
+    cJSON_AddNumberToObject(sources, "rays", 0);
+    cJSON_AddNumberToObject(sources, "probes", rounded_share(shares[2]));
+    cJSON_AddNumberToObject(sources, "global", rounded_share(1 - shares[0] - shares[1] - shares[2]));
+}
+
+static void add_numbers(cJSON *object, const char *name, const double *values, int count)
+{
+    cJSON *array = cJSON_CreateDoubleArray(values, count);
+    if (!cJSON_AddItemToObject(object, name, array))
+        cJSON_Delete(array);
+}
+
+static void add_camera(cJSON *facts, const job *j)
+{
+    double view[16], projection[16];
+    camera_matrices(&j->eye, &j->world, view, projection);
+    cJSON *described = cJSON_AddObjectToObject(facts, "camera");
+    add_numbers(described, "view", view, 16);
+    add_numbers(described, "projection", projection, 16);
+    cJSON_AddNumberToObject(described, "near", j->eye.near);
+    cJSON_AddNumberToObject(described, "far", j->eye.far);
+}
+
+static void add_ranges(cJSON *facts, const job *j)
+{
+    const scene *world = &j->world;
+    double low[3] = {0}, high[3] = {0};
+    for (int i = 0; i < 3 && !bounds_is_empty(world->box); i++) {
+        low[i] = world->origin[i] + world->box.min.raw[i];
+        high[i] = world->origin[i] + world->box.max.raw[i];
+    }
+    cJSON *ranges = cJSON_AddObjectToObject(facts, "ranges");
+    add_numbers(ranges, "depth", (const double[]){j->eye.near, j->eye.far}, 2);
+    cJSON *position = cJSON_AddObjectToObject(ranges, "position");
+    add_numbers(position, "min", low, 3);
+    add_numbers(position, "max", high, 3);
+}
+
+static void add_object_ids(cJSON *facts, const glisk_request *request)
+{
+    cJSON *ids = cJSON_AddObjectToObject(facts, "object_ids");
+    for (size_t i = 0; i < request->object_count; i++) {
+        char id[24];
+        snprintf(id, sizeof id, "%zu", i + 1);
+        cJSON_AddStringToObject(ids, id, request->objects[i].name);
+    }
+}
+
+char *facts_describe(const job *j, bool shaded)
+{
+    cJSON *facts = cJSON_CreateObject();
+    cJSON_AddStringToObject(facts, "device", j->gpu->device.name);
+    if (shaded)
+        add_sources(facts, &j->picture);
+    add_camera(facts, j);
+    add_ranges(facts, j);
+    add_object_ids(facts, j->request);
+    char *text = cJSON_AddArrayToObject(facts, "warnings") ? cJSON_PrintUnformatted(facts) : NULL;
+    cJSON_Delete(facts);
+    if (!text)
+        glisk_error_set(&j->gpu->error, GLISK_ERROR_MEMORY, NULL, "out of memory");
+    return text;
+}

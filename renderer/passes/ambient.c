@@ -1,0 +1,21 @@
+#include "passes/ambient.h"
+
+#include "passes/environment.h"
+
+void ambient_spread(const job *j, const gathered_light *light, const surface_buffer *surfaces, vec2s jitter,
+                    const frame_sums *sums)
+{
+    gpu *g = j->gpu;
+    program_use(g, "ambient", sums ? "PICTURE" : "", NULL);
+    rays_bind(j, &(ray_batch){.senders = surfaces, .count = 1});
+    environment_bind(j);
+    gathered_light_bind(g, light);
+    uniform_pair(g, "jitter", jitter.x, jitter.y);
+    uniform_texture(g, "out_ambient", surfaces->ambient);
+    if (sums) {
+        frame_sums_bind(g, sums);
+        uniform_texture(g, "direct", surfaces->direct);
+        uniform_number(g, "screen_roughness", j->request->ssr.max_roughness);
+    }
+    program_dispatch(g, surfaces->width, surfaces->height);
+}

@@ -1,0 +1,22 @@
+/* Gathers diffuse light at the texels of a sparse G-buffer, through the same tiers as reflections. */
+#ifndef GLISK_PASSES_DIFFUSE_H
+#define GLISK_PASSES_DIFFUSE_H
+
+#include "passes/rays.h"
+
+/* As shaders/lib/gathered.glsl describes. */
+typedef struct {
+    const surface_buffer *points;
+    texture sky, bounce, tally;
+} gathered_light;
+
+gathered_light gathered_light_create(gpu *g, const surface_buffer *points);
+void gathered_light_bind(gpu *g, const gathered_light *light);
+
+/* Adds one ray a point; the ray of index 0 starts afresh. The points' `ambient` becomes the estimate so far. */
+void diffuse_add(const job *j, const ray_batch *rays, const screen_answers *screen, const gathered_light *light);
+
+/* Pools the rays of neighbouring points. */
+void diffuse_filter(gpu *g, const gathered_light *light, int rays_per_point);
+
+#endif

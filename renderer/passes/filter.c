@@ -1,0 +1,39 @@
+#include "passes/filter.h"
+
+#include "passes/gbuffer.h"
+
+enum { NOISE_ROUNDS = 4 };
+
+texture filter_reflections(const job *j, const surface_buffer *surfaces, const frame_sums *sums, int rays_per_pixel)
+{
+    gpu *g = j->gpu;
+    int width = surfaces->width, height = surfaces->height;
+    texture lobes = texture_create(g, GL_RGBA32F, width, height), noises = texture_create(g, GL_RGBA32F, width, height);
+    program_use(g, "filter_guide", NULL);
+    surface_buffer_bind(j, surfaces);
+    frame_sums_bind(g, sums);
+    uniform_texture(g, "out_lobe", lobes);
+    uniform_texture(g, "out_noise", noises);
+    program_dispatch(g, width, height);
+
+    const ssr_settings *ssr = &j->request->ssr;
+    bool blur = ssr->enabled && ssr->rough == ROUGH_BLUR;
+    int rounds = blur ? ssr->blur_levels : NOISE_ROUNDS;
+    texture sides[2] = {sums->light, texture_create(g, GL_RGBA32F, width, height)};
+    program_use(g, "filter", blur ? "BLUR" : "", NULL);
+    uniform_texture(g, "lobes", lobes);
+    uniform_texture(g, "noises", noises);
+    uniform_texture(g, "positions", surfaces->position);
+    /* The more rays, the less each pixel borrows, so the picture converges. */
+    uniform_number(g, "lobe_share", 2.0 * pow(rays_per_pixel, -0.25));
+    uniform_number(g, "tier_count", rounds);
+    for (int round = 0; round < rounds; round++) {
+        uniform_number(g, "stride", 1 << round);
+        uniform_number(g, "tier", round);
+        uniform_number(g, "pooled_rays", rays_per_pixel * 0.05 * pow(4, round));
+        uniform_texture(g, "lights", sides[round % 2]);
+        uniform_texture(g, "out_light", sides[(round + 1) % 2]);
+        program_dispatch(g, width, height);
+    }
+    return sides[rounds % 2];
+}

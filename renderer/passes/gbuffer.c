@@ -1,0 +1,110 @@
+#include "passes/gbuffer.h"
+
+#include "passes/geometry.h"
+#include "passes/pyramid.h"
+
+static const float THICKNESS_FROM_BACKS = -1, THICKNESS_ENDLESS = 1e30F;
+
+surface_buffer surface_buffer_create(gpu *g, int width, int height, bool with_pyramid)
+{
+    return (surface_buffer){
+        .width = width,
+        .height = height,
+        .position = texture_create(g, GL_RGBA32F, width, height),
+        .shape = texture_create(g, GL_RGBA32UI, width, height),
+        .paint = texture_create(g, GL_RGBA32UI, width, height),
+        .planes = with_pyramid ? pyramid_create(g, width, height) : texture_create(g, GL_RGBA32F, width, height),
+        .reflected = texture_create(g, GL_RGBA32F, width, height),
+        .direct = texture_create(g, GL_RGBA32F, width, height),
+        .ambient = texture_create(g, GL_RGBA32F, width, height),
+    };
+}
+
+void surface_buffer_bind(const job *j, const surface_buffer *surfaces)
+{
+    uniform_texture(j->gpu, "surface_position", surfaces->position);
+    uniform_texture(j->gpu, "surface_shape", surfaces->shape);
+    uniform_texture(j->gpu, "surface_paint", surfaces->paint);
+    uniform_floats(j->gpu, "eye", surfaces->eye.raw);
+    uniform_texture(j->gpu, "brdf_table", j->brdf_table);
+}
+
+static void resolve(const job *j, texture visibility, texture backs, const surface_buffer *out, region where)
+{
+    gpu *g = j->gpu;
+    geometry_bind(j);
+    uniform_texture(g, "visibility", visibility);
+    uniform_texture(g, "backs", backs);
+    uniform_pair(g, "corner", where.x, where.y);
+    uniform_texture(g, "out_position", out->position);
+    uniform_texture(g, "out_shape", out->shape);
+    uniform_texture(g, "out_paint", out->paint);
+    uniform_texture(g, "out_planes", out->planes);
+    program_dispatch(g, where.width, where.height);
+}
+
+static float thickness_of(const thickness_spec *thickness)
+{
+    if (thickness->kind == THICKNESS_METRES)
+        return (float)thickness->metres;
+    return thickness->kind == THICKNESS_AUTO ? THICKNESS_FROM_BACKS : THICKNESS_ENDLESS;
+}
+
+void gbuffer_capture(const job *j, const view *v, const gbuffer_options *options, surface_buffer *out)
+{
+    gpu *g = j->gpu;
+    texture_mark mark = textures_mark(g);
+    float thickness = options->traced ? thickness_of(&j->request->ssr.thickness) : 0;
+    raster_target target = {.mode = RASTER_VISIBILITY,
+                            .depth = texture_create(g, GL_DEPTH_COMPONENT32F, v->width, v->height),
+                            .visibility = texture_create(g, GL_RG32UI, v->width, v->height)};
+    raster_begin(j, &target);
+    raster_draw(j, &target, v, 0, 0, options->chosen);
+    if (thickness == THICKNESS_FROM_BACKS) {
+        target.mode = RASTER_BACKS;
+        raster_begin(j, &target);
+        raster_draw(j, &target, v, 0, 0, options->chosen);
+    }
+
+    out->eye = view_eye(v);
+    vec4s depth = view_depth(v);
+    program_use(g, "gbuffer", NULL);
+    view_bind(g, v);
+    uniform_floats(g, "screen_depth", depth.raw);
+    uniform_number(g, "thickness", thickness);
+    uniform_number(g, "always_flags", options->always_flags);
+    resolve(j, target.visibility, target.depth, out, (region){0, 0, v->width, v->height});
+    textures_release(g, mark);
+}
+
+cube_capture gbuffer_rasterise_cube(const job *j, vec3s centre, int side)
+{
+    static const selection baked = {.with = INSTANCE_IN_REFLECTIONS, .without = INSTANCE_DYNAMIC};
+    float reach = bounds_radius(bounds_add_point(j->world.static_box, centre));
+    cube_capture cube = {.centre = centre,
+                         .side = side,
+                         .near = fmaxf(1e-6F * reach, 1e-20F),
+                         .visibility = texture_create(j->gpu, GL_RG32UI, 3 * side, 2 * side),
+                         .backs = texture_create(j->gpu, GL_DEPTH_COMPONENT32F, 3 * side, 2 * side)};
+    for (raster_mode mode = RASTER_VISIBILITY; mode <= RASTER_BACKS; mode++) {
+        raster_target target = {.mode = mode, .depth = cube.backs, .visibility = cube.visibility};
+        raster_begin(j, &target);
+        for (int face = 0; face < 6; face++) {
+            view v = {.camera = cube_face_camera(centre, face, cube.near), .width = side, .height = side};
+            raster_draw(j, &target, &v, face % 3 * side, face / 3 * side, baked);
+        }
+    }
+    return cube;
+}
+
+void gbuffer_unfold_cube(const job *j, const cube_capture *cube, const surface_buffer *atlas, region square)
+{
+    gpu *g = j->gpu;
+    vec4s eye = glms_vec4(cube->centre, 1);
+    program_use(g, "gbuffer", "PROBE", NULL);
+    uniform_floats(g, "eye", eye.raw);
+    uniform_number(g, "face_side", cube->side);
+    uniform_number(g, "near", cube->near);
+    uniform_number(g, "always_flags", 0);
+    resolve(j, cube->visibility, cube->backs, atlas, square);
+}

@@ -1,0 +1,32 @@
+/* Finds the surface that each texel of a view or a probe shows. */
+#ifndef GLISK_PASSES_GBUFFER_H
+#define GLISK_PASSES_GBUFFER_H
+
+#include "passes/raster.h"
+
+/* `planes` has room for a depth pyramid only `with_pyramid`. */
+surface_buffer surface_buffer_create(gpu *g, int width, int height, bool with_pyramid);
+
+/* Sets the uniforms of shaders/lib/gbuffer.glsl and brdf.glsl. */
+void surface_buffer_bind(const job *j, const surface_buffer *surfaces);
+
+typedef struct {
+    selection chosen;
+    bool traced;           /* rays will march it, so they need the objects' thickness */
+    unsigned always_flags; /* given to every surface */
+} gbuffer_options;
+
+void gbuffer_capture(const job *j, const view *v, const gbuffer_options *options, surface_buffer *out);
+
+/* The static scene as rasterised all around a point. */
+typedef struct {
+    vec3s centre;
+    int side;
+    float near;
+    texture visibility, backs;
+} cube_capture;
+
+cube_capture gbuffer_rasterise_cube(const job *j, vec3s centre, int side);
+void gbuffer_unfold_cube(const job *j, const cube_capture *cube, const surface_buffer *atlas, region square);
+
+#endif

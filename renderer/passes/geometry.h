@@ -1,0 +1,16 @@
+/* Puts the scene in the tables of shaders/lib/geometry.glsl. */
+#ifndef GLISK_PASSES_GEOMETRY_H
+#define GLISK_PASSES_GEOMETRY_H
+
+#include "passes/job.h"
+
+/* Adds all that meshes_upload() reads. */
+void meshes_hash(const job *j, hasher *hash);
+void meshes_upload(job *j);
+
+void instances_upload(job *j);
+void instances_release(instance_tables *placed);
+
+void geometry_bind(const job *j);
+
+#endif

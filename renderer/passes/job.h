@@ -1,0 +1,89 @@
+/* What the passes of one request share: the request, its scene, and the results of the passes before. */
+#ifndef GLISK_PASSES_JOB_H
+#define GLISK_PASSES_JOB_H
+
+#include "assets/source.h"
+#include "gpu/program.h"
+#include "scene/camera.h"
+#include "scene/sky.h"
+
+/* A G-buffer (shaders/lib/gbuffer.glsl) with its light: of a view, or of all probes side by side. */
+typedef struct {
+    int width, height;
+    texture position, shape, paint;
+    texture planes;            /* what rays march: a depth pyramid, or a probe's distances */
+    texture reflected, direct; /* direct light, as lighting.comp describes */
+    texture ambient;
+    vec4s eye; /* a point, or with w = 0 the direction toward an orthographic camera */
+} surface_buffer;
+
+/* A rectangle of a surface_buffer. */
+typedef struct {
+    int x, y, width, height;
+} region;
+
+/* The scene's meshes, in the order of their keys. */
+typedef struct {
+    texture vertices, triangles;
+} mesh_tables;
+
+/* Where they are placed, and how they look. */
+typedef struct {
+    texture instances, materials;
+    uint32_t *first_triangles; /* by mesh */
+    uint32_t *draw_order;      /* instances, with those that one call can draw together */
+} instance_tables;
+
+typedef struct {
+    texture map, levels, irradiance;
+    light suns[SKY_MAX_SUNS];
+    size_t sun_count;
+} environment;
+
+/* The scene's lights, then the sky's suns. */
+typedef struct {
+    light *all;
+    size_t count;
+    texture table;
+} light_list;
+
+typedef struct {
+    texture atlas, table;
+} shadow_maps;
+
+/* The scene's own probes first, in its order; then the capture for `bake_from`, if any. */
+typedef struct {
+    surface_buffer atlas;
+    texture centres;
+    int count, columns, side;
+    int pool;   /* the first so many may be marched */
+    int global; /* the index of the capture for `bake_from`, or -1 */
+} probe_set;
+
+/* The shaded view in linear light, premultiplied by coverage, with no background. */
+typedef struct {
+    texture color, reflection, sources;
+    double shares[3]; /* of planar reflections, the screen and probes, over the pixels that show a surface */
+} picture;
+
+typedef struct {
+    gpu *gpu;
+    const glisk_request *request;
+    const glisk_limits *limits;
+    asset_source *assets;
+    texture brdf_table;
+
+    scene world;
+    camera eye;
+    digest sky_content;
+    mesh_tables meshes;
+    instance_tables placed;
+    environment sky;
+    light_list lights;
+    shadow_maps shadows;
+    probe_set probes;
+    texture probe_volumes;
+    picture picture;
+} job;
+
+#endif

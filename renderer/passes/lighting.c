@@ -1,0 +1,68 @@
+#include "passes/lighting.h"
+
+#include <stdlib.h>
+
+#include "passes/environment.h"
+#include "passes/gbuffer.h"
+
+enum { BRDF_TABLE_SIDE = 33 };
+
+/* As light_at() in shaders/lib/lights.glsl reads it. */
+typedef struct {
+    vec4s place, power, cone, size;
+} light_row;
+
+texture brdf_table_create(gpu *g)
+{
+    texture table = texture_create(g, GL_RGBA32F, BRDF_TABLE_SIDE, BRDF_TABLE_SIDE);
+    program_use(g, "brdf_table", NULL);
+    uniform_texture(g, "table", table);
+    program_dispatch(g, BRDF_TABLE_SIDE, BRDF_TABLE_SIDE);
+    return table;
+}
+
+static light_row light_row_of(const light *l)
+{
+    bool distant = l->type == LIGHT_DIRECTIONAL;
+    light_row row = {.place = distant ? glms_vec4(glms_vec3_negate(l->direction), 0) : glms_vec4(l->position, 1),
+                     .power = glms_vec4(l->intensity, !distant && l->range > 0 ? 1 / l->range : 0),
+                     .cone = {{0, 0, 0, 1}},
+                     .size = {{l->angular_radius}}};
+    if (l->type == LIGHT_SPOT) {
+        float scale = 1 / fmaxf(l->cos_inner - l->cos_outer, 1e-5F);
+        row.cone = glms_vec4(glms_vec3_scale(l->direction, scale), -l->cos_outer * scale);
+    }
+    return row;
+}
+
+void lights_upload(job *j)
+{
+    size_t own = j->world.light_count, count = own + j->sky.sun_count;
+    j->lights.all = gpu_host_memory(j->gpu, count, sizeof(light));
+    light_row *rows = gpu_host_memory(j->gpu, count, sizeof *rows);
+    if (!rows)
+        return;
+    for (size_t i = 0; i < count; i++) {
+        j->lights.all[i] = i < own ? j->world.lights[i] : environment_sun(j, i - own);
+        rows[i] = light_row_of(&j->lights.all[i]);
+    }
+    j->lights.count = count;
+    j->lights.table = texture_create_table(j->gpu, GL_RGBA32F, TEXELS(*rows) * count, rows);
+    free(rows);
+}
+
+void lighting_run(const job *j, const surface_buffer *surfaces, region where, bool for_picture)
+{
+    gpu *g = j->gpu;
+    program_use(g, "lighting", NULL);
+    surface_buffer_bind(j, surfaces);
+    uniform_number(g, "light_count", (double)j->lights.count);
+    uniform_texture(g, "light_table", j->lights.table);
+    uniform_texture(g, "shadow_table", j->shadows.table);
+    uniform_texture(g, "shadow_atlas", j->shadows.atlas);
+    uniform_pair(g, "corner", where.x, where.y);
+    uniform_number(g, "for_picture", for_picture);
+    uniform_texture(g, "out_reflected", surfaces->reflected);
+    uniform_texture(g, "out_direct", surfaces->direct);
+    program_dispatch(g, where.width, where.height);
+}

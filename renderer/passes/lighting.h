@@ -1,0 +1,16 @@
+/* Direct light. */
+#ifndef GLISK_PASSES_LIGHTING_H
+#define GLISK_PASSES_LIGHTING_H
+
+#include "passes/job.h"
+
+/* Integrates the table of shaders/lib/brdf.glsl. */
+texture brdf_table_create(gpu *g);
+
+/* Fills `lights`. The caller frees its list. */
+void lights_upload(job *j);
+
+/* Fills `reflected` and `direct` in a region. `direct` is for the camera's own picture, or else for diffuse rays. */
+void lighting_run(const job *j, const surface_buffer *surfaces, region where, bool for_picture);
+
+#endif

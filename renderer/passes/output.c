@@ -1,0 +1,99 @@
+#include "passes/output.h"
+
+#include "passes/environment.h"
+#include "passes/gbuffer.h"
+
+static const struct {
+    GLenum storage, sample;
+    int bits;
+} formats[] = {
+    [GLISK_FORMAT_PNG] = {GL_RGBA8, GL_UNSIGNED_BYTE, 8},
+    [GLISK_FORMAT_PNG16] = {GL_RGBA16, GL_UNSIGNED_SHORT, 16},
+    [GLISK_FORMAT_EXR] = {GL_RGBA32F, GL_FLOAT, 0},
+};
+
+static bool image_is_light(glisk_image_kind kind)
+{
+    return kind == GLISK_IMAGE_COLOR || kind == GLISK_IMAGE_REFLECTION;
+}
+
+bool image_is_shaded(glisk_image_kind kind)
+{
+    return image_is_light(kind) || kind == GLISK_IMAGE_REFLECTION_SOURCE;
+}
+
+static void use_tonemap(const job *j, glisk_image *image)
+{
+    gpu *g = j->gpu;
+    const glisk_request *request = j->request;
+    bool color = image->kind == GLISK_IMAGE_COLOR;
+    background_spec background = color ? request->background : (background_spec){.kind = BACKGROUND_COLOR};
+    vec4s backdrop = {{0}};
+    if (background.kind == BACKGROUND_COLOR)
+        backdrop = (vec4s){{(float)background.color[0], (float)background.color[1], (float)background.color[2], 1}};
+    image->channels = background.kind == BACKGROUND_TRANSPARENT ? 4 : 3;
+
+    program_use(g, "tonemap", NULL);
+    environment_bind(j);
+    view_bind(g, &(view){.camera = j->eye, .width = request->output.width, .height = request->output.height});
+    uniform_texture(g, "picture", color ? j->picture.color : j->picture.reflection);
+    uniform_number(g, "gain", exp2(request->exposure));
+    uniform_number(g, "tonemap_kind", request->tonemap);
+    uniform_number(g, "linear", image->format == GLISK_FORMAT_EXR);
+    uniform_number(g, "show_sky", background.kind == BACKGROUND_ENVIRONMENT);
+    uniform_floats(g, "backdrop", backdrop.raw);
+}
+
+/* Floats hold true values; integers span the ranges that `stats` reports. */
+static void scale_bind(const job *j, const glisk_image *image)
+{
+    const scene *world = &j->world;
+    vec3s offset = {{0}}, scale = {{1, 1, 1}};
+    if (image->format != GLISK_FORMAT_EXR) {
+        bounds range = {glms_vec3_broadcast(j->eye.near), glms_vec3_broadcast(j->eye.far)};
+        if (image->kind == GLISK_IMAGE_POSITION)
+            range = world->box;
+        offset = glms_vec3_negate(range.min);
+        for (int i = 0; i < 3; i++)
+            scale.raw[i] = range.max.raw[i] > range.min.raw[i] ? 1 / (range.max.raw[i] - range.min.raw[i]) : 0;
+    } else if (image->kind == GLISK_IMAGE_POSITION) {
+        offset = (vec3s){{(float)world->origin[0], (float)world->origin[1], (float)world->origin[2]}};
+    }
+    uniform_floats(j->gpu, "offset", offset.raw);
+    uniform_floats(j->gpu, "scale", scale.raw);
+}
+
+static void use_data_image(const job *j, const glisk_image *image, const surface_buffer *centres)
+{
+    gpu *g = j->gpu;
+    vec4s depth_plane = glms_vec4(j->eye.forward, -glms_vec3_dot(j->eye.forward, j->eye.position));
+    program_use(g, "data_image", NULL);
+    surface_buffer_bind(j, centres);
+    scale_bind(j, image);
+    uniform_number(g, "kind", image->kind);
+    uniform_number(g, "bits", formats[image->format].bits);
+    uniform_texture(g, "sources", j->picture.sources);
+    uniform_floats(g, "depth_plane", depth_plane.raw);
+}
+
+glisk_image output_image(const job *j, glisk_image_kind kind, const surface_buffer *centres)
+{
+    gpu *g = j->gpu;
+    const output_spec *output = &j->request->output;
+    glisk_image image = {.kind = kind,
+                         .format = output->formats[kind],
+                         .width = (uint32_t)output->width,
+                         .height = (uint32_t)output->height,
+                         .channels = 3};
+    texture_mark mark = textures_mark(g);
+    texture target = texture_create(g, formats[image.format].storage, output->width, output->height);
+    if (image_is_light(kind))
+        use_tonemap(j, &image);
+    else
+        use_data_image(j, &image, centres);
+    uniform_texture(g, "out_image", target);
+    program_dispatch(g, output->width, output->height);
+    image.pixels = texture_read(g, target, formats[image.format].sample);
+    textures_release(g, mark);
+    return image;
+}

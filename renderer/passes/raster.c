@@ -1,0 +1,126 @@
+#include "passes/raster.h"
+
+#include <stdlib.h>
+
+#include "passes/geometry.h"
+
+typedef enum { SIDES_NONE, SIDES_BOTH, SIDES_ONE } sides;
+
+/* Planes that are positive on the side that the view sees: the near plane, then the four sides. */
+typedef struct {
+    vec4s planes[5];
+    vec3s eye;
+} frustum;
+
+bool selection_has(selection chosen, const instance *placed)
+{
+    return (placed->flags & chosen.with) == chosen.with && !(placed->flags & chosen.without);
+}
+
+static frustum frustum_of(const view *v)
+{
+    mat4s rows = glms_mat4_transpose(view_clip_matrix(v));
+    vec4s w = rows.col[3];
+    return (frustum){.planes = {glms_vec4_sub(w, rows.col[2]), glms_vec4_add(w, rows.col[0]),
+                                glms_vec4_sub(w, rows.col[0]), glms_vec4_add(w, rows.col[1]),
+                                glms_vec4_sub(w, rows.col[1])},
+                     .eye = v->camera.position};
+}
+
+/* The least and the greatest value of a plane over a box. */
+static vec2s plane_range(const frustum *f, int index, bounds box)
+{
+    vec3s normal = glms_vec3(f->planes[index]);
+    float middle = glms_vec3_dot(normal, glms_vec3_sub(bounds_centre(box), f->eye)) + f->planes[index].w;
+    float reach = 0.501F * glms_vec3_dot(glms_vec3_abs(normal), glms_vec3_sub(box.max, box.min));
+    return (vec2s){{middle - reach, middle + reach}};
+}
+
+static sides sides_to_draw(const job *j, const frustum *f, raster_mode mode, const instance *placed)
+{
+    for (int i = 0; i < 5; i++)
+        if (plane_range(f, i, placed->box).y < 0)
+            return SIDES_NONE;
+    bool closed = j->world.meshes[placed->mesh].closed;
+    if (mode == RASTER_BACKS)
+        return closed ? SIDES_ONE : SIDES_NONE;
+    /* The inside of a solid shows only where the near plane cuts it or the camera is in it. */
+    return closed && plane_range(f, 0, placed->box).x > 0 ? SIDES_ONE : SIDES_BOTH;
+}
+
+static bool same_call(const instance *a, const instance *b)
+{
+    return a->mesh == b->mesh && (a->flags & INSTANCE_FLIPPED) == (b->flags & INSTANCE_FLIPPED);
+}
+
+static void draw_list(const job *j, const view *v, const uint32_t *list, size_t count)
+{
+    texture_mark mark = textures_mark(j->gpu);
+    texture ids = texture_create_table(j->gpu, GL_R32UI, count, list);
+    glBindVertexBuffer(1, ids.buffer, 0, sizeof *list);
+    const camera *c = &v->camera;
+    bool mirrored = glms_vec3_dot(glms_vec3_cross(c->right, c->up), c->forward) > 0;
+    for (size_t first = 0, end = 0; first < count && gpu_ok(j->gpu); first = end) {
+        const instance *placed = &j->world.instances[list[first]];
+        while (end < count && same_call(placed, &j->world.instances[list[end]]))
+            end++;
+        /* Rows run from the top, which turns the winding over. */
+        glFrontFace(mirrored == ((placed->flags & INSTANCE_FLIPPED) != 0) ? GL_CW : GL_CCW);
+        uintptr_t offset = (uintptr_t)j->placed.first_triangles[placed->mesh] * 3 * sizeof(uint32_t);
+        glDrawElementsInstancedBaseInstance(GL_TRIANGLES, (GLsizei)(3 * j->world.meshes[placed->mesh].triangle_count),
+                                            GL_UNSIGNED_INT, (const void *)offset, // NOLINT: GL takes offsets so
+                                            (GLsizei)(end - first), (GLuint)first);
+    }
+    textures_release(j->gpu, mark);
+}
+
+void raster_begin(const job *j, const raster_target *target)
+{
+    if (!gpu_ok(j->gpu))
+        return;
+    bool ids = target->mode == RASTER_VISIBILITY;
+    glFramebufferTexture(GL_FRAMEBUFFER, GL_DEPTH_ATTACHMENT, target->depth.id, 0);
+    glFramebufferTexture(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, ids ? target->visibility.id : 0, 0);
+    glDrawBuffer(ids ? GL_COLOR_ATTACHMENT0 : GL_NONE);
+    glClearBufferfv(GL_DEPTH, 0, (const GLfloat[]){0});
+    if (ids)
+        glClearBufferuiv(GL_COLOR, 0, (const GLuint[]){0, 0, 0, 0});
+
+    glBindBuffer(GL_ELEMENT_ARRAY_BUFFER, j->meshes.triangles.buffer);
+    glBindVertexBuffer(0, j->meshes.vertices.buffer, 0, sizeof(vertex));
+    glVertexAttribFormat(0, 3, GL_FLOAT, GL_FALSE, offsetof(vertex, position));
+    glVertexAttribIFormat(1, 1, GL_INT, 0);
+    glVertexBindingDivisor(1, 1);
+    glEnableVertexAttribArray(0);
+    glEnableVertexAttribArray(1);
+    glCullFace(target->mode == RASTER_BACKS ? GL_FRONT : GL_BACK);
+}
+
+void raster_draw(const job *j, const raster_target *target, const view *v, int x, int y, selection chosen)
+{
+    static const char *const macros[] = {
+        [RASTER_DEPTH] = "", [RASTER_VISIBILITY] = "VISIBILITY", [RASTER_BACKS] = "BACKS"};
+    gpu *g = j->gpu;
+    mat4s matrix = view_clip_matrix(v);
+    program_use(g, "raster", macros[target->mode], NULL);
+    geometry_bind(j);
+    uniform_floats(g, "raster_eye", v->camera.position.raw);
+    uniform_floats(g, "raster_matrix", matrix.raw[0]);
+    uniform_texture(g, "visibility", target->visibility);
+    glViewport(x, y, v->width, v->height);
+
+    frustum f = frustum_of(v);
+    uint32_t *list = gpu_host_memory(g, j->world.instance_count, sizeof *list);
+    for (sides wanted = SIDES_ONE; wanted != SIDES_NONE && program_ready(g); wanted--) {
+        size_t count = 0;
+        for (size_t i = 0; i < j->world.instance_count; i++) {
+            const instance *placed = &j->world.instances[j->placed.draw_order[i]];
+            if (selection_has(chosen, placed) && sides_to_draw(j, &f, target->mode, placed) == wanted)
+                list[count++] = j->placed.draw_order[i];
+        }
+        (wanted == SIDES_ONE ? glEnable : glDisable)(GL_CULL_FACE);
+        if (count > 0)
+            draw_list(j, v, list, count);
+    }
+    free(list);
+}

@@ -1,0 +1,66 @@
+#include "passes/rays.h"
+
+#include "passes/environment.h"
+#include "passes/gbuffer.h"
+
+screen_answers screen_answers_create(gpu *g, int width, int height)
+{
+    return (screen_answers){.light = texture_create(g, GL_RGBA32F, width, height),
+                            .rest = texture_create(g, GL_RGBA32UI, width, height)};
+}
+
+void rays_bind(const job *j, const ray_batch *rays)
+{
+    gpu *g = j->gpu;
+    const ssr_settings *ssr = &j->request->ssr;
+    surface_buffer_bind(j, rays->senders);
+    uniform_number(g, "ray_seed", rays->seed);
+    uniform_number(g, "ray_index", rays->index);
+    uniform_number(g, "ray_index_bits", ceil(log2(rays->count)));
+    uniform_number(g, "ray_count", rays->count);
+    uniform_number(g, "mirror_rays", ssr->enabled && ssr->rough == ROUGH_BLUR);
+    uniform_number(g, "ray_fresnel", !ssr->enabled || ssr->fresnel);
+}
+
+const char *hierarchy_macro(const job *j, const ray_batch *rays)
+{
+    bool looked_up = j->world.probe_count > 0 && j->request->probe_settings.parallax != PARALLAX_DEPTH;
+    return !rays->baking && (looked_up || j->probes.global >= 0) ? "LOOKUPS" : "";
+}
+
+static void probes_bind(const job *j, const ray_batch *rays)
+{
+    gpu *g = j->gpu;
+    const probe_set *probes = &j->probes;
+    uniform_texture(g, "probe_planes", probes->atlas.planes);
+    uniform_texture(g, "probe_shape", probes->atlas.shape);
+    uniform_texture(g, "probe_paint", probes->atlas.paint);
+    uniform_texture(g, "probe_direct", rays->diffuse ? probes->atlas.direct : probes->atlas.reflected);
+    uniform_texture(g, "probe_ambient", probes->atlas.ambient);
+    uniform_texture(g, "probe_centres", probes->centres);
+    uniform_number(g, "probe_side", probes->side);
+    uniform_pair(g, "probe_jitter", rays->jitter.x, rays->jitter.y);
+    uniform_number(g, "probe_pool", rays->baking ? probes->count : probes->pool);
+    uniform_number(g, "global_probe", probes->global);
+
+    /* A room's walls lie on its bounds. */
+    bounds box = bounds_is_empty(j->world.static_box) ? (bounds){0} : j->world.static_box;
+    float pad = 0.01F * bounds_radius(box);
+    box = (bounds){glms_vec3_subs(box.min, pad), glms_vec3_adds(box.max, pad)};
+    uniform_floats(g, "static_min", box.min.raw);
+    uniform_floats(g, "static_max", box.max.raw);
+}
+
+void hierarchy_bind(const job *j, const ray_batch *rays, const screen_answers *screen)
+{
+    gpu *g = j->gpu;
+    rays_bind(j, rays);
+    environment_bind(j);
+    probes_bind(j, rays);
+    uniform_texture(g, "probe_volumes", j->probe_volumes);
+    uniform_number(g, "probe_volume_count", rays->baking ? 0 : (double)j->world.probe_count);
+    uniform_number(g, "probes_everywhere", rays->baking);
+    uniform_texture(g, "screen_light", screen->light);
+    uniform_texture(g, "screen_rest", screen->rest);
+    uniform_number(g, "screen_traced", screen->traced);
+}

@@ -1,0 +1,32 @@
+/* What the passes that follow rays have in common. */
+#ifndef GLISK_PASSES_RAYS_H
+#define GLISK_PASSES_RAYS_H
+
+#include "passes/job.h"
+
+/* One ray from every texel of a G-buffer: number `index` of `count`. */
+typedef struct {
+    const surface_buffer *senders;
+    bool diffuse;
+    uint32_t seed;
+    int index, count;
+    vec2s jitter; /* of the probes' texels */
+    bool baking;  /* it lights a probe, so nothing of the view or of the probes' volumes may count */
+} ray_batch;
+
+/* What the screen pass found for them (ScreenAnswer in shaders/lib/hits.glsl), perhaps at a lower resolution. */
+typedef struct {
+    texture light, rest;
+    bool traced;
+} screen_answers;
+
+screen_answers screen_answers_create(gpu *g, int width, int height);
+
+/* Sets the uniforms of shaders/lib/rays.glsl. */
+void rays_bind(const job *j, const ray_batch *rays);
+
+/* The macro that shaders/lib/hierarchy.glsl needs, and its uniforms. */
+const char *hierarchy_macro(const job *j, const ray_batch *rays);
+void hierarchy_bind(const job *j, const ray_batch *rays, const screen_answers *screen);
+
+#endif

@@ -1,0 +1,16 @@
+/* Turns the sums of all frames into the linear picture. */
+#ifndef GLISK_PASSES_RESOLVE_H
+#define GLISK_PASSES_RESOLVE_H
+
+#include "passes/sums.h"
+
+picture picture_create(gpu *g, int width, int height);
+
+/* `filtered` stands for the sums' `light`; `surfaces` is any one of the frames. */
+void resolve_picture(const job *j, const surface_buffer *surfaces, const frame_sums *sums, texture filtered,
+                     const picture *out);
+
+/* Sets the picture's `shares`. */
+void resolve_shares(gpu *g, picture *out);
+
+#endif

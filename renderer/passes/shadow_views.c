@@ -1,0 +1,99 @@
+#include "passes/shadow_views.h"
+
+/* Wider than this, one perspective view spends its texels worse than a cube. */
+static const float WIDEST_TANGENT = 1.5F;
+
+typedef struct {
+    const scene *world;
+    selection casters;
+    camera axes; /* at the origin */
+} caster_set;
+
+/* The casters no wider than `size`, as a box along the set's axes. */
+static bounds casters_within(const caster_set *set, float size)
+{
+    const camera *c = &set->axes;
+    bounds all = bounds_empty();
+    for (size_t i = 0; i < set->world->instance_count; i++) {
+        const instance *placed = &set->world->instances[i];
+        if (!selection_has(set->casters, placed) || 2 * bounds_radius(placed->box) > size)
+            continue;
+        for (int corner = 0; corner < 8; corner++) {
+            vec3s p = bounds_corner(placed->box, corner);
+            all = bounds_add_point(
+                all, (vec3s){{glms_vec3_dot(p, c->right), glms_vec3_dot(p, c->up), glms_vec3_dot(p, c->forward)}});
+        }
+    }
+    return all;
+}
+
+static camera orthographic_around(const caster_set *set, bounds box, bounds everything)
+{
+    camera c = set->axes;
+    vec3s centre = bounds_centre(box);
+    float least = fmaxf(0.01F * bounds_radius(box), 1e-20F), pad = fmaxf(0.01F * bounds_radius(everything), least);
+    c.position = glms_vec3_add(glms_vec3_scale(c.right, centre.x), glms_vec3_scale(c.up, centre.y));
+    c.orthographic = true;
+    c.half_width = fmaxf(centre.x - box.min.x, least);
+    c.half_height = fmaxf(centre.y - box.min.y, least);
+    c.near = everything.min.z - pad;
+    c.far = everything.max.z + pad;
+    return c;
+}
+
+/* Its size is infinite when the light is too close to see the box in one view. */
+static camera perspective_around(vec3s position, bounds box, float near)
+{
+    vec3s offset = glms_vec3_sub(bounds_centre(box), position);
+    float distance = glms_vec3_norm(offset), radius = bounds_radius(box);
+    if (distance <= radius)
+        return (camera){.half_width = INFINITY, .half_height = INFINITY};
+    camera c = camera_along(position, glms_vec3_divs(offset, distance));
+    c.half_width = c.half_height = fmaxf(radius / sqrtf(distance * distance - radius * radius), 1e-6F);
+    c.near = near;
+    return c;
+}
+
+/* The view or the cube that covers all of a local light's reach. Returns its area. */
+static float cover_local_light(const light *l, float near, shadow_views *views)
+{
+    float tangent = l->type == LIGHT_SPOT && l->cos_outer > 0 ? tanf(acosf(l->cos_outer)) : INFINITY;
+    views->cube = tangent > WIDEST_TANGENT;
+    if (views->cube)
+        return 2 * WIDEST_TANGENT * WIDEST_TANGENT;
+    camera *c = &views->cameras[views->fitted++];
+    *c = camera_along(l->position, l->direction);
+    c->half_width = c->half_height = fmaxf(tangent, 1e-3F);
+    c->near = near;
+    return c->half_width * c->half_height;
+}
+
+shadow_views shadow_views_choose(const scene *world, const light *l, selection casters)
+{
+    bool distant = l->type == LIGHT_DIRECTIONAL;
+    caster_set set = {world, casters, {.right = {{1, 0, 0}}, .up = {{0, 1, 0}}, .forward = {{0, 0, 1}}}};
+    if (distant)
+        set.axes = camera_along(glms_vec3_zero(), l->direction);
+    shadow_views coarse_first = {0};
+    bounds everything = casters_within(&set, INFINITY), box = everything;
+    if (!l->shadows || bounds_is_empty(everything))
+        return coarse_first;
+
+    float near = fmaxf(1e-6F * bounds_radius(bounds_add_point(everything, l->position)), 1e-20F);
+    float area = distant ? INFINITY : cover_local_light(l, near, &coarse_first), size = bounds_radius(everything);
+    for (int halving = 0; halving < 24 && !bounds_is_empty(box) && coarse_first.fitted < MAX_FITTED_VIEWS; halving++) {
+        camera c = distant ? orthographic_around(&set, box, everything) : perspective_around(l->position, box, near);
+        if (c.half_width * c.half_height < 0.4F * area) {
+            coarse_first.cameras[coarse_first.fitted++] = c;
+            area = c.half_width * c.half_height;
+        }
+        box = casters_within(&set, ldexpf(size, -halving));
+    }
+
+    shadow_views views = coarse_first;
+    for (int i = 0; i < views.fitted; i++)
+        views.cameras[i] = coarse_first.cameras[views.fitted - 1 - i];
+    for (int face = 0; views.cube && face < 6; face++)
+        views.cameras[views.fitted + face] = cube_face_camera(l->position, face, near);
+    return views;
+}

@@ -1,0 +1,14 @@
+/* The sums over a picture's frames. shaders/passes/ambient.comp and reflections.comp say what each holds. */
+#ifndef GLISK_PASSES_SUMS_H
+#define GLISK_PASSES_SUMS_H
+
+#include "passes/job.h"
+
+typedef struct {
+    texture color, ambient, albedo, guide, light, moments;
+} frame_sums;
+
+frame_sums frame_sums_create(gpu *g, int width, int height);
+void frame_sums_bind(gpu *g, const frame_sums *sums);
+
+#endif

@@ -1,0 +1,72 @@
+#include "passes/view.h"
+
+camera camera_along(vec3s position, vec3s forward)
+{
+    vec3s up = fabsf(forward.y) < 0.99F ? (vec3s){{0, 1, 0}} : (vec3s){{0, 0, -1}};
+    vec3s right = glms_vec3_normalize(glms_vec3_cross(forward, up));
+    return (camera){.position = position, .right = right, .up = glms_vec3_cross(right, forward), .forward = forward};
+}
+
+camera cube_face_camera(vec3s position, int face, float near)
+{
+    vec3s forward = {{0}}, up = {{0}};
+    forward.raw[face / 2] = face % 2 ? -1 : 1;
+    up.raw[(face / 2 + 1) % 3] = 1;
+    return (camera){.position = position,
+                    .right = glms_vec3_cross(forward, up),
+                    .up = up,
+                    .forward = forward,
+                    .half_width = 1,
+                    .half_height = 1,
+                    .near = near};
+}
+
+vec4s view_depth(const view *v)
+{
+    const camera *c = &v->camera;
+    if (!c->orthographic)
+        return (vec4s){{c->near, 0, 0, 1}};
+    /* Depth 0 stands for "nothing", so the farthest surface must stay above it. */
+    float span = 1.1F * (c->far - c->near);
+    return (vec4s){{1 + c->near / span, -1 / span, 1, 0}};
+}
+
+mat4s view_clip_matrix(const view *v)
+{
+    const camera *c = &v->camera;
+    vec4s depth = view_depth(v);
+    vec4s z = glms_vec4(glms_vec3_scale(c->forward, depth.y), depth.x);
+    vec4s w = glms_vec4(glms_vec3_scale(c->forward, depth.w), depth.z);
+    vec4s x = glms_vec4(glms_vec3_scale(c->right, 1 / c->half_width), 0);
+    vec4s y = glms_vec4(glms_vec3_scale(c->up, -1 / c->half_height), 0);
+    x = glms_vec4_muladds(w, -2 * v->jitter.x / (float)v->width, x);
+    y = glms_vec4_muladds(w, -2 * v->jitter.y / (float)v->height, y);
+    return glms_mat4_transpose((mat4s){.col = {x, y, z, w}});
+}
+
+mat4s view_screen_matrix(const view *v)
+{
+    float x = 0.5F * (float)v->width, y = 0.5F * (float)v->height;
+    mat4s to_pixels = {{{x, 0, 0, 0}, {0, y, 0, 0}, {0, 0, 1, 0}, {x, y, 0, 1}}};
+    return glms_translate(glms_mat4_mul(to_pixels, view_clip_matrix(v)), glms_vec3_negate(v->camera.position));
+}
+
+vec4s view_eye(const view *v)
+{
+    const camera *c = &v->camera;
+    return c->orthographic ? glms_vec4(glms_vec3_negate(c->forward), 0) : glms_vec4(c->position, 1);
+}
+
+void view_bind(gpu *g, const view *v)
+{
+    const camera *c = &v->camera;
+    vec3s across = glms_vec3_scale(c->right, 2 * c->half_width / (float)v->width);
+    vec3s down = glms_vec3_scale(c->up, -2 * c->half_height / (float)v->height);
+    vec3s corner = glms_vec3_add(glms_vec3_scale(across, v->jitter.x - 0.5F * (float)v->width),
+                                 glms_vec3_scale(down, v->jitter.y - 0.5F * (float)v->height));
+    mat3s origins = {.col[2] = c->position}, directions = {.col[2] = c->forward};
+    mat3s *spread = c->orthographic ? &origins : &directions;
+    *spread = (mat3s){.col = {across, down, glms_vec3_add(spread->col[2], corner)}};
+    uniform_floats(g, "view_origins", origins.raw[0]);
+    uniform_floats(g, "view_directions", directions.raw[0]);
+}

@@ -1,0 +1,35 @@
+/* A camera with a grid of pixels: the picture, a probe's face or a shadow map. Row 0 is the top. */
+#ifndef GLISK_PASSES_VIEW_H
+#define GLISK_PASSES_VIEW_H
+
+#include "gpu/program.h"
+#include "scene/camera.h"
+
+typedef struct {
+    camera camera;
+    int width, height;
+    vec2s jitter; /* of every pixel's sample from its centre */
+} view;
+
+/* A camera that looks along the unit vector `forward`, with any roll. The caller sets its size and depths. */
+camera camera_along(vec3s position, vec3s forward);
+
+/* One of the six square views from a point, as in shaders/lib/cube.glsl. */
+camera cube_face_camera(vec3s position, int face, float near);
+
+/* Depth as a function of the distance d along the axis: (x + y d) / (z + w d). It is 1 at `near` and falls toward 0. */
+vec4s view_depth(const view *v);
+
+/* From an offset to the camera, to clip space. */
+mat4s view_clip_matrix(const view *v);
+
+/* From a point of the scene to pixels and depth, before the division by w. */
+mat4s view_screen_matrix(const view *v);
+
+/* The camera's position, or with w = 0 the direction toward it if it is orthographic. */
+vec4s view_eye(const view *v);
+
+/* Sets the uniforms of shaders/lib/view.glsl. */
+void view_bind(gpu *g, const view *v);
+
+#endif

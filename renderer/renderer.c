@@ -1,0 +1,79 @@
+#include "glisk/renderer.h"
+
+#include <stdlib.h>
+
+#include "passes/lighting.h"
+#include "pipeline.h"
+
+struct glisk_renderer {
+    gpu gpu;
+    glisk_limits limits;
+    asset_source *assets;
+    cache results;
+    texture brdf_table;
+    texture_set constants;
+};
+
+glisk_renderer *glisk_renderer_create(const glisk_renderer_desc *desc, glisk_error *error)
+{
+    glisk_renderer *renderer = calloc(1, sizeof *renderer);
+    if (!renderer) {
+        glisk_error_set(error, GLISK_ERROR_MEMORY, NULL, "out of memory");
+        return NULL;
+    }
+    renderer->limits = desc->limits;
+    renderer->assets = asset_source_create(desc->library, desc->trusted_paths, &renderer->limits, error);
+    bool ready = renderer->assets && gpu_open(&renderer->gpu, desc->device, error);
+    if (ready) {
+        gpu_begin(&renderer->gpu, NULL);
+        renderer->brdf_table = brdf_table_create(&renderer->gpu);
+        textures_keep(&renderer->gpu, NULL, &renderer->constants);
+        ready = gpu_end(&renderer->gpu, error);
+    }
+    if (!ready)
+        glisk_renderer_destroy(&renderer);
+    return renderer;
+}
+
+void glisk_renderer_destroy(glisk_renderer **renderer)
+{
+    glisk_renderer *r = *renderer;
+    if (!r)
+        return;
+    cache_trim(&r->results, &r->gpu, 0);
+    texture_set_release(&r->gpu, &r->constants);
+    gpu_close(&r->gpu);
+    asset_source_destroy(&r->assets);
+    free(r);
+    *renderer = NULL;
+}
+
+const glisk_device *glisk_renderer_device(const glisk_renderer *renderer)
+{
+    return &renderer->gpu.device;
+}
+
+bool glisk_renderer_render(glisk_renderer *renderer, const glisk_request *request, const glisk_progress *progress,
+                           glisk_result *result, glisk_error *error)
+{
+    job j = {.gpu = &renderer->gpu,
+             .request = request,
+             .limits = &renderer->limits,
+             .assets = renderer->assets,
+             .brdf_table = renderer->brdf_table};
+    *result = (glisk_result){0};
+    gpu_begin(j.gpu, progress);
+    pipeline_run(&j, &renderer->results, result);
+    if (gpu_end(j.gpu, error))
+        return true;
+    glisk_result_release(result);
+    return false;
+}
+
+void glisk_result_release(glisk_result *result)
+{
+    for (size_t i = 0; i < result->image_count; i++)
+        free(result->images[i].pixels);
+    free(result->facts);
+    *result = (glisk_result){0};
+}

@@ -1,0 +1,55 @@
+// What a material does with light: GGX with multiple scattering restored, over a Lambert base that gets the rest.
+#ifndef LIB_BRDF
+#define LIB_BRDF
+
+#include "lib/ggx.glsl"
+
+const float DIELECTRIC_F0 = 0.04;
+const float BRDF_TABLE_SIDE = 33.0;
+
+// Single-scattering albedo as F0 * x + y, by the root of n.v and by roughness.
+uniform sampler2D brdf_table;
+
+struct Material {
+    vec3 color;
+    float roughness, metallic;
+};
+
+// The shares of uniform light that leave toward one viewer. They sum to 1 for a white material.
+struct Albedo {
+    vec3 single;   // the GGX lobe
+    vec3 multiple; // light that met several microfacets; it leaves as evenly as diffuse light
+    vec3 diffuse;
+};
+
+vec3 material_f0(Material material)
+{
+    return mix(vec3(DIELECTRIC_F0), material.color, material.metallic);
+}
+
+// Fdez-Aguera 2019.
+vec3 multiple_scattering(vec3 f0, vec2 split)
+{
+    float lost = 1.0 - split.x - split.y;
+    vec3 mean_fresnel = f0 + (1.0 - f0) / 21.0;
+    return (f0 * split.x + split.y) * mean_fresnel * lost / (1.0 - mean_fresnel * lost);
+}
+
+Albedo material_albedo(Material material, float n_v)
+{
+    vec2 at = vec2(sqrt(saturate(n_v)), material.roughness) * (BRDF_TABLE_SIDE - 1.0) + 0.5;
+    vec2 split = textureLod(brdf_table, at / BRDF_TABLE_SIDE, 0.0).xy;
+    // Multiple scattering is not linear in F0, so metal and dielectric are evaluated apart.
+    vec3 dielectric = multiple_scattering(vec3(DIELECTRIC_F0), split);
+    vec3 left = 1.0 - (DIELECTRIC_F0 * split.x + split.y) - dielectric;
+    return Albedo(material_f0(material) * split.x + split.y,
+                  mix(dielectric, multiple_scattering(material.color, split), material.metallic),
+                  material.color * max(left, 0.0) * (1.0 - material.metallic));
+}
+
+vec3 albedo_sum(Albedo albedo)
+{
+    return albedo.single + albedo.multiple + albedo.diffuse;
+}
+
+#endif

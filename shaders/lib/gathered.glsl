@@ -1,0 +1,28 @@
+// Diffuse light as gathered at a sparse set of points: three textures of means over each point's rays.
+//
+//   sky      the sky's light where rays reached it; the luminance that all rays would have had from it
+//   bounce   the light of surfaces; the nearness of those surfaces
+//   tally    the shares of the screen and of probes; squared luminance; luminance
+//
+// The sky's exact irradiance is known, so rays only estimate the part of it that is not blocked. In the open, that
+// leaves no noise at all.
+#ifndef LIB_GATHERED
+#define LIB_GATHERED
+
+#include "lib/sky.glsl"
+
+vec3 gathered_ambient(vec4 sky, vec3 bounce, vec3 normal)
+{
+    return bounce + sky.rgb * (luminance(sky_ambient(normal)) / max(sky.a, TINY));
+}
+
+// 1 for two points on one flat surface, falling as either leaves the other's plane or turns away. It has no scale.
+float surface_likeness(vec4 position, vec3 normal, vec4 other_position, vec3 other_normal)
+{
+    vec3 offset = other_position.xyz - position.xyz;
+    float lift = square(dot(offset, normal)) / (dot(offset, offset) + square(0.5 * position.w) + TINY);
+    float turn = 1.0 - dot(normal, other_normal);
+    return other_position.w > 0.0 ? exp2(-40.0 * lift - 30.0 * turn) : 0.0;
+}
+
+#endif

@@ -1,0 +1,130 @@
+// The reflection hierarchy, for one ray: what the screen found, then probes, then the global environment.
+// LOOKUPS adds the probes that are looked up by direction instead of marched.
+#ifndef LIB_HIERARCHY
+#define LIB_HIERARCHY
+
+#include "lib/hits.glsl"
+#include "lib/probe_march.glsl"
+#include "lib/probe_volumes.glsl"
+#include "lib/sky.glsl"
+
+uniform sampler2D probe_direct, probe_ambient;
+uniform usampler2D probe_shape, probe_paint;
+uniform bool probes_everywhere; // automatic probes answer where the scene's own have no influence
+uniform int global_probe;       // the capture that stands for the global map, or -1
+
+uniform sampler2D screen_light;
+uniform usampler2D screen_rest;
+uniform bool screen_traced;
+
+struct Answer {
+    Hit hit;    // its light and onward weight include its share
+    float sky;  // the weight of the sky in the ray's direction
+    float at;   // distance of the hit, or HUGE
+    vec2 share; // of the screen, and of probes
+};
+
+Hit probe_hit(Ray ray, ivec2 texel, bool may_go_on, out bool found)
+{
+    uvec4 shape = texelFetch(probe_shape, texel, 0);
+    found = shape.z != 0u;
+    return hit_shade(ray, texelFetch(probe_direct, texel, 0).rgb, texelFetch(probe_ambient, texel, 0).rgb, shape,
+                     texelFetch(probe_paint, texel, 0), may_go_on);
+}
+
+// Light in rgb, or the weight of the sky in w.
+vec4 probe_look_up(Probe probe, Ray ray, vec3 direction)
+{
+    bool found;
+    Hit hit = probe_hit(ray, probe_texel(probe, direction, probe_lens()), false, found);
+    return found ? vec4(hit.light, 0.0) : vec4(0.0, 0.0, 0.0, 1.0);
+}
+
+// How the scene's own probes divide a point among them.
+struct Cover {
+    float total;
+    float marched, marched_intensity;
+    vec4 looked_up;
+};
+
+Cover probes_cover(Ray ray, vec3 point)
+{
+    Cover cover = Cover(0.0, 0.0, 0.0, vec4(0.0)), nest = cover;
+    float claims = 0.0;
+    for (int i = 0; i < probe_volume_count; i++) {
+        Volume volume = volume_fetch(i);
+        vec2 influence = volume_influence(volume, point);
+        nest.total += influence.x;
+        claims += influence.y;
+        nest.marched += volume.marched ? influence.y : 0.0;
+        nest.marched_intensity += volume.marched ? influence.y * volume.intensity : 0.0;
+#ifdef LOOKUPS
+        Probe probe = probe_fetch(i);
+        vec3 direction = volume.boxed ? volume_exit(volume, ray.origin, ray.direction) - probe.centre : ray.direction;
+        nest.looked_up += probe_look_up(probe, ray, direction) * (volume.marched ? 0.0 : influence.y * volume.intensity);
+#endif
+        if (volume.ends_nest) {
+            float taken = min(nest.total, 1.0 - cover.total), scale = taken / max(claims, TINY);
+            cover = Cover(cover.total + taken, cover.marched + nest.marched * scale,
+                          cover.marched_intensity + nest.marched_intensity * scale,
+                          cover.looked_up + nest.looked_up * scale);
+            nest = Cover(0.0, 0.0, 0.0, vec4(0.0));
+            claims = 0.0;
+        }
+    }
+    return cover;
+}
+
+ScreenAnswer screen_answer(ivec2 texel)
+{
+    ScreenAnswer answer = unpack_screen_answer(texelFetch(screen_light, texel, 0), texelFetch(screen_rest, texel, 0));
+    if (!screen_traced)
+        answer = NO_SCREEN_ANSWER;
+    return answer;
+}
+
+// `point` is where the ray's surface lies, which decides the probes' influence.
+Answer hierarchy_answer(Ray ray, vec3 point, ScreenAnswer screen, float phase, bool may_go_on)
+{
+    Cover cover = probes_cover(ray, point);
+    float rest = 1.0 - cover.total, automatic = probes_everywhere ? rest : 0.0;
+    float marched = cover.marched + automatic, marched_intensity = cover.marched_intensity + automatic;
+
+    // Probes resume where the screen lost sight. They overrule its hit with one that comes clearly earlier, and its
+    // guess with any hit near by.
+    float margin = 0.05 * screen.distance + 4.0 * ray.footprint;
+    float overrule = screen.distance + (screen.guessed ? margin : -margin);
+    vec2 span = vec2(max(0.9 * screen.seen - 2.0 * ray.footprint, 0.0), screen.confidence < 1.0 ? HUGE : overrule);
+    bool settled = screen.confidence == 1.0 && !screen.guessed && screen.seen > overrule;
+    Find find = probes_trace(ray, ray.weight > 0.0 && marched > 0.0 && !settled ? span : vec2(0.0), phase);
+    bool found;
+    Hit hit = probe_hit(ray, find.texel, may_go_on && !find.lost, found);
+    found = found && (find.at < HUGE || find.lost);
+    bool overruled = find.at < overrule && !(find.guessed && screen.guessed);
+
+    // What the screen keeps of the marched probes' share, and of everything else's.
+    vec2 kept = vec2(overruled ? 0.0 : screen.confidence, screen.confidence);
+    float on_screen = mix(kept.y, kept.x, marched), on_probes = (1.0 - kept.x) * marched_intensity;
+    vec4 others = cover.looked_up + vec4(0.0, 0.0, 0.0, rest - automatic);
+#ifdef LOOKUPS
+    if (global_probe >= 0)
+        others = cover.looked_up + probe_look_up(probe_fetch(global_probe), ray, ray.direction) * (rest - automatic);
+#endif
+    others *= 1.0 - kept.y;
+
+    Answer answer;
+    bool screen_leads = on_screen >= 0.5;
+    answer.hit = hit;
+    if (screen_leads)
+        answer.hit = screen.hit;
+    answer.at = screen_leads ? screen.distance : find.at;
+    answer.hit.light = others.rgb + screen.hit.light * on_screen + (found ? hit.light * on_probes : vec3(0.0));
+    answer.hit.onward = screen.hit.onward * on_screen + (found ? hit.onward * on_probes : vec3(0.0));
+    answer.sky = others.w + (found ? 0.0 : on_probes);
+    // An automatic probe has no volume: it claims only the rays that hit something.
+    answer.share = vec2(on_screen, (1.0 - kept.x) * (cover.marched + (found ? automatic : 0.0)) +
+                                       (1.0 - kept.y) * (cover.total - cover.marched));
+    return answer;
+}
+
+#endif

@@ -1,0 +1,170 @@
+// Follows a ray through the distances that probes have stored.
+//
+// A probe is an octahedral square of an atlas. Each texel holds its triangle's plane q, scaled so that dot(q, p) is the
+// distance of p from the probe over that of the surface, and in w that ratio for the object's back. The sky is q = 0.
+// Where a ray goes behind something in one probe, another that can see the place takes over.
+#ifndef LIB_PROBE_MARCH
+#define LIB_PROBE_MARCH
+
+#include "lib/rays.glsl"
+
+layout(rgba32f) uniform readonly image2D probe_planes;
+uniform samplerBuffer probe_centres; // the capture point; its square's column + 256 * row
+uniform int probe_pool;              // how many probes rays may march
+uniform float probe_side;
+uniform vec2 probe_jitter; // in texels; over the frames it smooths their steps
+uniform vec3 static_min, static_max;
+
+const int MAX_PROBE_STEPS = 160;
+const float ON_SURFACE = 0.004; // of the distance from the probe
+const float WELL_BEHIND = 0.015;
+
+struct Probe {
+    vec3 centre;
+    vec2 middle; // of its square
+};
+
+Probe probe_fetch(int index)
+{
+    vec4 row = texelFetch(probe_centres, index);
+    int place = int(row.w);
+    return Probe(row.xyz, (vec2(place & 255, place >> 8) + 0.5) * probe_side);
+}
+
+// `lens` is the probes' half side, then the jitter.
+ivec2 probe_texel(Probe probe, vec3 offset, vec3 lens)
+{
+    return ivec2(probe.middle + clamp(octahedral_encode(offset) * lens.x + lens.yz, 0.5 - lens.x, lens.x - 0.5));
+}
+
+vec3 probe_lens()
+{
+    return vec3(0.5 * probe_side, probe_jitter);
+}
+
+// The nearest probe that sees a point, or else the nearest, but none of the last three that were tried.
+int probe_choose(vec3 point, ivec3 tried, out bool sees)
+{
+    vec3 lens = probe_lens();
+    int best = -1;
+    float best_score = -HUGE;
+    for (int i = probe_pool - 1; i >= 0; i--) {
+        Probe probe = probe_fetch(i);
+        vec3 offset = point - probe.centre;
+        float side = dot(imageLoad(probe_planes, probe_texel(probe, offset, lens)).xyz, offset);
+        float squared = dot(offset, offset);
+        float score = side < 1.0 ? 1.0 / (squared + TINY) : -squared;
+        if (score > best_score && all(notEqual(tried, ivec3(i)))) {
+            best = i;
+            best_score = score;
+        }
+    }
+    sees = best_score > 0.0;
+    return best;
+}
+
+struct Leg {
+    ivec2 texel;
+    float at;     // distance of the hit, or HUGE
+    bool guessed; // the ray met a side of an object that this probe does not see
+    float free;   // the ray is known to be free up to here
+    float hidden; // the first place found behind something, or HUGE
+};
+
+// Steps by equal angles as the probe sees them, and stops short wherever the ray would cross the last plane it read.
+// So a flat surface is hit exactly, whatever the step.
+Leg probe_march(Probe probe, Ray ray, vec2 span, float turn, float phase)
+{
+    vec3 lens = probe_lens(), origin = ray.origin - probe.centre;
+    float nearest = -dot(origin, ray.direction);
+    float miss = max(length(origin + nearest * ray.direction), 1e-3 * abs(nearest) + ray.footprint);
+    Leg leg = Leg(ivec2(0), HUGE, false, span.x, HUGE);
+    vec3 plane = vec3(0.0);
+    float a = span.x, side_at_a = 0.0, tangent = turn * phase;
+    int retries = 0;
+    for (int i = 0; i < MAX_PROBE_STEPS && a < span.y; i++) {
+        float x = a - nearest, divisor = miss - x * tangent;
+        float b = divisor > 0.0 ? min(nearest + miss * (x + miss * tangent) / divisor, span.y) : span.y;
+        float closing = dot(plane, ray.direction), crossing = (1.0 - dot(plane, origin)) / closing;
+        bool aimed = crossing > a && crossing < b && (closing > 0.0 || side_at_a > 1.0 + ON_SURFACE);
+        b = aimed ? crossing : b;
+
+        vec3 offset = origin + b * ray.direction;
+        leg.texel = probe_texel(probe, offset, lens);
+        vec4 stored = imageLoad(probe_planes, leg.texel);
+        float side = dot(stored.xyz, offset), side_before = dot(stored.xyz, origin + a * ray.direction);
+        bool landed = aimed && abs(side - 1.0) < ON_SURFACE;
+        bool retry = side > 1.0 && side_before < 1.0 && retries < 2;
+        bool inside = !retry && side > 1.0 + WELL_BEHIND && side < stored.w - WELL_BEHIND;
+        bool behind = !landed && !retry && side > 1.0 + ON_SURFACE;
+        leg.hidden = behind ? min(leg.hidden, b) : leg.hidden;
+        leg.free = leg.hidden == HUGE && (landed || !retry) ? b : leg.free;
+        if (landed || inside) {
+            leg.at = b;
+            leg.guessed = !landed || closing < 0.0;
+            break;
+        }
+        plane = stored.xyz;
+        retries = retry ? retries + 1 : 0;
+        side_at_a = retry ? side_before : side;
+        tangent = retry ? tangent : turn;
+        a = retry ? a : b;
+    }
+    return leg;
+}
+
+// The part of a span in which a ray can meet a static object.
+vec2 static_span(Ray ray, vec2 span)
+{
+    vec3 inverse = 1.0 / mix(ray.direction, vec3(1e-9), lessThan(abs(ray.direction), vec3(1e-9)));
+    vec3 a = (static_min - ray.origin) * inverse, b = (static_max - ray.origin) * inverse;
+    return vec2(max(span.x, greatest(min(a, b))), min(span.y, -greatest(-max(a, b))));
+}
+
+struct Find {
+    ivec2 texel;
+    float at;     // HUGE when the ray hits nothing in its span
+    bool guessed;
+    bool lost;    // no probe saw how the ray ends; `texel` is what lies in its direction
+};
+
+Find probes_trace(Ray ray, vec2 span, float phase)
+{
+#ifdef DIFFUSE
+    const int LEGS = 3;
+    float turn = 0.17;
+#else
+    const int LEGS = 4;
+    float turn = mix(0.035, 0.17, saturate(ray.roughness * 2.0));
+#endif
+    span = static_span(ray, span);
+    Find sure = Find(ivec2(0), HUGE, false, false), guess = sure;
+    ivec3 tried = ivec3(-1);
+    float look = span.x + 2.0 * ray.footprint;
+    for (int i = 0; i < LEGS && span.x < span.y; i++) {
+        bool sees;
+        int chosen = probe_choose(ray.origin + look * ray.direction, tried, sees);
+        if (chosen < 0 || (i > 0 && !sees && !sure.lost))
+            break;
+        tried = ivec3(chosen, tried.xy);
+        Probe probe = probe_fetch(chosen);
+        Leg leg = probe_march(probe, ray, span, turn, phase);
+        if (i == 0)
+            sure = Find(probe_texel(probe, ray.direction, probe_lens()), HUGE, true, true);
+
+        guess.at = leg.free > guess.at * 1.1 ? HUGE : guess.at;
+        if (leg.guessed && leg.at < guess.at)
+            guess = Find(leg.texel, leg.at, true, false);
+        if (!leg.guessed && leg.at < HUGE)
+            sure = Find(leg.texel, leg.at, false, false);
+        // A ray that comes back into sight and leaves the scene there is not lost either.
+        vec3 end = ray.origin + span.y * ray.direction - probe.centre;
+        if (leg.at == HUGE && dot(imageLoad(probe_planes, leg.texel).xyz, end) < 1.0)
+            sure.lost = false;
+        span = vec2(leg.free, leg.hidden == HUGE && !leg.guessed ? 0.0 : min(span.y, sure.at));
+        look = min(leg.hidden, leg.at);
+    }
+    return guess.at * 1.1 + ray.footprint < sure.at ? guess : sure;
+}
+
+#endif

@@ -1,0 +1,161 @@
+// Marches a ray through a view's depth: by the pyramid (Hi-Z), or with LINEAR in growing steps and a binary search.
+#ifndef LIB_SCREEN_MARCH
+#define LIB_SCREEN_MARCH
+
+#include "lib/depth_pyramid.glsl"
+#include "lib/math.glsl"
+
+layout(rgba32f) uniform readonly image2D pyramid;
+uniform mat4 screen_matrix;   // to pixels and depth
+uniform vec2 screen_fineness; // a pixel's width as a change of depth: x * depth + y
+uniform int max_steps, refine_steps;
+uniform float step_size, step_growth;
+
+// The part of a ray that is on the screen: start + s * delta, for s from 0 to 1.
+struct Path {
+    vec3 start, delta;
+    vec2 w; // of its two ends
+    float reach;
+    float pixel; // the s that crosses one
+};
+
+struct Sighting {
+    ivec2 pixel;
+    float at;   // s of the hit, or -1
+    float seen; // s where the ray first went behind something, or where the march ended
+    bool guessed;
+};
+
+Path path_project(vec3 origin, vec3 direction, float reach)
+{
+    vec4 from = screen_matrix * vec4(origin, 1.0), along = screen_matrix * vec4(direction, 0.0);
+    vec3 far_corner = vec3(pyramid_size, 1.0);
+    vec3 low = mix(vec3(HUGE), from.xyz / -along.xyz, lessThan(along.xyz, vec3(0.0)));
+    vec3 closing = along.xyz - far_corner * along.w;
+    vec3 high = mix(vec3(HUGE), (far_corner * from.w - from.xyz) / closing, greaterThan(closing, vec3(0.0)));
+    reach = clamp(-greatest(-min(low, high)) * 0.9999, 0.0, reach);
+    vec4 to = from + reach * along;
+    vec3 start = from.xyz / from.w, delta = to.xyz / to.w - start;
+    delta.xy = mix(delta.xy, vec2(1e-6), lessThan(abs(delta.xy), vec2(1e-6)));
+    return Path(start, delta, vec2(from.w, to.w), reach, 1.0 / max(abs(delta.x), abs(delta.y)));
+}
+
+float path_distance(Path path, float s)
+{
+    return path.reach * s * path.w.x / mix(path.w.y, path.w.x, s);
+}
+
+// The ray against one texel of the pyramid: it is in front by gap + s * closing.
+struct Approach {
+    float gap, closing;
+};
+
+Approach path_approach(Path path, ivec2 pixel, vec4 depth)
+{
+    return Approach(path.start.z - depth.x - dot(depth.yz, path.start.xy - vec2(pixel) - 0.5),
+                    path.delta.z - dot(depth.yz, path.delta.xy));
+}
+
+const int IN_FRONT = 0, BEHIND = 1, INSIDE = 2, CROSSING = 3;
+
+// What the ray does at a pixel between s = span.x and span.y. The test is against the triangle's own plane, and only a
+// ray that heads into it can hit it, so a surface never hits itself at any angle or scale.
+int path_classify(Path path, vec2 span, Approach approach, vec4 depth, vec2 fineness)
+{
+    float tolerance = fineness.x * depth.x + fineness.y;
+    float gap_in = approach.gap + max(span.x - path.pixel, 0.0) * approach.closing;
+    float gap_out = approach.gap + span.y * approach.closing;
+    bool solid = depth.w != UNREFLECTED;
+    if (solid && approach.closing < 0.0 && gap_out <= 0.0 && gap_in > -0.5 * tolerance && approach.gap > 0.0)
+        return CROSSING;
+    if (gap_out > -tolerance || depth.x < 0.0)
+        return IN_FRONT;
+    vec2 depths = path.start.z + span * path.delta.z;
+    bool within = max(depths.x, depths.y) > depth.w + tolerance && depth.w < depth.x;
+    return within && span.x > 2.0 * path.pixel ? INSIDE : BEHIND;
+}
+
+#ifdef LINEAR
+
+Sighting path_march(Path path)
+{
+    Sighting found = Sighting(ivec2(0), -1.0, 1.0, false);
+    float s = 0.0, stride = step_size * path.pixel;
+    bool was_in_front = true;
+    for (int i = 0; i < max_steps && s < 1.0 && path.reach > 0.0; i++) {
+        vec2 span = vec2(s, min(s + stride, 1.0));
+        s = span.y;
+        stride *= step_growth;
+        // The first round tests the step's end. If that has gone behind, the others close in on where it did.
+        int verdict = IN_FRONT;
+        for (int round = 0; round <= refine_steps; round++) {
+            float at = round == 0 ? span.y : 0.5 * (span.x + span.y);
+            ivec2 pixel = ivec2(path.start.xy + at * path.delta.xy);
+            vec4 depth = imageLoad(pyramid, pixel);
+            Approach approach = path_approach(path, pixel, depth);
+            vec2 tested = vec2(was_in_front ? span.x : at, at);
+            int here = path_classify(path, tested, approach, depth, screen_fineness);
+            if (here != IN_FRONT) {
+                verdict = here;
+                found.pixel = pixel;
+            }
+            span = here == IN_FRONT ? vec2(at, span.y) : vec2(span.x, at);
+            if (verdict == IN_FRONT || !was_in_front)
+                break;
+        }
+        was_in_front = verdict == IN_FRONT;
+        found.seen = was_in_front ? found.seen : min(found.seen, span.x);
+        if (verdict >= INSIDE) {
+            found.at = span.y;
+            found.guessed = verdict == INSIDE;
+            break;
+        }
+    }
+    found.seen = min(found.seen, s);
+    return found;
+}
+
+#else
+
+Sighting path_march(Path path)
+{
+    Sighting found = Sighting(ivec2(0), -1.0, 1.0, false);
+    // llvmpipe would load a uniform again at every step.
+    int width = pyramid_size.x, column = pyramid_column, top = pyramid_top;
+    vec2 fineness = screen_fineness;
+    ivec2 ahead = ivec2(greaterThan(path.delta.xy, vec2(0.0)));
+    vec2 nudged = path.start.xy + (vec2(ahead) - 0.5) * 0.02, inverse = 1.0 / path.delta.xy;
+    float s = 0.0;
+    int level = 0;
+    for (int left = path.reach > 0.0 ? max_steps : 0; left > 0 && s < 1.0; left--) {
+        ivec2 pixel = ivec2(nudged + s * path.delta.xy), cell = pixel >> level;
+        vec2 exits = (vec2((cell + ahead) << level) - path.start.xy) * inverse;
+        vec2 span = vec2(s, min(min(exits.x, exits.y), 1.0));
+        vec4 depth = imageLoad(pyramid, level == 0 ? cell : cell + ivec2(width, column - (2 * column >> level)));
+        Approach approach = path_approach(path, pixel, depth);
+        float crossing = approach.gap / -approach.closing;
+
+        vec2 depths = path.start.z + span * path.delta.z;
+        int coarse = min(depths.x, depths.y) > depth.x ? IN_FRONT : max(depths.x, depths.y) < depth.w ? BEHIND : INSIDE;
+        int verdict = level > 0 ? coarse : path_classify(path, span, approach, depth, fineness);
+        if (verdict >= INSIDE && level == 0) {
+            found = Sighting(pixel, verdict == CROSSING ? crossing : s, found.seen, verdict == INSIDE);
+            break;
+        }
+        if (verdict >= INSIDE) {
+            s = depths.x > depth.x ? max(s, crossing) : s;
+            level--;
+        } else {
+            found.seen = verdict == BEHIND ? min(found.seen, s) : found.seen;
+            s = span.y;
+            int border = exits.x < exits.y ? cell.x + ahead.x : cell.y + ahead.y;
+            level = min(level + 1 - (border & 1), top);
+        }
+    }
+    found.seen = min(found.seen, s);
+    return found;
+}
+
+#endif
+
+#endif

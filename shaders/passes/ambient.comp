@@ -1,0 +1,76 @@
+#version 450
+// variants: PICTURE
+// Carries gathered diffuse light from its sparse points to every texel of a G-buffer. With PICTURE, it also adds the
+// frame, all but its reflection rays, to the picture's sums.
+
+#include "lib/gathered.glsl"
+#include "lib/grid.glsl"
+#include "lib/rays.glsl"
+
+layout(rgba32f) uniform readonly image2D point_position;
+layout(rgba32ui) uniform readonly uimage2D point_shape;
+uniform sampler2D mean_sky, mean_bounce, mean_tally;
+uniform ivec2 point_size;
+uniform vec2 jitter;
+uniform writeonly image2D out_ambient;
+
+#ifdef PICTURE
+uniform sampler2D direct;
+uniform float screen_roughness; // the most at which the screen answers reflections
+layout(rgba32f) uniform image2D sum_color;   // light but for reflections; coverage
+layout(rgba32f) uniform image2D sum_ambient; // the reflection that ambient light answers; its share from the screen
+layout(rgba32f) uniform image2D sum_albedo;  // the weight of reflection rays; the ambient light's share from probes
+layout(rgba32f) uniform image2D sum_guide;   // normal and roughness, by that weight
+#endif
+
+// The four points around the texel come first, then the ring around them for a texel that none of those resembles.
+// Each offset takes two bits of a constant.
+ivec2 neighbour(int i)
+{
+    return ivec2(uvec2(0xe4cce499u, 0xffa500a5u) >> uint(2 * i) & 3u) - 1;
+}
+
+void main()
+{
+    ivec2 pixel;
+    if (!grid_pixel(pixel))
+        return;
+    Surface s = surface_at(pixel);
+    vec2 at = (vec2(pixel) + 0.5 + jitter) * vec2(point_size) / vec2(size) - 0.5;
+    ivec2 first = ivec2(floor(at)), last = point_size - 1;
+    vec4 sky = vec4(0.0), position = vec4(s.position, 2.0 * s.footprint);
+    vec3 bounce = vec3(0.0);
+    vec2 share = vec2(0.0);
+    float total = 0.0;
+    for (int i = s.footprint > 0.0 ? 0 : 16; i < 16 && (i != 4 || total < 0.05); i++) {
+        ivec2 wanted = first + neighbour(i), point = clamp(wanted, ivec2(0), last);
+        vec4 other = imageLoad(point_position, point);
+        vec2 tent = max(1.0 - abs(vec2(wanted) - at), 0.02);
+        float likeness = surface_likeness(position, s.normal, other, unpack_direction(imageLoad(point_shape, point).x));
+        float weight = other.w > 0.0 ? tent.x * tent.y * (likeness + 1e-9) : 0.0;
+        sky += weight * texelFetch(mean_sky, point, 0);
+        bounce += weight * texelFetch(mean_bounce, point, 0).rgb;
+        share += weight * texelFetch(mean_tally, point, 0).xy;
+        total += weight;
+    }
+    // A speck with no surface near it stands in the open.
+    sky = total > 0.0 ? sky / total : vec4(sky_ambient(s.normal), luminance(sky_ambient(s.normal)));
+    vec3 ambient = s.footprint > 0.0 ? gathered_ambient(sky, bounce / max(total, TINY), s.normal) : vec3(0.0);
+    imageStore(out_ambient, pixel, vec4(ambient, 0.0));
+
+#ifdef PICTURE
+    if (s.footprint == 0.0)
+        return;
+    Split split = split_albedo(s, toward_eye(s.position));
+    share /= max(total, TINY);
+    if ((s.flags & RECEIVES_SSR) == 0u || s.material.roughness > screen_roughness)
+        share = vec2(0.0, share.x < 1.0 ? share.y / (1.0 - share.x) : 0.0);
+    share *= (1.0 - split.traced_share) * s.alpha;
+    vec3 color = texelFetch(direct, pixel, 0).rgb + split.diffuse * ambient;
+    imageStore(sum_color, pixel, imageLoad(sum_color, pixel) + vec4(color, 1.0) * s.alpha);
+    imageStore(sum_ambient, pixel, imageLoad(sum_ambient, pixel) + vec4(split.ambient * ambient * s.alpha, share.x));
+    imageStore(sum_albedo, pixel, imageLoad(sum_albedo, pixel) + vec4(split.traced * s.alpha, share.y));
+    imageStore(sum_guide, pixel,
+               imageLoad(sum_guide, pixel) + vec4(s.normal, s.material.roughness) * luminance(split.traced) * s.alpha);
+#endif
+}

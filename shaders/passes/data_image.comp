@@ -1,0 +1,57 @@
+#version 450
+// Makes an image of data from a G-buffer, or from the reflection sources.
+
+#include "lib/gbuffer.glsl"
+#include "lib/grid.glsl"
+#include "lib/tonemap.glsl"
+
+// As glisk_image_kind in include/glisk/image.h.
+const int ALBEDO = 1, NORMAL = 2, POSITION = 3, DEPTH = 4, ROUGHNESS_METALLIC = 5, OBJECT_ID = 6, REFLECTION_SOURCE = 8;
+
+uniform int kind;
+uniform int bits; // of an integer format; 0 for floats
+uniform sampler2D sources;
+uniform vec4 depth_plane;
+uniform vec3 offset, scale; // of position and depth
+uniform writeonly image2D out_image;
+
+vec3 id_digits(uint id)
+{
+    uint most = (1u << bits) - 1u;
+    return vec3(uvec3(id, id >> bits, id >> bits >> bits) & most) / float(most);
+}
+
+vec3 surface_value(Surface s)
+{
+    switch (kind) {
+    case ALBEDO:
+        return bits > 0 ? srgb_encode(s.material.color) : s.material.color;
+    case NORMAL:
+        return bits > 0 ? s.normal * 0.5 + 0.5 : s.normal;
+    case POSITION:
+        return (s.position + offset) * scale;
+    case DEPTH:
+        return (dot(depth_plane, vec4(s.position, 1.0)) + offset) * scale;
+    case ROUGHNESS_METALLIC:
+        return vec3(s.material.roughness, s.material.metallic, 0.0);
+    default:
+        return bits > 0 ? id_digits(s.object_id) : vec3(s.object_id);
+    }
+}
+
+void main()
+{
+    ivec2 pixel;
+    if (!grid_pixel(pixel))
+        return;
+    vec3 value;
+    if (kind == REFLECTION_SOURCE) {
+        vec4 sums = texelFetch(sources, pixel, 0);
+        vec2 share = vec2(sums.x + sums.y, sums.z) / max(sums.a, TINY);
+        value = sums.a > 0.0 ? vec3(share, max(1.0 - share.x - share.y, 0.0)) : vec3(0.0);
+    } else {
+        Surface s = surface_at(pixel);
+        value = s.footprint > 0.0 ? surface_value(s) : vec3(0.0);
+    }
+    imageStore(out_image, pixel, vec4(value, 1.0));
+}

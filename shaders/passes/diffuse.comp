@@ -1,0 +1,38 @@
+#version 450
+// variants: LOOKUPS
+// Finishes each point's diffuse ray through the hierarchy, and adds it to the point's means.
+
+#define DIFFUSE
+#include "lib/gathered.glsl"
+#include "lib/grid.glsl"
+#include "lib/hierarchy.glsl"
+
+layout(rgba32f) uniform image2D mean_sky, mean_bounce, mean_tally;
+uniform writeonly image2D out_ambient; // the estimate so far, which lights the surfaces that the next rays hit
+
+void main()
+{
+    ivec2 pixel;
+    if (!grid_pixel(pixel))
+        return;
+    Surface s = surface_at(pixel);
+    Ray ray = pixel_ray(s, pixel);
+    Answer answer = hierarchy_answer(ray, s.position, screen_answer(pixel), 0.3 + 0.7 * pixel_random(pixel, 8, 1u).x, false);
+
+    vec3 open = sky_blurred(ray.direction, ray.solid_angle);
+    float brightness = min(luminance(answer.hit.light + open * answer.sky), 1e12);
+    vec4 sky = vec4(open * answer.sky, luminance(open));
+    vec4 bounce = vec4(answer.hit.light, s.footprint / max(answer.at, s.footprint + TINY));
+    vec4 tally = vec4(answer.share, square(brightness), brightness);
+    if (ray_index > 0u) {
+        float share = 1.0 / float(ray_index + 1u);
+        sky = mix(imageLoad(mean_sky, pixel), sky, share);
+        bounce = mix(imageLoad(mean_bounce, pixel), bounce, share);
+        tally = mix(imageLoad(mean_tally, pixel), tally, share);
+    }
+    bool shown = s.footprint > 0.0;
+    imageStore(mean_sky, pixel, shown ? sky : vec4(0.0));
+    imageStore(mean_bounce, pixel, shown ? bounce : vec4(0.0));
+    imageStore(mean_tally, pixel, shown ? tally : vec4(0.0));
+    imageStore(out_ambient, pixel, shown ? vec4(gathered_ambient(sky, bounce.rgb, s.normal), 0.0) : vec4(0.0));
+}

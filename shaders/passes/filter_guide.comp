@@ -1,0 +1,32 @@
+#version 450
+// Prepares the reflection filter: what each pixel's lobe looks like, and how noisy its neighbourhood is.
+
+#include "lib/gbuffer.glsl"
+#include "lib/grid.glsl"
+
+layout(rgba32f) uniform readonly image2D sum_light, sum_moments, sum_albedo, sum_guide;
+uniform writeonly image2D out_lobe;  // mirror direction, roughness; roughness -1 where no ray was sent
+uniform writeonly image2D out_noise; // variance of one ray, nearness of its hits; the packed normal
+
+void main()
+{
+    ivec2 pixel;
+    if (!grid_pixel(pixel))
+        return;
+    float weight = luminance(imageLoad(sum_albedo, pixel).rgb);
+    vec4 guide = imageLoad(sum_guide, pixel), position = texelFetch(surface_position, pixel, 0);
+    vec3 normal = unit(guide.xyz);
+
+    vec4 light = vec4(0.0);
+    vec2 moments = vec2(0.0);
+    for (int i = weight > 0.0 ? 0 : 9; i < 9; i++) {
+        ivec2 at = clamp(pixel + ivec2(i % 3, i / 3) - 1, ivec2(0), size - 1);
+        light += imageLoad(sum_light, at);
+        moments += imageLoad(sum_moments, at).xy;
+    }
+    moments /= max(light.a, TINY);
+    float variance = max(moments.x - square(luminance(light.rgb) / max(light.a, TINY)), 0.0);
+    imageStore(out_lobe, pixel,
+               vec4(reflect(-toward_eye(position.xyz), normal), weight > 0.0 ? guide.a / weight : -1.0));
+    imageStore(out_noise, pixel, vec4(variance, moments.y, octahedral_encode(normal)));
+}
