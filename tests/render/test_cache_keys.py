@@ -7,10 +7,9 @@ below that spells it out, where it must also change the answer, or else in the f
 import numpy as np
 
 from support import optics
-from support.images import hdr_uri
-from support.scenes import ball, box, changed, floor, scene, send
+from support.scenes import ball, box, changed, floor, library_map, scene, send
 
-SKIES = [hdr_uri(0.5 + slope * optics.map_directions(16, 8)) for slope in (0.4, -0.3)]
+SKIES = ["first.hdr", "second.hdr"]
 PAINT = {"base_color": [0.8, 0.5, 0.3], "roughness": 0.4, "metallic": 0.3, "emissive": [0.1, 0.2, 0.1]}
 FLAGS = {"visible": True, "casts_shadow": True, "receives_ssr": True, "in_reflections": True}
 PLACE = {"rotation": [10, 20, 30], "scale": [1, 0.9, 1.1]}
@@ -139,6 +138,8 @@ def check_field(daemon, pattern, forms):
 
 
 def test_any_change_gives_the_same_bytes_cached_as_uncached(daemon):
+    for name, slope in zip(SKIES, (0.4, -0.3)):
+        library_map(daemon, name, 0.5 + slope * optics.map_directions(16, 8))
     schema = daemon.get("/v1/schema").json()
     table = dict(fields([schema], schema))
     assert {"/scene/objects/*/tube_radius", "/scene/lights/*/range", "/shading_environment/ssr/rays"} <= set(table)

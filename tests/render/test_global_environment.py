@@ -4,9 +4,11 @@ import numpy as np
 import pytest
 
 from support import optics
-from support.images import assert_close, core, encode_hdr, hdr_uri
-from support.scenes import (FRONT, MATTE, MIRROR, ball, box, changed, color, direct_only, floor, from_above, glow,
-                            own_probes, render, scene, send)
+from support.images import assert_close, core
+from support.scenes import (FRONT, MATTE, MIRROR, ball, box, color, direct_only, floor, from_above, glow,
+                            library_map, own_probes, render, scene, send)
+
+GRADIENT = "gradient.hdr"
 
 
 def gradient(directions):
@@ -14,7 +16,9 @@ def gradient(directions):
     return 0.5 + 0.4 * directions
 
 
-GRADIENT = hdr_uri(gradient(optics.map_directions(128, 64)))
+@pytest.fixture(scope="module", autouse=True)
+def gradient_map(daemon):
+    library_map(daemon, GRADIENT, gradient(optics.map_directions(128, 64)))
 
 
 @pytest.mark.parametrize("degrees", [0, 90, -35])
@@ -54,16 +58,16 @@ def test_intensity_scales_a_colour(daemon):
     assert_close(color(daemon, request), [0.5, 1, 2], rel=0.02)
 
 
-def one_bright_texel():
+def one_bright_texel(daemon):
     """A black map with a sun, that sun's direction, and the irradiance that it gives head-on."""
     texels = np.zeros((128, 256, 3))
     texels[30, 170] = 2 ** 20
-    return {"map": hdr_uri(texels)}, optics.map_directions(256, 128)[30, 170], \
-        2 ** 20 * optics.map_solid_angles(256, 128)[30, 170]
+    return (library_map(daemon, "sun.hdr", texels), optics.map_directions(256, 128)[30, 170],
+            2 ** 20 * optics.map_solid_angles(256, 128)[30, 170])
 
 
 def test_sun_in_a_map_gives_its_irradiance_and_a_shadow(daemon):
-    sky, toward, lux = one_bright_texel()
+    sky, toward, lux = one_bright_texel(daemon)
     request = direct_only(scene({"floor": floor(MATTE), "ball": ball(MATTE, [0, 1, 0], 0.6)}, from_above(4), sky=sky))
     shadow = optics.hits(optics.hit_ball(optics.hit_floor(*optics.camera_rays(request)), toward, [0, 1, 0], 0.6))
     result = render(daemon, request, "color", "object_id")
@@ -72,7 +76,7 @@ def test_sun_in_a_map_gives_its_irradiance_and_a_shadow(daemon):
 
 
 def test_sun_in_a_map_makes_one_smooth_highlight(daemon):
-    sky, toward, lux = one_bright_texel()
+    sky, toward, lux = one_bright_texel(daemon)
     seen, normals, rays = on_ball(daemon, {**MIRROR, "roughness": 0.4}, sky)
     lit = optics.dot(normals, toward) > 0.3
     expected = lux * optics.ggx(normals[lit], -rays[lit], toward, 0.4, 1) * optics.dot(normals[lit], toward)[:, None]
@@ -104,8 +108,8 @@ def test_studio_is_neutral_and_lights_every_side(daemon):
     assert_close(seen, seen.mean(-1, keepdims=True), rel=0.03)
 
 
-def test_empty_request_renders(daemon):
-    assert send(daemon, {"output": {"samples": 1}})["color"].shape == (720, 1280, 3)
+def test_request_needs_no_scene(daemon):
+    assert send(daemon, {"output": {"height": 8}})["color"].shape == (8, 1280, 3)
 
 
 def test_changed_library_file_is_noticed(daemon):
@@ -113,7 +117,5 @@ def test_changed_library_file_is_noticed(daemon):
     probes = {"around": {"position": [0, 0, 2], "radius": 5}}
     request = own_probes(scene({"ball": ball(MIRROR)}, FRONT, probes=probes, sky={"map": "changing.hdr"}))
     for level in (0.25, 0.5, 0.25):
-        (daemon.library / "changing.hdr").write_bytes(encode_hdr(np.full((8, 16, 3), level)))
+        library_map(daemon, "changing.hdr", np.full((8, 16, 3), level))
         assert_close(color(daemon, request), level, rel=0.02)
-    inline = changed(request, {"/shading_environment/global/map": hdr_uri(np.full((8, 16, 3), 0.25))})
-    assert render(daemon, inline).files == render(daemon, request).files

@@ -4,9 +4,8 @@ import itertools
 
 import pytest
 
-from support.images import hdr_uri
-from support.scenes import (ACROSS_FLOOR, MATTE, MIRROR, ball, changed, direct_only, floor, glow, own_probes, render,
-                            scene, send)
+from support.scenes import (ACROSS_FLOOR, MATTE, MIRROR, ball, changed, direct_only, floor, glow, library_map,
+                            own_probes, render, scene, send)
 
 BAKES = ["environment", "shadows", "probes"]
 PER_VIEW = ["gbuffer", "lighting", "ssr"]
@@ -110,7 +109,7 @@ def test_cache_false_runs_everything_again(daemon):
 def test_bytes_do_not_depend_on_what_came_before(daemon):
     request = changed(fresh_request(), {"/scene/materials/floor/roughness": 0.3, "/output/cache": False})
     before = render(daemon, request)
-    render(daemon, direct_only(scene({"ball": ball(MIRROR)}, {}, sky={"map": hdr_uri([[[9, 2, 1]] * 2])},
-                                     size=(90, 70))))
+    sky = library_map(daemon, "other.hdr", [[[9, 2, 1]] * 2])
+    render(daemon, direct_only(scene({"ball": ball(MIRROR)}, {}, sky=sky, size=(90, 70))))
     assert render(daemon, request).files == before.files
     assert render(daemon, changed(request, {"/output/seed": 1})).files != before.files

@@ -1,6 +1,5 @@
 """Image files in and out, through decoders that share no code with glisk: tinyexr and PyPNG."""
 
-import base64
 import ctypes
 
 import numpy as np
@@ -40,10 +39,6 @@ def encode_hdr(rgb):
     rgbe = np.concatenate([rgb * 256 / 2.0 ** exponent, exponent + 128], -1) * (brightest > 0)
     header = f"#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y {rgb.shape[0]} +X {rgb.shape[1]}\n"
     return header.encode() + rgbe.astype(np.uint8).tobytes()
-
-
-def hdr_uri(rgb):
-    return "data:image/vnd.radiance;base64," + base64.b64encode(encode_hdr(rgb)).decode()
 
 
 def srgb_encode(linear):

@@ -57,6 +57,12 @@ def scene(objects, camera, *, lights=None, probes=None, sky=0, size=(64, 48), sa
         "output": {"width": size[0], "height": size[1], "samples": samples}})
 
 
+def library_map(daemon, name, rgb):
+    """Saves an equirectangular map in the daemon's library, and returns a `global` section that uses it."""
+    (daemon.library / name).write_bytes(images.encode_hdr(rgb))
+    return {"map": name}
+
+
 def changed(request, edits):
     """A copy with {"/json/pointer": value} applied."""
     request = copy.deepcopy(request)
