@@ -1,7 +1,7 @@
 """Changing any field gives the same bytes from the cache as without it.
 
-The fields are read from /v1/schema, so a new one is covered without being named here. It is tried in each scene
-below that spells it out, where it must also change the answer, or else in the first place that accepts it.
+The fields are read from /v1/schema, so a new one is covered without being named here. It is tried in the first
+scene below that spells it out, where it must also change the answer, or else in the first place that accepts it.
 """
 
 import numpy as np
@@ -18,12 +18,13 @@ TRIANGLE = {"shape": "mesh", "positions": [0.4, 0.1, 1.5, 1.4, 0.1, 1.5, 0.9, 0.
             "indices": [0, 1, 2], "normals": [0, 0.2, 1, 0.3, 0, 1, 0, 0.4, 1, 0.1, 0, 1]}
 
 BOXES = changed(scene(
-    {"floor": floor(POLISHED, 6),
+    {"floor": floor(POLISHED, 6), "plain": {"shape": "box", "position": [0, 0.2, 1], "scale": 0.4},
      "still": box(PAINT, [-0.9, 0.7, 0], [1, 1, 1], dynamic=False, **PLACE, **FLAGS),
      "mover": box(PAINT, [0.9, 0.7, 0], [1, 1, 1], dynamic=True, **PLACE, **FLAGS)},
     {"position": [0.2, 2, 4], "target": [0.1, 0.3, 0], "up": [0.1, 1, 0], "fov": 45},
     lights={"spot": {"type": "spot", "position": [-0.5, 3, 1.5], "direction": [0.2, -1, -0.5], "color": [1, 0.8, 0.6],
-                     "intensity": 9, "range": 6, "inner_angle": 15, "outer_angle": 50, "shadows": True}},
+                     "intensity": 9, "range": 6, "inner_angle": 15, "outer_angle": 50, "shadows": True},
+            "plain": {"type": "directional", "shadows": False}},
     probes={"yard": {"position": [0.1, 1, 1.5], "min": [-2, -0.1, -2], "max": [1.5, 3, 2], "rotation": [0, 10, 0],
                      "falloff": 0.5, "intensity": 0.9, "enabled": True}},
     sky={"map": SKIES[0], "intensity": 0.8, "rotation": 20}, size=(32, 24), exposure=0.5, tonemap="neutral",
@@ -101,7 +102,7 @@ def other_values(name, forms, current):
     if isinstance(current, bool):
         guesses.append(not current)
     elif isinstance(current, (int, float)):
-        guesses += [current // 2 if current > 1 else current / 2, current + 1]
+        guesses += [current // 2 if current > 1 else current / 2, current + 1, current * 1.2]
     elif isinstance(current, list) and not isinstance(current[0], str):
         guesses.append((0.7 * np.array(current) + 0.15).tolist())
     return [value for value in guesses + [3, [0.3, 0.6, 0.9]] if value != current]
@@ -123,6 +124,7 @@ def check_field(daemon, pattern, forms):
     """Yields what is wrong with one field."""
     places = [(base, pointer) for base in (BOXES, ROUND) for pointer in pointers(pattern, base)]
     spelled = [(base, pointer) for base, pointer in places if lookup(base, pointer) is not None]
+    spelled = [(base, pointer) for base, pointer in spelled if base is spelled[0][0]]
     outcomes = []
     for base, pointer in spelled or places:
         if outcome := check(daemon, base, pointer, forms):

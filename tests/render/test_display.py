@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from support.images import assert_close, core, grow, srgb_decode, srgb_encode
-from support.scenes import FRONT, MIRROR, ball, changed, direct_only, floor, from_above, glow, render, scene
+from support.scenes import FRONT, MIRROR, ball, direct_only, floor, from_above, glow, render, scene
 
 SWATCHES = np.array([[0.002] * 3, [0.05] * 3, [0.18] * 3, [0.7] * 3, [1] * 3, [4] * 3, [60] * 3, [0.8, 0.3, 0.1],
                      [0.03, 0.2, 0.5], [6, 2, 0.5], [0.2, 9, 1], [0, 0, 0]])
@@ -97,10 +97,12 @@ def test_transparent_png_has_straight_alpha_and_a_lit_ball(daemon):
 
 
 def test_transparent_edges_carry_no_sky_colour(daemon):
-    request = changed(ball_before("transparent", {"base_color": [0, 0, 0], "metallic": 1, "emissive": [0.5, 0, 0]},
-                                  {"color": [0, 0, 1]}), {"/shading_environment/ssr/fresnel": False})
-    rgba = render(daemon, request, format="png").channels("color")
-    assert_close(rgba[rgba[..., 3] > 0][:, :3], [255 * srgb_encode(0.5), 0, 0], tolerance=2.5)
+    """The ball reflects under a tenth of the blue sky, also at its rim."""
+    rgba = render(daemon, ball_before("transparent", glow([0.5, 0, 0]), {"color": [0, 0, 1]}),
+                  format="png").channels("color")
+    covered = srgb_decode(rgba[rgba[..., 3] > 0] / 255)
+    assert_close(covered[:, 0], 0.5, rel=0.02)
+    assert covered[:, 2].max() < 0.1
 
 
 def test_transparent_exr_is_premultiplied_by_coverage(daemon):

@@ -43,7 +43,8 @@ def placed(distance, position=(0, 0, 0), rotation=(0, 0, 0), scale=(1, 1, 1)):
 def sphere_trace(distance, origins, directions):
     points = origins.copy()
     for _ in range(150):
-        points += directions * np.minimum(distance(points), 1)[..., None]
+        # Stopping just short keeps rounding from carrying a ray through a surface without thickness.
+        points += directions * np.minimum(distance(points) - 1e-4, 1)[..., None]
     return distance(points) < 1e-3
 
 

@@ -160,7 +160,8 @@ def test_edge_fade_weakens_hits_near_the_border(daemon):
 
 def test_surfaces_above_max_roughness_are_not_traced(daemon):
     rough = {**MIRROR, "roughness": 0.3}
-    assert reflected(daemon, stage(material=rough, max_roughness=0.25)).max() == 0
+    untraced = render(daemon, stage(material=rough, max_roughness=0.25), "reflection_source")
+    assert_close(untraced["reflection_source"][..., 0], 0)
     assert reflected(daemon, stage(material=rough, max_roughness=0.8)).max() > 0.4
 
 
