@@ -20,21 +20,27 @@ static bool has_dynamic_caster(const scene *world)
     return false;
 }
 
-static void capture(const job *j, const vec3s *centres, const probe_set *points)
+static void capture(job *j, const vec3s *centres, probe_set *points)
 {
-    job still = *j;
-    if (has_dynamic_caster(&j->world))
-        still.shadows = shadows_draw(j, INSTANCE_DYNAMIC);
     for (int i = 0; i < j->probes.count && gpu_ok(j->gpu); i++) {
         texture_mark mark = textures_mark(j->gpu);
         cube_capture cube = gbuffer_rasterise_cube(j, centres[i], j->probes.side / 2);
         gbuffer_unfold_cube(j, &cube, &points->atlas, probe_square(points, i));
         gbuffer_unfold_cube(j, &cube, &j->probes.atlas, probe_square(&j->probes, i));
-        still.probes.atlas.eye = glms_vec4(centres[i], 1);
-        lighting_run(&still, &still.probes.atlas, probe_square(&j->probes, i), false);
         gpu_wait(j->gpu);
         textures_release(j->gpu, mark);
     }
+    probes_describe(j->gpu, &j->probes, centres, points);
+ points->atlas.shown = blocks_with_flags(j->gpu, points->atlas.shape, 0, 0);
+    j->probes.atlas.shown = blocks_with_flags(j->gpu, j->probes.atlas.shape, 0, 0);
+}
+
+static void light_directly(const job *j)
+{
+    job still = *j;
+    if (has_dynamic_caster(&j->world))
+        still.shadows = shadows_draw(j, INSTANCE_DYNAMIC);
+    lighting_run_probes(&still);
 }
 
 static void relight(const job *j, const surface_buffer *points)
@@ -64,13 +70,14 @@ static void bake_at(job *j, const vec3s *centres, int count)
         glisk_error_set(&g->error, GLISK_ERROR_TOO_LARGE, "/shading_environment/probes/resolution",
                         "%d probes of %d by %d texels are past the limit `pixels`, which is %llu", count, side, side,
                         (unsigned long long)j->limits->pixels);
-    j->probes = probes_create(g, centres, count, side);
+    j->probes = probes_create(g, count, side);
     if (count == 0)
         return;
     texture_mark mark = textures_mark(g);
-    probe_set points = probes_create(g, centres, count, side < POINTS_SIDE ? side : POINTS_SIDE);
+    probe_set points = probes_create(g, count, side < POINTS_SIDE ? side : POINTS_SIDE);
     capture(j, centres, &points);
-    relight(j, &points.atlas);
+    light_directly(j);
+ relight(j, &points.atlas);
     textures_release(g, mark);
 }
 

@@ -134,10 +134,10 @@ static void step_run(pipeline *p, const step *s, bool use_cache)
         s->follow(j);
 }
 
-static bool wants_image(const output_spec *output, bool shaded)
+static bool wants_image(const output_spec *output, bool (*is_of_kind)(glisk_image_kind))
 {
     for (size_t i = 0; i < output->image_count; i++)
-        if (image_is_shaded(output->images[i]) == shaded)
+        if (is_of_kind(output->images[i]))
             return true;
     return false;
 }
@@ -147,7 +147,7 @@ static void make_images(pipeline *p, glisk_result *out)
     job *j = p->job;
     const output_spec *output = &j->request->output;
     surface_buffer centres = {0};
-    if (wants_image(output, false)) {
+    if (wants_image(output, image_is_data)) {
         timer_start(&p->timer, PASS_GBUFFER);
         centres = surface_buffer_create(j->gpu, output->width, output->height, true);
         view v = {.camera = j->eye, .width = output->width, .height = output->height};
@@ -165,7 +165,7 @@ static void run_steps(pipeline *p, glisk_result *out)
 {
     job *j = p->job;
     const output_spec *output = &j->request->output;
-    bool shaded = wants_image(output, true);
+    bool shaded = wants_image(output, image_is_shaded);
     step_run(p, &geometry_step, output->cache);
     if (shaded)
         environment_identify(j);

@@ -19,11 +19,6 @@ static vec2s jitter_of(int index, int count)
     return (vec2s){{(float)(from_middle / count), (float)remainder(from_middle * 0.6180339887498949, 1)}};
 }
 
-static region whole(const surface_buffer *surfaces)
-{
-    return (region){0, 0, surfaces->width, surfaces->height};
-}
-
 static void gather_diffuse(const job *j, const view *v, surface_buffer *points, const gathered_light *light)
 {
     gpu *g = j->gpu;
@@ -34,10 +29,10 @@ static void gather_diffuse(const job *j, const view *v, surface_buffer *points, 
     gbuffer_capture(j, &sparse, &(gbuffer_options){.traced = on_screen, .always_flags = INSTANCE_IN_REFLECTIONS},
                     points);
     screen_answers screen = screen_answers_create(g, points->width, points->height);
-    ray_batch rays = {.senders = points, .diffuse = true, .seed = ~request->output.seed, .count = 1};
+    ray_batch rays = {.senders = points, .blocks = points->shown, .diffuse = true, .seed = ~request->output.seed, .count = 1};
     if (on_screen) {
         /* The surfaces that rays hit on the screen need some ambient light of their own to begin with. */
-        lighting_run(j, points, whole(points), false);
+        lighting_run(j, points, false);
         pyramid_build(g, points);
         diffuse_add(j, &rays, &screen, light);
     }
@@ -67,7 +62,7 @@ static void add_reflections(const job *j, timer *t, const view *v, const surface
     texture_mark mark = textures_mark(g);
     screen_answers screen = screen_answers_create(g, (int)ceil(v->width * scale), (int)ceil(v->height * scale));
     int per_frame = rays_per_frame(request);
-    ray_batch rays = {.senders = frame,
+    ray_batch rays = {.senders = frame, .blocks = blocks_with_flags(g, frame->shape, SURFACE_TRACED, SURFACE_TRACED),
                       .seed = request->output.seed,
                       .count = per_frame * request->output.samples,
                       .jitter = v->jitter};
@@ -102,18 +97,20 @@ void shade_picture(job *j, timer *t)
     surface_buffer frame = surface_buffer_create(g, v.width, v.height, true);
     frame_sums sums = frame_sums_create(g, v.width, v.height);
     for (int i = 0; i < output->samples && gpu_ok(g); i++) {
-        v.jitter = jitter_of(i, output->samples);
+        texture_mark frame_mark = textures_mark(g);
+ v.jitter = jitter_of(i, output->samples);
         timer_start(t, PASS_GBUFFER);
         gbuffer_capture(j, &v, &(gbuffer_options){.traced = j->request->ssr.enabled}, &frame);
         timer_start(t, PASS_LIGHTING);
-        lighting_run(j, &frame, whole(&frame), true);
+        lighting_run(j, &frame, true);
         ambient_spread(j, &light, &frame, v.jitter, &sums);
         add_reflections(j, t, &v, &frame, i, &sums);
+ textures_release(g, frame_mark);
     }
 
     timer_start(t, PASS_FILTER);
     texture filtered = filter_reflections(j, &frame, &sums, rays_per_frame(j->request) * output->samples);
-    resolve_picture(j, &frame, &sums, filtered, &j->picture);
+    resolve_picture(j, &sums, filtered, &j->picture);
     resolve_shares(g, &j->picture);
     textures_release(g, mark);
 }

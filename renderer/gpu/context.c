@@ -112,7 +112,7 @@ void context_close(gl_context *context)
 
 bool glisk_device_list(glisk_device devices[GLISK_MAX_DEVICES], size_t *count, glisk_error *error)
 {
-    EGLDeviceEXT handles[GLISK_MAX_DEVICES];
+    EGLDeviceEXT handles[GLISK_MAX_DEVICES] = {0};
     if (!find_devices(handles, count, error))
         return false;
     for (size_t i = 0; i < *count; i++) {

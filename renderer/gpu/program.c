@@ -213,14 +213,19 @@ bool program_ready(gpu *g)
     return gpu_ok(g);
 }
 
-void program_dispatch(gpu *g, int width, int height)
+void program_run(gpu *g, int width, int height)
 {
-    uniform_pair(g, "size", width, height);
     if (!program_ready(g))
         return;
     const GLint *group = g->current->group_size;
     glDispatchCompute((GLuint)((width + group[0] - 1) / group[0]), (GLuint)((height + group[1] - 1) / group[1]), 1);
     glMemoryBarrier(GL_ALL_BARRIER_BITS);
+}
+
+void program_dispatch(gpu *g, int width, int height)
+{
+ uniform_pair(g, "size", width, height);
+ program_run(g, width, height);
 }
 
 void programs_destroy(gpu *g)

@@ -20,7 +20,10 @@ void uniform_floats(gpu *g, const char *name, const float *values);
 /* For a sampler or an image. */
 void uniform_texture(gpu *g, const char *name, texture value);
 
-/* Runs a compute program over a grid, which it sees as the uniform `size`. */
+/* Runs a compute program on at least so many threads. */
+void program_run(gpu *g, int width, int height);
+
+/* The same, for a program that takes its grid as the uniform `size`. */
 void program_dispatch(gpu *g, int width, int height);
 
 /* True when the program may draw. */

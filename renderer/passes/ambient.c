@@ -17,5 +17,5 @@ void ambient_spread(const job *j, const gathered_light *light, const surface_buf
         uniform_texture(g, "direct", surfaces->direct);
         uniform_number(g, "screen_roughness", j->request->ssr.max_roughness);
     }
-    program_dispatch(g, surfaces->width, surfaces->height);
+    blocks_dispatch(g, &surfaces->shown);
 }

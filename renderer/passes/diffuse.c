@@ -6,9 +6,9 @@ enum { FILTER_ROUNDS = 4 };
 gathered_light gathered_light_create(gpu *g, const surface_buffer *points)
 {
     return (gathered_light){.points = points,
-                            .sky = texture_create(g, GL_RGBA32F, points->width, points->height),
-                            .bounce = texture_create(g, GL_RGBA32F, points->width, points->height),
-                            .tally = texture_create(g, GL_RGBA32F, points->width, points->height)};
+                            .sky = texture_create_zeroed(g, GL_RGBA32F, points->width, points->height),
+                            .bounce = texture_create_zeroed(g, GL_RGBA32F, points->width, points->height),
+                            .tally = texture_create_zeroed(g, GL_RGBA32F, points->width, points->height)};
 }
 
 void gathered_light_bind(gpu *g, const gathered_light *light)
@@ -28,7 +28,7 @@ void diffuse_add(const job *j, const ray_batch *rays, const screen_answers *scre
     hierarchy_bind(j, rays, screen);
     gathered_light_bind(g, light);
     uniform_texture(g, "out_ambient", light->points->ambient);
-    program_dispatch(g, light->points->width, light->points->height);
+    blocks_dispatch(g, &light->points->shown);
 }
 
 void diffuse_filter(gpu *g, const gathered_light *light, int rays_per_point)
@@ -44,7 +44,7 @@ void diffuse_filter(gpu *g, const gathered_light *light, int rays_per_point)
         uniform_texture(g, "out_sky", to->sky);
         uniform_texture(g, "out_bounce", to->bounce);
         uniform_texture(g, "out_tally", to->tally);
-        program_dispatch(g, light->points->width, light->points->height);
+        blocks_dispatch(g, &light->points->shown);
     }
     textures_release(g, mark);
 }

@@ -8,18 +8,20 @@ texture filter_reflections(const job *j, const surface_buffer *surfaces, const f
 {
     gpu *g = j->gpu;
     int width = surfaces->width, height = surfaces->height;
-    texture lobes = texture_create(g, GL_RGBA32F, width, height), noises = texture_create(g, GL_RGBA32F, width, height);
+    block_list blocks = blocks_with_light(g, sums->albedo);
+ texture lobes = texture_create_zeroed(g, GL_RGBA32F, width, height);
+ texture noises = texture_create(g, GL_RGBA32F, width, height);
     program_use(g, "filter_guide", NULL);
     surface_buffer_bind(j, surfaces);
     frame_sums_bind(g, sums);
     uniform_texture(g, "out_lobe", lobes);
     uniform_texture(g, "out_noise", noises);
-    program_dispatch(g, width, height);
+    blocks_dispatch(g, &blocks);
 
     const ssr_settings *ssr = &j->request->ssr;
     bool blur = ssr->enabled && ssr->rough == ROUGH_BLUR;
     int rounds = blur ? ssr->blur_levels : NOISE_ROUNDS;
-    texture sides[2] = {sums->light, texture_create(g, GL_RGBA32F, width, height)};
+    texture sides[2] = {sums->light, texture_create_zeroed(g, GL_RGBA32F, width, height)};
     program_use(g, "filter", blur ? "BLUR" : "", NULL);
     uniform_texture(g, "lobes", lobes);
     uniform_texture(g, "noises", noises);
@@ -33,7 +35,7 @@ texture filter_reflections(const job *j, const surface_buffer *surfaces, const f
         uniform_number(g, "pooled_rays", rays_per_pixel * 0.05 * pow(4, round));
         uniform_texture(g, "lights", sides[round % 2]);
         uniform_texture(g, "out_light", sides[(round + 1) % 2]);
-        program_dispatch(g, width, height);
+        blocks_dispatch(g, &blocks);
     }
     return sides[rounds % 2];
 }

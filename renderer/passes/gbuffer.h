@@ -10,12 +10,16 @@ surface_buffer surface_buffer_create(gpu *g, int width, int height, bool with_py
 /* Sets the uniforms of shaders/lib/gbuffer.glsl and brdf.glsl. */
 void surface_buffer_bind(const job *j, const surface_buffer *surfaces);
 
+/* A surface has its instance's flags below this one. */
+enum { SURFACE_TRACED = 1 << 4 };
+
 typedef struct {
-    selection chosen;
+ selection chosen;
     bool traced;           /* rays will march it, so they need the objects' thickness */
     unsigned always_flags; /* given to every surface */
 } gbuffer_options;
 
+/* Leaves the list of `shown` blocks on the stack of textures. */
 void gbuffer_capture(const job *j, const view *v, const gbuffer_options *options, surface_buffer *out);
 
 /* The static scene as rasterised all around a point. */

@@ -3,7 +3,7 @@
 #define GLISK_PASSES_JOB_H
 
 #include "assets/source.h"
-#include "gpu/program.h"
+#include "passes/blocks.h"
 #include "scene/camera.h"
 #include "scene/sky.h"
 
@@ -14,6 +14,7 @@ typedef struct {
     texture planes;            /* what rays march: a depth pyramid, or a probe's distances */
     texture reflected, direct; /* direct light, as lighting.comp describes */
     texture ambient;
+    block_list shown; /* where it has any surface; its light is defined only there */
     vec4s eye; /* a point, or with w = 0 the direction toward an orthographic camera */
 } surface_buffer;
 

@@ -51,18 +51,31 @@ void lights_upload(job *j)
     free(rows);
 }
 
-void lighting_run(const job *j, const surface_buffer *surfaces, region where, bool for_picture)
+static void light_surfaces(const job *j, const surface_buffer *surfaces, bool for_picture)
 {
-    gpu *g = j->gpu;
-    program_use(g, "lighting", NULL);
+ gpu *g = j->gpu;
     surface_buffer_bind(j, surfaces);
     uniform_number(g, "light_count", (double)j->lights.count);
     uniform_texture(g, "light_table", j->lights.table);
     uniform_texture(g, "shadow_table", j->shadows.table);
     uniform_texture(g, "shadow_atlas", j->shadows.atlas);
-    uniform_pair(g, "corner", where.x, where.y);
     uniform_number(g, "for_picture", for_picture);
     uniform_texture(g, "out_reflected", surfaces->reflected);
     uniform_texture(g, "out_direct", surfaces->direct);
-    program_dispatch(g, where.width, where.height);
+    blocks_dispatch(g, &surfaces->shown);
+}
+
+void lighting_run(const job *j, const surface_buffer *surfaces, bool for_picture)
+{
+    program_use(j->gpu, "lighting", NULL);
+    light_surfaces(j, surfaces, for_picture);
+}
+
+void lighting_run_probes(const job *j)
+{
+    program_use(j->gpu, "lighting", "PROBES", NULL);
+    uniform_texture(j->gpu, "probe_centres", j->probes.centres);
+    uniform_number(j->gpu, "probe_columns", j->probes.columns);
+    uniform_number(j->gpu, "probe_side", j->probes.side);
+    light_surfaces(j, &j->probes.atlas, false);
 }

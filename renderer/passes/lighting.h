@@ -10,7 +10,8 @@ texture brdf_table_create(gpu *g);
 /* Fills `lights`. The caller frees its list. */
 void lights_upload(job *j);
 
-/* Fills `reflected` and `direct` in a region. `direct` is for the camera's own picture, or else for diffuse rays. */
-void lighting_run(const job *j, const surface_buffer *surfaces, region where, bool for_picture);
+/* Fills `reflected` and `direct`. The latter is for the camera's own picture, or else for diffuse rays. */
+void lighting_run(const job *j, const surface_buffer *surfaces, bool for_picture);
+void lighting_run_probes(const job *j);
 
 #endif

@@ -12,14 +12,14 @@ static const struct {
     [GLISK_FORMAT_EXR] = {GL_RGBA32F, GL_FLOAT, 0},
 };
 
-static bool image_is_light(glisk_image_kind kind)
+bool image_is_data(glisk_image_kind kind)
 {
-    return kind == GLISK_IMAGE_COLOR || kind == GLISK_IMAGE_REFLECTION;
+ return kind != GLISK_IMAGE_COLOR && kind != GLISK_IMAGE_REFLECTION;
 }
 
 bool image_is_shaded(glisk_image_kind kind)
 {
-    return image_is_light(kind) || kind == GLISK_IMAGE_REFLECTION_SOURCE;
+    return !image_is_data(kind) || kind == GLISK_IMAGE_REFLECTION_SOURCE;
 }
 
 static void use_tonemap(const job *j, glisk_image *image)
@@ -87,10 +87,7 @@ glisk_image output_image(const job *j, glisk_image_kind kind, const surface_buff
                          .channels = 3};
     texture_mark mark = textures_mark(g);
     texture target = texture_create(g, formats[image.format].storage, output->width, output->height);
-    if (image_is_light(kind))
-        use_tonemap(j, &image);
-    else
-        use_data_image(j, &image, centres);
+    if (image_is_data(kind)) use_data_image(j, &image, centres); else use_tonemap(j, &image);
     uniform_texture(g, "out_image", target);
     program_dispatch(g, output->width, output->height);
     image.pixels = texture_read(g, target, formats[image.format].sample);

@@ -4,10 +4,12 @@
 
 #include "passes/job.h"
 
-/* Whether an image comes from the shaded picture; the others come from a G-buffer. */
+/* Whether an image needs the shaded picture. */
 bool image_is_shaded(glisk_image_kind kind);
 
-/* `centres` is the G-buffer at the pixels' centres; shaded images do not read it. */
+/* Whether it needs `centres`, the G-buffer at the pixels' centres. */
+bool image_is_data(glisk_image_kind kind);
+
 glisk_image output_image(const job *j, glisk_image_kind kind, const surface_buffer *centres);
 
 #endif

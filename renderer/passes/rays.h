@@ -7,7 +7,8 @@
 /* One ray from every texel of a G-buffer: number `index` of `count`. */
 typedef struct {
     const surface_buffer *senders;
-    bool diffuse;
+    block_list blocks; /* where they start */
+ bool diffuse;
     uint32_t seed;
     int index, count;
     vec2s jitter; /* of the probes' texels */

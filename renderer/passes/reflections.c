@@ -10,5 +10,5 @@ void reflections_add(const job *j, const ray_batch *rays, const screen_answers *
     uniform_pair(g, "pixels_per_ray", (double)senders->width / screen->light.width,
                  (double)senders->height / screen->light.height);
     uniform_number(g, "frame_share", (double)j->request->output.samples / rays->count);
-    program_dispatch(g, senders->width, senders->height);
+    blocks_dispatch(g, &rays->blocks);
 }

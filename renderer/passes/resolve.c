@@ -11,19 +11,18 @@ picture picture_create(gpu *g, int width, int height)
                      .sources = texture_create(g, GL_RGBA32F, width, height)};
 }
 
-void resolve_picture(const job *j, const surface_buffer *surfaces, const frame_sums *sums, texture filtered,
+void resolve_picture(const job *j, const frame_sums *sums, texture filtered,
                      const picture *out)
 {
     gpu *g = j->gpu;
     program_use(g, "resolve", NULL);
     frame_sums_bind(g, sums);
     uniform_texture(g, "filtered", filtered);
-    uniform_texture(g, "ambient", surfaces->ambient);
     uniform_number(g, "frames", j->request->output.samples);
     uniform_texture(g, "out_color", out->color);
     uniform_texture(g, "out_reflection", out->reflection);
     uniform_texture(g, "out_sources", out->sources);
-    program_dispatch(g, surfaces->width, surfaces->height);
+    program_dispatch(g, filtered.width, filtered.height);
 }
 
 void resolve_shares(gpu *g, picture *out)

@@ -6,8 +6,8 @@
 
 picture picture_create(gpu *g, int width, int height);
 
-/* `filtered` stands for the sums' `light`; `surfaces` is any one of the frames. */
-void resolve_picture(const job *j, const surface_buffer *surfaces, const frame_sums *sums, texture filtered,
+/* `filtered` stands for the sums' `light`. */
+void resolve_picture(const job *j, const frame_sums *sums, texture filtered,
                      const picture *out);
 
 /* Sets the picture's `shares`. */

@@ -27,7 +27,9 @@ void ssr_trace(const job *j, const ray_batch *rays, const surface_buffer *source
 {
     gpu *g = j->gpu;
     const ssr_settings *ssr = &j->request->ssr;
-    program_use(g, "ssr", rays->diffuse ? "DIFFUSE" : ssr->trace == TRACE_LINEAR ? "LINEAR" : "", NULL);
+    bool reduced = out->light.width < rays->senders->width || out->light.height < rays->senders->height;
+ block_list blocks = reduced ? blocks_all(g, out->light.width, out->light.height) : rays->blocks;
+ program_use(g, "ssr", rays->diffuse ? "DIFFUSE" : ssr->trace == TRACE_LINEAR ? "LINEAR" : "", NULL);
     rays_bind(j, rays);
     march_bind(j, source, seen_from);
     uniform_number(g, "max_steps", rays->diffuse ? DIFFUSE_STEPS : ssr->max_steps);
@@ -45,6 +47,6 @@ void ssr_trace(const job *j, const ray_batch *rays, const surface_buffer *source
     uniform_number(g, "trust_thickness", ssr->thickness.kind != THICKNESS_AUTO);
     uniform_texture(g, "out_light", out->light);
     uniform_texture(g, "out_rest", out->rest);
-    program_dispatch(g, out->light.width, out->light.height);
+    blocks_dispatch(g, &blocks);
     out->traced = true;
 }

@@ -27,6 +27,13 @@ vec3 material_f0(Material material)
     return mix(vec3(DIELECTRIC_F0), material.color, material.metallic);
 }
 
+// How much of the GGX lobe is worth rays of its own. A faint, wide lobe over a brighter base can take the diffuse light.
+float traced_share(Material material)
+{
+    float specular = luminance(material_f0(material)), base = luminance(material.color) * (1.0 - material.metallic);
+    return max(1.0 - smoothstep(0.55, 0.7, material.roughness), smoothstep(0.25, 0.4, specular / (specular + base + TINY)));
+}
+
 // Fdez-Aguera 2019.
 vec3 multiple_scattering(vec3 f0, vec2 split)
 {

@@ -1,8 +1,9 @@
 // The depth of a view, as rays march it. Depth is 1 at the near plane and 0 far away, and is linear in screen space.
 //
 // A pixel holds its triangle's plane (depth at the centre, and the change per pixel in x and y) and the depth of its
-// object's back. A cell of a higher level holds the nearest front and the farthest back under it, with no slope. All
-// levels share one image: the pixels on the left, the others in a column to their right.
+// object's back. A cell of a higher level holds a plane in front of all under it, and their farthest back. With its
+// slope, a ray that grazes a floor clears it in a few large steps. All levels share one image: the pixels on the left,
+// the others in a column to their right.
 #ifndef LIB_DEPTH_PYRAMID
 #define LIB_DEPTH_PYRAMID
 

@@ -13,7 +13,9 @@
 
 vec3 gathered_ambient(vec4 sky, vec3 bounce, vec3 normal)
 {
-    return bounce + sky.rgb * (luminance(sky_ambient(normal)) / max(sky.a, TINY));
+    vec3 exact = sky_ambient(normal), reaching = sky.rgb / max(sky.a, TINY);
+    float open = luminance(reaching);
+    return bounce + mix(reaching * luminance(exact), open * exact, saturate(square(square(open))));
 }
 
 // 1 for two points on one flat surface, falling as either leaves the other's plane or turns away. It has no scale.

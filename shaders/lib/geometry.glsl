@@ -69,7 +69,7 @@ Surface triangle_surface(Triangle t, vec2 weights, vec3 view)
     s.material = Material(color.rgb, finish.x, finish.y);
     s.alpha = color.a;
     s.emission = texelFetch(material_table, at + 1).rgb;
-    s.flags = t.instance.z;
+    s.flags = (t.instance.z & (TRACED - 1u)) | (traced_share(s.material) > 0.0 ? TRACED : 0u);
     s.object_id = t.instance.w;
     return s;
 }

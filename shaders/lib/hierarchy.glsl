@@ -98,7 +98,7 @@ Answer hierarchy_answer(Ray ray, vec3 point, ScreenAnswer screen, float phase, b
     bool settled = screen.confidence == 1.0 && !screen.guessed && screen.seen > overrule;
     Find find = probes_trace(ray, ray.weight > 0.0 && marched > 0.0 && !settled ? span : vec2(0.0), phase);
     bool found;
-    Hit hit = probe_hit(ray, find.texel, may_go_on && !find.lost, found);
+    Hit hit = probe_hit(ray, find.texel, may_go_on && !find.guessed, found);
     found = found && (find.at < HUGE || find.lost);
     bool overruled = find.at < overrule && !(find.guessed && screen.guessed);
 

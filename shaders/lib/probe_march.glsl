@@ -9,7 +9,7 @@
 #include "lib/rays.glsl"
 
 layout(rgba32f) uniform readonly image2D probe_planes;
-uniform samplerBuffer probe_centres; // the capture point; its square's column + 256 * row
+uniform samplerBuffer probe_centres; // the capture point; its square's column + 256 * row, + 65536 if it is outdoors
 uniform int probe_pool;              // how many probes rays may march
 uniform float probe_side;
 uniform vec2 probe_jitter; // in texels; over the frames it smooths their steps
@@ -17,18 +17,18 @@ uniform vec3 static_min, static_max;
 
 const int MAX_PROBE_STEPS = 160;
 const float ON_SURFACE = 0.004; // of the distance from the probe
-const float WELL_BEHIND = 0.015;
 
 struct Probe {
     vec3 centre;
     vec2 middle; // of its square
+    bool outdoors;
 };
 
 Probe probe_fetch(int index)
 {
     vec4 row = texelFetch(probe_centres, index);
     int place = int(row.w);
-    return Probe(row.xyz, (vec2(place & 255, place >> 8) + 0.5) * probe_side);
+    return Probe(row.xyz, (vec2(place & 255, place >> 8 & 255) + 0.5) * probe_side, place >= 65536);
 }
 
 // `lens` is the probes' half side, then the jitter.
@@ -69,64 +69,79 @@ struct Leg {
     bool guessed; // the ray met a side of an object that this probe does not see
     float free;   // the ray is known to be free up to here
     float hidden; // the first place found behind something, or HUGE
+    bool in_sight; // at its end
 };
 
 // Steps by equal angles as the probe sees them, and stops short wherever the ray would cross the last plane it read.
-// So a flat surface is hit exactly, whatever the step.
-Leg probe_march(Probe probe, Ray ray, vec2 span, float turn, float phase)
+// So a flat surface is hit exactly, whatever the step. After `leaves`, the ray is outside the scene.
+Leg probe_march(Probe probe, Ray ray, vec2 span, float leaves, float turn, float phase)
 {
     vec3 lens = probe_lens(), origin = ray.origin - probe.centre;
-    float nearest = -dot(origin, ray.direction);
+    float nearest = -dot(origin, ray.direction), grain = min(2.0 / lens.x, 0.05); // about a texel, in radians
     float miss = max(length(origin + nearest * ray.direction), 1e-3 * abs(nearest) + ray.footprint);
-    Leg leg = Leg(ivec2(0), HUGE, false, span.x, HUGE);
+    Leg leg = Leg(ivec2(0), HUGE, false, span.x, HUGE, true);
     vec3 plane = vec3(0.0);
-    float a = span.x, side_at_a = 0.0, tangent = turn * phase;
+    float a = span.x, clear_of_it = a, side_at_a = 0.0, tangent = turn * phase;
     int retries = 0;
     for (int i = 0; i < MAX_PROBE_STEPS && a < span.y; i++) {
         float x = a - nearest, divisor = miss - x * tangent;
         float b = divisor > 0.0 ? min(nearest + miss * (x + miss * tangent) / divisor, span.y) : span.y;
         float closing = dot(plane, ray.direction), crossing = (1.0 - dot(plane, origin)) / closing;
-        bool aimed = crossing > a && crossing < b && (closing > 0.0 || side_at_a > 1.0 + ON_SURFACE);
+        bool aimed = crossing > clear_of_it && crossing < b && (closing > 0.0 || side_at_a > 1.0 + grain);
         b = aimed ? crossing : b;
 
         vec3 offset = origin + b * ray.direction;
         leg.texel = probe_texel(probe, offset, lens);
         vec4 stored = imageLoad(probe_planes, leg.texel);
-        float side = dot(stored.xyz, offset), side_before = dot(stored.xyz, origin + a * ray.direction);
-        bool landed = aimed && abs(side - 1.0) < ON_SURFACE;
+        float side = dot(stored.xyz, offset), side_before = dot(stored.xyz, origin + clear_of_it * ray.direction);
+        bool landed = aimed && abs(side - 1.0) < grain;
         bool retry = side > 1.0 && side_before < 1.0 && retries < 2;
-        bool inside = !retry && side > 1.0 + WELL_BEHIND && side < stored.w - WELL_BEHIND;
+        bool inside = !retry && side > 1.0 + grain && side < stored.w - grain;
         bool behind = !landed && !retry && side > 1.0 + ON_SURFACE;
         leg.hidden = behind ? min(leg.hidden, b) : leg.hidden;
         leg.free = leg.hidden == HUGE && (landed || !retry) ? b : leg.free;
+        leg.in_sight = side < 1.0;
         if (landed || inside) {
             leg.at = b;
             leg.guessed = !landed || closing < 0.0;
             break;
         }
         plane = stored.xyz;
-        retries = retry ? retries + 1 : 0;
-        side_at_a = retry ? side_before : side;
+        retries = retry || b < a ? retries + 1 : 0;
         tangent = retry ? tangent : turn;
-        a = retry ? a : b;
+        // A ray within a texel of a floor can pass the foot of a wall unseen, so it may be taken back that far.
+        clear_of_it = retry || (b > a && side < 1.0 && side > 1.0 - grain) ? clear_of_it : max(a, b);
+        side_at_a = retry ? side_before : side;
+        a = retry ? a : max(a, b);
+        if (a > leaves && side < 1.0 - 4.0 * grain)
+            break;
     }
     return leg;
 }
 
-// The part of a span in which a ray can meet a static object.
-vec2 static_span(Ray ray, vec2 span)
+// Where a ray enters and leaves the bounds of the static objects.
+vec2 static_span(Ray ray)
 {
     vec3 inverse = 1.0 / mix(ray.direction, vec3(1e-9), lessThan(abs(ray.direction), vec3(1e-9)));
     vec3 a = (static_min - ray.origin) * inverse, b = (static_max - ray.origin) * inverse;
-    return vec2(max(span.x, greatest(min(a, b))), min(span.y, -greatest(-max(a, b))));
+    return vec2(greatest(min(a, b)), -greatest(-max(a, b)));
 }
 
 struct Find {
     ivec2 texel;
-    float at;     // HUGE when the ray hits nothing in its span
+    float at; // HUGE when the ray hits nothing in its span
     bool guessed;
-    bool lost;    // no probe saw how the ray ends; `texel` is what lies in its direction
+    bool lost; // no probe saw how the ray ends, and `texel` stands in for its hit
 };
+
+// For a ray that went out of sight at `hidden`: what the probe sees in its direction. Outdoors, if the ray is already
+// past that, the sky is the better guess.
+Find probe_fallback(Probe probe, Ray ray, float hidden)
+{
+    ivec2 texel = probe_texel(probe, ray.direction, probe_lens());
+    bool past = dot(imageLoad(probe_planes, texel).xyz, ray.origin + hidden * ray.direction - probe.centre) > 1.0;
+    return Find(texel, HUGE, true, !(past && probe.outdoors));
+}
 
 Find probes_trace(Ray ray, vec2 span, float phase)
 {
@@ -137,32 +152,35 @@ Find probes_trace(Ray ray, vec2 span, float phase)
     const int LEGS = 4;
     float turn = mix(0.035, 0.17, saturate(ray.roughness * 2.0));
 #endif
-    span = static_span(ray, span);
+    vec2 within = static_span(ray);
+    span = vec2(max(span.x, within.x), min(span.y, max(span.x, within.x) < within.y ? 4.0 * within.y : 0.0));
     Find sure = Find(ivec2(0), HUGE, false, false), guess = sure;
     ivec3 tried = ivec3(-1);
     float look = span.x + 2.0 * ray.footprint;
+    bool open = true; // nothing says yet how the ray ends
     for (int i = 0; i < LEGS && span.x < span.y; i++) {
         bool sees;
         int chosen = probe_choose(ray.origin + look * ray.direction, tried, sees);
-        if (chosen < 0 || (i > 0 && !sees && !sure.lost))
+        if (chosen < 0 || !(sees || open))
             break;
         tried = ivec3(chosen, tried.xy);
         Probe probe = probe_fetch(chosen);
-        Leg leg = probe_march(probe, ray, span, turn, phase);
+        Leg leg = probe_march(probe, ray, span, within.y, turn, phase);
+        look = min(leg.hidden, leg.at);
         if (i == 0)
-            sure = Find(probe_texel(probe, ray.direction, probe_lens()), HUGE, true, true);
+            sure = probe_fallback(probe, ray, min(look, span.y));
 
         guess.at = leg.free > guess.at * 1.1 ? HUGE : guess.at;
         if (leg.guessed && leg.at < guess.at)
             guess = Find(leg.texel, leg.at, true, false);
         if (!leg.guessed && leg.at < HUGE)
             sure = Find(leg.texel, leg.at, false, false);
-        // A ray that comes back into sight and leaves the scene there is not lost either.
-        vec3 end = ray.origin + span.y * ray.direction - probe.centre;
-        if (leg.at == HUGE && dot(imageLoad(probe_planes, leg.texel).xyz, end) < 1.0)
-            sure.lost = false;
+        bool escaped = leg.at == HUGE && leg.in_sight;
+        sure.lost = sure.lost && !escaped;
+        open = open && !escaped && sure.at == HUGE;
         span = vec2(leg.free, leg.hidden == HUGE && !leg.guessed ? 0.0 : min(span.y, sure.at));
-        look = min(leg.hidden, leg.at);
+        if (leg.free > within.y && !sure.lost)
+            break;
     }
     return guess.at * 1.1 + ray.footprint < sure.at ? guess : sure;
 }

@@ -57,19 +57,16 @@ Ray ray_reflected(Surface s, vec3 view, vec2 random)
 // How a pixel's albedo is answered: by its own rays, or by the diffuse light that was gathered around it.
 struct Split {
     vec3 traced, ambient, diffuse;
-    float traced_share; // of the GGX lobe
-};
+    };
 
-// A faint and wide lobe over a much brighter base is not worth a ray.
 Split split_albedo(Surface s, vec3 view)
 {
     Albedo albedo = material_albedo(s.material, dot(s.normal, view));
     Albedo specular = albedo;
     if (!ray_fresnel)
         specular.single = min(albedo.single, material_f0(s.material));
-    float prominence = luminance(albedo.single) / max(luminance(albedo_sum(albedo)), TINY);
-    float share = max(1.0 - smoothstep(0.6, 0.75, s.material.roughness), smoothstep(0.25, 0.4, prominence));
-    return Split(specular.single * share, specular.multiple + specular.single * (1.0 - share), albedo.diffuse, share);
+    float share = traced_share(s.material);
+    return Split(specular.single * share, specular.multiple + specular.single * (1.0 - share), albedo.diffuse);
 }
 
 Ray pixel_ray(Surface s, ivec2 pixel)
@@ -79,9 +76,8 @@ Ray pixel_ray(Surface s, ivec2 pixel)
     return Ray(ray_origin(s), above(direction, s.face), float(s.footprint > 0.0), PI / (ray_count * 16.0), 1.0,
                s.footprint);
 #else
-    vec3 view = toward_eye(s.position);
-    Ray ray = ray_reflected(s, view, pixel_random(pixel, 64, 0u));
-    ray.weight = s.footprint > 0.0 ? ray.weight * luminance(split_albedo(s, view).traced) : 0.0;
+    Ray ray = ray_reflected(s, toward_eye(s.position), pixel_random(pixel, 64, 0u));
+    ray.weight = (s.flags & TRACED) != 0u ? ray.weight : 0.0;
     return ray;
 #endif
 }

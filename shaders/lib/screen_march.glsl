@@ -50,20 +50,31 @@ struct Approach {
     float gap, closing;
 };
 
-Approach path_approach(Path path, ivec2 pixel, vec4 depth)
+Approach path_approach(Path path, vec2 centre, vec4 depth)
 {
-    return Approach(path.start.z - depth.x - dot(depth.yz, path.start.xy - vec2(pixel) - 0.5),
+    return Approach(path.start.z - depth.x - dot(depth.yz, path.start.xy - centre),
                     path.delta.z - dot(depth.yz, path.delta.xy));
 }
 
 const int IN_FRONT = 0, BEHIND = 1, INSIDE = 2, CROSSING = 3;
 
+// Whether the surface at a pixel joins the one at the pixel that the ray came from, as in a corner.
+bool joins_previous(Path path, ivec2 pixel, float s, vec4 depth, float tolerance)
+{
+    ivec2 previous = ivec2(path.start.xy + max(s - 0.5 * path.pixel, 0.0) * path.delta.xy);
+    vec4 other = imageLoad(pyramid, previous);
+    float step = depth.x - other.x - dot(other.yz, vec2(pixel - previous));
+    return step < tolerance + dot(abs(depth.yz - other.yz), vec2(1.5));
+}
+
 // What the ray does at a pixel between s = span.x and span.y. The test is against the triangle's own plane, and only a
 // ray that heads into it can hit it, so a surface never hits itself at any angle or scale.
-int path_classify(Path path, vec2 span, Approach approach, vec4 depth, vec2 fineness)
+int path_classify(Path path, ivec2 pixel, vec2 span, Approach approach, vec4 depth, vec2 fineness)
 {
     float tolerance = fineness.x * depth.x + fineness.y;
-    float gap_in = approach.gap + max(span.x - path.pixel, 0.0) * approach.closing;
+    // In a corner, the ray may have crossed this plane where the pixel before shows the other one.
+    float earliest = joins_previous(path, pixel, span.x, depth, tolerance) ? max(span.x - path.pixel, 0.0) : span.x;
+    float gap_in = approach.gap + earliest * approach.closing;
     float gap_out = approach.gap + span.y * approach.closing;
     bool solid = depth.w != UNREFLECTED;
     if (solid && approach.closing < 0.0 && gap_out <= 0.0 && gap_in > -0.5 * tolerance && approach.gap > 0.0)
@@ -80,10 +91,11 @@ int path_classify(Path path, vec2 span, Approach approach, vec4 depth, vec2 fine
 Sighting path_march(Path path)
 {
     Sighting found = Sighting(ivec2(0), -1.0, 1.0, false);
-    float s = 0.0, stride = step_size * path.pixel;
+    float s = 0.0, aim = 0.0, stride = step_size * path.pixel;
     bool was_in_front = true;
     for (int i = 0; i < max_steps && s < 1.0 && path.reach > 0.0; i++) {
-        vec2 span = vec2(s, min(s + stride, 1.0));
+        // A step ends early at the plane last seen, or it could pass through a surface and out beyond its edge.
+        vec2 span = vec2(s, min(s + stride, aim > s ? min(aim, 1.0) : 1.0));
         s = span.y;
         stride *= step_growth;
         // The first round tests the step's end. If that has gone behind, the others close in on where it did.
@@ -92,9 +104,10 @@ Sighting path_march(Path path)
             float at = round == 0 ? span.y : 0.5 * (span.x + span.y);
             ivec2 pixel = ivec2(path.start.xy + at * path.delta.xy);
             vec4 depth = imageLoad(pyramid, pixel);
-            Approach approach = path_approach(path, pixel, depth);
+            Approach approach = path_approach(path, vec2(pixel) + 0.5, depth);
             vec2 tested = vec2(was_in_front ? span.x : at, at);
-            int here = path_classify(path, tested, approach, depth, screen_fineness);
+            int here = path_classify(path, pixel, tested, approach, depth, screen_fineness);
+            aim = approach.closing < 0.0 ? approach.gap / -approach.closing + 0.01 * min(path.pixel, 1.0) : 0.0;
             if (here != IN_FRONT) {
                 verdict = here;
                 found.pixel = pixel;
@@ -126,31 +139,41 @@ Sighting path_march(Path path)
     ivec2 ahead = ivec2(greaterThan(path.delta.xy, vec2(0.0)));
     vec2 nudged = path.start.xy + (vec2(ahead) - 0.5) * 0.02, inverse = 1.0 / path.delta.xy;
     float s = 0.0;
-    int level = 0;
-    for (int left = path.reach > 0.0 ? max_steps : 0; left > 0 && s < 1.0; left--) {
-        ivec2 pixel = ivec2(nudged + s * path.delta.xy), cell = pixel >> level;
-        vec2 exits = (vec2((cell + ahead) << level) - path.start.xy) * inverse;
-        vec2 span = vec2(s, min(min(exits.x, exits.y), 1.0));
-        vec4 depth = imageLoad(pyramid, level == 0 ? cell : cell + ivec2(width, column - (2 * column >> level)));
-        Approach approach = path_approach(path, pixel, depth);
-        float crossing = approach.gap / -approach.closing;
-
-        vec2 depths = path.start.z + span * path.delta.z;
-        int coarse = min(depths.x, depths.y) > depth.x ? IN_FRONT : max(depths.x, depths.y) < depth.w ? BEHIND : INSIDE;
-        int verdict = level > 0 ? coarse : path_classify(path, span, approach, depth, fineness);
-        if (verdict >= INSIDE && level == 0) {
-            found = Sighting(pixel, verdict == CROSSING ? crossing : s, found.seen, verdict == INSIDE);
+    int level = min(2, top), left = path.reach > 0.0 ? max_steps : 0;
+    while (left > 0 && s < 1.0) {
+        // Skip all that the ray clears, until a pixel needs a closer look.
+        ivec2 pixel;
+        vec2 span;
+        vec4 depth;
+        Approach approach;
+        bool close = false;
+        for (; left > 0 && s < 1.0 && !close; left--) {
+            pixel = ivec2(nudged + s * path.delta.xy);
+            ivec2 cell = pixel >> level, border = cell + ahead;
+            float side = float(1 << level);
+            vec2 exits = (vec2(border) * side - path.start.xy) * inverse;
+            span = vec2(s, min(min(exits.x, exits.y), 1.0));
+            depth = imageLoad(pyramid, level == 0 ? cell : cell + ivec2(width, column - (2 * column >> level)));
+            approach = path_approach(path, (vec2(cell) + 0.5) * side, depth);
+            vec2 gaps = approach.gap + span * approach.closing;
+            bool in_front = gaps.y > 0.0 && (gaps.x > 0.0 || level == 0);
+            bool behind = !in_front && level > 0 && path.start.z + max(s * path.delta.z, span.y * path.delta.z) < depth.w;
+            bool clear = in_front || behind;
+            close = !clear && level == 0;
+            found.seen = behind ? min(found.seen, s) : found.seen;
+            s = clear || close ? span.y : gaps.x > 0.0 ? approach.gap / -approach.closing : s;
+            // It climbs when it leaves the parent cell too, or draws away from the surface.
+            int leaves = 1 - ((exits.x < exits.y ? border.x : border.y) & 1);
+            level = clear ? min(level + leaves + int(in_front && gaps.y > 2.0 * gaps.x), top) : max(level - 1, 0);
+        }
+        int verdict = close ? path_classify(path, pixel, span, approach, depth, fineness) : IN_FRONT;
+        if (verdict >= INSIDE) {
+            float at = verdict == CROSSING ? approach.gap / -approach.closing : span.x;
+            found = Sighting(pixel, at, min(found.seen, span.x), verdict == INSIDE);
             break;
         }
-        if (verdict >= INSIDE) {
-            s = depths.x > depth.x ? max(s, crossing) : s;
-            level--;
-        } else {
-            found.seen = verdict == BEHIND ? min(found.seen, s) : found.seen;
-            s = span.y;
-            int border = exits.x < exits.y ? cell.x + ahead.x : cell.y + ahead.y;
-            level = min(level + 1 - (border & 1), top);
-        }
+        found.seen = verdict == BEHIND ? min(found.seen, span.x) : found.seen;
+        level = verdict == BEHIND ? 1 : 0;
     }
     found.seen = min(found.seen, s);
     return found;

@@ -4,7 +4,7 @@
 // frame, all but its reflection rays, to the picture's sums.
 
 #include "lib/gathered.glsl"
-#include "lib/grid.glsl"
+#include "lib/blocks.glsl"
 #include "lib/rays.glsl"
 
 layout(rgba32f) uniform readonly image2D point_position;
@@ -65,7 +65,7 @@ void main()
     share /= max(total, TINY);
     if ((s.flags & RECEIVES_SSR) == 0u || s.material.roughness > screen_roughness)
         share = vec2(0.0, share.x < 1.0 ? share.y / (1.0 - share.x) : 0.0);
-    share *= (1.0 - split.traced_share) * s.alpha;
+    share *= (1.0 - traced_share(s.material)) * s.alpha;
     vec3 color = texelFetch(direct, pixel, 0).rgb + split.diffuse * ambient;
     imageStore(sum_color, pixel, imageLoad(sum_color, pixel) + vec4(color, 1.0) * s.alpha);
     imageStore(sum_ambient, pixel, imageLoad(sum_ambient, pixel) + vec4(split.ambient * ambient * s.alpha, share.x));

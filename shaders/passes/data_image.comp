@@ -21,7 +21,14 @@ vec3 id_digits(uint id)
     return vec3(uvec3(id, id >> bits, id >> bits >> bits) & most) / float(most);
 }
 
-vec3 surface_value(Surface s)
+vec3 source_weights(ivec2 pixel)
+{
+    vec4 sums = texelFetch(sources, pixel, 0);
+    vec2 share = vec2(sums.x + sums.y, sums.z) / max(sums.a, TINY);
+    return vec3(share, max(1.0 - share.x - share.y, 0.0));
+}
+
+vec3 surface_value(Surface s, ivec2 pixel)
 {
     switch (kind) {
     case ALBEDO:
@@ -34,6 +41,8 @@ vec3 surface_value(Surface s)
         return (dot(depth_plane, vec4(s.position, 1.0)) + offset) * scale;
     case ROUGHNESS_METALLIC:
         return vec3(s.material.roughness, s.material.metallic, 0.0);
+    case REFLECTION_SOURCE:
+        return source_weights(pixel);
     default:
         return bits > 0 ? id_digits(s.object_id) : vec3(s.object_id);
     }
@@ -44,14 +53,6 @@ void main()
     ivec2 pixel;
     if (!grid_pixel(pixel))
         return;
-    vec3 value;
-    if (kind == REFLECTION_SOURCE) {
-        vec4 sums = texelFetch(sources, pixel, 0);
-        vec2 share = vec2(sums.x + sums.y, sums.z) / max(sums.a, TINY);
-        value = sums.a > 0.0 ? vec3(share, max(1.0 - share.x - share.y, 0.0)) : vec3(0.0);
-    } else {
-        Surface s = surface_at(pixel);
-        value = s.footprint > 0.0 ? surface_value(s) : vec3(0.0);
-    }
-    imageStore(out_image, pixel, vec4(value, 1.0));
+    Surface s = surface_at(pixel);
+    imageStore(out_image, pixel, vec4(s.footprint > 0.0 ? surface_value(s, pixel) : vec3(0.0), 1.0));
 }

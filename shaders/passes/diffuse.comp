@@ -4,7 +4,7 @@
 
 #define DIFFUSE
 #include "lib/gathered.glsl"
-#include "lib/grid.glsl"
+#include "lib/blocks.glsl"
 #include "lib/hierarchy.glsl"
 
 layout(rgba32f) uniform image2D mean_sky, mean_bounce, mean_tally;

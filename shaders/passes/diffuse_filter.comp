@@ -3,7 +3,7 @@
 
 #include "lib/gathered.glsl"
 #include "lib/gbuffer.glsl"
-#include "lib/grid.glsl"
+#include "lib/blocks.glsl"
 
 layout(rgba32f) uniform readonly image2D mean_sky, mean_bounce, mean_tally, point_position;
 layout(rgba32ui) uniform readonly uimage2D point_shape;

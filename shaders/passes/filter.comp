@@ -7,7 +7,7 @@
 // of a Gaussian blur, and roughness says how many tiers a pixel takes.
 
 #include "lib/gbuffer.glsl"
-#include "lib/grid.glsl"
+#include "lib/blocks.glsl"
 
 layout(rgba32f) uniform readonly image2D lights, lobes, positions;
 uniform sampler2D noises;
@@ -54,7 +54,7 @@ void main()
         unlike += (dot(shift, shift) + square(dot(shift, across)) * narrowing) / square(width);
         unlike += own.a * other.a > 0.0 ? square(brightness(other) - brightness(own)) / tolerance : 0.0;
 #endif
-        float weight = at == wanted && other_lobe.w >= 0.0 ? exp2(-unlike - float(abs(offset.x) + abs(offset.y))) : 0.0;
+        float weight = at == wanted && other_lobe.xyz != vec3(0.0) ? exp2(-unlike - float(abs(offset.x) + abs(offset.y))) : 0.0;
         sum += weight * other;
         total += weight;
     }

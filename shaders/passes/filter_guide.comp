@@ -2,10 +2,10 @@
 // Prepares the reflection filter: what each pixel's lobe looks like, and how noisy its neighbourhood is.
 
 #include "lib/gbuffer.glsl"
-#include "lib/grid.glsl"
+#include "lib/blocks.glsl"
 
 layout(rgba32f) uniform readonly image2D sum_light, sum_moments, sum_albedo, sum_guide;
-uniform writeonly image2D out_lobe;  // mirror direction, roughness; roughness -1 where no ray was sent
+uniform writeonly image2D out_lobe;  // mirror direction, roughness; all 0 where no ray was sent
 uniform writeonly image2D out_noise; // variance of one ray, nearness of its hits; the packed normal
 
 void main()
@@ -27,6 +27,6 @@ void main()
     moments /= max(light.a, TINY);
     float variance = max(moments.x - square(luminance(light.rgb) / max(light.a, TINY)), 0.0);
     imageStore(out_lobe, pixel,
-               vec4(reflect(-toward_eye(position.xyz), normal), weight > 0.0 ? guide.a / weight : -1.0));
+               weight > 0.0 ? vec4(reflect(-toward_eye(position.xyz), normal), guide.a / weight) : vec4(0.0));
     imageStore(out_noise, pixel, vec4(variance, moments.y, octahedral_encode(normal)));
 }

@@ -1,11 +1,11 @@
 #version 450
+// variants: PROBES
 // Direct light and emission, in the forms that their readers need.
 
-#include "lib/grid.glsl"
+#include "lib/blocks.glsl"
 #include "lib/lights.glsl"
 #include "lib/sky.glsl"
 
-uniform ivec2 corner;
 uniform bool for_picture;
 
 // For reflection rays. They come from elsewhere than the eye, so highlights are kept broad.
@@ -15,14 +15,30 @@ uniform writeonly image2D out_direct;
 
 const float SHARPEST_HIGHLIGHT = 0.003, BROAD_HIGHLIGHT = 0.1;
 
+#ifdef PROBES
+uniform samplerBuffer probe_centres;
+uniform int probe_columns;
+uniform float probe_side;
+
+vec3 viewer(ivec2 pixel, vec3 position)
+{
+    ivec2 place = ivec2((vec2(pixel) + 0.5) / probe_side);
+    return unit(texelFetch(probe_centres, place.x + probe_columns * place.y).xyz - position);
+}
+#else
+vec3 viewer(ivec2 pixel, vec3 position)
+{
+    return toward_eye(position);
+}
+#endif
+
 void main()
 {
     ivec2 pixel;
     if (!grid_pixel(pixel))
         return;
-    pixel += corner;
     Surface s = surface_at(pixel);
-    vec3 view = toward_eye(s.position), f0 = material_f0(s.material);
+    vec3 view = viewer(pixel, s.position), f0 = material_f0(s.material);
     float n_v = max(dot(s.normal, view), 1e-4), alpha = max(square(s.material.roughness), SHARPEST_HIGHLIGHT);
     float disc = sky_sharpness(s.material.roughness);
 

@@ -2,7 +2,7 @@
 // variants: LOOKUPS
 // Finishes each pixel's reflection ray through the hierarchy, and adds it to the pixel's sums.
 
-#include "lib/grid.glsl"
+#include "lib/blocks.glsl"
 #include "lib/hierarchy.glsl"
 
 uniform vec2 pixels_per_ray;
@@ -55,9 +55,9 @@ void main()
     ivec2 sender = pixel;
     ScreenAnswer screen = borrow_screen_answer(s, sender);
     Ray ray = pixel_ray(s, sender);
-    float traced = s.footprint > 0.0 ? split_albedo(s, toward_eye(s.position)).traced_share : 0.0;
-    // A ray drawn below the horizon carries no light. It is followed all the same, to say which tier would answer.
-    float weight = ray.weight, nearness = 0.0;
+    float traced = (s.flags & TRACED) != 0u ? traced_share(s.material) : 0.0;
+    // A ray drawn below the horizon grazes it instead, and counts only for a pixel that has no other.
+    float weight = max(ray.weight, 1e-5) * luminance(split_albedo(s, toward_eye(s.position)).traced) * s.alpha, nearness = 0.0;
     ray.weight = traced;
 
     vec3 light = vec3(0.0), throughput = vec3(1.0), point = s.position;

@@ -4,7 +4,7 @@
 #include "lib/grid.glsl"
 #include "lib/math.glsl"
 
-uniform sampler2D sum_color, sum_ambient, sum_albedo, sum_moments, filtered, ambient;
+uniform sampler2D sum_color, sum_ambient, sum_albedo, sum_moments, filtered;
 uniform float frames;
 uniform writeonly image2D out_color, out_reflection, out_sources;
 
@@ -15,8 +15,7 @@ void main()
         return;
     vec4 color = texelFetch(sum_color, pixel, 0), rough = texelFetch(sum_ambient, pixel, 0);
     vec4 albedo = texelFetch(sum_albedo, pixel, 0), light = texelFetch(filtered, pixel, 0);
-    // All the rays around a lone pixel may have been drawn below the horizon.
-    vec3 reflected = light.a > TINY ? light.rgb / light.a : texelFetch(ambient, pixel, 0).rgb;
+    vec3 reflected = light.rgb / max(light.a, TINY);
     vec3 reflection = rough.rgb + albedo.rgb * reflected;
     vec2 share = texelFetch(sum_moments, pixel, 0).zw + vec2(rough.a, albedo.a);
     imageStore(out_color, pixel, vec4(color.rgb + reflection, color.a) / frames);

@@ -2,7 +2,7 @@
 // variants: DIFFUSE LINEAR
 // The first tier: marches each pixel's ray across the screen, and says what it found and how far it could see.
 
-#include "lib/grid.glsl"
+#include "lib/blocks.glsl"
 #include "lib/hits.glsl"
 #include "lib/screen_march.glsl"
 

@@ -1,0 +1,71 @@
+#include "passes/blocks.h"
+
+#include <stdlib.h>
+
+enum { BLOCK_WIDTH = 8, BLOCK_HEIGHT = 4, BLOCK_THREADS = BLOCK_WIDTH * BLOCK_HEIGHT, BLOCKS_PER_ROW = 1 << 18 };
+
+static int blocks_along(int texels, int block)
+{
+    return (texels + block - 1) / block;
+}
+
+/* `marks` has a pixel for each block, or is NULL for all. */
+static block_list list_marked(gpu *g, int width, int height, const uint32_t *marks)
+{
+    int columns = blocks_along(width, BLOCK_WIDTH), rows = blocks_along(height, BLOCK_HEIGHT);
+    block_list blocks = {.width = width, .height = height};
+    uint32_t *list = gpu_host_memory(g, (size_t)columns * rows, sizeof *list);
+    for (int row = 0; list && row < rows; row++)
+        for (int column = 0; column < columns; column++)
+            if (!marks || marks[row * columns + column])
+                list[blocks.count++] = (uint32_t)(column | row << 16);
+    blocks.table = texture_create_table(g, GL_R32UI, (size_t)blocks.count, list);
+    free(list);
+    return blocks;
+}
+
+static block_list search(gpu *g, texture searched)
+{
+    texture_mark mark = textures_mark(g);
+    texture marked = texture_create(g, GL_RGBA8, blocks_along(searched.width, BLOCK_WIDTH),
+                                    blocks_along(searched.height, BLOCK_HEIGHT));
+    uniform_texture(g, "searched", searched);
+    uniform_pair(g, "searched_size", searched.width, searched.height);
+    uniform_texture(g, "out_marks", marked);
+    program_dispatch(g, marked.width, marked.height);
+    uint32_t *marks = texture_read(g, marked, GL_UNSIGNED_BYTE);
+    textures_release(g, mark);
+    block_list blocks = list_marked(g, searched.width, searched.height, marks);
+    free(marks);
+    return blocks;
+}
+
+block_list blocks_with_flags(gpu *g, texture shape, unsigned mask, unsigned flags)
+{
+    program_use(g, "blocks", NULL);
+    uniform_number(g, "flag_mask", mask);
+    uniform_number(g, "flags", flags);
+    return search(g, shape);
+}
+
+block_list blocks_with_light(gpu *g, texture light)
+{
+    program_use(g, "blocks", "LIGHT", NULL);
+    return search(g, light);
+}
+
+block_list blocks_all(gpu *g, int width, int height)
+{
+    return list_marked(g, width, height, NULL);
+}
+
+void blocks_dispatch(gpu *g, const block_list *blocks)
+{
+    if (blocks->count == 0)
+        return;
+    uniform_pair(g, "size", blocks->width, blocks->height);
+    uniform_texture(g, "block_list", blocks->table);
+    uniform_number(g, "block_count", blocks->count);
+    int across = blocks->count < BLOCKS_PER_ROW ? blocks->count : BLOCKS_PER_ROW;
+    program_run(g, across * BLOCK_THREADS, blocks_along(blocks->count, BLOCKS_PER_ROW));
+}

@@ -1,0 +1,24 @@
+/* Lists the blocks of 8 by 4 texels that a pass has work in (shaders/lib/blocks.glsl). */
+#ifndef GLISK_PASSES_BLOCKS_H
+#define GLISK_PASSES_BLOCKS_H
+
+#include "gpu/program.h"
+
+typedef struct {
+    texture table;
+    int count;
+    int width, height; /* of the grid */
+} block_list;
+
+/* Of a G-buffer's `shape`: those with a surface whose flags, under `mask`, are `flags`. */
+block_list blocks_with_flags(gpu *g, texture shape, unsigned mask, unsigned flags);
+
+/* Those with a colour other than black. */
+block_list blocks_with_light(gpu *g, texture light);
+
+block_list blocks_all(gpu *g, int width, int height);
+
+/* Runs the current program over them. */
+void blocks_dispatch(gpu *g, const block_list *blocks);
+
+#endif
