@@ -8,9 +8,9 @@
 #include "passes/probes.h"
 #include "passes/shadows.h"
 
-/* Bounce light is smooth, so it is gathered at few points. The early bounces are blurred by the later ones, and get by
- * with fewer rays. */
-enum { POINTS_SIDE = 64, EARLY_RAYS = 2, LAST_RAYS = 16, BOUNCES = 6 };
+/* Bounce light is smooth, so it is gathered in a coarse copy of the probes. The early bounces are blurred by the later
+ * ones: they get by with few rays, which march the coarse copy too. */
+enum { COARSE_SIDE = 64, EARLY_RAYS = 2, LAST_RAYS = 16, BOUNCES = 12 };
 
 static bool has_dynamic_caster(const scene *world)
 {
@@ -31,34 +31,48 @@ static void capture(job *j, const vec3s *centres, probe_set *points)
         textures_release(j->gpu, mark);
     }
     probes_describe(j->gpu, &j->probes, centres, points);
- points->atlas.shown = blocks_with_flags(j->gpu, points->atlas.shape, 0, 0);
+    probes_describe(j->gpu, points, centres, points);
+    points->atlas.shown = blocks_with_flags(j->gpu, points->atlas.shape, 0, 0);
     j->probes.atlas.shown = blocks_with_flags(j->gpu, j->probes.atlas.shape, 0, 0);
 }
 
-static void light_directly(const job *j)
+static void bounce(const job *j, const gathered_light *light, int number, int ray_count)
 {
-    job still = *j;
-    if (has_dynamic_caster(&j->world))
-        still.shadows = shadows_draw(j, INSTANCE_DYNAMIC);
-    lighting_run_probes(&still);
+    texture_mark mark = textures_mark(j->gpu);
+    screen_answers no_screen = screen_answers_create(j->gpu, 1, 1);
+    ray_batch rays = {.senders = light->points,
+                      .blocks = light->points->shown,
+                      .diffuse = true,
+                      .baking = true,
+                      .seed = (uint32_t)number,
+                      .count = ray_count};
+    for (; rays.index < rays.count; rays.index++) {
+        diffuse_add(j, &rays, &no_screen, light);
+        gpu_wait(j->gpu);
+    }
+    diffuse_filter(j->gpu, light, rays.count);
+    textures_release(j->gpu, mark);
 }
 
-static void relight(const job *j, const surface_buffer *points)
+static void relight(const job *j, const probe_set *coarse_probes)
 {
-    gathered_light light = gathered_light_create(j->gpu, points);
-    screen_answers no_screen = screen_answers_create(j->gpu, 1, 1);
-    for (int bounce = 1; bounce <= BOUNCES; bounce++) {
-        ray_batch rays = {.senders = points,
-                          .diffuse = true,
-                          .baking = true,
-                          .seed = (uint32_t)bounce,
-                          .count = bounce == BOUNCES ? LAST_RAYS : EARLY_RAYS};
-        for (; rays.index < rays.count; rays.index++) {
-            diffuse_add(j, &rays, &no_screen, &light);
-            gpu_wait(j->gpu);
-        }
-        diffuse_filter(j->gpu, &light, rays.count);
-        ambient_spread(j, &light, &j->probes.atlas, (vec2s){{0}}, NULL);
+    job fine = *j;
+    if (has_dynamic_caster(&j->world))
+        fine.shadows = shadows_draw(j, INSTANCE_DYNAMIC);
+    job coarse = fine;
+    coarse.probes = *coarse_probes;
+    lighting_run_probes(&fine);
+    lighting_run_probes(&coarse);
+
+    /* Rays read the coarse probes' ambient light, so the estimate in progress goes elsewhere. */
+    surface_buffer points = coarse.probes.atlas;
+    points.ambient = texture_create(j->gpu, GL_RGBA32F, points.width, points.height);
+    gathered_light light = gathered_light_create(j->gpu, &points);
+    int bounces = BOUNCES;
+    for (int number = 1; number <= bounces; number++) {
+        bool last = number == bounces;
+        bounce(last ? &fine : &coarse, &light, number, last ? LAST_RAYS : EARLY_RAYS);
+        ambient_spread(j, &light, number + 1 < bounces ? &coarse.probes.atlas : &j->probes.atlas, (vec2s){{0}}, NULL);
     }
 }
 
@@ -74,10 +88,9 @@ static void bake_at(job *j, const vec3s *centres, int count)
     if (count == 0)
         return;
     texture_mark mark = textures_mark(g);
-    probe_set points = probes_create(g, count, side < POINTS_SIDE ? side : POINTS_SIDE);
+    probe_set points = probes_create(g, count, side < COARSE_SIDE ? side : COARSE_SIDE);
     capture(j, centres, &points);
-    light_directly(j);
- relight(j, &points.atlas);
+    relight(j, &points);
     textures_release(g, mark);
 }
 

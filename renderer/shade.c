@@ -29,7 +29,8 @@ static void gather_diffuse(const job *j, const view *v, surface_buffer *points, 
     gbuffer_capture(j, &sparse, &(gbuffer_options){.traced = on_screen, .always_flags = INSTANCE_IN_REFLECTIONS},
                     points);
     screen_answers screen = screen_answers_create(g, points->width, points->height);
-    ray_batch rays = {.senders = points, .blocks = points->shown, .diffuse = true, .seed = ~request->output.seed, .count = 1};
+    ray_batch rays = {
+        .senders = points, .blocks = points->shown, .diffuse = true, .seed = ~request->output.seed, .count = 1};
     if (on_screen) {
         /* The surfaces that rays hit on the screen need some ambient light of their own to begin with. */
         lighting_run(j, points, false);
@@ -62,7 +63,8 @@ static void add_reflections(const job *j, timer *t, const view *v, const surface
     texture_mark mark = textures_mark(g);
     screen_answers screen = screen_answers_create(g, (int)ceil(v->width * scale), (int)ceil(v->height * scale));
     int per_frame = rays_per_frame(request);
-    ray_batch rays = {.senders = frame, .blocks = blocks_with_flags(g, frame->shape, SURFACE_TRACED, SURFACE_TRACED),
+    ray_batch rays = {.senders = frame,
+                      .blocks = blocks_with_flags(g, frame->shape, SURFACE_TRACED, SURFACE_TRACED),
                       .seed = request->output.seed,
                       .count = per_frame * request->output.samples,
                       .jitter = v->jitter};
@@ -98,14 +100,14 @@ void shade_picture(job *j, timer *t)
     frame_sums sums = frame_sums_create(g, v.width, v.height);
     for (int i = 0; i < output->samples && gpu_ok(g); i++) {
         texture_mark frame_mark = textures_mark(g);
- v.jitter = jitter_of(i, output->samples);
+        v.jitter = jitter_of(i, output->samples);
         timer_start(t, PASS_GBUFFER);
         gbuffer_capture(j, &v, &(gbuffer_options){.traced = j->request->ssr.enabled}, &frame);
         timer_start(t, PASS_LIGHTING);
         lighting_run(j, &frame, true);
         ambient_spread(j, &light, &frame, v.jitter, &sums);
         add_reflections(j, t, &v, &frame, i, &sums);
- textures_release(g, frame_mark);
+        textures_release(g, frame_mark);
     }
 
     timer_start(t, PASS_FILTER);

@@ -224,8 +224,8 @@ void program_run(gpu *g, int width, int height)
 
 void program_dispatch(gpu *g, int width, int height)
 {
- uniform_pair(g, "size", width, height);
- program_run(g, width, height);
+    uniform_pair(g, "size", width, height);
+    program_run(g, width, height);
 }
 
 void programs_destroy(gpu *g)

@@ -9,8 +9,8 @@ texture filter_reflections(const job *j, const surface_buffer *surfaces, const f
     gpu *g = j->gpu;
     int width = surfaces->width, height = surfaces->height;
     block_list blocks = blocks_with_light(g, sums->albedo);
- texture lobes = texture_create_zeroed(g, GL_RGBA32F, width, height);
- texture noises = texture_create(g, GL_RGBA32F, width, height);
+    texture lobes = texture_create_zeroed(g, GL_RGBA32F, width, height);
+    texture noises = texture_create(g, GL_RGBA32F, width, height);
     program_use(g, "filter_guide", NULL);
     surface_buffer_bind(j, surfaces);
     frame_sums_bind(g, sums);

@@ -74,8 +74,8 @@ void gbuffer_capture(const job *j, const view *v, const gbuffer_options *options
     uniform_number(g, "thickness", thickness);
     uniform_number(g, "always_flags", options->always_flags);
     resolve(j, target.visibility, target.depth, out, (region){0, 0, v->width, v->height});
- textures_release(g, mark);
- out->shown = blocks_with_flags(g, out->shape, 0, 0);
+    textures_release(g, mark);
+    out->shown = blocks_with_flags(g, out->shape, 0, 0);
 }
 
 cube_capture gbuffer_rasterise_cube(const job *j, vec3s centre, int side)

@@ -14,7 +14,7 @@ void surface_buffer_bind(const job *j, const surface_buffer *surfaces);
 enum { SURFACE_TRACED = 1 << 4 };
 
 typedef struct {
- selection chosen;
+    selection chosen;
     bool traced;           /* rays will march it, so they need the objects' thickness */
     unsigned always_flags; /* given to every surface */
 } gbuffer_options;

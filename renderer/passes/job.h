@@ -15,7 +15,7 @@ typedef struct {
     texture reflected, direct; /* direct light, as lighting.comp describes */
     texture ambient;
     block_list shown; /* where it has any surface; its light is defined only there */
-    vec4s eye; /* a point, or with w = 0 the direction toward an orthographic camera */
+    vec4s eye;        /* a point, or with w = 0 the direction toward an orthographic camera */
 } surface_buffer;
 
 /* A rectangle of a surface_buffer. */

@@ -53,7 +53,7 @@ void lights_upload(job *j)
 
 static void light_surfaces(const job *j, const surface_buffer *surfaces, bool for_picture)
 {
- gpu *g = j->gpu;
+    gpu *g = j->gpu;
     surface_buffer_bind(j, surfaces);
     uniform_number(g, "light_count", (double)j->lights.count);
     uniform_texture(g, "light_table", j->lights.table);

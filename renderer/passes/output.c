@@ -14,7 +14,7 @@ static const struct {
 
 bool image_is_data(glisk_image_kind kind)
 {
- return kind != GLISK_IMAGE_COLOR && kind != GLISK_IMAGE_REFLECTION;
+    return kind != GLISK_IMAGE_COLOR && kind != GLISK_IMAGE_REFLECTION;
 }
 
 bool image_is_shaded(glisk_image_kind kind)
@@ -87,7 +87,10 @@ glisk_image output_image(const job *j, glisk_image_kind kind, const surface_buff
                          .channels = 3};
     texture_mark mark = textures_mark(g);
     texture target = texture_create(g, formats[image.format].storage, output->width, output->height);
-    if (image_is_data(kind)) use_data_image(j, &image, centres); else use_tonemap(j, &image);
+    if (image_is_data(kind))
+        use_data_image(j, &image, centres);
+    else
+        use_tonemap(j, &image);
     uniform_texture(g, "out_image", target);
     program_dispatch(g, output->width, output->height);
     image.pixels = texture_read(g, target, formats[image.format].sample);

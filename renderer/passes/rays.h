@@ -8,7 +8,7 @@
 typedef struct {
     const surface_buffer *senders;
     block_list blocks; /* where they start */
- bool diffuse;
+    bool diffuse;
     uint32_t seed;
     int index, count;
     vec2s jitter; /* of the probes' texels */

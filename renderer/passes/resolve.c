@@ -11,8 +11,7 @@ picture picture_create(gpu *g, int width, int height)
                      .sources = texture_create(g, GL_RGBA32F, width, height)};
 }
 
-void resolve_picture(const job *j, const frame_sums *sums, texture filtered,
-                     const picture *out)
+void resolve_picture(const job *j, const frame_sums *sums, texture filtered, const picture *out)
 {
     gpu *g = j->gpu;
     program_use(g, "resolve", NULL);

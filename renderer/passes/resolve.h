@@ -7,8 +7,7 @@
 picture picture_create(gpu *g, int width, int height);
 
 /* `filtered` stands for the sums' `light`. */
-void resolve_picture(const job *j, const frame_sums *sums, texture filtered,
-                     const picture *out);
+void resolve_picture(const job *j, const frame_sums *sums, texture filtered, const picture *out);
 
 /* Sets the picture's `shares`. */
 void resolve_shares(gpu *g, picture *out);

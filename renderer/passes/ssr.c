@@ -28,8 +28,8 @@ void ssr_trace(const job *j, const ray_batch *rays, const surface_buffer *source
     gpu *g = j->gpu;
     const ssr_settings *ssr = &j->request->ssr;
     bool reduced = out->light.width < rays->senders->width || out->light.height < rays->senders->height;
- block_list blocks = reduced ? blocks_all(g, out->light.width, out->light.height) : rays->blocks;
- program_use(g, "ssr", rays->diffuse ? "DIFFUSE" : ssr->trace == TRACE_LINEAR ? "LINEAR" : "", NULL);
+    block_list blocks = reduced ? blocks_all(g, out->light.width, out->light.height) : rays->blocks;
+    program_use(g, "ssr", rays->diffuse ? "DIFFUSE" : ssr->trace == TRACE_LINEAR ? "LINEAR" : "", NULL);
     rays_bind(j, rays);
     march_bind(j, source, seen_from);
     uniform_number(g, "max_steps", rays->diffuse ? DIFFUSE_STEPS : ssr->max_steps);

@@ -70,6 +70,7 @@ struct Leg {
     float free;   // the ray is known to be free up to here
     float hidden; // the first place found behind something, or HUGE
     bool in_sight; // at its end
+    bool under_sky; // when it first went out of sight, the sky was behind it
 };
 
 // Steps by equal angles as the probe sees them, and stops short wherever the ray would cross the last plane it read.
@@ -79,7 +80,7 @@ Leg probe_march(Probe probe, Ray ray, vec2 span, float leaves, float turn, float
     vec3 lens = probe_lens(), origin = ray.origin - probe.centre;
     float nearest = -dot(origin, ray.direction), grain = min(2.0 / lens.x, 0.05); // about a texel, in radians
     float miss = max(length(origin + nearest * ray.direction), 1e-3 * abs(nearest) + ray.footprint);
-    Leg leg = Leg(ivec2(0), HUGE, false, span.x, HUGE, true);
+    Leg leg = Leg(ivec2(0), HUGE, false, span.x, HUGE, true, false);
     vec3 plane = vec3(0.0);
     float a = span.x, clear_of_it = a, side_at_a = 0.0, tangent = turn * phase;
     int retries = 0;
@@ -101,6 +102,7 @@ Leg probe_march(Probe probe, Ray ray, vec2 span, float leaves, float turn, float
         leg.hidden = behind ? min(leg.hidden, b) : leg.hidden;
         leg.free = leg.hidden == HUGE && (landed || !retry) ? b : leg.free;
         leg.in_sight = side < 1.0;
+        leg.under_sky = leg.hidden == HUGE && !retry ? stored.w == 0.0 : leg.under_sky;
         if (landed || inside) {
             leg.at = b;
             leg.guessed = !landed || closing < 0.0;
@@ -136,11 +138,11 @@ struct Find {
 
 // For a ray that went out of sight at `hidden`: what the probe sees in its direction. Outdoors, if the ray is already
 // past that, the sky is the better guess.
-Find probe_fallback(Probe probe, Ray ray, float hidden)
+Find probe_fallback(Probe probe, Ray ray, float hidden, bool under_sky)
 {
     ivec2 texel = probe_texel(probe, ray.direction, probe_lens());
     bool past = dot(imageLoad(probe_planes, texel).xyz, ray.origin + hidden * ray.direction - probe.centre) > 1.0;
-    return Find(texel, HUGE, true, !(past && probe.outdoors));
+    return Find(texel, HUGE, true, !(past && (probe.outdoors || under_sky)));
 }
 
 Find probes_trace(Ray ray, vec2 span, float phase)
@@ -168,7 +170,7 @@ Find probes_trace(Ray ray, vec2 span, float phase)
         Leg leg = probe_march(probe, ray, span, within.y, turn, phase);
         look = min(leg.hidden, leg.at);
         if (i == 0)
-            sure = probe_fallback(probe, ray, min(look, span.y));
+            sure = probe_fallback(probe, ray, min(look, span.y), leg.under_sky);
 
         guess.at = leg.free > guess.at * 1.1 ? HUGE : guess.at;
         if (leg.guessed && leg.at < guess.at)

@@ -88,6 +88,21 @@ int path_classify(Path path, ivec2 pixel, vec2 span, Approach approach, vec4 dep
 
 #ifdef LINEAR
 
+struct Sample {
+    ivec2 pixel;
+    vec4 depth;
+    Approach approach;
+    bool in_front;
+};
+
+Sample path_sample(Path path, float s)
+{
+    ivec2 pixel = ivec2(path.start.xy + s * path.delta.xy);
+    vec4 depth = imageLoad(pyramid, pixel);
+    Approach approach = path_approach(path, vec2(pixel) + 0.5, depth);
+    return Sample(pixel, depth, approach, approach.gap + s * approach.closing > 0.0);
+}
+
 Sighting path_march(Path path)
 {
     Sighting found = Sighting(ivec2(0), -1.0, 1.0, false);
@@ -98,29 +113,21 @@ Sighting path_march(Path path)
         vec2 span = vec2(s, min(s + stride, aim > s ? min(aim, 1.0) : 1.0));
         s = span.y;
         stride *= step_growth;
-        // The first round tests the step's end. If that has gone behind, the others close in on where it did.
-        int verdict = IN_FRONT;
-        for (int round = 0; round <= refine_steps; round++) {
-            float at = round == 0 ? span.y : 0.5 * (span.x + span.y);
-            ivec2 pixel = ivec2(path.start.xy + at * path.delta.xy);
-            vec4 depth = imageLoad(pyramid, pixel);
-            Approach approach = path_approach(path, vec2(pixel) + 0.5, depth);
-            vec2 tested = vec2(was_in_front ? span.x : at, at);
-            int here = path_classify(path, pixel, tested, approach, depth, screen_fineness);
-            aim = approach.closing < 0.0 ? approach.gap / -approach.closing + 0.01 * min(path.pixel, 1.0) : 0.0;
-            if (here != IN_FRONT) {
-                verdict = here;
-                found.pixel = pixel;
-            }
-            span = here == IN_FRONT ? vec2(at, span.y) : vec2(span.x, at);
-            if (verdict == IN_FRONT || !was_in_front)
-                break;
+        Sample end = path_sample(path, s);
+        aim = end.approach.closing < 0.0 ? end.approach.gap / -end.approach.closing * 1.0001 : 0.0;
+        for (int round = was_in_front && !end.in_front ? refine_steps : 0; round > 0; round--) {
+            float middle = 0.5 * (span.x + span.y);
+            Sample probe = path_sample(path, middle);
+            span = probe.in_front ? vec2(middle, span.y) : vec2(span.x, middle);
+            if (!probe.in_front)
+                end = probe;
         }
-        was_in_front = verdict == IN_FRONT;
-        found.seen = was_in_front ? found.seen : min(found.seen, span.x);
+        span.x = was_in_front ? span.x : span.y;
+        was_in_front = end.in_front;
+        int verdict = path_classify(path, end.pixel, span, end.approach, end.depth, screen_fineness);
+        found.seen = verdict == IN_FRONT ? found.seen : min(found.seen, span.x);
         if (verdict >= INSIDE) {
-            found.at = span.y;
-            found.guessed = verdict == INSIDE;
+            found = Sighting(end.pixel, span.y, found.seen, verdict == INSIDE);
             break;
         }
     }

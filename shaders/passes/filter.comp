@@ -52,7 +52,9 @@ void main()
         vec3 shift = other_lobe.xyz - lobe.xyz, sideways = (apart - lobe.xyz * dot(apart, lobe.xyz)) * nearness;
         shift += dot(shift, sideways) < 0.0 ? -sideways : sideways;
         unlike += (dot(shift, shift) + square(dot(shift, across)) * narrowing) / square(width);
-        unlike += own.a * other.a > 0.0 ? square(brightness(other) - brightness(own)) / tolerance : 0.0;
+        // A pixel whose rays carry little weight has little say.
+        float say = saturate(2.0 * own.a / max(other.a, TINY));
+        unlike += square(say * (brightness(other) - brightness(own))) / tolerance;
 #endif
         float weight = at == wanted && other_lobe.xyz != vec3(0.0) ? exp2(-unlike - float(abs(offset.x) + abs(offset.y))) : 0.0;
         sum += weight * other;

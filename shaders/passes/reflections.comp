@@ -34,12 +34,13 @@ vec3 sky_for(Ray ray)
 Ray ray_onward(Ray ray, Answer answer, vec2 random)
 {
     Surface s;
-    s.position = ray.origin + min(answer.at, 1e15) * ray.direction;
+    // A stored hit is only good to a texel or so; stopping short keeps the ray on this side of a corner.
+    s.position = ray.origin + 0.99 * min(answer.at, 1e15) * ray.direction;
     s.footprint = ray.footprint + 0.01 * min(answer.at, 1e15);
     s.normal = s.face = answer.hit.normal;
     s.material = Material(vec3(1.0), answer.hit.roughness, 1.0);
     Ray next = ray_reflected(s, -ray.direction, random);
-    next.origin += s.normal * 0.25 * s.footprint;
+    next.origin += s.normal * 0.1 * s.footprint;
     next.weight = 1.0;
     next.roughness = max(next.roughness, ray.roughness);
     next.solid_angle = max(next.solid_angle, ray.solid_angle);
