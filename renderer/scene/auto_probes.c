@@ -1,0 +1,182 @@
+/* Greedy cover: of many candidate places, the one that most improves the view of the surveyed surfaces is taken, until
+ * none is worth its cost. Rooms that have no probe go first. */
+#include "scene/auto_probes.h"
+
+#include <stdlib.h>
+
+#include "scene/dice.h"
+#include "scene/survey.h"
+
+enum { DRAWN_CANDIDATES = 96, MAX_CANDIDATES = 160, ATTEMPTS = 3 };
+
+/* Every probe slows every ray, so it must add this share of a perfect view of everything. */
+static const double LEAST_GAIN = 0.0125;
+
+typedef enum { NEEDLESS, FIRST_IN_NOOK, USEFUL, FIRST_IN_ROOM } urgency;
+
+typedef struct {
+    viewpoint view;
+    float quality[MAX_SURVEY_SAMPLES];
+    bool roomy;  /* it is walled in, and not in a mere crack */
+    int link;    /* toward the candidate that stands for its connected space */
+    bool served; /* kept by that candidate: the space has a probe */
+} candidate;
+
+typedef struct {
+    const survey *site;
+    double total_weight;
+    float best[MAX_SURVEY_SAMPLES];  /* the quality that the probes so far give */
+    int witness[MAX_SURVEY_SAMPLES]; /* 1 + a candidate that sees the sample, or 0 */
+    candidate candidates[MAX_CANDIDATES];
+    int candidate_count;
+} plan;
+
+typedef struct {
+    double key;
+    size_t sample;
+} ticket;
+
+static candidate *space_of(plan *work, int index)
+{
+    while (work->candidates[index].link != index)
+        index = work->candidates[index].link;
+    return &work->candidates[index];
+}
+
+/* Candidates that see the same sample are in the same space. */
+static void add_candidate(plan *work, viewpoint view)
+{
+    int index = work->candidate_count++;
+    candidate *added = &work->candidates[index];
+    added->view = view;
+    added->link = index;
+    double farthest = 0;
+    for (size_t i = 0; i < work->site->sample_count; i++) {
+        const surface_sample *sample = &work->site->samples[i];
+        added->quality[i] = survey_quality(work->site, sample, view.point);
+        if (added->quality[i] == 0)
+            continue;
+        farthest = fmax(farthest, dvec3_length(dvec3_sub(sample->point, view.point)));
+        if (work->witness[i]) {
+            candidate *other = space_of(work, work->witness[i] - 1);
+            added->served |= other->served;
+            other->link = index;
+        }
+        added->served |= work->best[i] > 0;
+        work->witness[i] = index + 1;
+    }
+    added->roomy = view.openness < 0.1 && farthest > 0 && view.clearance > 0.03 * farthest;
+}
+
+/* Takes the first attempt that is well clear of surfaces, or else the clearest. */
+static void add_candidate_before(plan *work, const surface_sample *sample)
+{
+    viewpoint clearest = {0}, view;
+    for (int i = 0; i < ATTEMPTS && clearest.clearance < 0.2 * sample->detail; i++) {
+        if (survey_viewpoint(work->site, sample, i, &view) && view.clearance > 1.1 * clearest.clearance)
+            clearest = view;
+    }
+    if (clearest.clearance > 0)
+        add_candidate(work, clearest);
+}
+
+static int by_key(const void *a, const void *b)
+{
+    double first = ((const ticket *)a)->key, second = ((const ticket *)b)->key;
+    return (first > second) - (first < second);
+}
+
+/* Draws by weight, favouring what the scene's own probes miss. Then walled-in samples that nothing sees get their own
+ * candidates, which finds the rooms too small to be drawn. */
+static void draw_candidates(plan *work)
+{
+    const survey *site = work->site;
+    ticket tickets[MAX_SURVEY_SAMPLES];
+    for (size_t i = 0; i < site->sample_count; i++) {
+        uint64_t dice = site->samples[i].seed - 1;
+        tickets[i] = (ticket){-log(dice_unit(&dice)) / (site->samples[i].weight * (1.1 - work->best[i])), i};
+    }
+    qsort(tickets, site->sample_count, sizeof *tickets, by_key);
+    for (size_t i = 0; i < site->sample_count && work->candidate_count < MAX_CANDIDATES; i++) {
+        size_t index = tickets[i].sample;
+        bool missed = site->samples[index].enclosed && !work->witness[index] && work->best[index] == 0;
+        if (i < DRAWN_CANDIDATES || missed)
+            add_candidate_before(work, &site->samples[index]);
+    }
+}
+
+/* A nook is a room with a door or a window, through which other probes see little of it. */
+static urgency judge(plan *work, int index, double *gain)
+{
+    const candidate *option = &work->candidates[index];
+    double seen = 0, seen_before = 0;
+    *gain = 0;
+    for (size_t i = 0; i < work->site->sample_count; i++) {
+        double weight = work->site->samples[i].weight / work->total_weight, better = option->quality[i] - work->best[i];
+        *gain += better > 0 ? weight * better : 0;
+        seen += option->quality[i] > 0 ? weight : 0;
+        seen_before += option->quality[i] > 0 && work->best[i] > 0 ? weight : 0;
+    }
+    if (!space_of(work, index)->served && (option->roomy || *gain > LEAST_GAIN))
+        return FIRST_IN_ROOM;
+    if (*gain > LEAST_GAIN)
+        return USEFUL;
+    return option->roomy && seen_before < 0.25 * seen ? FIRST_IN_NOOK : NEEDLESS;
+}
+
+/* The best candidate that is at least this urgent, or -1. Near-ties go to the earlier one, whatever the rounding. */
+static int choose(plan *work, urgency least)
+{
+    int chosen = -1;
+    double most = 0;
+    for (int i = 0; i < work->candidate_count; i++) {
+        double gain;
+        urgency need = judge(work, i, &gain);
+        if (need < least || (need == least && gain <= 1.001 * most))
+            continue;
+        chosen = i;
+        least = need;
+        most = gain;
+    }
+    return chosen;
+}
+
+static int place(plan *work, const scene *world, vec3s places[MAX_AUTO_PROBES])
+{
+    const survey *site = work->site;
+    for (size_t i = 0; i < site->sample_count; i++) {
+        work->total_weight += site->samples[i].weight;
+        for (size_t p = 0; p < world->probe_count; p++) {
+            float quality = survey_quality(site, &site->samples[i], dvec3_widen(world->probes[p].position));
+            work->best[i] = fmaxf(work->best[i], quality);
+        }
+    }
+    draw_candidates(work);
+    int count = 0;
+    while (count < MAX_AUTO_PROBES) {
+        int chosen = choose(work, count || world->probe_count ? FIRST_IN_NOOK : NEEDLESS);
+        if (chosen < 0)
+            break;
+        places[count++] = dvec3_narrow(work->candidates[chosen].view.point);
+        space_of(work, chosen)->served = true;
+        for (size_t i = 0; i < site->sample_count; i++)
+            work->best[i] = fmaxf(work->best[i], work->candidates[chosen].quality[i]);
+    }
+    return count;
+}
+
+bool auto_probes_place(const scene *world, vec3s places[MAX_AUTO_PROBES], int *count, glisk_error *error)
+{
+    survey site;
+    plan *work = survey_make(world, &site) ? calloc(1, sizeof *work) : NULL;
+    bool allocated = work != NULL;
+    *count = 0;
+    if (allocated) {
+        work->site = &site;
+        *count = place(work, world, places);
+    }
+    free(work);
+    survey_release(&site);
+    return allocated || glisk_error_set(error, GLISK_ERROR_MEMORY, "/shading_environment/probes/auto",
+                                        "there is not enough memory to place probes");
+}
