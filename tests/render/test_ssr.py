@@ -6,7 +6,7 @@ import pytest
 from support import optics
 from support.images import assert_close, assert_region, core, grow
 from support.scenes import (ACROSS_FLOOR, MIRROR, PANEL_CENTRE, PANEL_SIZE, ball, changed, floor, floor_reflections,
-                            glow, panel, render, scene, sees_panel, ssr_only)
+                            glossy_image, glow, panel, render, scene, sees_panel, ssr_only)
 
 ORTHOGRAPHIC = {"position": [0, 3, 6], "target": [0, 0, 0], "orthographic_height": 4}
 RED = glow([1, 0, 0])
@@ -165,21 +165,11 @@ def test_surfaces_above_max_roughness_are_not_traced(daemon):
     assert reflected(daemon, stage(material=rough, max_roughness=0.8)).max() > 0.4
 
 
-def rough_reflection(request, roughness, pixels):
-    """The panel's light off a white GGX floor, integrated over the panel's area."""
-    x, y = optics.pixel_centres(28, 20)
-    patches = (PANEL_CENTRE + np.dstack([x, y, 0 * x]) * PANEL_SIZE / 2).reshape(-1, 3)
-    offsets = patches - floor_reflections(request)[0][pixels][:, None]
-    light, view = optics.unit(offsets), -optics.camera_rays(request)[1][pixels][:, None]
-    solid_angles = PANEL_SIZE[0] * PANEL_SIZE[1] / len(patches) * abs(light[..., 2]) / optics.length(offsets) ** 2
-    return (optics.ggx(optics.UP, view, light, roughness, 1)[..., 0] * light[..., 1] * solid_angles).sum(1)
-
-
 def rough_error(daemon, roughness, **settings):
     """Summed error as a share of the reflected light, on the floor before the panel."""
     request = stage(material={**MIRROR, "roughness": roughness}, **settings)
     pixels = floor_reflections(request)[0][..., 2] > 0.2
-    expected = rough_reflection(request, roughness, pixels)
+    expected = glossy_image(request, pixels, roughness)
     return abs(reflected(daemon, request)[pixels] - expected).sum() / expected.sum()
 
 

@@ -74,3 +74,12 @@ def assert_close(seen, expected, rel=0.0, tolerance=0.0):
     """Every value is within `tolerance` plus `rel` times the expected one, which is broadcast."""
     assert np.size(seen) > 0
     np.testing.assert_allclose(seen, np.broadcast_to(expected, np.shape(seen)), rel, tolerance, equal_nan=False)
+
+
+def assert_alike(seen, expected, tolerance, slack=1):
+    """Two pictures agree within `tolerance`, but for outlines that lie up to `slack` pixels apart."""
+    for one, other in ((seen, expected), (expected, seen)):
+        padded = np.pad(other, [(slack, slack), (slack, slack), (0, 0)], "edge")
+        near = np.lib.stride_tricks.sliding_window_view(padded, (2 * slack + 1,) * 2, (0, 1))
+        excess = np.maximum(one - near.max((3, 4)), near.min((3, 4)) - one).max(-1)
+        assert excess.max() <= tolerance, f"{(excess > tolerance).sum()} pixels differ, by up to {excess.max():.3f}"

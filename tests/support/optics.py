@@ -108,3 +108,16 @@ def ggx_albedo(cos_view, roughness, f0):
     lights, areas = map_directions(512, 256)[:128], map_solid_angles(512, 256)[:128]
     view = np.array([np.sqrt(1 - cos_view ** 2), cos_view, 0])
     return (ggx(UP, view, lights, roughness, f0) * (lights[..., 1] * areas)[..., None]).sum((0, 1))
+
+
+def matte_albedo(base):
+    """What a non-metal of roughness 1 reflects in all: its specular layer, and the base's share of the rest."""
+    layer = ggx_albedo(0.7, 1, 0.04)[0]
+    return layer + (1 - layer) * np.asarray(base)
+
+
+def form_factor(points, normal, corners):
+    """The share of a matte surface's view that a polygon above its horizon fills, by Lambert's formula."""
+    rays = unit(np.array(corners) - points[..., None, :])
+    following = np.roll(rays, -1, -2)
+    return abs((np.arccos(dot(rays, following)) * dot(unit(np.cross(rays, following)), normal)).sum(-1)) / (2 * np.pi)

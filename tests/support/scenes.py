@@ -25,6 +25,10 @@ def glow(color):
     return {"base_color": [0, 0, 0], "metallic": 1, "roughness": 1, "emissive": list(color)}
 
 
+def matte(albedo):
+    return {"base_color": np.broadcast_to(albedo, 3).tolist(), "roughness": 1}
+
+
 def floor(material, size=12, **fields):
     return {"shape": "plane", "size": [size, size], "material": material, **fields}
 
@@ -43,6 +47,19 @@ def panel(material, position=PANEL_CENTRE, size=PANEL_SIZE, **fields):
             "material": material, **fields}
 
 
+def walls(material, centre, size, thickness=0, name="wall"):
+    """Six objects that close in a room of this inner size: planes, or boxes if they have a thickness."""
+    made = {}
+    for axis, turn, plane in ((0, [0, 0, 90], [1, 2]), (1, [0, 0, 0], [0, 2]), (2, [90, 0, 0], [0, 1])):
+        across = np.arange(3) == axis
+        for side in (-1, 1):
+            position = (centre + side * across * (size[axis] + thickness) / 2).tolist()
+            slab = box(material, position, np.where(across, thickness, np.add(size, 2 * thickness)).tolist())
+            sheet = floor(material, position=position, rotation=turn) | {"size": [size[i] for i in plane]}
+            made[f"{name}{'xyz'[axis]}{side:+}"] = slab if thickness else sheet
+    return made
+
+
 def scene(objects, camera, *, lights=None, probes=None, sky=0, size=(64, 48), samples=1, **shading):
     """A request without tone mapping. Objects hold their materials; `sky` is a grey level or the `global` section."""
     objects, materials = copy.deepcopy(objects), {}
@@ -55,6 +72,13 @@ def scene(objects, camera, *, lights=None, probes=None, sky=0, size=(64, 48), sa
         "shading_environment": {"global": sky if isinstance(sky, dict) else {"color": [sky] * 3}, "tonemap": "none",
                                 **shading},
         "output": {"width": size[0], "height": size[1], "samples": samples}})
+
+
+def untuned(objects, camera, **fields):
+    """A `scene` as a user would send it: the number of samples too is glisk's own."""
+    request = scene(objects, camera, **fields)
+    del request["output"]["samples"]
+    return request
 
 
 def library_map(daemon, name, rgb):
@@ -76,8 +100,9 @@ def changed(request, edits):
 
 
 def _tiers(request, probes, ssr):
-    """The one place that says which indirect light a test gets."""
-    return changed(request, {"/shading_environment/probes": probes, "/shading_environment/ssr": ssr})
+    """The one place that says which indirect light a test gets: no automatic probes or screen-space bounce light."""
+    return changed(request, {"/shading_environment/probes": {"auto": False, **probes},
+                             "/shading_environment/ssr": {"diffuse": False, **ssr}})
 
 
 def direct_only(request):
@@ -103,6 +128,23 @@ def floor_reflections(request):
 
 def sees_panel(origins, directions, centre=PANEL_CENTRE, size=PANEL_SIZE):
     return optics.hits(optics.hit_box(origins, directions, centre, size))
+
+
+def glossy_image(request, pixels, roughness, centre=PANEL_CENTRE, size=PANEL_SIZE):
+    """What these pixels of a white GGX floor show of an upright panel of radiance 1, integrated over its area."""
+    x, y = optics.pixel_centres(28, 40)
+    patches = (centre + np.dstack([x, y, 0 * x]) * size / 2).reshape(-1, 3)
+    offsets = patches - floor_reflections(request)[0][pixels][:, None]
+    light, view = optics.unit(offsets), -optics.camera_rays(request)[1][pixels][:, None]
+    solid_angles = size[0] * size[1] / len(patches) * abs(light[..., 2]) / optics.length(offsets) ** 2
+    return (optics.ggx(optics.UP, view, light, roughness, 1)[..., 0] * light[..., 1] * solid_angles).sum(1)
+
+
+def pixel_means(request, value, steps=6):
+    """The mean over each pixel's area of `value(origins, directions)`, which gives one number a ray."""
+    width, height = request["output"]["width"], request["output"]["height"]
+    fine = changed(request, {"/output/width": width * steps, "/output/height": height * steps})
+    return value(*optics.camera_rays(fine)).reshape(height, steps, width, steps).mean((1, 3))
 
 
 @dataclasses.dataclass
