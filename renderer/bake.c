@@ -3,22 +3,16 @@
 #include <stdlib.h>
 
 #include "passes/ambient.h"
+#include "passes/emitters.h"
 #include "passes/gbuffer.h"
 #include "passes/lighting.h"
 #include "passes/probes.h"
 #include "passes/shadows.h"
+#include "scene/auto_probes.h"
 
 /* Bounce light is smooth, so it is gathered in a coarse copy of the probes. The early bounces are blurred by the later
  * ones: they get by with few rays, which march the coarse copy too. */
-enum { COARSE_SIDE = 64, EARLY_RAYS = 2, LAST_RAYS = 16, BOUNCES = 12 };
-
-static bool has_dynamic_caster(const scene *world)
-{
-    for (size_t i = 0; i < world->instance_count; i++)
-        if (selection_has((selection){.with = INSTANCE_DYNAMIC | INSTANCE_CASTS_SHADOW}, &world->instances[i]))
-            return true;
-    return false;
-}
+enum { COARSE_SIDE = 64, EARLY_RAYS = 2, LAST_RAYS = 16 };
 
 static void capture(job *j, const vec3s *centres, probe_set *points)
 {
@@ -36,29 +30,34 @@ static void capture(job *j, const vec3s *centres, probe_set *points)
     j->probes.atlas.shown = blocks_with_flags(j->gpu, j->probes.atlas.shape, 0, 0);
 }
 
-static void bounce(const job *j, const gathered_light *light, int number, int ray_count)
+static void bounce(const job *j, const surface_buffer *points, const gathered_light *light, int number, int ray_count)
 {
     texture_mark mark = textures_mark(j->gpu);
     screen_answers no_screen = screen_answers_create(j->gpu, 1, 1);
-    ray_batch rays = {.senders = light->points,
-                      .blocks = light->points->shown,
+    ray_batch rays = {.senders = points,
+                      .blocks = points->shown,
+                      .aimed = j->emitters.count > 0,
+                      .aimed_light = texture_create(j->gpu, GL_RGBA32F, points->width, points->height),
                       .diffuse = true,
                       .baking = true,
                       .seed = (uint32_t)number,
                       .count = ray_count};
     for (; rays.index < rays.count; rays.index++) {
+        if (rays.aimed)
+            emitters_shine(j, &rays, &no_screen);
         diffuse_add(j, &rays, &no_screen, light);
         gpu_wait(j->gpu);
     }
-    diffuse_filter(j->gpu, light, rays.count);
+    diffuse_filter(j->gpu, light, &points->shown, rays.count);
     textures_release(j->gpu, mark);
 }
 
 static void relight(const job *j, const probe_set *coarse_probes)
 {
     job fine = *j;
-    if (has_dynamic_caster(&j->world))
+    if (selection_any((selection){.with = INSTANCE_DYNAMIC | INSTANCE_CASTS_SHADOW}, &j->world))
         fine.shadows = shadows_draw(j, INSTANCE_DYNAMIC);
+    fine.emitters = emitters_upload(j, INSTANCE_DYNAMIC);
     job coarse = fine;
     coarse.probes = *coarse_probes;
     lighting_run_probes(&fine);
@@ -67,11 +66,12 @@ static void relight(const job *j, const probe_set *coarse_probes)
     /* Rays read the coarse probes' ambient light, so the estimate in progress goes elsewhere. */
     surface_buffer points = coarse.probes.atlas;
     points.ambient = texture_create(j->gpu, GL_RGBA32F, points.width, points.height);
-    gathered_light light = gathered_light_create(j->gpu, &points);
-    int bounces = BOUNCES;
+    gathered_light light = gathered_light_create(j->gpu, points.width, points.height);
+    gathered_light_place(j->gpu, &light, &points);
+    int bounces = j->request->probe_settings.bounces;
     for (int number = 1; number <= bounces; number++) {
         bool last = number == bounces;
-        bounce(last ? &fine : &coarse, &light, number, last ? LAST_RAYS : EARLY_RAYS);
+        bounce(last ? &fine : &coarse, &points, &light, number, last ? LAST_RAYS : EARLY_RAYS);
         ambient_spread(j, &light, number + 1 < bounces ? &coarse.probes.atlas : &j->probes.atlas, (vec2s){{0}}, NULL);
     }
 }
@@ -96,13 +96,18 @@ static void bake_at(job *j, const vec3s *centres, int count)
 
 void bake_probes(job *j)
 {
+    const probe_settings *settings = &j->request->probe_settings;
     const optional_vec3 *from = &j->request->global.bake_from;
-    vec3s *centres = gpu_host_memory(j->gpu, j->world.probe_count + 1, sizeof *centres);
+    vec3s *centres = gpu_host_memory(j->gpu, j->world.probe_count + MAX_AUTO_PROBES + 1, sizeof *centres);
     if (!centres)
         return;
     int count = 0;
     for (; (size_t)count < j->world.probe_count; count++)
         centres[count] = j->world.probes[count].position;
+    int added = 0;
+    if (settings->enabled && settings->automatic)
+        auto_probes_place(&j->world, &centres[count], &added, &j->gpu->error);
+    count += added;
     int pool = count;
     if (from->given)
         centres[count++] = scene_point(&j->world, from->value);

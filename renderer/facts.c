@@ -2,6 +2,7 @@
 
 #include <cJSON.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 static double rounded_share(double share)
 {
@@ -62,6 +63,22 @@ static void add_object_ids(cJSON *facts, const glisk_request *request)
     }
 }
 
+static bool add_warnings(cJSON *facts, const job *j)
+{
+    cJSON *warnings = cJSON_AddArrayToObject(facts, "warnings");
+    for (size_t i = 0; i < j->world.instance_count; i++) {
+        const instance *placed = &j->world.instances[i];
+        char *text = NULL;
+        if (placed->flags & INSTANCE_PLANAR && !placed->mirror &&
+            asprintf(&text, "`planar_reflection` is ignored on \"%s\", which shows no large flat side",
+                     j->request->objects[placed->object_id - 1].name) > 0) {
+            cJSON_AddItemToArray(warnings, cJSON_CreateString(text));
+            free(text);
+        }
+    }
+    return warnings != NULL;
+}
+
 char *facts_describe(const job *j, bool shaded)
 {
     cJSON *facts = cJSON_CreateObject();
@@ -71,7 +88,7 @@ char *facts_describe(const job *j, bool shaded)
     add_camera(facts, j);
     add_ranges(facts, j);
     add_object_ids(facts, j->request);
-    char *text = cJSON_AddArrayToObject(facts, "warnings") ? cJSON_PrintUnformatted(facts) : NULL;
+    char *text = add_warnings(facts, j) ? cJSON_PrintUnformatted(facts) : NULL;
     cJSON_Delete(facts);
     if (!text)
         glisk_error_set(&j->gpu->error, GLISK_ERROR_MEMORY, NULL, "out of memory");

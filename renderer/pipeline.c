@@ -5,6 +5,7 @@
 
 #include "bake.h"
 #include "facts.h"
+#include "passes/emitters.h"
 #include "passes/environment.h"
 #include "passes/gbuffer.h"
 #include "passes/geometry.h"
@@ -47,9 +48,14 @@ static void hash_sky(const job *j, hasher *hash)
     hasher_add(hash, &j->sky_content, sizeof j->sky_content);
 }
 
-/* Shadow maps depend on where the suns stand, and are drawn about the scene's origin. */
-static void hash_suns(const job *j, hasher *hash)
+/* Shadow maps depend on where the suns stand and on what lets light through, and are drawn about the scene's origin. */
+static void hash_casters(const job *j, hasher *hash)
 {
+    for (size_t i = 0; i < j->world.instance_count; i++) {
+        const instance *placed = &j->world.instances[i];
+        float alpha = placed->flags & INSTANCE_CLEAR ? 0 : j->world.materials[placed->material].base_color.w;
+        hasher_add(hash, &alpha, sizeof alpha);
+    }
     for (size_t i = j->world.light_count; i < j->lights.count; i++)
         hasher_add(hash, &j->lights.all[i].direction, sizeof(vec3s));
     hasher_add(hash, j->world.origin, sizeof j->world.origin);
@@ -68,6 +74,11 @@ static void draw_all_shadows(job *j)
     j->shadows = shadows_draw(j, 0);
 }
 
+static void list_emitters(job *j)
+{
+    j->emitters = emitters_upload(j, 0);
+}
+
 static bool probes_off(const job *j)
 {
     return !j->request->probe_settings.enabled && !j->request->global.bake_from.given;
@@ -80,9 +91,9 @@ static const step geometry_step = {
 static const step light_steps[] = {
     {"environment", PASS_ENVIRONMENT, .reads_also = hash_sky, .run = environment_prepare, RESULT(sky),
      .follow = lights_upload},
-    {"shadows", PASS_SHADOWS, READS_STATIC_SHAPES | READS_DYNAMIC_SHAPES | READS_LIGHT_PLACES, hash_suns, shadows_off,
-     draw_all_shadows, RESULT(shadows), .follow = probe_volumes_upload},
-    {"probes", PASS_PROBES, READS_BAKED, hash_sky, probes_off, bake_probes, RESULT(probes)},
+    {"shadows", PASS_SHADOWS, READS_STATIC_SHAPES | READS_DYNAMIC_SHAPES | READS_LIGHT_PLACES, hash_casters,
+     shadows_off, draw_all_shadows, RESULT(shadows), .follow = probe_volumes_upload},
+    {"probes", PASS_PROBES, READS_BAKED, hash_sky, probes_off, bake_probes, RESULT(probes), .follow = list_emitters},
 };
 
 /* It times its own passes. */
@@ -150,7 +161,7 @@ static void make_images(pipeline *p, glisk_result *out)
     if (wants_image(output, image_is_data)) {
         timer_start(&p->timer, PASS_GBUFFER);
         centres = surface_buffer_create(j->gpu, output->width, output->height, true);
-        view v = {.camera = j->eye, .width = output->width, .height = output->height};
+        view v = view_of(j->eye, output->width, output->height);
         gbuffer_capture(j, &v, &(gbuffer_options){0}, &centres);
     }
     timer_start(&p->timer, PASS_OUTPUT);
@@ -189,7 +200,8 @@ void pipeline_run(job *j, cache *results, glisk_result *out)
     gpu *g = j->gpu;
     pipeline p = {.job = j, .results = results, .timer = timer_begin(g, j->request->output.repeat)};
     if (gpu_ok(g) && scene_build(j->request, j->limits, &j->world, &g->error)) {
-        if (camera_place(j->request, &j->world, &j->eye, &g->error))
+        if (camera_place(j->request, &j->world, &j->eye, &g->error) &&
+            mirrors_find(&j->world, &j->eye, &j->mirrors, &g->error))
             run_steps(&p, out);
         instances_release(&j->placed);
         free(j->lights.all);

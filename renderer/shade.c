@@ -1,16 +1,31 @@
 #include "shade.h"
 
+#include "gather.h"
 #include "passes/ambient.h"
+#include "passes/emitters.h"
 #include "passes/filter.h"
-#include "passes/gbuffer.h"
 #include "passes/lighting.h"
 #include "passes/pyramid.h"
 #include "passes/reflections.h"
 #include "passes/resolve.h"
-#include "passes/ssr.h"
 
-/* Diffuse light is gathered at every other pixel each way. */
-enum { DIFFUSE_RAYS_PER_SAMPLE = 2 };
+enum { MAX_LAYERS = 64 };
+
+/* What the layers of one picture share. Layer 0 is opaque; 1 is the nearest blended surface, 2 the next. */
+typedef struct {
+    const job *job;
+    timer *timer;
+    view view;
+    screen_source opaque_points, opaque_frame; /* what the rays of blended layers march */
+    gathered_light mirrored_light[MAX_MIRRORS];
+} shading;
+
+/* One jittered frame of one layer. */
+typedef struct {
+    screen_source *source;
+    int index;
+    const frame_sums *sums;
+} frame;
 
 /* A lattice over the pixel whose mean is the pixel's centre. */
 static vec2s jitter_of(int index, int count)
@@ -19,100 +34,177 @@ static vec2s jitter_of(int index, int count)
     return (vec2s){{(float)(from_middle / count), (float)remainder(from_middle * 0.6180339887498949, 1)}};
 }
 
-static void gather_diffuse(const job *j, const view *v, surface_buffer *points, const gathered_light *light)
-{
-    gpu *g = j->gpu;
-    const glisk_request *request = j->request;
-    texture_mark mark = textures_mark(g);
-    bool on_screen = request->ssr.enabled;
-    view sparse = {.camera = v->camera, .width = points->width, .height = points->height};
-    gbuffer_capture(j, &sparse, &(gbuffer_options){.traced = on_screen, .always_flags = INSTANCE_IN_REFLECTIONS},
-                    points);
-    screen_answers screen = screen_answers_create(g, points->width, points->height);
-    ray_batch rays = {
-        .senders = points, .blocks = points->shown, .diffuse = true, .seed = ~request->output.seed, .count = 1};
-    if (on_screen) {
-        /* The surfaces that rays hit on the screen need some ambient light of their own to begin with. */
-        lighting_run(j, points, false);
-        pyramid_build(g, points);
-        diffuse_add(j, &rays, &screen, light);
-    }
-    rays.seed = request->output.seed;
-    rays.count = DIFFUSE_RAYS_PER_SAMPLE * request->output.samples;
-    for (; rays.index < rays.count && gpu_ok(g); rays.index++) {
-        if (on_screen)
-            ssr_trace(j, &rays, points, &sparse, &screen);
-        diffuse_add(j, &rays, &screen, light);
-        gpu_wait(g);
-    }
-    diffuse_filter(g, light, rays.count);
-    textures_release(g, mark);
-}
-
 static int rays_per_frame(const glisk_request *request)
 {
     return request->ssr.enabled && request->ssr.rough == ROUGH_STOCHASTIC ? request->ssr.rays : 1;
 }
 
-static void add_reflections(const job *j, timer *t, const view *v, const surface_buffer *frame, int index,
-                            const frame_sums *sums)
+static gbuffer_options layer_options(const job *j, int layer)
 {
-    gpu *g = j->gpu;
+    return (gbuffer_options){.layer = layer,
+                             .chosen = layer ? (selection){.with = INSTANCE_BLENDED}
+                                             : (selection){.without = INSTANCE_BLENDED},
+                             .traced = layer == 0 && j->request->ssr.enabled};
+}
+
+/* A mirror shows a blended surface as solid in the share of its frames that matches the surface's alpha. */
+static gbuffer_options mirror_options(float progress)
+{
+    return (gbuffer_options){
+        .chosen = {.with = INSTANCE_IN_REFLECTIONS, .least_alpha = progress}, .traced = true, .all_solid = true};
+}
+
+/* Sends the reflection rays of the pixels on one mirror, or with 0 on none. They march `marched` first, if given. */
+static void add_reflections(const shading *s, const frame *f, int mirror, block_list blocks,
+                            const screen_source *marched)
+{
+    const job *j = s->job;
     const glisk_request *request = j->request;
-    double scale = request->ssr.enabled ? request->ssr.resolution_scale : 1;
-    texture_mark mark = textures_mark(g);
-    screen_answers screen = screen_answers_create(g, (int)ceil(v->width * scale), (int)ceil(v->height * scale));
+    const view *v = &f->source->view;
+    double scale = marched && !mirror ? request->ssr.resolution_scale : 1;
+    screen_answers screen = screen_answers_create(j->gpu, (int)ceil(v->width * scale), (int)ceil(v->height * scale));
     int per_frame = rays_per_frame(request);
-    ray_batch rays = {.senders = frame,
-                      .blocks = blocks_with_flags(g, frame->shape, SURFACE_TRACED, SURFACE_TRACED),
+    ray_batch rays = {.senders = &f->source->surfaces,
+                      .blocks = blocks,
+                      .mirror = mirror,
+                      .aimed = rays_can_aim(j) && scale == 1 && request->output.samples > 1 &&
+                               !(request->ssr.enabled && request->ssr.rough == ROUGH_BLUR),
+                      .aimed_light = texture_create(j->gpu, GL_RGBA32F, v->width, v->height),
                       .seed = request->output.seed,
                       .count = per_frame * request->output.samples,
                       .jitter = v->jitter};
-    for (int i = 0; i < per_frame && gpu_ok(g); i++) {
-        void (*enter)(timer *, pass_id) = i == 0 ? timer_start : timer_resume;
-        rays.index = index * per_frame + i;
-        if (request->ssr.enabled) {
-            enter(t, PASS_SSR);
-            if (i == 0 && request->ssr.trace == TRACE_HIZ)
-                pyramid_build(g, frame);
-            ssr_trace(j, &rays, frame, v, &screen);
+    for (int i = 0; i < per_frame && gpu_ok(j->gpu); i++) {
+        rays.index = f->index * per_frame + i;
+        for (int aimed = rays.aimed; aimed >= 0; aimed--) {
+            if (marched) {
+                timer_resume(s->timer, mirror ? PASS_PLANAR : PASS_SSR);
+                ssr_trace(j, &rays, marched, aimed, &screen);
+            }
+            timer_resume(s->timer, PASS_REFLECTIONS);
+            if (aimed)
+                emitters_shine(j, &rays, &screen);
+            else
+                reflections_add(j, &rays, &screen, f->sums);
         }
-        enter(t, PASS_REFLECTIONS);
-        reflections_add(j, &rays, &screen, sums);
+    }
+}
+
+static void add_mirror(const shading *s, const frame *f, int index)
+{
+    const job *j = s->job;
+    gpu *g = j->gpu;
+    timer_start(s->timer, PASS_PLANAR);
+    block_list blocks = surface_blocks_traced(g, &f->source->surfaces, index + 1);
+    if (blocks.count == 0)
+        return;
+    screen_source seen = {.view = view_mirrored(&f->source->view, &j->mirrors.all[index], j->world.box),
+                          .surfaces = surface_buffer_create(g, s->view.width, s->view.height, true)};
+    gbuffer_options options = mirror_options(((float)f->index + 0.5F) / (float)j->request->output.samples);
+    gbuffer_capture(j, &seen.view, &options, &seen.surfaces);
+    lighting_run(j, &seen.surfaces, true, f->index);
+    ambient_spread(j, &s->mirrored_light[index], &seen.surfaces, seen.view.jitter, NULL);
+    pyramid_build(g, &seen.surfaces);
+    add_reflections(s, f, index + 1, blocks, &seen);
+}
+
+static void add_frame(const shading *s, const frame *f, int layer, const gathered_light *light)
+{
+    const job *j = s->job;
+    gpu *g = j->gpu;
+    const ssr_settings *ssr = &j->request->ssr;
+    surface_buffer *surfaces = &f->source->surfaces;
+    texture_mark mark = textures_mark(g);
+    timer_start(s->timer, PASS_GBUFFER);
+    gbuffer_options options = layer_options(j, layer);
+    gbuffer_capture(j, &f->source->view, &options, surfaces);
+    timer_start(s->timer, PASS_LIGHTING);
+    lighting_run(j, surfaces, true, f->index);
+    ambient_spread(j, light, surfaces, f->source->view.jitter, f->sums);
+    if (ssr->enabled)
+        timer_start(s->timer, PASS_SSR);
+    if (options.traced && ssr->trace == TRACE_HIZ)
+        pyramid_build(g, surfaces);
+    timer_start(s->timer, PASS_REFLECTIONS);
+    add_reflections(s, f, 0, surface_blocks_traced(g, surfaces, 0), ssr->enabled ? &s->opaque_frame : NULL);
+    for (int i = 0; i < j->mirrors.count; i++) {
+        textures_release(g, mark);
+        add_mirror(s, f, i);
     }
     textures_release(g, mark);
+}
+
+/* Shades a layer in `source`, and lays it over the picture so far. */
+static void shade_layer(const shading *s, int layer, screen_source *source, const gathered_light *light)
+{
+    const job *j = s->job;
+    int samples = j->request->output.samples;
+    texture_mark mark = textures_mark(j->gpu);
+    timer_resume(s->timer, PASS_GBUFFER);
+    frame_sums sums = frame_sums_create(j->gpu, s->view.width, s->view.height);
+    for (int i = 0; i < samples && gpu_ok(j->gpu); i++) {
+        source->view = s->view;
+        source->view.jitter = jitter_of(i, samples);
+        add_frame(s, &(frame){source, i, &sums}, layer, light);
+    }
+    timer_start(s->timer, PASS_FILTER);
+    texture filtered = filter_reflections(j, &source->surfaces, &sums, rays_per_frame(j->request) * samples);
+    resolve_picture(j, &sums, filtered, layer > 0, &j->picture);
+    textures_release(j->gpu, mark);
+}
+
+static int count_layers(const shading *s, surface_buffer *scratch)
+{
+    texture_mark mark = textures_mark(s->job->gpu);
+    int count = 0;
+    for (; count <= MAX_LAYERS; count++) {
+        gbuffer_options options = layer_options(s->job, count + 1);
+        gbuffer_capture(s->job, &s->view, &options, scratch);
+        if (scratch->shown.count == 0)
+            break;
+    }
+    textures_release(s->job->gpu, mark);
+    return count;
+}
+
+/* From the back to the front. */
+static void shade_blended_layers(const shading *s)
+{
+    const job *j = s->job;
+    timer_resume(s->timer, PASS_GBUFFER);
+    screen_source source = {.surfaces = surface_buffer_create(j->gpu, s->view.width, s->view.height, true)};
+    int count = count_layers(s, &source.surfaces);
+    if (count > MAX_LAYERS)
+        glisk_error_set(&j->gpu->error, GLISK_ERROR_TOO_LARGE, "/scene/objects",
+                        "more than %d blended surfaces lie behind one another; use `alpha_mode` \"mask\" for some",
+                        MAX_LAYERS);
+    for (int layer = count; layer > 0 && gpu_ok(j->gpu); layer--) {
+        texture_mark mark = textures_mark(j->gpu);
+        timer_start(s->timer, PASS_DIFFUSE);
+        gathered_light light = gather_diffuse(j, &s->view, layer_options(j, layer), &s->opaque_points, NULL);
+        shade_layer(s, layer, &source, &light);
+        textures_release(j->gpu, mark);
+    }
 }
 
 void shade_picture(job *j, timer *t)
 {
     gpu *g = j->gpu;
-    const output_spec *output = &j->request->output;
-    view v = {.camera = j->eye, .width = output->width, .height = output->height};
+    shading s = {.job = j, .timer = t, .view = view_of(j->eye, j->request->output.width, j->request->output.height)};
+    bool blended = selection_any((selection){.with = INSTANCE_BLENDED}, &j->world);
     timer_start(t, PASS_DIFFUSE);
-    j->picture = picture_create(g, v.width, v.height);
+    j->picture = picture_create(g, s.view.width, s.view.height);
     texture_mark mark = textures_mark(g);
-    surface_buffer points = surface_buffer_create(g, (v.width + 1) / 2, (v.height + 1) / 2, true);
-    gathered_light light = gathered_light_create(g, &points);
-    gather_diffuse(j, &v, &points, &light);
-
-    timer_resume(t, PASS_GBUFFER);
-    surface_buffer frame = surface_buffer_create(g, v.width, v.height, true);
-    frame_sums sums = frame_sums_create(g, v.width, v.height);
-    for (int i = 0; i < output->samples && gpu_ok(g); i++) {
-        texture_mark frame_mark = textures_mark(g);
-        v.jitter = jitter_of(i, output->samples);
-        timer_start(t, PASS_GBUFFER);
-        gbuffer_capture(j, &v, &(gbuffer_options){.traced = j->request->ssr.enabled}, &frame);
-        timer_start(t, PASS_LIGHTING);
-        lighting_run(j, &frame, true);
-        ambient_spread(j, &light, &frame, v.jitter, &sums);
-        add_reflections(j, t, &v, &frame, i, &sums);
-        textures_release(g, frame_mark);
+    gathered_light light = gather_diffuse(j, &s.view, layer_options(j, 0), NULL, blended ? &s.opaque_points : NULL);
+    s.opaque_frame.surfaces = surface_buffer_create(g, s.view.width, s.view.height, true);
+    for (int i = 0; i < j->mirrors.count; i++) {
+        timer_resume(t, PASS_PLANAR);
+        view mirrored = view_mirrored(&s.view, &j->mirrors.all[i], j->world.box);
+        s.mirrored_light[i] = gather_diffuse(j, &mirrored, mirror_options(0.5F), NULL, NULL);
     }
-
-    timer_start(t, PASS_FILTER);
-    texture filtered = filter_reflections(j, &frame, &sums, rays_per_frame(j->request) * output->samples);
-    resolve_picture(j, &sums, filtered, &j->picture);
+    shade_layer(&s, 0, &s.opaque_frame, &light);
+    if (blended)
+        shade_blended_layers(&s);
+    timer_resume(t, PASS_FILTER);
     resolve_shares(g, &j->picture);
     textures_release(g, mark);
 }

@@ -17,6 +17,7 @@ typedef enum {
     PASS_DIFFUSE,
     PASS_GBUFFER,
     PASS_LIGHTING,
+    PASS_PLANAR,
     PASS_SSR,
     PASS_REFLECTIONS,
     PASS_FILTER,

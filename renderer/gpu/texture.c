@@ -21,6 +21,8 @@ static size_t texel_bytes(GLenum format)
     case GL_RG32UI:
     case GL_RGBA16:
         return 8;
+    case GL_R16:
+        return 2;
     default:
         return 4;
     }
@@ -104,6 +106,13 @@ void texture_clear(gpu *g, texture target)
 {
     if (gpu_ok(g))
         glClearTexImage(target.id, 0, target.format == GL_RGBA32UI ? GL_RGBA_INTEGER : GL_RGBA, GL_UNSIGNED_BYTE, NULL);
+}
+
+void texture_copy(gpu *g, texture from, texture to)
+{
+    if (gpu_ok(g))
+        glCopyImageSubData(from.id, GL_TEXTURE_2D, 0, 0, 0, 0, to.id, GL_TEXTURE_2D, 0, 0, 0, 0, from.width,
+                           from.height, 1);
 }
 
 texture texture_create_zeroed(gpu *g, GLenum format, int width, int height)

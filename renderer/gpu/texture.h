@@ -27,6 +27,7 @@ typedef const pooled_texture *texture_mark;
 texture texture_create(gpu *g, GLenum format, int width, int height);
 texture texture_create_zeroed(gpu *g, GLenum format, int width, int height);
 void texture_clear(gpu *g, texture target);
+void texture_copy(gpu *g, texture from, texture to);
 
 /* A filtered picture from RGB floats, which repeats across and is clamped at the top and bottom. */
 texture texture_create_map(gpu *g, int width, int height, const float *rgb);

@@ -3,12 +3,25 @@
 /* Even, so that the result ends where it started. */
 enum { FILTER_ROUNDS = 4 };
 
-gathered_light gathered_light_create(gpu *g, const surface_buffer *points)
+static gathered_light with_new_means(gpu *g, gathered_light light)
 {
-    return (gathered_light){.points = points,
-                            .sky = texture_create_zeroed(g, GL_RGBA32F, points->width, points->height),
-                            .bounce = texture_create_zeroed(g, GL_RGBA32F, points->width, points->height),
-                            .tally = texture_create_zeroed(g, GL_RGBA32F, points->width, points->height)};
+    int width = light.position.width, height = light.position.height;
+    light.sky = texture_create_zeroed(g, GL_RGBA32F, width, height);
+    light.bounce = texture_create_zeroed(g, GL_RGBA32F, width, height);
+    light.tally = texture_create_zeroed(g, GL_RGBA32F, width, height);
+    return light;
+}
+
+gathered_light gathered_light_create(gpu *g, int width, int height)
+{
+    return with_new_means(g, (gathered_light){.position = texture_create(g, GL_RGBA32F, width, height),
+                                              .shape = texture_create(g, GL_RGBA32UI, width, height)});
+}
+
+void gathered_light_place(gpu *g, const gathered_light *light, const surface_buffer *points)
+{
+    texture_copy(g, points->position, light->position);
+    texture_copy(g, points->shape, light->shape);
 }
 
 void gathered_light_bind(gpu *g, const gathered_light *light)
@@ -16,9 +29,9 @@ void gathered_light_bind(gpu *g, const gathered_light *light)
     uniform_texture(g, "mean_sky", light->sky);
     uniform_texture(g, "mean_bounce", light->bounce);
     uniform_texture(g, "mean_tally", light->tally);
-    uniform_texture(g, "point_position", light->points->position);
-    uniform_texture(g, "point_shape", light->points->shape);
-    uniform_pair(g, "point_size", light->points->width, light->points->height);
+    uniform_texture(g, "point_position", light->position);
+    uniform_texture(g, "point_shape", light->shape);
+    uniform_pair(g, "point_size", light->sky.width, light->sky.height);
 }
 
 void diffuse_add(const job *j, const ray_batch *rays, const screen_answers *screen, const gathered_light *light)
@@ -27,14 +40,14 @@ void diffuse_add(const job *j, const ray_batch *rays, const screen_answers *scre
     program_use(g, "diffuse", hierarchy_macro(j, rays), NULL);
     hierarchy_bind(j, rays, screen);
     gathered_light_bind(g, light);
-    uniform_texture(g, "out_ambient", light->points->ambient);
-    blocks_dispatch(g, &light->points->shown);
+    uniform_texture(g, "out_ambient", rays->senders->ambient);
+    blocks_dispatch(g, &rays->blocks);
 }
 
-void diffuse_filter(gpu *g, const gathered_light *light, int rays_per_point)
+void diffuse_filter(gpu *g, const gathered_light *light, const block_list *points, int rays_per_point)
 {
     texture_mark mark = textures_mark(g);
-    gathered_light sides[2] = {*light, gathered_light_create(g, light->points)};
+    gathered_light sides[2] = {*light, with_new_means(g, *light)};
     program_use(g, "diffuse_filter", NULL);
     for (int round = 0; round < FILTER_ROUNDS; round++) {
         const gathered_light *to = &sides[(round + 1) % 2];
@@ -44,7 +57,7 @@ void diffuse_filter(gpu *g, const gathered_light *light, int rays_per_point)
         uniform_texture(g, "out_sky", to->sky);
         uniform_texture(g, "out_bounce", to->bounce);
         uniform_texture(g, "out_tally", to->tally);
-        blocks_dispatch(g, &light->points->shown);
+        blocks_dispatch(g, points);
     }
     textures_release(g, mark);
 }

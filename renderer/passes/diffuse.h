@@ -6,17 +6,20 @@
 
 /* As shaders/lib/gathered.glsl describes. */
 typedef struct {
-    const surface_buffer *points;
+    texture position, shape; /* of the points */
     texture sky, bounce, tally;
 } gathered_light;
 
-gathered_light gathered_light_create(gpu *g, const surface_buffer *points);
+gathered_light gathered_light_create(gpu *g, int width, int height);
+
+/* Copies the points' places, so that their G-buffer need not be kept. */
+void gathered_light_place(gpu *g, const gathered_light *light, const surface_buffer *points);
 void gathered_light_bind(gpu *g, const gathered_light *light);
 
 /* Adds one ray a point; the ray of index 0 starts afresh. The points' `ambient` becomes the estimate so far. */
 void diffuse_add(const job *j, const ray_batch *rays, const screen_answers *screen, const gathered_light *light);
 
 /* Pools the rays of neighbouring points. */
-void diffuse_filter(gpu *g, const gathered_light *light, int rays_per_point);
+void diffuse_filter(gpu *g, const gathered_light *light, const block_list *points, int rays_per_point);
 
 #endif

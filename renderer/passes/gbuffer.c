@@ -29,6 +29,12 @@ void surface_buffer_bind(const job *j, const surface_buffer *surfaces)
     uniform_texture(j->gpu, "brdf_table", j->brdf_table);
 }
 
+block_list surface_blocks_traced(gpu *g, const surface_buffer *surfaces, int mirror)
+{
+    return blocks_with_flags(g, surfaces->shape, SURFACE_TRACED | MAX_MIRRORS << SURFACE_MIRROR_SHIFT,
+                             SURFACE_TRACED | mirror << SURFACE_MIRROR_SHIFT);
+}
+
 static void resolve(const job *j, texture visibility, texture backs, const surface_buffer *out, region where)
 {
     gpu *g = j->gpu;
@@ -50,21 +56,36 @@ static float thickness_of(const thickness_spec *thickness)
     return thickness->kind == THICKNESS_AUTO ? THICKNESS_FROM_BACKS : THICKNESS_ENDLESS;
 }
 
+static void draw(const job *j, raster_target *target, raster_mode mode, const view *v, selection chosen)
+{
+    target->mode = mode;
+    raster_begin(j, target);
+    raster_draw(j, target, v, 0, 0, chosen);
+}
+
+/* Depth peeling (Everitt 2001). */
+static void peel(const job *j, raster_target *target, const view *v, const gbuffer_options *options)
+{
+    target->other = texture_create(j->gpu, GL_DEPTH_COMPONENT32F, v->width, v->height);
+    for (int layer = 1; layer < options->layer; layer++) {
+        *target = (raster_target){.depth = target->other, .color = target->color, .other = target->depth};
+        draw(j, target, RASTER_PEELED, v, options->chosen);
+    }
+    draw(j, target, RASTER_OCCLUDERS, v, (selection){.without = INSTANCE_BLENDED});
+}
+
 void gbuffer_capture(const job *j, const view *v, const gbuffer_options *options, surface_buffer *out)
 {
     gpu *g = j->gpu;
     texture_mark mark = textures_mark(g);
     float thickness = options->traced ? thickness_of(&j->request->ssr.thickness) : 0;
-    raster_target target = {.mode = RASTER_VISIBILITY,
-                            .depth = texture_create(g, GL_DEPTH_COMPONENT32F, v->width, v->height),
-                            .visibility = texture_create(g, GL_RG32UI, v->width, v->height)};
-    raster_begin(j, &target);
-    raster_draw(j, &target, v, 0, 0, options->chosen);
-    if (thickness == THICKNESS_FROM_BACKS) {
-        target.mode = RASTER_BACKS;
-        raster_begin(j, &target);
-        raster_draw(j, &target, v, 0, 0, options->chosen);
-    }
+    raster_target target = {.depth = texture_create(g, GL_DEPTH_COMPONENT32F, v->width, v->height),
+                            .color = texture_create(g, GL_RG32UI, v->width, v->height)};
+    draw(j, &target, RASTER_VISIBILITY, v, options->chosen);
+    if (options->layer > 0)
+        peel(j, &target, v, options);
+    if (thickness == THICKNESS_FROM_BACKS)
+        draw(j, &target, RASTER_BACKS, v, options->chosen);
 
     out->eye = view_eye(v);
     vec4s depth = view_depth(v);
@@ -72,15 +93,15 @@ void gbuffer_capture(const job *j, const view *v, const gbuffer_options *options
     view_bind(g, v);
     uniform_floats(g, "screen_depth", depth.raw);
     uniform_number(g, "thickness", thickness);
-    uniform_number(g, "always_flags", options->always_flags);
-    resolve(j, target.visibility, target.depth, out, (region){0, 0, v->width, v->height});
+    uniform_number(g, "all_solid", options->all_solid);
+    resolve(j, target.color, target.depth, out, (region){0, 0, v->width, v->height});
     textures_release(g, mark);
     out->shown = blocks_with_flags(g, out->shape, 0, 0);
 }
 
 cube_capture gbuffer_rasterise_cube(const job *j, vec3s centre, int side)
 {
-    static const selection baked = {.with = INSTANCE_IN_REFLECTIONS, .without = INSTANCE_DYNAMIC};
+    static const selection baked = {.with = INSTANCE_IN_REFLECTIONS, .without = INSTANCE_DYNAMIC | INSTANCE_BLENDED};
     float reach = bounds_radius(bounds_add_point(j->world.static_box, centre));
     cube_capture cube = {.centre = centre,
                          .side = side,
@@ -88,10 +109,10 @@ cube_capture gbuffer_rasterise_cube(const job *j, vec3s centre, int side)
                          .visibility = texture_create(j->gpu, GL_RG32UI, 3 * side, 2 * side),
                          .backs = texture_create(j->gpu, GL_DEPTH_COMPONENT32F, 3 * side, 2 * side)};
     for (raster_mode mode = RASTER_VISIBILITY; mode <= RASTER_BACKS; mode++) {
-        raster_target target = {.mode = mode, .depth = cube.backs, .visibility = cube.visibility};
+        raster_target target = {.mode = mode, .depth = cube.backs, .color = cube.visibility};
         raster_begin(j, &target);
         for (int face = 0; face < 6; face++) {
-            view v = {.camera = cube_face_camera(centre, face, cube.near), .width = side, .height = side};
+            view v = view_of(cube_face_camera(centre, face, cube.near), side, side);
             raster_draw(j, &target, &v, face % 3 * side, face / 3 * side, baked);
         }
     }
@@ -106,6 +127,5 @@ void gbuffer_unfold_cube(const job *j, const cube_capture *cube, const surface_b
     uniform_floats(g, "eye", eye.raw);
     uniform_number(g, "face_side", cube->side);
     uniform_number(g, "near", cube->near);
-    uniform_number(g, "always_flags", 0);
     resolve(j, cube->visibility, cube->backs, atlas, square);
 }

@@ -10,13 +10,14 @@ surface_buffer surface_buffer_create(gpu *g, int width, int height, bool with_py
 /* Sets the uniforms of shaders/lib/gbuffer.glsl and brdf.glsl. */
 void surface_buffer_bind(const job *j, const surface_buffer *surfaces);
 
-/* A surface has its instance's flags below this one. */
-enum { SURFACE_TRACED = 1 << 4 };
+/* The blocks that send reflection rays from a mirror, numbered from 1, or with 0 from any other surface. */
+block_list surface_blocks_traced(gpu *g, const surface_buffer *surfaces, int mirror);
 
 typedef struct {
     selection chosen;
-    bool traced;           /* rays will march it, so they need the objects' thickness */
-    unsigned always_flags; /* given to every surface */
+    int layer;      /* above 0: the chosen surface that is so many deep, where nothing opaque hides it */
+    bool traced;    /* rays will march it, so they need the objects' thickness */
+    bool all_solid; /* they also hit what is not `in_reflections` */
 } gbuffer_options;
 
 /* Leaves the list of `shown` blocks on the stack of textures. */

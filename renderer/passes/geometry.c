@@ -6,6 +6,7 @@
 typedef struct {
     float rows[3][4];
     uint32_t first_triangle, material, flags, object_id;
+    vec4s mirror_plane, low, high;
 } instance_row;
 
 typedef struct {
@@ -98,15 +99,28 @@ static uint32_t *first_triangles(const job *j)
     return firsts;
 }
 
+/* Neither the screen nor a probe holds a blended surface. */
+static uint32_t surface_flags(const instance *placed)
+{
+    unsigned kept =
+        INSTANCE_RECEIVES_SSR | INSTANCE_DYNAMIC | (placed->flags & INSTANCE_BLENDED ? 0 : INSTANCE_IN_REFLECTIONS);
+    return (placed->flags & kept) | (unsigned)placed->mirror << SURFACE_MIRROR_SHIFT;
+}
+
 static texture instance_table(const job *j)
 {
     instance_row *rows = gpu_host_memory(j->gpu, j->world.instance_count, sizeof *rows);
     for (size_t i = 0; rows && i < j->world.instance_count; i++) {
         const instance *placed = &j->world.instances[i];
-        rows[i] = (instance_row){.first_triangle = j->placed.first_triangles[placed->mesh],
-                                 .material = placed->material,
-                                 .flags = placed->flags,
-                                 .object_id = placed->object_id};
+        float outward = placed->flags & INSTANCE_FLIPPED ? -1 : 1;
+        rows[i] =
+            (instance_row){.first_triangle = j->placed.first_triangles[placed->mesh],
+                           .material = placed->material,
+                           .flags = surface_flags(placed),
+                           .object_id = placed->object_id,
+                           .mirror_plane = placed->mirror ? j->mirrors.all[placed->mirror - 1].plane : glms_vec4_zero(),
+                           .low = glms_vec4(placed->box.min, j->world.meshes[placed->mesh].closed ? outward : 0),
+                           .high = glms_vec4(placed->box.max, 0)};
         mat4s transposed = glms_mat4_transpose(placed->transform);
         memcpy(rows[i].rows, transposed.raw, sizeof rows[i].rows);
     }
@@ -120,9 +134,8 @@ static texture material_table(const job *j)
     material_row *rows = gpu_host_memory(j->gpu, j->world.material_count, sizeof *rows);
     for (size_t i = 0; rows && i < j->world.material_count; i++) {
         const material *m = &j->world.materials[i];
-        rows[i] = (material_row){.color = glms_vec4(glms_vec3(m->base_color), 1),
-                                 .emission = glms_vec4(m->emissive, 0),
-                                 .finish = {{m->roughness, m->metallic}}};
+        rows[i] = (material_row){
+            .color = m->base_color, .emission = glms_vec4(m->emissive, 0), .finish = {{m->roughness, m->metallic}}};
     }
     texture table = texture_create_table(j->gpu, GL_RGBA32F, TEXELS(*rows) * j->world.material_count, rows);
     free(rows);

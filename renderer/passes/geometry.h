@@ -4,6 +4,9 @@
 
 #include "passes/job.h"
 
+/* The flags that a G-buffer adds to those of its instances, as in shaders/lib/gbuffer.glsl. */
+enum { SURFACE_TRACED = 1 << 4, SURFACE_MIRROR_SHIFT = 5 };
+
 /* Adds all that meshes_upload() reads. */
 void meshes_hash(const job *j, hasher *hash);
 void meshes_upload(job *j);

@@ -4,7 +4,7 @@
 
 #include "assets/source.h"
 #include "passes/blocks.h"
-#include "scene/camera.h"
+#include "passes/view.h"
 #include "scene/sky.h"
 
 /* A G-buffer (shaders/lib/gbuffer.glsl) with its light: of a view, or of all probes side by side. */
@@ -17,11 +17,6 @@ typedef struct {
     block_list shown; /* where it has any surface; its light is defined only there */
     vec4s eye;        /* a point, or with w = 0 the direction toward an orthographic camera */
 } surface_buffer;
-
-/* A rectangle of a surface_buffer. */
-typedef struct {
-    int x, y, width, height;
-} region;
 
 /* The scene's meshes, in the order of their keys. */
 typedef struct {
@@ -50,9 +45,17 @@ typedef struct {
 
 typedef struct {
     texture atlas, table;
+    texture veil_depth, veil_clearness; /* like the atlas, if any caster is blended */
+    bool veiled;
 } shadow_maps;
 
-/* The scene's own probes first, in its order; then the capture for `bake_from`, if any. */
+typedef struct {
+    texture table;
+    int count;
+    float power;
+} emitter_list;
+
+/* The scene's own probes first, in its order; then the automatic ones; then the capture for `bake_from`, if any. */
 typedef struct {
     surface_buffer atlas;
     texture centres;
@@ -76,11 +79,13 @@ typedef struct {
 
     scene world;
     camera eye;
+    mirror_list mirrors;
     digest sky_content;
     mesh_tables meshes;
     instance_tables placed;
     environment sky;
     light_list lights;
+    emitter_list emitters;
     shadow_maps shadows;
     probe_set probes;
     texture probe_volumes;

@@ -51,7 +51,12 @@ void lights_upload(job *j)
     free(rows);
 }
 
-static void light_surfaces(const job *j, const surface_buffer *surfaces, bool for_picture)
+static void use_lighting(const job *j, const char *macro)
+{
+    program_use(j->gpu, "lighting", macro, j->sky.sun_count > 0 ? "SUNS" : "", j->shadows.veiled ? "VEILS" : "", NULL);
+}
+
+static void light_surfaces(const job *j, const surface_buffer *surfaces, bool for_picture, int frame)
 {
     gpu *g = j->gpu;
     surface_buffer_bind(j, surfaces);
@@ -59,23 +64,26 @@ static void light_surfaces(const job *j, const surface_buffer *surfaces, bool fo
     uniform_texture(g, "light_table", j->lights.table);
     uniform_texture(g, "shadow_table", j->shadows.table);
     uniform_texture(g, "shadow_atlas", j->shadows.atlas);
+    uniform_texture(g, "veil_depth", j->shadows.veil_depth);
+    uniform_texture(g, "veil_clearness", j->shadows.veil_clearness);
+    uniform_number(g, "shadow_turn", fmod(frame * 0.9170, 2 * M_PI));
     uniform_number(g, "for_picture", for_picture);
     uniform_texture(g, "out_reflected", surfaces->reflected);
     uniform_texture(g, "out_direct", surfaces->direct);
     blocks_dispatch(g, &surfaces->shown);
 }
 
-void lighting_run(const job *j, const surface_buffer *surfaces, bool for_picture)
+void lighting_run(const job *j, const surface_buffer *surfaces, bool for_picture, int frame)
 {
-    program_use(j->gpu, "lighting", NULL);
-    light_surfaces(j, surfaces, for_picture);
+    use_lighting(j, "");
+    light_surfaces(j, surfaces, for_picture, frame);
 }
 
 void lighting_run_probes(const job *j)
 {
-    program_use(j->gpu, "lighting", "PROBES", NULL);
+    use_lighting(j, "PROBES");
     uniform_texture(j->gpu, "probe_centres", j->probes.centres);
     uniform_number(j->gpu, "probe_columns", j->probes.columns);
     uniform_number(j->gpu, "probe_side", j->probes.side);
-    light_surfaces(j, &j->probes.atlas, false);
+    light_surfaces(j, &j->probes.atlas, false, 0);
 }

@@ -11,7 +11,7 @@ texture brdf_table_create(gpu *g);
 void lights_upload(job *j);
 
 /* Fills `reflected` and `direct`. The latter is for the camera's own picture, or else for diffuse rays. */
-void lighting_run(const job *j, const surface_buffer *surfaces, bool for_picture);
+void lighting_run(const job *j, const surface_buffer *surfaces, bool for_picture, int frame);
 void lighting_run_probes(const job *j);
 
 #endif

@@ -33,9 +33,10 @@ static void use_tonemap(const job *j, glisk_image *image)
         backdrop = (vec4s){{(float)background.color[0], (float)background.color[1], (float)background.color[2], 1}};
     image->channels = background.kind == BACKGROUND_TRANSPARENT ? 4 : 3;
 
+    view v = view_of(j->eye, request->output.width, request->output.height);
     program_use(g, "tonemap", NULL);
     environment_bind(j);
-    view_bind(g, &(view){.camera = j->eye, .width = request->output.width, .height = request->output.height});
+    view_bind(g, &v);
     uniform_texture(g, "picture", color ? j->picture.color : j->picture.reflection);
     uniform_number(g, "gain", exp2(request->exposure));
     uniform_number(g, "tonemap_kind", request->tonemap);

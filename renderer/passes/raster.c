@@ -6,22 +6,36 @@
 
 typedef enum { SIDES_NONE, SIDES_BOTH, SIDES_ONE } sides;
 
-/* Planes that are positive on the side that the view sees: the near plane, then the four sides. */
+/* Planes that are positive on the side that the view sees: the near and clip planes, then the four sides. */
 typedef struct {
-    vec4s planes[5];
+    vec4s planes[6];
     vec3s eye;
 } frustum;
 
-bool selection_has(selection chosen, const instance *placed)
+bool selection_has(selection chosen, const scene *world, const instance *placed)
 {
-    return (placed->flags & chosen.with) == chosen.with && !(placed->flags & chosen.without);
+    return (placed->flags & chosen.with) == chosen.with && !(placed->flags & (chosen.without | INSTANCE_CLEAR)) &&
+           world->materials[placed->material].base_color.w >= chosen.least_alpha;
+}
+
+bool selection_any(selection chosen, const scene *world)
+{
+    for (size_t i = 0; i < world->instance_count; i++)
+        if (selection_has(chosen, world, &world->instances[i]))
+            return true;
+    return false;
+}
+
+static vec4s clip_about_eye(const view *v)
+{
+    return glms_vec4(glms_vec3(v->clip), glms_vec4_dot(v->clip, glms_vec4(v->camera.position, 1)));
 }
 
 static frustum frustum_of(const view *v)
 {
     mat4s rows = glms_mat4_transpose(view_clip_matrix(v));
     vec4s w = rows.col[3];
-    return (frustum){.planes = {glms_vec4_sub(w, rows.col[2]), glms_vec4_add(w, rows.col[0]),
+    return (frustum){.planes = {glms_vec4_sub(w, rows.col[2]), clip_about_eye(v), glms_vec4_add(w, rows.col[0]),
                                 glms_vec4_sub(w, rows.col[0]), glms_vec4_add(w, rows.col[1]),
                                 glms_vec4_sub(w, rows.col[1])},
                      .eye = v->camera.position};
@@ -38,14 +52,15 @@ static vec2s plane_range(const frustum *f, int index, bounds box)
 
 static sides sides_to_draw(const job *j, const frustum *f, raster_mode mode, const instance *placed)
 {
-    for (int i = 0; i < 5; i++)
+    for (int i = 0; i < 6; i++)
         if (plane_range(f, i, placed->box).y < 0)
             return SIDES_NONE;
     bool closed = j->world.meshes[placed->mesh].closed;
     if (mode == RASTER_BACKS)
         return closed ? SIDES_ONE : SIDES_NONE;
-    /* The inside of a solid shows only where the near plane cuts it or the camera is in it. */
-    return closed && plane_range(f, 0, placed->box).x > 0 ? SIDES_ONE : SIDES_BOTH;
+    /* The inside of an opaque solid shows only where a plane cuts it or the camera is in it. */
+    bool whole = plane_range(f, 0, placed->box).x > 0 && plane_range(f, 1, placed->box).x > 0;
+    return closed && whole && !(placed->flags & INSTANCE_BLENDED) ? SIDES_ONE : SIDES_BOTH;
 }
 
 static bool same_call(const instance *a, const instance *b)
@@ -74,17 +89,44 @@ static void draw_list(const job *j, const view *v, const uint32_t *list, size_t 
     textures_release(j->gpu, mark);
 }
 
+static void set_enabled(GLenum what, bool enabled)
+{
+    (enabled ? glEnable : glDisable)(what);
+}
+
+static void attach_and_clear(const raster_target *target)
+{
+    static const GLenum attachments[] = {GL_COLOR_ATTACHMENT0, GL_COLOR_ATTACHMENT1};
+    raster_mode mode = target->mode;
+    int colors = mode == RASTER_VEILS ? 2 : mode != RASTER_DEPTH && mode != RASTER_BACKS;
+    glFramebufferTexture(GL_FRAMEBUFFER, GL_DEPTH_ATTACHMENT, target->depth.id, 0);
+    glFramebufferTexture(GL_FRAMEBUFFER, attachments[0], colors > 0 ? target->color.id : 0, 0);
+    glFramebufferTexture(GL_FRAMEBUFFER, attachments[1], colors > 1 ? target->other.id : 0, 0);
+    glDrawBuffers(colors, attachments);
+    glDisable(GL_SCISSOR_TEST);
+    glDepthMask(mode != RASTER_VEILS);
+    if (mode == RASTER_VEILS) {
+        glClearBufferfv(GL_COLOR, 0, (const GLfloat[]){0, 0, 0, 0});
+        glClearBufferfv(GL_COLOR, 1, (const GLfloat[]){1, 1, 1, 1});
+    } else if (mode != RASTER_OCCLUDERS) {
+        glClearBufferfv(GL_DEPTH, 0, (const GLfloat[]){0});
+        if (colors > 0)
+            glClearBufferuiv(GL_COLOR, 0, (const GLuint[]){0, 0, 0, 0});
+    }
+    glEnable(GL_SCISSOR_TEST);
+}
+
 void raster_begin(const job *j, const raster_target *target)
 {
     if (!gpu_ok(j->gpu))
         return;
-    bool ids = target->mode == RASTER_VISIBILITY;
-    glFramebufferTexture(GL_FRAMEBUFFER, GL_DEPTH_ATTACHMENT, target->depth.id, 0);
-    glFramebufferTexture(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, ids ? target->visibility.id : 0, 0);
-    glDrawBuffer(ids ? GL_COLOR_ATTACHMENT0 : GL_NONE);
-    glClearBufferfv(GL_DEPTH, 0, (const GLfloat[]){0});
-    if (ids)
-        glClearBufferuiv(GL_COLOR, 0, (const GLuint[]){0, 0, 0, 0});
+    attach_and_clear(target);
+    set_enabled(GL_BLEND, target->mode == RASTER_VEILS);
+    glBlendEquationi(0, GL_MAX);
+    glBlendFunci(1, GL_DST_COLOR, GL_ZERO);
+    /* A decal that lies in an opaque surface stays visible. */
+    set_enabled(GL_POLYGON_OFFSET_FILL, target->mode == RASTER_OCCLUDERS);
+    glPolygonOffset(-0.05F, -16);
 
     glBindBuffer(GL_ELEMENT_ARRAY_BUFFER, j->meshes.triangles.buffer);
     glBindVertexBuffer(0, j->meshes.vertices.buffer, 0, sizeof(vertex));
@@ -99,14 +141,20 @@ void raster_begin(const job *j, const raster_target *target)
 void raster_draw(const job *j, const raster_target *target, const view *v, int x, int y, selection chosen)
 {
     static const char *const macros[] = {
-        [RASTER_DEPTH] = "", [RASTER_VISIBILITY] = "VISIBILITY", [RASTER_BACKS] = "BACKS"};
+        [RASTER_DEPTH] = "",        [RASTER_VISIBILITY] = "VISIBILITY", [RASTER_BACKS] = "BACKS",
+        [RASTER_PEELED] = "PEELED", [RASTER_OCCLUDERS] = "OCCLUDERS",   [RASTER_VEILS] = "VEILS",
+    };
     gpu *g = j->gpu;
     mat4s matrix = view_clip_matrix(v);
     program_use(g, "raster", macros[target->mode], NULL);
     geometry_bind(j);
     uniform_floats(g, "raster_eye", v->camera.position.raw);
     uniform_floats(g, "raster_matrix", matrix.raw[0]);
-    uniform_texture(g, "visibility", target->visibility);
+    uniform_floats(g, "raster_clip", clip_about_eye(v).raw);
+    uniform_texture(g, "visibility", target->color);
+    uniform_texture(g, "peeled", target->other);
+    set_enabled(GL_CLIP_DISTANCE0, !glms_vec3_eq(glms_vec3(v->clip), 0));
+    glScissor(x + v->crop.x, y + v->crop.y, v->crop.width, v->crop.height);
     glViewport(x, y, v->width, v->height);
 
     frustum f = frustum_of(v);
@@ -115,10 +163,10 @@ void raster_draw(const job *j, const raster_target *target, const view *v, int x
         size_t count = 0;
         for (size_t i = 0; i < j->world.instance_count; i++) {
             const instance *placed = &j->world.instances[j->placed.draw_order[i]];
-            if (selection_has(chosen, placed) && sides_to_draw(j, &f, target->mode, placed) == wanted)
+            if (selection_has(chosen, &j->world, placed) && sides_to_draw(j, &f, target->mode, placed) == wanted)
                 list[count++] = j->placed.draw_order[i];
         }
-        (wanted == SIDES_ONE ? glEnable : glDisable)(GL_CULL_FACE);
+        set_enabled(GL_CULL_FACE, wanted == SIDES_ONE);
         if (count > 0)
             draw_list(j, v, list, count);
     }

@@ -5,25 +5,30 @@
 #include "passes/job.h"
 #include "passes/view.h"
 
-/* The instances that have all the flags of `with` and none of `without`. */
+/* The instances that have all the flags of `with`, none of `without`, and an alpha of at least `least_alpha`. */
 typedef struct {
     unsigned with, without;
+    float least_alpha;
 } selection;
 
 typedef enum {
     RASTER_DEPTH,
-    RASTER_VISIBILITY, /* depth, and which triangle is nearest */
-    RASTER_BACKS,      /* the depth of the far side of the solid that `visibility` shows */
+    RASTER_VISIBILITY, /* depth, and in `color` which triangle is nearest */
+    RASTER_BACKS,      /* the depth of the far side of the solid that `color` shows */
+    RASTER_PEELED,     /* as RASTER_VISIBILITY, of what lies behind the depths in `other` */
+    RASTER_OCCLUDERS,  /* erases from `color` what they hide */
+    RASTER_VEILS,      /* of blended surfaces before `depth`: the nearest in `color`, and in `other` what passes them */
 } raster_mode;
 
 typedef struct {
     raster_mode mode;
-    texture depth, visibility;
+    texture depth, color, other;
 } raster_target;
 
-bool selection_has(selection chosen, const instance *placed);
+bool selection_has(selection chosen, const scene *world, const instance *placed);
+bool selection_any(selection chosen, const scene *world);
 
-/* Clears a target and draws into it from now on. */
+/* Draws into a target from now on, after clearing what its mode fills. */
 void raster_begin(const job *j, const raster_target *target);
 
 /* Draws a view with its top left at (x, y). */

@@ -2,6 +2,7 @@
 
 #include "passes/environment.h"
 #include "passes/gbuffer.h"
+#include "passes/geometry.h"
 
 screen_answers screen_answers_create(gpu *g, int width, int height)
 {
@@ -9,23 +10,44 @@ screen_answers screen_answers_create(gpu *g, int width, int height)
                             .rest = texture_create(g, GL_RGBA32UI, width, height)};
 }
 
+static bool probes_everywhere(const job *j)
+{
+    return j->request->probe_settings.enabled && j->request->probe_settings.automatic;
+}
+
+static bool own_probes_looked_up(const job *j)
+{
+    return j->world.probe_count > 0 && j->request->probe_settings.parallax != PARALLAX_DEPTH;
+}
+
+bool rays_can_aim(const job *j)
+{
+    return j->emitters.count > 0 && probes_everywhere(j) && !own_probes_looked_up(j);
+}
+
 void rays_bind(const job *j, const ray_batch *rays)
 {
     gpu *g = j->gpu;
     const ssr_settings *ssr = &j->request->ssr;
     surface_buffer_bind(j, rays->senders);
+    geometry_bind(j);
+    uniform_texture(g, "emitter_table", j->emitters.table);
+    uniform_number(g, "emitter_count", j->emitters.count);
+    uniform_number(g, "emitter_power", rays->aimed ? j->emitters.power : 0);
+    uniform_texture(g, "aimed_light", rays->aimed_light);
+    uniform_number(g, "ray_mirror", rays->mirror);
     uniform_number(g, "ray_seed", rays->seed);
     uniform_number(g, "ray_index", rays->index);
     uniform_number(g, "ray_index_bits", ceil(log2(rays->count)));
     uniform_number(g, "ray_count", rays->count);
-    uniform_number(g, "mirror_rays", ssr->enabled && ssr->rough == ROUGH_BLUR);
+    uniform_number(g, "mirror_rays", !rays->diffuse && ssr->enabled && ssr->rough == ROUGH_BLUR);
     uniform_number(g, "ray_fresnel", !ssr->enabled || ssr->fresnel);
 }
 
 const char *hierarchy_macro(const job *j, const ray_batch *rays)
 {
-    bool looked_up = j->world.probe_count > 0 && j->request->probe_settings.parallax != PARALLAX_DEPTH;
-    return !rays->baking && (looked_up || j->probes.global >= 0) ? "LOOKUPS" : "";
+    bool global = j->probes.global >= 0 && !probes_everywhere(j);
+    return !rays->baking && (own_probes_looked_up(j) || global) ? "LOOKUPS" : "";
 }
 
 static void probes_bind(const job *j, const ray_batch *rays)
@@ -59,7 +81,7 @@ void hierarchy_bind(const job *j, const ray_batch *rays, const screen_answers *s
     probes_bind(j, rays);
     uniform_texture(g, "probe_volumes", j->probe_volumes);
     uniform_number(g, "probe_volume_count", rays->baking ? 0 : (double)j->world.probe_count);
-    uniform_number(g, "probes_everywhere", rays->baking);
+    uniform_number(g, "probes_everywhere", rays->baking || probes_everywhere(j));
     uniform_texture(g, "screen_light", screen->light);
     uniform_texture(g, "screen_rest", screen->rest);
     uniform_number(g, "screen_traced", screen->traced);

@@ -9,6 +9,9 @@ typedef struct {
     const surface_buffer *senders;
     block_list blocks; /* where they start */
     bool diffuse;
+    int mirror;          /* whose pixels send them, from 1; or 0 */
+    bool aimed;          /* each has a twin that is aimed at a glowing surface */
+    texture aimed_light; /* what the twins bring */
     uint32_t seed;
     int index, count;
     vec2s jitter; /* of the probes' texels */
@@ -22,6 +25,9 @@ typedef struct {
 } screen_answers;
 
 screen_answers screen_answers_create(gpu *g, int width, int height);
+
+/* Whether anything glows, and probes can say everywhere what is in the way. */
+bool rays_can_aim(const job *j);
 
 /* Sets the uniforms of shaders/lib/rays.glsl. */
 void rays_bind(const job *j, const ray_batch *rays);

@@ -11,12 +11,13 @@ picture picture_create(gpu *g, int width, int height)
                      .sources = texture_create(g, GL_RGBA32F, width, height)};
 }
 
-void resolve_picture(const job *j, const frame_sums *sums, texture filtered, const picture *out)
+void resolve_picture(const job *j, const frame_sums *sums, texture filtered, bool over, const picture *out)
 {
     gpu *g = j->gpu;
     program_use(g, "resolve", NULL);
     frame_sums_bind(g, sums);
     uniform_texture(g, "filtered", filtered);
+    uniform_number(g, "over", over);
     uniform_number(g, "frames", j->request->output.samples);
     uniform_texture(g, "out_color", out->color);
     uniform_texture(g, "out_reflection", out->reflection);

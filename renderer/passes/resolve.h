@@ -6,8 +6,8 @@
 
 picture picture_create(gpu *g, int width, int height);
 
-/* `filtered` stands for the sums' `light`. */
-void resolve_picture(const job *j, const frame_sums *sums, texture filtered, const picture *out);
+/* `filtered` stands for the sums' `light`. With `over`, the result is laid over what `out` holds. */
+void resolve_picture(const job *j, const frame_sums *sums, texture filtered, bool over, const picture *out);
 
 /* Sets the picture's `shares`. */
 void resolve_shares(gpu *g, picture *out);

@@ -7,6 +7,7 @@ typedef struct {
     const scene *world;
     selection casters;
     camera axes; /* at the origin */
+    float angular_radius;
 } caster_set;
 
 /* The casters no wider than `size`, as a box along the set's axes. */
@@ -16,7 +17,7 @@ static bounds casters_within(const caster_set *set, float size)
     bounds all = bounds_empty();
     for (size_t i = 0; i < set->world->instance_count; i++) {
         const instance *placed = &set->world->instances[i];
-        if (!selection_has(set->casters, placed) || 2 * bounds_radius(placed->box) > size)
+        if (!selection_has(set->casters, set->world, placed) || 2 * bounds_radius(placed->box) > size)
             continue;
         for (int corner = 0; corner < 8; corner++) {
             vec3s p = bounds_corner(placed->box, corner);
@@ -33,9 +34,10 @@ static camera orthographic_around(const caster_set *set, bounds box, bounds ever
     vec3s centre = bounds_centre(box);
     float least = fmaxf(0.01F * bounds_radius(box), 1e-20F), pad = fmaxf(0.01F * bounds_radius(everything), least);
     c.position = glms_vec3_add(glms_vec3_scale(c.right, centre.x), glms_vec3_scale(c.up, centre.y));
+    float penumbra = 4 * set->angular_radius * bounds_radius(box);
     c.orthographic = true;
-    c.half_width = fmaxf(centre.x - box.min.x, least);
-    c.half_height = fmaxf(centre.y - box.min.y, least);
+    c.half_width = fmaxf(centre.x - box.min.x, least) + penumbra;
+    c.half_height = fmaxf(centre.y - box.min.y, least) + penumbra;
     c.near = everything.min.z - pad;
     c.far = everything.max.z + pad;
     return c;
@@ -71,9 +73,9 @@ static float cover_local_light(const light *l, float near, shadow_views *views)
 shadow_views shadow_views_choose(const scene *world, const light *l, selection casters)
 {
     bool distant = l->type == LIGHT_DIRECTIONAL;
-    caster_set set = {world, casters, {.right = {{1, 0, 0}}, .up = {{0, 1, 0}}, .forward = {{0, 0, 1}}}};
+    caster_set set = {world, casters, {.right = {{1, 0, 0}}, .up = {{0, 1, 0}}, .forward = {{0, 0, 1}}}, 0};
     if (distant)
-        set.axes = camera_along(glms_vec3_zero(), l->direction);
+        set = (caster_set){world, casters, camera_along(glms_vec3_zero(), l->direction), l->angular_radius};
     shadow_views coarse_first = {0};
     bounds everything = casters_within(&set, INFINITY), box = everything;
     if (!l->shadows || bounds_is_empty(everything))

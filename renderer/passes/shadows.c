@@ -8,7 +8,7 @@
  * cells shrink, so that none loses its shadow. */
 enum { LARGEST_CELL = 1024, LARGEST_ATLAS = 8192, FILTER_MARGIN = 5 };
 
-/* As light_visibility() in shaders/lib/lights.glsl reads it. The table starts with one texel for each light. */
+/* As shadow_view() in shaders/lib/shadows.glsl reads it. The table starts with one texel for each light. */
 typedef struct {
     mat4s rows;
     vec4s square, texel;
@@ -53,37 +53,54 @@ static view_row draw_view(const job *j, const raster_target *target, camera c, r
     float side = (float)square.width, widen = side / (side - 2 * FILTER_MARGIN);
     c.half_width *= widen;
     c.half_height *= widen;
-    view v = {.camera = c, .width = square.width, .height = square.height};
+    view v = view_of(c, square.width, square.height);
     raster_draw(j, target, &v, square.x, square.y, casters);
 
     vec4s bounds = {{(float)square.x, (float)square.y, (float)square.x + side, (float)square.y + side}};
     mat4s to_atlas = glms_mat4_mul(glms_translate_make((vec3s){{bounds.x, bounds.y, 0}}), view_screen_matrix(&v));
-    return (view_row){.rows = glms_mat4_transpose(to_atlas),
-                      .square = bounds,
-                      .texel = {{2 * fmaxf(c.half_width, c.half_height) / side}}};
+    return (view_row){
+        .rows = glms_mat4_transpose(to_atlas),
+        .square = bounds,
+        .texel = {{2 * fmaxf(c.half_width, c.half_height) / side, c.orthographic ? -1 / view_depth(&v).y : 0}}};
 }
 
-static shadow_maps draw_views(const job *j, const shadow_views *chosen, selection casters)
+static void draw_views(const job *j, const shadow_views *chosen, atlas_layout layout, const raster_target *target,
+                       selection casters, texture table)
+{
+    size_t next = j->lights.count;
+    raster_begin(j, target);
+    for (size_t i = 0; i < j->lights.count && gpu_ok(j->gpu); i++) {
+        const shadow_views *views = &chosen[i];
+        vec4s head = {{(float)next, (float)views->fitted, views->cube}};
+        texture_fill_table(j->gpu, table, i, 1, &head);
+        for (int k = 0; k < views->fitted + (views->cube ? 6 : 0); k++, next += TEXELS(view_row)) {
+            view_row row = draw_view(j, target, views->cameras[k], atlas_take(&layout, k < views->fitted), casters);
+            texture_fill_table(j->gpu, table, next, TEXELS(row), &row);
+        }
+    }
+}
+
+static shadow_maps draw_atlas(const job *j, const shadow_views *chosen, selection casters)
 {
     gpu *g = j->gpu;
-    size_t large = 0, small = 0, next = j->lights.count;
+    size_t large = 0, small = 0;
     for (size_t i = 0; i < j->lights.count; i++) {
         large += (size_t)chosen[i].fitted;
         small += chosen[i].cube ? 6 : 0;
     }
     atlas_layout layout = {.next_small = 4 * large};
-    shadow_maps maps = {.atlas = atlas_create(g, 4 * large + small, &layout.cell),
-                        .table = texture_create_table(g, GL_RGBA32F, next + TEXELS(view_row) * (large + small), NULL)};
-    raster_target target = {.mode = RASTER_DEPTH, .depth = maps.atlas};
-    raster_begin(j, &target);
-    for (size_t i = 0; i < j->lights.count && gpu_ok(g); i++) {
-        const shadow_views *views = &chosen[i];
-        vec4s head = {{(float)next, (float)views->fitted, views->cube}};
-        texture_fill_table(g, maps.table, i, 1, &head);
-        for (int k = 0; k < views->fitted + (views->cube ? 6 : 0); k++, next += TEXELS(view_row)) {
-            view_row row = draw_view(j, &target, views->cameras[k], atlas_take(&layout, k < views->fitted), casters);
-            texture_fill_table(g, maps.table, next, TEXELS(row), &row);
-        }
+    selection opaque = {casters.with, casters.without | INSTANCE_BLENDED, 0},
+              blended = {casters.with | INSTANCE_BLENDED, casters.without, 0};
+    shadow_maps maps = {
+        .atlas = atlas_create(g, 4 * large + small, &layout.cell),
+        .table = texture_create_table(g, GL_RGBA32F, j->lights.count + TEXELS(view_row) * (large + small), NULL),
+        .veiled = selection_any(blended, &j->world)};
+    draw_views(j, chosen, layout, &(raster_target){.mode = RASTER_DEPTH, .depth = maps.atlas}, opaque, maps.table);
+    if (maps.veiled) {
+        maps.veil_depth = texture_create(g, GL_R32F, maps.atlas.width, maps.atlas.height);
+        maps.veil_clearness = texture_create(g, GL_R16, maps.atlas.width, maps.atlas.height);
+        raster_target veils = {RASTER_VEILS, maps.atlas, maps.veil_depth, maps.veil_clearness};
+        draw_views(j, chosen, layout, &veils, blended, maps.table);
     }
     return maps;
 }
@@ -96,7 +113,7 @@ shadow_maps shadows_draw(const job *j, unsigned left_out)
         return (shadow_maps){0};
     for (size_t i = 0; i < j->lights.count; i++)
         chosen[i] = shadow_views_choose(&j->world, &j->lights.all[i], casters);
-    shadow_maps maps = draw_views(j, chosen, casters);
+    shadow_maps maps = draw_atlas(j, chosen, casters);
     free(chosen);
     return maps;
 }

@@ -3,10 +3,14 @@
 #define GLISK_PASSES_SSR_H
 
 #include "passes/rays.h"
-#include "passes/view.h"
 
-/* Marches the rays through `source`, which was captured from `seen_from` and has its pyramid. */
-void ssr_trace(const job *j, const ray_batch *rays, const surface_buffer *source, const view *seen_from,
-               screen_answers *out);
+/* A lit G-buffer with its pyramid, and the view that it shows. */
+typedef struct {
+    surface_buffer surfaces;
+    view view;
+} screen_source;
+
+/* Marches the rays, or with `aimed` their twins, through `source`. */
+void ssr_trace(const job *j, const ray_batch *rays, const screen_source *source, bool aimed, screen_answers *out);
 
 #endif

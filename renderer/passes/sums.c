@@ -7,7 +7,8 @@ frame_sums frame_sums_create(gpu *g, int width, int height)
                         .albedo = texture_create_zeroed(g, GL_RGBA32F, width, height),
                         .guide = texture_create_zeroed(g, GL_RGBA32F, width, height),
                         .light = texture_create_zeroed(g, GL_RGBA32F, width, height),
-                        .moments = texture_create_zeroed(g, GL_RGBA32F, width, height)};
+                        .moments = texture_create_zeroed(g, GL_RGBA32F, width, height),
+                        .shares = texture_create_zeroed(g, GL_RGBA32F, width, height)};
 }
 
 void frame_sums_bind(gpu *g, const frame_sums *sums)
@@ -18,4 +19,5 @@ void frame_sums_bind(gpu *g, const frame_sums *sums)
     uniform_texture(g, "sum_guide", sums->guide);
     uniform_texture(g, "sum_light", sums->light);
     uniform_texture(g, "sum_moments", sums->moments);
+    uniform_texture(g, "sum_shares", sums->shares);
 }

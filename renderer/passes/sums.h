@@ -5,7 +5,7 @@
 #include "passes/job.h"
 
 typedef struct {
-    texture color, ambient, albedo, guide, light, moments;
+    texture color, ambient, albedo, guide, light, moments, shares;
 } frame_sums;
 
 frame_sums frame_sums_create(gpu *g, int width, int height);

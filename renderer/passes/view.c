@@ -1,5 +1,65 @@
 #include "passes/view.h"
 
+view view_of(camera c, int width, int height)
+{
+    return (view){.camera = c, .width = width, .height = height, .crop = {0, 0, width, height}, .clip = {{0, 0, 0, 1}}};
+}
+
+view view_halved(const view *v)
+{
+    view half = *v;
+    half.width = (v->width + 1) / 2;
+    half.height = (v->height + 1) / 2;
+    half.crop = (region){v->crop.x / 2, v->crop.y / 2, (v->crop.x + v->crop.width + 1) / 2 - v->crop.x / 2,
+                         (v->crop.y + v->crop.height + 1) / 2 - v->crop.y / 2};
+    return half;
+}
+
+/* The pixels around a mirror. The rays of a rough one stray from its outline. */
+static region mirror_crop(const view *v, const mirror *m)
+{
+    mat4s to_screen = view_screen_matrix(v);
+    bounds seen = bounds_empty();
+    int behind = 0;
+    for (int corner = 0; corner < 8; corner++) {
+        vec4s p = glms_mat4_mulv(to_screen, glms_vec4(bounds_corner(m->box, corner), 1));
+        if (p.w > 0)
+            seen = bounds_add_point(seen, glms_vec3_divs(glms_vec3(p), p.w));
+        else
+            behind++;
+    }
+    if (behind > 0)
+        return behind == 8 ? (region){0} : v->crop;
+    float width = (float)v->width, height = (float)v->height, margin = 4 + 4 * m->roughness * m->roughness * height;
+    int left = (int)glm_clamp(seen.min.x - margin, 0, width), top = (int)glm_clamp(seen.min.y - margin, 0, height);
+    return (region){left, top, (int)glm_clamp(seen.max.x + margin, 0, width) - left,
+                    (int)glm_clamp(seen.max.y + margin, 0, height) - top};
+}
+
+static vec3s reflected(vec4s plane, vec3s v, float w)
+{
+    return glms_vec3_muladds(glms_vec3(plane), -2 * glms_vec4_dot(plane, glms_vec4(v, w)), v);
+}
+
+view view_mirrored(const view *v, const mirror *m, bounds everything)
+{
+    view seen = *v;
+    camera *c = &seen.camera;
+    c->position = reflected(m->plane, c->position, 1);
+    c->right = reflected(m->plane, c->right, 0);
+    c->up = reflected(m->plane, c->up, 0);
+    c->forward = reflected(m->plane, c->forward, 0);
+    float middle = glms_vec3_dot(glms_vec3_sub(bounds_centre(everything), c->position), c->forward);
+    float radius = 1.01F * bounds_radius(everything);
+    c->far = middle + radius;
+    c->near = c->orthographic ? middle - radius : 1e-6F * (fabsf(middle) + radius);
+    seen.crop = mirror_crop(v, m);
+    /* Just clear of the mirror, and of whatever lies in its plane. */
+    seen.clip = m->plane;
+    seen.clip.w -= 1e-5F * (bounds_radius(m->box) + fabsf(m->plane.w));
+    return seen;
+}
+
 camera camera_along(vec3s position, vec3s forward)
 {
     vec3s up = fabsf(forward.y) < 0.99F ? (vec3s){{0, 1, 0}} : (vec3s){{0, 0, -1}};

@@ -3,13 +3,27 @@
 #define GLISK_PASSES_VIEW_H
 
 #include "gpu/program.h"
-#include "scene/camera.h"
+#include "scene/mirrors.h"
+
+typedef struct {
+    int x, y, width, height;
+} region;
 
 typedef struct {
     camera camera;
     int width, height;
     vec2s jitter; /* of every pixel's sample from its centre */
+    region crop;  /* nothing is drawn outside it */
+    vec4s clip;   /* nor on the negative side of this plane */
 } view;
+
+view view_of(camera c, int width, int height);
+
+/* The same with half as many pixels each way. */
+view view_halved(const view *v);
+
+/* What a mirror shows: pixel for pixel, the view along the mirror directions. `everything` bounds the scene. */
+view view_mirrored(const view *v, const mirror *m, bounds everything);
 
 /* A camera that looks along the unit vector `forward`, with any roll. The caller sets its size and depths. */
 camera camera_along(vec3s position, vec3s forward);

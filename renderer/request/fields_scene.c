@@ -33,6 +33,9 @@ static const field material_rows[] = {
     {ROW(roughness, number, MATERIALS), .initial = "1", RANGE(0, 1), .help = "0 is a mirror, 1 is matte."},
     {ROW(emissive, color, MATERIALS), .initial = "[0, 0, 0]", RADIANCE,
      .help = "The light that the surface gives off."},
+    {ROW(alpha_mode, choice, MATERIALS), .initial = "\"opaque\"", CHOICES("opaque", "mask", "blend"),
+     .help = "What the alpha of `base_color` does: nothing, cut the surface out, or let what is behind show through."},
+    {ROW(alpha_cutoff, number, MATERIALS), .initial = "0.5", RANGE(0, 1), .help = "A mask is cut out where alpha is below this."},
     {0},
 };
 #undef ROW
@@ -68,6 +71,8 @@ static const field object_rows[] = {
     {ROW(receives_ssr, flag), .initial = "true", .help = "Whether its surface shows screen-space reflections."},
     {ROW(in_reflections, flag), .initial = "true", .help = "Whether other surfaces reflect it."},
     {ROW(dynamic, flag), .initial = "false", .help = "Leaves it out of probes, so that moving it bakes nothing."},
+    {ROW(planar_reflection, flag), .initial = "false",
+     .help = "Renders a mirrored view for its largest flat side, which then shows back faces and all that is off the screen."},
     {0},
 };
 #undef ROW

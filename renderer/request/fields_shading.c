@@ -18,6 +18,9 @@ static const field global_rows[] = {
 #define ROW(member, kind) FIELD(#member, kind, probe_settings, member), .reads = READS_PROBES
 static const field probe_rows[] = {
     {ROW(enabled, flag), .initial = "true", .help = "Whether any probe is used."},
+    {FIELD("auto", flag, probe_settings, automatic), .reads = READS_PROBES, .initial = "true",
+     .help = "Adds probes for the places that the scene's own do not reach or cannot see."},
+    {ROW(bounces, integer), .initial = "12", RANGE(0, 64), .help = "How often light bounces between the surfaces in probes."},
     {ROW(resolution, integer), .initial = "128", RANGE(16, 1024), .unit = "texels", .help = "The side of a cube face."},
     {ROW(parallax, choice), .initial = "\"depth\"", CHOICES("depth", "box", "none"),
      .help = "How a ray finds its place in a probe: by stored distances, by the box, or by direction alone."},
@@ -53,8 +56,9 @@ static const field ssr_rows[] = {
     {ROW(resolution_scale, number), .initial = "1", RANGE(0.1, 1),
      .help = "Traces at this fraction of the width and height."},
     {ROW(distance_attenuation, flag), .initial = "false",
-     .help = "Fades a reflection with the distance to what it shows."},
-    {ROW(fresnel, flag), .initial = "true", .help = "Whether reflections grow stronger at grazing angles."},
+     .help = "Fades to the next tier as a hit nears `max_distance`."},
+    {ROW(fresnel, flag), .initial = "true", .help = "Whether reflections, from every tier, grow stronger at grazing angles."},
+    {ROW(diffuse, flag), .initial = "true", .help = "Whether diffuse light tries the screen before probes, for bounce light and occlusion."},
     {0},
 };
 #undef ROW

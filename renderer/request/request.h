@@ -52,11 +52,15 @@ typedef struct {
     double azimuth, elevation, margin;
 } camera_spec;
 
+typedef enum { ALPHA_OPAQUE, ALPHA_MASK, ALPHA_BLEND } alpha_kind;
+
 typedef struct {
     const char *name;
     double base_color[4];
     double metallic, roughness;
     double emissive[3];
+    alpha_kind alpha_mode;
+    double alpha_cutoff;
 } material_spec;
 
 typedef enum { SHAPE_PLANE, SHAPE_BOX, SHAPE_SPHERE, SHAPE_CYLINDER, SHAPE_TORUS, SHAPE_MESH } shape_kind;
@@ -73,7 +77,7 @@ typedef struct {
     double position[3];
     double rotation[4]; /* a unit quaternion x, y, z, w */
     double scale[3];
-    bool visible, casts_shadow, receives_ssr, in_reflections, dynamic;
+    bool visible, casts_shadow, receives_ssr, in_reflections, dynamic, planar_reflection;
 } object_spec;
 
 typedef enum { LIGHT_POINT, LIGHT_SPOT, LIGHT_DIRECTIONAL } light_kind;
@@ -115,8 +119,8 @@ typedef struct {
 typedef enum { PARALLAX_DEPTH, PARALLAX_BOX, PARALLAX_NONE } parallax_kind;
 
 typedef struct {
-    bool enabled;
-    int resolution;
+    bool enabled, automatic;
+    int resolution, bounces;
     parallax_kind parallax;
 } probe_settings;
 
@@ -141,7 +145,7 @@ typedef struct {
     rough_kind rough;
     int rays, blur_levels;
     double resolution_scale;
-    bool distance_attenuation, fresnel;
+    bool distance_attenuation, fresnel, diffuse;
 } ssr_settings;
 
 typedef enum { TONEMAP_NEUTRAL, TONEMAP_ACES, TONEMAP_AGX, TONEMAP_REINHARD, TONEMAP_NONE } tonemap_kind;

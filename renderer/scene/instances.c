@@ -93,12 +93,23 @@ static uint32_t material_index(const glisk_request *request, const material_spec
     return (uint32_t)(index < request->material_count ? index : request->material_count);
 }
 
+static unsigned alpha_flags(const material_spec *look)
+{
+    double alpha = look->base_color[3];
+    if (look->alpha_mode == ALPHA_MASK)
+        return alpha < look->alpha_cutoff ? INSTANCE_CLEAR : 0;
+    if (look->alpha_mode == ALPHA_OPAQUE || alpha >= 1)
+        return 0;
+    return alpha > 0 ? INSTANCE_BLENDED : INSTANCE_CLEAR;
+}
+
 static unsigned object_flags(const object_spec *object, const placement *place)
 {
     bool mirrored = dvec3_dot(dvec3_cross(place->axes[0], place->axes[1]), place->axes[2]) < 0;
     return (object->casts_shadow ? INSTANCE_CASTS_SHADOW : 0) | (object->receives_ssr ? INSTANCE_RECEIVES_SSR : 0) |
            (object->in_reflections ? INSTANCE_IN_REFLECTIONS : 0) | (object->dynamic ? INSTANCE_DYNAMIC : 0) |
-           (mirrored ? INSTANCE_FLIPPED : 0);
+           (object->planar_reflection ? INSTANCE_PLANAR : 0) | (mirrored ? INSTANCE_FLIPPED : 0) |
+           alpha_flags(object->material);
 }
 
 static instance *add_instance(scene *world, const glisk_request *request, size_t index, const placement *place)

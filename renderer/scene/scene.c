@@ -43,7 +43,8 @@ static bool check_reach(const glisk_request *request, const scene *world, glisk_
 static material material_of(const material_spec *spec)
 {
     return (material){
-        .base_color = glms_vec4(dvec3_narrow(dvec3_load(spec->base_color)), (float)spec->base_color[3]),
+        .base_color = glms_vec4(dvec3_narrow(dvec3_load(spec->base_color)),
+                                spec->alpha_mode == ALPHA_BLEND ? (float)spec->base_color[3] : 1),
         .emissive = dvec3_narrow(dvec3_load(spec->emissive)),
         .metallic = (float)spec->metallic,
         .roughness = (float)spec->roughness,
@@ -119,4 +120,21 @@ void scene_release(scene *world)
     free(world->lights);
     free(world->probes);
     *world = (scene){0};
+}
+
+facet instance_facet(const scene *world, const instance *placed, size_t triangle)
+{
+    const mesh *m = &world->meshes[placed->mesh];
+    const uint32_t *at = &m->indices[3 * triangle];
+    vec3s corner = m->vertices[at[0]].position;
+    dvec3 edges[2];
+    for (int i = 0; i < 2; i++) {
+        vec3s edge = glms_mat4_mulv3(placed->transform, glms_vec3_sub(m->vertices[at[i + 1]].position, corner), 0);
+        edges[i] = dvec3_widen(edge);
+    }
+    dvec3 normal = dvec3_cross(edges[0], edges[1]);
+    double length = sqrt(dvec3_dot(normal, normal)), outward = placed->flags & INSTANCE_FLIPPED ? -1 : 1;
+    return (facet){.corner = glms_mat4_mulv3(placed->transform, corner, 1),
+                   .normal = dvec3_narrow(dvec3_scale(normal, length > 0 ? outward / length : 0)),
+                   .area = (float)(0.5 * length)};
 }

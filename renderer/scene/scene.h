@@ -27,7 +27,7 @@ typedef struct {
 } mesh;
 
 typedef struct {
-    vec4s base_color;
+    vec4s base_color; /* alpha is 1 unless it blends */
     vec3s emissive;
     float metallic, roughness;
 } material;
@@ -38,6 +38,9 @@ typedef enum {
     INSTANCE_IN_REFLECTIONS = 1 << 2,
     INSTANCE_DYNAMIC = 1 << 3,
     INSTANCE_FLIPPED = 1 << 4, /* its transform mirrors, so the winding is reversed */
+    INSTANCE_BLENDED = 1 << 5,
+    INSTANCE_CLEAR = 1 << 6, /* its alpha leaves nothing to draw */
+    INSTANCE_PLANAR = 1 << 7,
 } instance_flags;
 
 typedef struct {
@@ -46,6 +49,7 @@ typedef struct {
     uint32_t mesh, material;
     uint32_t object_id; /* 1 + the object's index in the request */
     unsigned flags;
+    int mirror; /* 1 + its index among the mirrors, or 0 */
 } instance;
 
 typedef struct {
@@ -84,6 +88,14 @@ typedef struct {
 
 bool scene_build(const glisk_request *request, const glisk_limits *limits, scene *out, glisk_error *error);
 void scene_release(scene *world);
+
+/* One triangle of an instance, as placed. The normal of a solid's points outward. */
+typedef struct {
+    vec3s corner, normal;
+    float area;
+} facet;
+
+facet instance_facet(const scene *world, const instance *placed, size_t triangle);
 
 /* A world-space point of the request, in the scene's own coordinates. */
 vec3s scene_point(const scene *world, const double point[3]);

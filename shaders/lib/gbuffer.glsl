@@ -13,6 +13,7 @@ const uint RECEIVES_SSR = 2u;
 const uint IN_REFLECTIONS = 4u;
 const uint DYNAMIC = 8u;
 const uint TRACED = 16u; // its reflection needs rays
+const int MIRROR_SHIFT = 5;  // the other flags number its planar mirror
 const int FLAG_BITS = 10;
 
 struct Surface {

@@ -4,17 +4,29 @@
 
 #include "lib/gbuffer.glsl"
 
-uniform usamplerBuffer instance_table; // three rows of the transform; first triangle, material, flags, object id
+// Three rows of the transform; first triangle, material, flags and object id; its mirror's plane; the low corner of its
+// bounds, with w = 1 if it is a solid whose triangles face out, -1 if in; the high corner.
+uniform usamplerBuffer instance_table;
 uniform usamplerBuffer triangle_table;
 uniform samplerBuffer vertex_table;   // position and u; normal and v
 uniform samplerBuffer material_table; // base colour; emission; roughness and metallic
 
+const int INSTANCE_STRIDE = 7;
+
+vec4 instance_texel(int instance, int index)
+{
+    return uintBitsToFloat(texelFetch(instance_table, instance * INSTANCE_STRIDE + index));
+}
+
+uvec4 instance_indices(int instance)
+{
+    return texelFetch(instance_table, instance * INSTANCE_STRIDE + 3);
+}
+
 // Multiply a vec4 from the left to place it.
 mat3x4 instance_transform(int instance)
 {
-    return mat3x4(uintBitsToFloat(texelFetch(instance_table, instance * 4)),
-                  uintBitsToFloat(texelFetch(instance_table, instance * 4 + 1)),
-                  uintBitsToFloat(texelFetch(instance_table, instance * 4 + 2)));
+    return mat3x4(instance_texel(instance, 0), instance_texel(instance, 1), instance_texel(instance, 2));
 }
 
 struct Triangle {
@@ -28,7 +40,7 @@ Triangle triangle_fetch(int instance, int index)
 {
     Triangle t;
     mat3x4 transform = instance_transform(instance);
-    t.instance = texelFetch(instance_table, instance * 4 + 3);
+    t.instance = instance_indices(instance);
     ivec3 at = ivec3(texelFetch(triangle_table, int(t.instance.x) + index).xyz) * 2;
     vec3 corner = texelFetch(vertex_table, at.x).xyz;
     t.corner = vec4(corner, 1.0) * transform;
@@ -69,7 +81,7 @@ Surface triangle_surface(Triangle t, vec2 weights, vec3 view)
     s.material = Material(color.rgb, finish.x, finish.y);
     s.alpha = color.a;
     s.emission = texelFetch(material_table, at + 1).rgb;
-    s.flags = (t.instance.z & (TRACED - 1u)) | (traced_share(s.material) > 0.0 ? TRACED : 0u);
+    s.flags = t.instance.z | (traced_share(s.material) > 0.0 ? TRACED : 0u);
     s.object_id = t.instance.w;
     return s;
 }

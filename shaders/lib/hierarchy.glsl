@@ -24,11 +24,11 @@ struct Answer {
     vec2 share; // of the screen, and of probes
 };
 
-Hit probe_hit(Ray ray, ivec2 texel, bool may_go_on, out bool found)
+Hit probe_hit(Ray ray, float reach, ivec2 texel, bool may_go_on, out bool found)
 {
     uvec4 shape = texelFetch(probe_shape, texel, 0);
     found = shape.z != 0u;
-    return hit_shade(ray, texelFetch(probe_direct, texel, 0).rgb, texelFetch(probe_ambient, texel, 0).rgb, shape,
+    return hit_shade(ray, reach, texelFetch(probe_direct, texel, 0).rgb, texelFetch(probe_ambient, texel, 0).rgb, shape,
                      texelFetch(probe_paint, texel, 0), may_go_on);
 }
 
@@ -36,7 +36,7 @@ Hit probe_hit(Ray ray, ivec2 texel, bool may_go_on, out bool found)
 vec4 probe_look_up(Probe probe, Ray ray, vec3 direction)
 {
     bool found;
-    Hit hit = probe_hit(ray, probe_texel(probe, direction, probe_lens()), false, found);
+    Hit hit = probe_hit(ray, HUGE, probe_texel(probe, direction, probe_lens()), false, found);
     return found ? vec4(hit.light, 0.0) : vec4(0.0, 0.0, 0.0, 1.0);
 }
 
@@ -94,11 +94,11 @@ Answer hierarchy_answer(Ray ray, vec3 point, ScreenAnswer screen, float phase, b
     // guess with any hit near by.
     float margin = 0.05 * screen.distance + 4.0 * ray.footprint;
     float overrule = screen.distance + (screen.guessed ? margin : -margin);
-    vec2 span = vec2(max(0.9 * screen.seen - 2.0 * ray.footprint, 0.0), screen.confidence < 1.0 ? HUGE : overrule);
+    vec2 span = vec2(max(0.9 * screen.seen - 2.0 * ray.footprint, 0.0), min(screen.confidence < 1.0 ? HUGE : overrule, ray.reach));
     bool settled = screen.confidence == 1.0 && !screen.guessed && screen.seen > overrule;
     Find find = probes_trace(ray, ray.weight > 0.0 && marched > 0.0 && !settled ? span : vec2(0.0), phase);
     bool found;
-    Hit hit = probe_hit(ray, find.texel, may_go_on && !find.guessed, found);
+    Hit hit = probe_hit(ray, find.at, find.texel, may_go_on && !find.guessed, found);
     found = found && (find.at < HUGE || find.lost);
     bool overruled = find.at < overrule && !(find.guessed && screen.guessed);
 
@@ -120,7 +120,7 @@ Answer hierarchy_answer(Ray ray, vec3 point, ScreenAnswer screen, float phase, b
     answer.at = screen_leads ? screen.distance : find.at;
     answer.hit.light = others.rgb + screen.hit.light * on_screen + (found ? hit.light * on_probes : vec3(0.0));
     answer.hit.onward = screen.hit.onward * on_screen + (found ? hit.onward * on_probes : vec3(0.0));
-    answer.sky = others.w + (found ? 0.0 : on_probes);
+    answer.sky = others.w + (screen.distance >= HUGE ? on_screen : 0.0) + (found ? 0.0 : on_probes);
     // An automatic probe has no volume: it claims only the rays that hit something.
     answer.share = vec2(on_screen, (1.0 - kept.x) * (cover.marched + (found ? automatic : 0.0)) +
                                        (1.0 - kept.y) * (cover.total - cover.marched));

@@ -16,28 +16,50 @@ struct Hit {
 
 const Hit NO_HIT = Hit(vec3(0.0), vec3(0.0), vec3(0.0, 1.0, 0.0), 0.0);
 
-Hit hit_shade(Ray ray, vec3 direct, vec3 ambient, uvec4 shape, uvec4 paint, bool may_go_on)
+#ifdef AIMED
+
+// Light here means that the ray arrives: what it hit is the emitter itself, stored a little too near.
+Hit hit_shade(Ray ray, float reach, vec3 direct, vec3 ambient, uvec4 shape, uvec4 paint, bool may_go_on)
+{
+    Hit hit = NO_HIT;
+    hit.light = vec3(paint.z != 0u || (paint.w & 0xffffu) != 0u) * step(0.8 * ray.reach, reach) * step(reach, 2.0 * ray.reach);
+    return hit;
+}
+
+#else
+
+// The share of a surface's own glow that is not left to aimed rays.
+float glow_share(Ray ray, float reach, Surface s)
+{
+    float aimed = emitter_density(s.emission, reach, abs(dot(s.face, ray.direction)));
+    float share = reach < HUGE ? ray.density / (ray.density + aimed + TINY) : 1.0;
+#ifdef DIFFUSE
+    return emitter_is_elusive(s.flags) ? float(emitter_power == 0.0 || ray.density == HUGE) : share;
+#else
+    return emitter_is_elusive(s.flags) ? 1.0 : share;
+#endif
+}
+
+Hit hit_shade(Ray ray, float reach, vec3 direct, vec3 ambient, uvec4 shape, uvec4 paint, bool may_go_on)
 {
     Surface s = unpack_surface(vec4(0.0), shape, paint);
     Albedo albedo = material_albedo(s.material, abs(dot(s.normal, ray.direction)));
     vec3 total = albedo_sum(albedo);
-#ifdef DIFFUSE
-    vec3 onward = vec3(0.0);
-#else
     float prominence = luminance(albedo.single) / max(luminance(total), 0.1);
-    float worth = smoothstep(0.15, 0.3, prominence) * (1.0 - smoothstep(0.4, 0.55, s.material.roughness)) *
-                  (1.0 - smoothstep(0.4, 0.55, ray.roughness));
+    float worth = smoothstep(0.12, 0.25, prominence) * (1.0 - smoothstep(0.4, 0.55, s.material.roughness));
     vec3 onward = may_go_on ? albedo.single * worth : vec3(0.0);
-#endif
     // Mirrored to the ray's side, a visible normal is a fair guess at the hidden one behind it.
     vec3 normal = s.normal - 2.0 * ray.direction * max(dot(s.normal, ray.direction), 0.0);
-    return Hit(direct + (total - onward) * ambient, onward, normal, s.material.roughness);
+    return Hit(s.emission * glow_share(ray, reach, s) + direct + (total - onward) * ambient, onward, normal,
+               s.material.roughness);
 }
+
+#endif
 
 // What the screen pass hands to the world pass.
 struct ScreenAnswer {
     Hit hit;
-    float distance;
+    float distance;   // HUGE for the sky
     float confidence; // 0 for no hit
     bool guessed;     // the ray met a side of an object that the screen does not show
     float seen;       // the ray is known to be free up to here

@@ -1,9 +1,9 @@
 // The ray that a pixel sends. The screen pass and the world pass draw the same one from the same numbers.
-// With DIFFUSE it gathers diffuse light, and else reflections.
+// With DIFFUSE it gathers diffuse light, and else reflections. With AIMED it goes toward a glowing surface.
 #ifndef LIB_RAYS
 #define LIB_RAYS
 
-#include "lib/gbuffer.glsl"
+#include "lib/emitters.glsl"
 #include "lib/sampling.glsl"
 
 uniform uint ray_seed, ray_index;
@@ -11,6 +11,7 @@ uniform uint ray_index_bits; // enough for all the rays of one pixel
 uniform float ray_count;
 uniform bool mirror_rays; // rough surfaces send mirror rays too, and a blur follows
 uniform bool ray_fresnel;
+uniform uint ray_mirror; // only this planar mirror's pixels send reflection rays; with 0, those of none
 
 struct Ray {
     vec3 origin, direction;
@@ -18,6 +19,9 @@ struct Ray {
     float solid_angle; // that it stands for
     float roughness;   // of the surface that sent it
     float footprint;   // of the pixel
+    float density;     // of such rays, per steradian
+    float reach;       // where it stops
+    vec3 carried;      // by an aimed ray, if nothing is in its way
 };
 
 // Neighbours get consecutive indices (Ahmed and Wonka 2020), so every block of pixels is evenly sampled and a filter
@@ -38,20 +42,65 @@ vec3 ray_origin(Surface s)
     return s.position + s.face * (0.02 * s.footprint + 1e-6 * greatest(abs(s.position)));
 }
 
-Ray ray_reflected(Surface s, vec3 view, vec2 random)
+// The GGX lobe about z, for one viewer.
+struct Lobe {
+    mat3 axes;
+    vec3 view;
+    float alpha, f0;
+};
+
+Lobe lobe_of(Surface s, vec3 view)
 {
-    float alpha = max(square(s.material.roughness), 1e-4);
     mat3 axes = axes_about(s.normal);
     vec3 v = view * axes;
-    v.z = max(v.z, 1e-4);
-    vec3 h = mirror_rays ? vec3(0.0, 0.0, 1.0) : sample_visible_normal(v, alpha, random);
-    vec3 l = reflect(-v, h);
-    float fresnel = mix(luminance(material_f0(s.material)) + 1e-3, 1.0, schlick_weight(dot(v, h)));
-    float density = ggx_distribution(dot(h.xy, h.xy), alpha) / (2.0 * (v.z + smith_term(v.z, alpha)));
+    return Lobe(axes, vec3(v.xy, max(v.z, 1e-4)), max(square(s.material.roughness), 1e-4), luminance(material_f0(s.material)));
+}
+
+// The ray that a microfacet of normal `h` sends.
+Ray lobe_ray(Lobe lobe, Surface s, vec3 h)
+{
+    vec3 v = lobe.view, l = reflect(-v, h);
+    float fresnel = mix(lobe.f0 + 1e-3, 1.0, schlick_weight(dot(v, h)));
+    float density = ggx_distribution(dot(h.xy, h.xy), lobe.alpha) / (2.0 * (v.z + smith_term(v.z, lobe.alpha)));
     // The filter pools the rays of a few pixels.
     float solid_angle = mirror_rays ? 2.0 / density : 1.0 / (density * ray_count * 8.0);
-    return Ray(ray_origin(s), above(axes * l, s.face), smith_sample_weight(v.z, l.z, alpha) * fresnel,
-               min(solid_angle, 0.5), s.material.roughness, s.footprint);
+    return Ray(ray_origin(s), above(lobe.axes * l, s.face), smith_sample_weight(v.z, l.z, lobe.alpha) * fresnel,
+               min(solid_angle, 0.5), s.material.roughness, s.footprint, density, HUGE, vec3(0.0));
+}
+
+Ray ray_reflected(Surface s, vec3 view, vec2 random)
+{
+    Lobe lobe = lobe_of(s, view);
+    return lobe_ray(lobe, s, mirror_rays ? vec3(0.0, 0.0, 1.0) : sample_visible_normal(lobe.view, lobe.alpha, random));
+}
+
+Ray ray_diffuse(Surface s, vec3 direction)
+{
+    float density = max(dot(direction, s.normal), 0.0) / PI;
+    return Ray(ray_origin(s), above(direction, s.face), 1.0, PI / (ray_count * 16.0), 1.0, s.footprint, density, HUGE, vec3(0.0));
+}
+
+Ray ray_aimed(Surface s, vec2 random)
+{
+    EmitterSample e = emitter_sample(ray_origin(s), random);
+    bool elusive = emitter_is_elusive(e.surface.flags);
+#ifdef DIFFUSE
+    Ray ray = ray_diffuse(s, e.direction);
+    float share = 1.0;
+#else
+    Lobe lobe = lobe_of(s, toward_eye(s.position));
+    Ray ray = lobe_ray(lobe, s, unit(lobe.view + e.direction * lobe.axes));
+    float share = 0.0;
+#endif
+    float nominal = emitter_density(e.surface.emission, e.reach, e.cosine);
+    share = elusive ? share : nominal / (nominal + ray.density + TINY);
+    // Next to an emitter, a point stands for its whole pixel.
+    float worth = min(share * ray.density / max(e.density, TINY), 4.0);
+    ray.weight = e.density > 0.0 && dot(e.direction, s.face) > 0.0 && worth > 1e-9 ? ray.weight : 0.0;
+    ray.carried = e.surface.emission * (e.surface.alpha * worth * ray.weight);
+    ray.reach = 0.97 * e.reach;
+    ray.roughness = 0.3;
+    return ray;
 }
 
 // How a pixel's albedo is answered: by its own rays, or by the diffuse light that was gathered around it.
@@ -69,17 +118,35 @@ Split split_albedo(Surface s, vec3 view)
     return Split(specular.single * share, specular.multiple + specular.single * (1.0 - share), albedo.diffuse);
 }
 
-Ray pixel_ray(Surface s, ivec2 pixel)
+bool sends_ray(Surface s)
 {
 #ifdef DIFFUSE
-    vec3 direction = axes_about(s.normal) * sample_cosine(pixel_random(pixel, 8, 0u));
-    return Ray(ray_origin(s), above(direction, s.face), float(s.footprint > 0.0), PI / (ray_count * 16.0), 1.0,
-               s.footprint);
+    return s.footprint > 0.0;
 #else
-    Ray ray = ray_reflected(s, toward_eye(s.position), pixel_random(pixel, 64, 0u));
-    ray.weight = (s.flags & TRACED) != 0u ? ray.weight : 0.0;
-    return ray;
+    return (s.flags & TRACED) != 0u && s.flags >> MIRROR_SHIFT == ray_mirror;
 #endif
+}
+
+vec2 ray_random(ivec2 pixel, uint dimension)
+{
+#ifdef DIFFUSE
+    return pixel_random(pixel, 8, dimension);
+#else
+    return pixel_random(pixel, 64, dimension);
+#endif
+}
+
+Ray pixel_ray(Surface s, ivec2 pixel)
+{
+#if defined(AIMED)
+    Ray ray = ray_aimed(s, ray_random(pixel, 2u));
+#elif defined(DIFFUSE)
+    Ray ray = ray_diffuse(s, axes_about(s.normal) * sample_cosine(ray_random(pixel, 0u)));
+#else
+    Ray ray = ray_reflected(s, toward_eye(s.position), ray_random(pixel, 0u));
+#endif
+    ray.weight = sends_ray(s) ? ray.weight : 0.0;
+    return ray;
 }
 
 #endif

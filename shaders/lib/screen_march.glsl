@@ -7,6 +7,7 @@
 
 layout(rgba32f) uniform readonly image2D pyramid;
 uniform mat4 screen_matrix;   // to pixels and depth
+uniform vec4 screen_crop;     // left, top, right and bottom of what it shows
 uniform vec2 screen_fineness; // a pixel's width as a change of depth: x * depth + y
 uniform int max_steps, refine_steps;
 uniform float step_size, step_growth;
@@ -17,6 +18,7 @@ struct Path {
     vec2 w; // of its two ends
     float reach;
     float pixel; // the s that crosses one
+    bool leaves_screen;
 };
 
 struct Sighting {
@@ -29,15 +31,16 @@ struct Sighting {
 Path path_project(vec3 origin, vec3 direction, float reach)
 {
     vec4 from = screen_matrix * vec4(origin, 1.0), along = screen_matrix * vec4(direction, 0.0);
-    vec3 far_corner = vec3(pyramid_size, 1.0);
-    vec3 low = mix(vec3(HUGE), from.xyz / -along.xyz, lessThan(along.xyz, vec3(0.0)));
-    vec3 closing = along.xyz - far_corner * along.w;
-    vec3 high = mix(vec3(HUGE), (far_corner * from.w - from.xyz) / closing, greaterThan(closing, vec3(0.0)));
-    reach = clamp(-greatest(-min(low, high)) * 0.9999, 0.0, reach);
+    vec3 first = vec3(screen_crop.xy, 0.0), last = vec3(screen_crop.zw, 1.0);
+    vec3 falling = along.xyz - first * along.w, rising = along.xyz - last * along.w;
+    vec3 ends = min(mix(vec3(HUGE), (first * from.w - from.xyz) / falling, lessThan(falling, vec3(0.0))),
+                    mix(vec3(HUGE), (last * from.w - from.xyz) / rising, greaterThan(rising, vec3(0.0))));
+    bool leaves_screen = min(ends.x, ends.y) < min(ends.z, reach);
+    reach = clamp(-greatest(-ends) * 0.9999, 0.0, reach);
     vec4 to = from + reach * along;
     vec3 start = from.xyz / from.w, delta = to.xyz / to.w - start;
     delta.xy = mix(delta.xy, vec2(1e-6), lessThan(abs(delta.xy), vec2(1e-6)));
-    return Path(start, delta, vec2(from.w, to.w), reach, 1.0 / max(abs(delta.x), abs(delta.y)));
+    return Path(start, delta, vec2(from.w, to.w), reach, 1.0 / max(abs(delta.x), abs(delta.y)), leaves_screen);
 }
 
 float path_distance(Path path, float s)

@@ -66,7 +66,7 @@ void main()
     if ((s.flags & RECEIVES_SSR) == 0u || s.material.roughness > screen_roughness)
         share = vec2(0.0, share.x < 1.0 ? share.y / (1.0 - share.x) : 0.0);
     share *= (1.0 - traced_share(s.material)) * s.alpha;
-    vec3 color = texelFetch(direct, pixel, 0).rgb + split.diffuse * ambient;
+    vec3 color = s.emission + texelFetch(direct, pixel, 0).rgb + split.diffuse * ambient;
     imageStore(sum_color, pixel, imageLoad(sum_color, pixel) + vec4(color, 1.0) * s.alpha);
     imageStore(sum_ambient, pixel, imageLoad(sum_ambient, pixel) + vec4(split.ambient * ambient * s.alpha, share.x));
     imageStore(sum_albedo, pixel, imageLoad(sum_albedo, pixel) + vec4(split.traced * s.alpha, share.y));

@@ -5,10 +5,12 @@
 #define DIFFUSE
 #include "lib/gathered.glsl"
 #include "lib/blocks.glsl"
-#include "lib/hierarchy.glsl"
+#include "lib/paths.glsl"
 
 layout(rgba32f) uniform image2D mean_sky, mean_bounce, mean_tally;
 uniform writeonly image2D out_ambient; // the estimate so far, which lights the surfaces that the next rays hit
+
+const int MOST_HITS = 2;
 
 void main()
 {
@@ -17,13 +19,12 @@ void main()
         return;
     Surface s = surface_at(pixel);
     Ray ray = pixel_ray(s, pixel);
-    Answer answer = hierarchy_answer(ray, s.position, screen_answer(pixel), 0.3 + 0.7 * pixel_random(pixel, 8, 1u).x, false);
+    Followed path = path_follow(ray, s.position, screen_answer(pixel), ray_random(pixel, 1u), MOST_HITS);
 
-    vec3 open = sky_blurred(ray.direction, ray.solid_angle);
-    float brightness = min(luminance(answer.hit.light + open * answer.sky), 1e12);
-    vec4 sky = vec4(open * answer.sky, luminance(open));
-    vec4 bounce = vec4(answer.hit.light, s.footprint / max(answer.at, s.footprint + TINY));
-    vec4 tally = vec4(answer.share, square(brightness), brightness);
+    vec4 sky = vec4(path.skylight * path.sky, luminance(path.skylight));
+    vec4 bounce = vec4(path.light + aimed_light_at(pixel), path.nearness);
+    float brightness = min(luminance(bounce.rgb + sky.rgb), 1e12);
+    vec4 tally = vec4(path.share, square(brightness), brightness);
     if (ray_index > 0u) {
         float share = 1.0 / float(ray_index + 1u);
         sky = mix(imageLoad(mean_sky, pixel), sky, share);

@@ -15,7 +15,7 @@ uniform ivec2 corner;
 uniform float face_side, near;
 uniform vec4 screen_depth; // as a function of distance d along the axis: (x + y d) / (z + w d)
 uniform float thickness;   // below 0: as far as the object's back
-uniform uint always_flags;
+uniform bool all_solid;
 
 uniform writeonly image2D out_position, out_planes;
 uniform writeonly uimage2D out_shape, out_paint;
@@ -28,7 +28,6 @@ Surface surface_along(uvec2 visible, vec3 origin, vec3 direction)
     float reach = abs(facing) > 1e-9 ? dot(t.corner - origin, t.face) / facing : 0.0;
     vec2 weights = clamp(triangle_weights(t, origin + reach * direction), -0.25, 1.25);
     Surface s = triangle_surface(t, weights, -normalize(direction));
-    s.flags |= always_flags;
     return s;
 }
 
@@ -66,6 +65,10 @@ Surface capture(ivec2 pixel, out uvec2 visible, out vec4 plane)
     float away = dot(s.position - origin, direction) / dot(direction, direction);
     s.footprint = max(view_footprint(away), TINY);
 
+    vec4 mirror = instance_texel(max(int(visible.x) - 1, 0), 4);
+    if (dot(mirror.xyz, s.face) < 0.9999 || abs(dot(mirror, vec4(s.position, 1.0))) > s.footprint)
+        s.flags &= (1u << MIRROR_SHIFT) - 1u;
+
     // Slide along the triangle's plane to the next pixel in x and in y.
     float facing = min(dot(direction, s.face), -1e-3);
     vec2 slide = -(s.face * mat2x3(view_origins) + away * (s.face * mat2x3(view_directions))) / facing;
@@ -73,7 +76,7 @@ Surface capture(ivec2 pixel, out uvec2 visible, out vec4 plane)
     float depth = (k.x + k.y * away) / (k.z + k.w * away);
     float back = thickness < 0.0 ? texelFetch(backs, pixel, 0).x
                                  : max((k.x + k.y * (away + thickness)) / (k.z + k.w * (away + thickness)), TINY);
-    back = (s.flags & IN_REFLECTIONS) == 0u ? UNREFLECTED : back > 0.0 ? min(back, depth) : depth;
+    back = (s.flags & IN_REFLECTIONS) == 0u && !all_solid ? UNREFLECTED : back > 0.0 ? min(back, depth) : depth;
     plane = vec4(depth, slide * (k.y * k.z - k.x * k.w) / square(k.z + k.w * away), back);
     plane = visible.x == 0u ? NO_DEPTH : plane;
     return s;

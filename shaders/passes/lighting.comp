@@ -1,9 +1,10 @@
 #version 450
-// variants: PROBES
-// Direct light and emission, in the forms that their readers need.
+// variants: PROBES SUNS VEILS
+// Direct light, in the forms that their readers need.
 
 #include "lib/blocks.glsl"
 #include "lib/lights.glsl"
+#include "lib/shadows.glsl"
 #include "lib/sky.glsl"
 
 uniform bool for_picture;
@@ -46,7 +47,7 @@ void main()
     for (int i = s.footprint > 0.0 ? light_count - 1 : -1; i >= 0; i--) {
         Light light = light_at(i, s);
         float n_l = max(dot(s.normal, light.direction), 0.0);
-        vec3 arriving = light.irradiance * (n_l * light_visibility(light, s));
+        vec3 arriving = light.irradiance * (n_l * light_visibility(i, light.direction, light.angular_radius, s));
         vec3 h = unit(view + light.direction), tilt = cross(s.normal, h);
         vec3 lobe = arriving * mix(f0, vec3(1.0), schlick_weight(dot(view, h))) * smith_visibility(n_v, n_l, alpha);
         float widened = min(length(vec2(alpha, 0.35 * light.angular_radius)), 1.0);
@@ -58,9 +59,9 @@ void main()
     }
 
     Albedo albedo = material_albedo(s.material, n_v);
-    vec3 matte = s.emission + (albedo.diffuse + albedo.multiple) * irradiance / PI;
+    vec3 matte = (albedo.diffuse + albedo.multiple) * irradiance / PI;
     // A cosine of 0.6 gives about the mean over the hemisphere.
-    vec3 even = s.emission + albedo_sum(material_albedo(s.material, 0.6)) * irradiance / PI;
+    vec3 even = albedo_sum(material_albedo(s.material, 0.6)) * irradiance / PI;
     imageStore(out_reflected, pixel, vec4(matte + broad, 0.0));
     imageStore(out_direct, pixel, vec4(for_picture ? matte + highlights : even, 0.0));
 }

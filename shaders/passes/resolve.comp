@@ -4,9 +4,16 @@
 #include "lib/grid.glsl"
 #include "lib/math.glsl"
 
-uniform sampler2D sum_color, sum_ambient, sum_albedo, sum_moments, filtered;
+uniform sampler2D sum_color, sum_ambient, sum_albedo, sum_shares, filtered;
 uniform float frames;
-uniform writeonly image2D out_color, out_reflection, out_sources;
+uniform bool over; // the picture already holds the layers behind this one
+layout(rgba32f) uniform image2D out_color, out_reflection, out_sources;
+
+vec4 lay(vec4 sum, vec4 behind)
+{
+    vec4 mean = sum / frames;
+    return over ? mean + behind * (1.0 - mean.a) : mean;
+}
 
 void main()
 {
@@ -17,8 +24,8 @@ void main()
     vec4 albedo = texelFetch(sum_albedo, pixel, 0), light = texelFetch(filtered, pixel, 0);
     vec3 reflected = light.rgb / max(light.a, TINY);
     vec3 reflection = rough.rgb + albedo.rgb * reflected;
-    vec2 share = texelFetch(sum_moments, pixel, 0).zw + vec2(rough.a, albedo.a);
-    imageStore(out_color, pixel, vec4(color.rgb + reflection, color.a) / frames);
-    imageStore(out_reflection, pixel, vec4(reflection, color.a) / frames);
-    imageStore(out_sources, pixel, vec4(0.0, share, color.a) / frames);
+    vec3 shares = texelFetch(sum_shares, pixel, 0).xyz + vec3(0.0, rough.a, albedo.a);
+    imageStore(out_color, pixel, lay(vec4(color.rgb + reflection, color.a), imageLoad(out_color, pixel)));
+    imageStore(out_reflection, pixel, lay(vec4(reflection, color.a), imageLoad(out_reflection, pixel)));
+    imageStore(out_sources, pixel, lay(vec4(shares, color.a), imageLoad(out_sources, pixel)));
 }

@@ -1,5 +1,5 @@
 #version 450
-// variants: DIFFUSE LINEAR
+// variants: DIFFUSE LINEAR AIMED
 // The first tier: marches each pixel's ray across the screen, and says what it found and how far it could see.
 
 #include "lib/blocks.glsl"
@@ -8,6 +8,7 @@
 
 uniform sampler2D source_direct, source_ambient;
 uniform usampler2D source_shape, source_paint;
+uniform vec4 source_clip; // the source shows nothing beyond this plane
 uniform vec2 pixels_per_ray;
 uniform float max_distance, edge_fade, max_roughness;
 uniform bool distance_attenuation, trust_thickness;
@@ -22,7 +23,7 @@ float receiver_confidence(Surface s)
 #else
     float roughness = s.material.roughness;
     float fade = max_roughness >= 1.0 || roughness == 0.0 ? 1.0 : saturate((1.0 - roughness / (max_roughness + TINY)) * 10.0);
-    return (s.flags & RECEIVES_SSR) != 0u ? fade : 0.0;
+    return ray_mirror > 0u ? 1.0 : (s.flags & RECEIVES_SSR) != 0u ? fade : 0.0;
 #endif
 }
 
@@ -42,21 +43,28 @@ void main()
     Surface s = surface_at(pixel);
     Ray ray = pixel_ray(s, pixel);
     float confidence = ray.weight > 0.0 ? receiver_confidence(s) : 0.0;
-    Path path = path_project(ray.origin, ray.direction, confidence > 0.0 ? max_distance : 0.0);
+    float reach = min(max_distance, ray.reach), closing = -dot(source_clip.xyz, ray.direction);
+    reach = closing > 0.0 ? clamp(dot(source_clip, vec4(ray.origin, 1.0)) / closing, 0.0, reach) : reach;
+    Path path = path_project(ray.origin, ray.direction, confidence > 0.0 ? reach : 0.0);
     Sighting found = path_march(path);
 
     ScreenAnswer answer = NO_SCREEN_ANSWER;
     answer.seen = confidence > 0.0 ? path_distance(path, found.seen) : 0.0;
     if (found.at >= 0.0) {
         uvec4 shape = texelFetch(source_shape, found.pixel, 0);
-        answer.hit = hit_shade(ray, texelFetch(source_direct, found.pixel, 0).rgb,
+        answer.distance = path_distance(path, found.at);
+        answer.hit = hit_shade(ray, answer.distance, texelFetch(source_direct, found.pixel, 0).rgb,
                                texelFetch(source_ambient, found.pixel, 0).rgb, shape,
                                texelFetch(source_paint, found.pixel, 0), true);
-        answer.distance = path_distance(path, found.at);
         answer.confidence = confidence * hit_confidence(found.pixel, answer.distance);
         // No probe has a better view of a dynamic object.
         answer.guessed = found.guessed && !trust_thickness && (shape.z & DYNAMIC) == 0u;
     }
+#if !defined(DIFFUSE) && !defined(AIMED)
+    // A mirrored view holds the whole scene, so a ray that stays in its sight to the end has found the sky.
+    if (ray_mirror > 0u && found.at < 0.0 && found.seen >= 1.0 && path.reach > 0.0 && !path.leaves_screen)
+        answer = ScreenAnswer(NO_HIT, HUGE, 1.0, false, HUGE);
+#endif
     imageStore(out_light, texel, vec4(answer.hit.light, answer.distance));
     imageStore(out_rest, texel, pack_screen_answer(answer));
 }

@@ -1,0 +1,73 @@
+#include "gather.h"
+
+#include "passes/emitters.h"
+#include "passes/lighting.h"
+#include "passes/pyramid.h"
+
+enum { RAYS_PER_SAMPLE = 2 };
+
+static void add_rays(const job *j, ray_batch *rays, const screen_source *source, const gathered_light *light)
+{
+    texture_mark mark = textures_mark(j->gpu);
+    screen_answers screen = screen_answers_create(j->gpu, rays->senders->width, rays->senders->height);
+    for (rays->index = 0; rays->index < rays->count && gpu_ok(j->gpu); rays->index++) {
+        if (rays->aimed) {
+            if (source)
+                ssr_trace(j, rays, source, true, &screen);
+            emitters_shine(j, rays, &screen);
+        }
+        if (source)
+            ssr_trace(j, rays, source, false, &screen);
+        diffuse_add(j, rays, &screen, light);
+        gpu_wait(j->gpu);
+    }
+    textures_release(j->gpu, mark);
+}
+
+static void gather_at(const job *j, const screen_source *points, const screen_source *behind,
+                      const gathered_light *light)
+{
+    gpu *g = j->gpu;
+    const glisk_request *request = j->request;
+    const surface_buffer *surfaces = &points->surfaces;
+    bool on_screen = request->ssr.enabled && request->ssr.diffuse;
+    texture_mark mark = textures_mark(g);
+    ray_batch rays = {.senders = surfaces,
+                      .blocks = surfaces->shown,
+                      .diffuse = true,
+                      .aimed = rays_can_aim(j),
+                      .aimed_light = texture_create(g, GL_RGBA32F, surfaces->width, surfaces->height),
+                      .seed = ~request->output.seed,
+                      .count = 1};
+    if (on_screen && !behind) {
+        /* The surfaces that rays hit on the screen need some ambient light of their own to begin with. */
+        lighting_run(j, surfaces, false, 0);
+        pyramid_build(g, surfaces);
+        add_rays(j, &rays, NULL, light);
+    }
+    rays.seed = request->output.seed;
+    rays.count = RAYS_PER_SAMPLE * request->output.samples;
+    add_rays(j, &rays, !on_screen ? NULL : behind ? behind : points, light);
+    diffuse_filter(g, light, &surfaces->shown, rays.count);
+    textures_release(g, mark);
+}
+
+gathered_light gather_diffuse(const job *j, const view *v, gbuffer_options options, const screen_source *behind,
+                              screen_source *own)
+{
+    gpu *g = j->gpu;
+    screen_source points = {.view = view_halved(v)};
+    gathered_light light = gathered_light_create(g, points.view.width, points.view.height);
+    texture_mark mark = textures_mark(g);
+    points.surfaces = surface_buffer_create(g, points.view.width, points.view.height, true);
+    options.traced = j->request->ssr.enabled && j->request->ssr.diffuse && !behind;
+    options.all_solid = true;
+    gbuffer_capture(j, &points.view, &options, &points.surfaces);
+    gathered_light_place(g, &light, &points.surfaces);
+    gather_at(j, &points, behind, &light);
+    if (own)
+        *own = points;
+    else
+        textures_release(g, mark);
+    return light;
+}

@@ -1,0 +1,13 @@
+/* Glowing surfaces as lights (shaders/lib/emitters.glsl). */
+#ifndef GLISK_PASSES_EMITTERS_H
+#define GLISK_PASSES_EMITTERS_H
+
+#include "passes/rays.h"
+
+/* Lists the glowing triangles of the instances that have no flag of `left_out`. */
+emitter_list emitters_upload(const job *j, unsigned left_out);
+
+/* Finishes a batch of aimed rays, and stores what they bring in its `aimed_light`. */
+void emitters_shine(const job *j, const ray_batch *rays, const screen_answers *screen);
+
+#endif
