@@ -3,32 +3,38 @@
 #include "scene/auto_probes.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "scene/dice.h"
 #include "scene/survey.h"
 
-enum { DRAWN_CANDIDATES = 96, MAX_CANDIDATES = 160, ATTEMPTS = 3 };
+enum { DRAWN_CANDIDATES = 88, MAX_CANDIDATES = 160, ATTEMPTS = 3, REVISIONS = 2 };
 
 /* Every probe slows every ray, so it must add this share of a perfect view of everything. */
-static const double LEAST_GAIN = 0.0125;
+static const double LEAST_GAIN = 0.02;
+
+/* Counted for each sample on top of its weight, which raises the bar where surfaces hardly see one another. */
+static const double IDLE_WEIGHT = 0.04;
 
 typedef enum { NEEDLESS, FIRST_IN_NOOK, USEFUL, FIRST_IN_ROOM } urgency;
 
 typedef struct {
     viewpoint view;
     float quality[MAX_SURVEY_SAMPLES];
-    bool roomy;  /* it is walled in, and not in a mere crack */
-    int link;    /* toward the candidate that stands for its connected space */
-    bool served; /* kept by that candidate: the space has a probe */
+    bool roomy; /* it is walled in, and not in a mere crack */
+    int link;   /* toward the candidate that stands for its connected space */
 } candidate;
 
 typedef struct {
     const survey *site;
     double total_weight;
-    float best[MAX_SURVEY_SAMPLES];  /* the quality that the probes so far give */
+    float own[MAX_SURVEY_SAMPLES];   /* the quality that the scene's own probes give */
+    float best[MAX_SURVEY_SAMPLES];  /* and with the chosen ones */
     int witness[MAX_SURVEY_SAMPLES]; /* 1 + a candidate that sees the sample, or 0 */
     candidate candidates[MAX_CANDIDATES];
     int candidate_count;
+    bool served[MAX_CANDIDATES]; /* by the candidate that stands for a space: it has a probe */
+    int chosen[MAX_AUTO_PROBES], chosen_count;
 } plan;
 
 typedef struct {
@@ -36,11 +42,11 @@ typedef struct {
     size_t sample;
 } ticket;
 
-static candidate *space_of(plan *work, int index)
+static int space_of(const plan *work, int index)
 {
     while (work->candidates[index].link != index)
         index = work->candidates[index].link;
-    return &work->candidates[index];
+    return index;
 }
 
 /* Candidates that see the same sample are in the same space. */
@@ -50,22 +56,19 @@ static void add_candidate(plan *work, viewpoint view)
     candidate *added = &work->candidates[index];
     added->view = view;
     added->link = index;
-    double farthest = 0;
+    double farthest = 0, finest = INFINITY;
     for (size_t i = 0; i < work->site->sample_count; i++) {
         const surface_sample *sample = &work->site->samples[i];
         added->quality[i] = survey_quality(work->site, sample, view.point);
         if (added->quality[i] == 0)
             continue;
         farthest = fmax(farthest, dvec3_length(dvec3_sub(sample->point, view.point)));
-        if (work->witness[i]) {
-            candidate *other = space_of(work, work->witness[i] - 1);
-            added->served |= other->served;
-            other->link = index;
-        }
-        added->served |= work->best[i] > 0;
+        finest = fmin(finest, sample->detail);
+        if (work->witness[i])
+            work->candidates[space_of(work, work->witness[i] - 1)].link = index;
         work->witness[i] = index + 1;
     }
-    added->roomy = view.openness < 0.1 && farthest > 0 && view.clearance > 0.03 * farthest;
+    added->roomy = view.openness < 0.1 && view.clearance > 0.03 * farthest && view.clearance > 0.13 * finest;
 }
 
 /* Takes the first attempt that is well clear of surfaces, or else the clearest. */
@@ -94,19 +97,32 @@ static void draw_candidates(plan *work)
     ticket tickets[MAX_SURVEY_SAMPLES];
     for (size_t i = 0; i < site->sample_count; i++) {
         uint64_t dice = site->samples[i].seed - 1;
-        tickets[i] = (ticket){-log(dice_unit(&dice)) / (site->samples[i].weight * (1.1 - work->best[i])), i};
+        tickets[i] = (ticket){-log(dice_unit(&dice)) / (site->samples[i].weight * (1.1 - work->own[i])), i};
     }
     qsort(tickets, site->sample_count, sizeof *tickets, by_key);
     for (size_t i = 0; i < site->sample_count && work->candidate_count < MAX_CANDIDATES; i++) {
         size_t index = tickets[i].sample;
-        bool missed = site->samples[index].enclosed && !work->witness[index] && work->best[index] == 0;
+        bool missed = site->samples[index].enclosed && !work->witness[index] && work->own[index] == 0;
         if (i < DRAWN_CANDIDATES || missed)
             add_candidate_before(work, &site->samples[index]);
     }
 }
 
+/* Works out what the scene's own probes and the chosen ones cover. */
+static void take_stock(plan *work)
+{
+    memcpy(work->best, work->own, sizeof work->best);
+    memset(work->served, 0, sizeof work->served);
+    for (size_t i = 0; i < work->site->sample_count; i++) {
+        for (int k = 0; k < work->chosen_count; k++)
+            work->best[i] = fmaxf(work->best[i], work->candidates[work->chosen[k]].quality[i]);
+        if (work->best[i] > 0 && work->witness[i])
+            work->served[space_of(work, work->witness[i] - 1)] = true;
+    }
+}
+
 /* A nook is a room with a door or a window, through which other probes see little of it. */
-static urgency judge(plan *work, int index, double *gain)
+static urgency judge(const plan *work, int index, double *gain)
 {
     const candidate *option = &work->candidates[index];
     double seen = 0, seen_before = 0;
@@ -117,16 +133,18 @@ static urgency judge(plan *work, int index, double *gain)
         seen += option->quality[i] > 0 ? weight : 0;
         seen_before += option->quality[i] > 0 && work->best[i] > 0 ? weight : 0;
     }
-    if (!space_of(work, index)->served && (option->roomy || *gain > LEAST_GAIN))
+    bool sealed = option->roomy && option->view.openness == 0;
+    if (!work->served[space_of(work, index)] && (sealed || *gain > LEAST_GAIN))
         return FIRST_IN_ROOM;
     if (*gain > LEAST_GAIN)
         return USEFUL;
-    return option->roomy && seen_before < 0.25 * seen ? FIRST_IN_NOOK : NEEDLESS;
+    return option->roomy && seen > LEAST_GAIN / 4 && seen_before < 0.25 * seen ? FIRST_IN_NOOK : NEEDLESS;
 }
 
-/* The best candidate that is at least this urgent, or -1. Near-ties go to the earlier one, whatever the rounding. */
-static int choose(plan *work, urgency least)
+/* Adds the best candidate that is at least this urgent. Near-ties go to the earlier one, whatever the rounding. */
+static bool choose(plan *work, urgency least)
 {
+    take_stock(work);
     int chosen = -1;
     double most = 0;
     for (int i = 0; i < work->candidate_count; i++) {
@@ -138,31 +156,57 @@ static int choose(plan *work, urgency least)
         least = need;
         most = gain;
     }
-    return chosen;
+    if (chosen >= 0)
+        work->chosen[work->chosen_count++] = chosen;
+    return chosen >= 0;
+}
+
+static void fill(plan *work)
+{
+    while (work->chosen_count < MAX_AUTO_PROBES && choose(work, FIRST_IN_NOOK))
+        continue;
+}
+
+/* An early choice is a compromise that later ones can make needless, so each is made again in view of the others. */
+static void revise(plan *work)
+{
+    for (int left = work->chosen_count; left > 0; left--) {
+        work->chosen_count--;
+        memmove(work->chosen, work->chosen + 1, work->chosen_count * sizeof *work->chosen);
+        choose(work, FIRST_IN_NOOK);
+    }
+}
+
+/* For a heap so dense that every sample was buried. */
+static vec3s above(bounds box)
+{
+    return glms_vec3_add(bounds_centre(box), (vec3s){{0, 2 * bounds_radius(box), 0}});
 }
 
 static int place(plan *work, const scene *world, vec3s places[MAX_AUTO_PROBES])
 {
     const survey *site = work->site;
     for (size_t i = 0; i < site->sample_count; i++) {
-        work->total_weight += site->samples[i].weight;
+        work->total_weight += site->samples[i].weight + IDLE_WEIGHT;
         for (size_t p = 0; p < world->probe_count; p++) {
             float quality = survey_quality(site, &site->samples[i], dvec3_widen(world->probes[p].position));
-            work->best[i] = fmaxf(work->best[i], quality);
+            work->own[i] = fmaxf(work->own[i], quality);
         }
     }
     draw_candidates(work);
-    int count = 0;
-    while (count < MAX_AUTO_PROBES) {
-        int chosen = choose(work, count || world->probe_count ? FIRST_IN_NOOK : NEEDLESS);
-        if (chosen < 0)
-            break;
-        places[count++] = dvec3_narrow(work->candidates[chosen].view.point);
-        space_of(work, chosen)->served = true;
-        for (size_t i = 0; i < site->sample_count; i++)
-            work->best[i] = fmaxf(work->best[i], work->candidates[chosen].quality[i]);
+    fill(work);
+    for (int i = 0; i < REVISIONS; i++) {
+        revise(work);
+        fill(work);
     }
-    return count;
+    if (!work->chosen_count && !world->probe_count)
+        choose(work, NEEDLESS);
+    for (int i = 0; i < work->chosen_count; i++)
+        places[i] = dvec3_narrow(work->candidates[work->chosen[i]].view.point);
+    if (work->chosen_count || world->probe_count || !site->tree.member_count)
+        return work->chosen_count;
+    places[0] = above(site->tree.top.nodes->box);
+    return 1;
 }
 
 bool auto_probes_place(const scene *world, vec3s places[MAX_AUTO_PROBES], int *count, glisk_error *error)

@@ -53,14 +53,15 @@ static bounds padded(bounds box)
 
 static bool build_top(bvh *tree)
 {
-    if (!tree->member_count)
+    size_t count = tree->member_count;
+    if (!count)
         return true;
-    bounds *boxes = calloc(tree->member_count, sizeof *boxes);
+    bounds *boxes = calloc(count, sizeof *boxes);
     if (!boxes)
         return false;
-    for (size_t i = 0; i < tree->member_count; i++)
+    for (size_t i = 0; i < count; i++)
         boxes[i] = padded(tree->members[i].placed->box);
-    bool built = box_tree_build(boxes, tree->member_count, 1, &tree->top);
+    bool built = box_tree_build(boxes, count, 1, &tree->top);
     free(boxes);
     return built;
 }
@@ -75,6 +76,7 @@ bool bvh_build(const scene *world, unsigned wanted, unsigned unwanted, bvh *out)
     if (!out->members || !out->meshes)
         return false;
     out->mesh_count = world->mesh_count;
+    size_t count = 0;
     for (size_t i = 0; i < world->instance_count; i++) {
         const instance *placed = &world->instances[i];
         box_tree *triangles = &out->meshes[placed->mesh];
@@ -84,8 +86,9 @@ bool bvh_build(const scene *world, unsigned wanted, unsigned unwanted, bvh *out)
             continue;
         if (!triangles->node_count && !build_mesh(member.shape, triangles))
             return false;
-        out->members[out->member_count++] = member;
+        out->members[count++] = member;
     }
+    out->member_count = count;
     return build_top(out);
 }
 

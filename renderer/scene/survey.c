@@ -99,15 +99,17 @@ static void add_direct(survey *site, size_t index, const double *totals, uint64_
     surface_sample sample = sample_at(site, index, point, dvec3_scale(normal, facing), dice_bits(&dice));
     if (dvec3_length(normal) == 0 || solids_contain(&site->tree, site->rooms, sample.point))
         return;
-    /* Dynamic objects may see any surface, but mostly those that they stand above. */
-    double unlinked = 0.005 + 0.03 * fmax(sample.normal.y, 0);
+    /* Dynamic objects may see any surface, but mostly those that they stand above, and never the ground's underside. */
+    double upward = (1 + sample.normal.y) / 2, unlinked = 1e-4 + 0.03 * upward * upward;
     sample.weight = sides * (look_around(site, &sample, &dice) + unlinked);
     site->samples[site->sample_count++] = sample;
 }
 
-/* Sizes are held near the typical one, so that a vast floor does not starve the small things on it. */
-static double share_of(double size, double typical)
+/* Sizes are held near the typical one, so that a vast floor does not starve the small things on it. A room counts
+ * as large, since it must not be missed. */
+static double share_of(const survey *site, size_t member, double typical)
 {
+    double size = site->rooms[member] ? INFINITY : site->sizes[member];
     return size > 0 ? fmin(fmax(size, typical / 2), 8 * typical) : 0;
 }
 
@@ -123,10 +125,10 @@ static void add_all_direct(survey *site, double *const *totals)
         return;
     double typical = exp(logarithms / sized);
     for (size_t i = 0; i < count; i++)
-        sum += share_of(site->sizes[i], typical);
+        sum += share_of(site, i, typical);
     /* The odd offset keeps equal objects from ending exactly on a sample. */
     for (size_t i = 0, drawn = 0; i < count; i++) {
-        passed += share_of(site->sizes[i], typical);
+        passed += share_of(site, i, typical);
         for (; drawn < DIRECT_SAMPLES && drawn + M_1_PI < DIRECT_SAMPLES * passed / sum; drawn++)
             add_direct(site, i, totals[site->tree.members[i].placed->mesh], drawn);
     }

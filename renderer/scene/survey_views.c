@@ -5,8 +5,8 @@
 
 enum { FEELERS = 32, NUDGES = 3 };
 
-/* A surface that faces the probe from this many times its detail away is captured half as well as a near one. A texel
- * of a usual probe then covers about a tenth of the detail. */
+/* A surface that faces the probe from this many times its detail away is captured about half as well as a near one. A
+ * texel of a usual probe then covers about a tenth of the detail. */
 static const double HALF_QUALITY_RANGE = 8;
 
 /* A spiral that covers the sphere evenly. */
@@ -65,6 +65,8 @@ bool survey_viewpoint(const survey *site, const surface_sample *sample, int atte
     uint64_t dice = sample->seed + attempt;
     dvec3 direction = dice_bounce(&dice, sample->normal);
     double reach = sample->detail * 1.5 * pow(6, dice_unit(&dice));
+    /* A few stand far back, for a field of more things than probes can be near. */
+    reach *= dice_unit(&dice) < 0.125 ? 8 : 1;
     double distance = free_distance(site, sample->point, direction, reach) * (0.3 + 0.4 * dice_unit(&dice));
     out->point = dvec3_add(sample->point, dvec3_scale(direction, distance));
     nudge(site, out, 0.3 * sample->detail);
@@ -81,6 +83,8 @@ float survey_quality(const survey *site, const surface_sample *sample, dvec3 eye
         return 0;
     double distance = dvec3_length(way), cosine = height / distance;
     double blur = distance / (HALF_QUALITY_RANGE * sample->detail * sqrt(cosine));
+    /* A coarse view is still far better than none, hence the long tail. */
+    double sharpness = 0.8 / (1 + blur * blur) + 0.2 / (1 + blur * blur / 64);
     /* At a grazing angle a march cannot tell the surface from the space before it, however near it is. */
-    return (float)(fmin(cosine / 0.25, 1) / (1 + blur * blur));
+    return (float)(fmin(cosine / 0.25, 1) * sharpness);
 }
