@@ -27,7 +27,7 @@ typedef struct {
 
 typedef struct {
     const survey *site;
-    double total_weight;
+    double total_weight, least_gain;
     float own[MAX_SURVEY_SAMPLES];   /* the quality that the scene's own probes give */
     float best[MAX_SURVEY_SAMPLES];  /* and with the chosen ones */
     int witness[MAX_SURVEY_SAMPLES]; /* 1 + a candidate that sees the sample, or 0 */
@@ -113,12 +113,17 @@ static void take_stock(plan *work)
 {
     memcpy(work->best, work->own, sizeof work->best);
     memset(work->served, 0, sizeof work->served);
+    double covered = 0, whole = 0;
     for (size_t i = 0; i < work->site->sample_count; i++) {
         for (int k = 0; k < work->chosen_count; k++)
             work->best[i] = fmaxf(work->best[i], work->candidates[work->chosen[k]].quality[i]);
         if (work->best[i] > 0 && work->witness[i])
             work->served[space_of(work, work->witness[i] - 1)] = true;
+        covered += work->site->samples[i].weight * work->best[i];
+        whole += work->site->samples[i].weight;
     }
+    /* In a scene too large to cover, no probe adds much, but each adds much to the little that there is. */
+    work->least_gain = LEAST_GAIN * (2 * covered < whole ? fmax(2 * covered / whole, 0.1) : 1);
 }
 
 /* A nook is a room with a door or a window, through which other probes see little of it. */
@@ -134,9 +139,9 @@ static urgency judge(const plan *work, int index, double *gain)
         seen_before += option->quality[i] > 0 && work->best[i] > 0 ? weight : 0;
     }
     bool sealed = option->roomy && option->view.openness == 0;
-    if (!work->served[space_of(work, index)] && (sealed || *gain > LEAST_GAIN))
+    if (!work->served[space_of(work, index)] && (sealed || *gain > work->least_gain))
         return FIRST_IN_ROOM;
-    if (*gain > LEAST_GAIN)
+    if (*gain > work->least_gain)
         return USEFUL;
     return option->roomy && seen > LEAST_GAIN / 4 && seen_before < 0.25 * seen ? FIRST_IN_NOOK : NEEDLESS;
 }

@@ -96,13 +96,17 @@ static int count_in(result found, dvec3 centre, dvec3 size)
     return count;
 }
 
-static void nothing_static_needs_no_probe(void **state)
+static void nothing_to_capture_needs_no_probe(void **state)
 {
     (void)state;
     stage *set = empty_stage();
     assert_int_equal(place(set).count, 0);
     add(set, SHAPE_SPHERE, xyz(0, 0, 0), cube(1))->dynamic = true;
     add(set, SHAPE_BOX, xyz(2, 0, 0), cube(1))->in_reflections = false;
+    const material_spec glass = {.base_color = {1, 1, 1, 0.5}, .alpha_mode = ALPHA_BLEND};
+    const material_spec air = {.alpha_mode = ALPHA_BLEND};
+    add(set, SHAPE_BOX, xyz(4, 0, 0), cube(1))->material = &glass;
+    add(set, SHAPE_BOX, xyz(6, 0, 0), cube(1))->material = &air;
     assert_int_equal(place(set).count, 0);
 }
 
@@ -268,7 +272,7 @@ static void crevices_are_not_taken_for_rooms(void **state)
     assert_true(above > 0 && 2 * above >= found.count);
 }
 
-static void objects_that_probes_leave_out_change_nothing(void **state)
+static void dynamic_objects_change_nothing(void **state)
 {
     (void)state;
     stage *set = yard(10);
@@ -305,7 +309,7 @@ static void scale_and_distance_change_nothing(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(nothing_static_needs_no_probe),
+        cmocka_unit_test(nothing_to_capture_needs_no_probe),
         cmocka_unit_test(a_lone_object_gets_a_few_probes_outside_it),
         cmocka_unit_test(a_ball_is_seen_from_all_sides_however_vast_the_floor),
         cmocka_unit_test(no_probe_is_in_a_heap_of_overlapping_solids),
@@ -317,7 +321,7 @@ int main(void)
         cmocka_unit_test(every_room_gets_a_probe_before_any_gets_two),
         cmocka_unit_test(a_closet_is_found_among_hundreds_of_objects),
         cmocka_unit_test(crevices_are_not_taken_for_rooms),
-        cmocka_unit_test(objects_that_probes_leave_out_change_nothing),
+        cmocka_unit_test(dynamic_objects_change_nothing),
         cmocka_unit_test(scale_and_distance_change_nothing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
