@@ -6,20 +6,23 @@ import pytest
 from support import optics
 from support.images import assert_close, assert_region, core, grow
 from support.scenes import (ACROSS_FLOOR, MATTE, ball, box, changed, color, floor, floor_reflections, from_above, glow,
-                            matte, panel, render, untuned)
+                            matte, panel, render, untuned, walls)
 
 LAMP = np.array([0.3, 1.5, -0.2])
 
 
-def glowing_room(base):
+def glowing_room(base, kind="planes"):
     """Every wall gives off 1 and reflects a share a of what it gets, so all show 1 + a + a² + ..."""
-    objects = {"room": box({**matte(base), "emissive": [1, 1, 1]}, [0, 0, 0], [4, 3, 5])}
+    paint = {**matte(base), "emissive": [1, 1, 1]}
+    # An empty box is a solid, in which no probe belongs. One with a ball inside is a room.
+    objects = (walls(paint, [0, 0, 0], [4, 3, 5]) if kind == "planes" else
+               {"room": box(paint, [0, 0, 0], [4, 3, 5]), "ball": ball(paint, [-1, -0.5, -1], 0.4)})
     return untuned(objects, {"position": [1, 0.2, 2], "target": [-1, -0.5, -2], "fov": 70}, size=(32, 24))
 
 
-@pytest.mark.parametrize("base", [0.25, 0.5, 0.75])
-def test_closed_glowing_room_shows_the_geometric_series(daemon, base):
-    assert_close(color(daemon, glowing_room(base)), 1 / (1 - optics.matte_albedo(base)), rel=0.06)
+@pytest.mark.parametrize("base, kind", [(0.25, "planes"), (0.75, "planes"), (0.5, "box")])
+def test_closed_glowing_room_shows_the_geometric_series(daemon, base, kind):
+    assert_close(color(daemon, glowing_room(base, kind)), 1 / (1 - optics.matte_albedo(base)), rel=0.06)
 
 
 def test_each_bounce_adds_a_term_of_the_series(daemon):

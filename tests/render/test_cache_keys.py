@@ -7,7 +7,7 @@ scene below that spells it out, where it must also change the answer, or else in
 import numpy as np
 
 from support import optics
-from support.scenes import ball, box, changed, floor, library_map, scene, send
+from support.scenes import ball, box, changed, floor, library_map, panel, scene, send
 
 SKIES = ["first.hdr", "second.hdr"]
 PAINT = {"base_color": [0.8, 0.5, 0.3], "roughness": 0.4, "metallic": 0.3, "emissive": [0.1, 0.2, 0.1]}
@@ -31,12 +31,16 @@ BOXES = changed(scene(
     background="environment",
     ssr={"enabled": True, "trace": "hiz", "max_steps": 16, "thickness": "auto", "max_distance": 2, "edge_fade": 0.2,
          "max_roughness": 0.45, "rough": "stochastic", "rays": 2, "resolution_scale": 1, "fresnel": True,
-         "distance_attenuation": False}),
-    {"/shading_environment/probes": {"enabled": True, "resolution": 16, "parallax": "depth"}, "/output/seed": 3,
-     "/output/format": "png16", "/output/images": ["color"]})
+         "distance_attenuation": False, "diffuse": True}),
+    {"/shading_environment/probes": {"enabled": True, "auto": False, "bounces": 1, "resolution": 16,
+                                     "parallax": "depth"},
+     "/output/seed": 3, "/output/format": "png16", "/output/images": ["color"]})
 
 ROUND = changed(scene(
     {"floor": floor(POLISHED, 6), "ball": ball({}, [-1, 0.6, 1], 0.6), "mesh": TRIANGLE,
+     "mirror": panel(POLISHED, [-1.5, 1, -1], [1.5, 2], planar_reflection=True),
+     "veil": panel({"base_color": [1, 0, 0, 0.5], "alpha_mode": "blend"}, [1, 1.5, 1], [1, 1]),
+     "cutout": panel({"base_color": [0, 1, 0, 0.4], "alpha_mode": "mask", "alpha_cutoff": 0.6}, [0, 2, 1], [1, 1]),
      "post": {"shape": "cylinder", "radius": 0.4, "height": 2, "position": [0.2, 1, -0.5]},
      "ring": {"shape": "torus", "radius": 0.6, "tube_radius": 0.25, "position": [1.5, 0.4, 0]}},
     {"frame": ["post"], "azimuth": 10, "elevation": 25, "margin": 0.8},
@@ -45,7 +49,7 @@ ROUND = changed(scene(
             "ball": {"position": [1.5, 1.2, 1], "radius": 1.6}},
     sky={"color": [0.2, 0.3, 0.5], "bake_from": [0.5, 2, 2]}, size=(32, 24),
     ssr={"trace": "linear", "step_size": 2, "step_growth": 1.3, "refine_steps": 1, "rough": "blur"}),
-    {"/shading_environment/probes": {"resolution": 16, "parallax": "box"}, "/output/format": "exr"})
+    {"/shading_environment/probes": {"bounces": 1, "resolution": 16, "parallax": "box"}, "/output/format": "exr"})
 
 # Values that cannot be worked out from a field's type.
 SPECIAL = {"map": [SKIES[1]], "material": ["floor", "ball"], "frame": [["ring"]], "indices": [[0, 1, 3]],
