@@ -24,8 +24,7 @@ static void capture(job *j, const vec3s *centres, probe_set *points)
         gpu_wait(j->gpu);
         textures_release(j->gpu, mark);
     }
-    probes_describe(j->gpu, &j->probes, centres, points);
-    probes_describe(j->gpu, points, centres, points);
+    probes_describe(j->gpu, &j->probes, points, centres);
     points->atlas.shown = blocks_with_flags(j->gpu, points->atlas.shape, 0, 0);
     j->probes.atlas.shown = blocks_with_flags(j->gpu, j->probes.atlas.shape, 0, 0);
 }
@@ -60,13 +59,14 @@ static void relight(const job *j, const probe_set *coarse_probes)
     fine.emitters = emitters_upload(j, INSTANCE_DYNAMIC);
     job coarse = fine;
     coarse.probes = *coarse_probes;
-    lighting_run_probes(&fine);
-    lighting_run_probes(&coarse);
+    lighting_run(&fine, &fine.probes.atlas, false, 0);
+    lighting_run(&coarse, &coarse.probes.atlas, false, 0);
 
     /* Rays read the coarse probes' ambient light, so the estimate in progress goes elsewhere. */
     surface_buffer points = coarse.probes.atlas;
     points.ambient = texture_create(j->gpu, GL_RGBA32F, points.width, points.height);
     gathered_light light = gathered_light_create(j->gpu, points.width, points.height);
+    light.square = coarse.probes.side;
     gathered_light_place(j->gpu, &light, &points);
     int bounces = j->request->probe_settings.bounces;
     for (int number = 1; number <= bounces; number++) {

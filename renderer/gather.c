@@ -4,7 +4,14 @@
 #include "passes/lighting.h"
 #include "passes/pyramid.h"
 
-enum { RAYS_PER_SAMPLE = 2 };
+enum { RAYS_PER_SAMPLE = 2, POINTS_ACROSS = 240, WIDEST_SPACING = 4, FEW_SAMPLES = 4 };
+
+/* In pixels. Diffuse light has no more detail in a larger picture, and few rays cannot resolve all that it has. */
+static int point_spacing(const view *v, int samples)
+{
+    double spacing = sqrt((double)v->width * v->height) / POINTS_ACROSS * (samples < FEW_SAMPLES ? 2 : 1);
+    return (int)fmin(fmax(round(spacing), 1), WIDEST_SPACING);
+}
 
 static void add_rays(const job *j, ray_batch *rays, const screen_source *source, const gathered_light *light)
 {
@@ -56,7 +63,8 @@ gathered_light gather_diffuse(const job *j, const view *v, gbuffer_options optio
                               screen_source *own)
 {
     gpu *g = j->gpu;
-    screen_source points = {.view = view_halved(v)};
+    screen_source points = {.view = view_reduced(v, point_spacing(v, j->request->output.samples))};
+    points.wall_edge_on = view_misses_wall(&points.view, &j->world);
     gathered_light light = gathered_light_create(g, points.view.width, points.view.height);
     texture_mark mark = textures_mark(g);
     points.surfaces = surface_buffer_create(g, points.view.width, points.view.height, true);

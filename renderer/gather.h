@@ -1,4 +1,4 @@
-/* The sequence that gathers diffuse light for a view, at every other pixel each way. */
+/* The sequence that gathers diffuse light for a view, at a sparse grid of points. */
 #ifndef GLISK_GATHER_H
 #define GLISK_GATHER_H
 

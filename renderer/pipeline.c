@@ -74,8 +74,9 @@ static void draw_all_shadows(job *j)
     j->shadows = shadows_draw(j, 0);
 }
 
-static void list_emitters(job *j)
+static void prepare_for_rays(job *j)
 {
+    probes_find_homes(j);
     j->emitters = emitters_upload(j, 0);
 }
 
@@ -93,7 +94,7 @@ static const step light_steps[] = {
      .follow = lights_upload},
     {"shadows", PASS_SHADOWS, READS_STATIC_SHAPES | READS_DYNAMIC_SHAPES | READS_LIGHT_PLACES, hash_casters,
      shadows_off, draw_all_shadows, RESULT(shadows), .follow = probe_volumes_upload},
-    {"probes", PASS_PROBES, READS_BAKED, hash_sky, probes_off, bake_probes, RESULT(probes), .follow = list_emitters},
+    {"probes", PASS_PROBES, READS_BAKED, hash_sky, probes_off, bake_probes, RESULT(probes), .follow = prepare_for_rays},
 };
 
 /* It times its own passes. */

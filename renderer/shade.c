@@ -195,6 +195,7 @@ void shade_picture(job *j, timer *t)
     j->picture = picture_create(g, s.view.width, s.view.height);
     texture_mark mark = textures_mark(g);
     gathered_light light = gather_diffuse(j, &s.view, layer_options(j, 0), NULL, blended ? &s.opaque_points : NULL);
+    s.opaque_frame.wall_edge_on = view_misses_wall(&s.view, &j->world);
     s.opaque_frame.surfaces = surface_buffer_create(g, s.view.width, s.view.height, true);
     for (int i = 0; i < j->mirrors.count; i++) {
         timer_resume(t, PASS_PLANAR);

@@ -1,7 +1,7 @@
 #include "passes/diffuse.h"
 
-/* Even, so that the result ends where it started. */
-enum { FILTER_ROUNDS = 4 };
+/* Even, so that the result ends where it started. A probe's points lie far apart already. */
+enum { VIEW_ROUNDS = 4, PROBE_ROUNDS = 2 };
 
 static gathered_light with_new_means(gpu *g, gathered_light light)
 {
@@ -31,6 +31,8 @@ void gathered_light_bind(gpu *g, const gathered_light *light)
     uniform_texture(g, "mean_tally", light->tally);
     uniform_texture(g, "point_position", light->position);
     uniform_texture(g, "point_shape", light->shape);
+    uniform_pair(g, "point_square", light->square ? light->square : light->sky.width,
+                 light->square ? light->square : light->sky.height);
     uniform_pair(g, "point_size", light->sky.width, light->sky.height);
 }
 
@@ -49,11 +51,12 @@ void diffuse_filter(gpu *g, const gathered_light *light, const block_list *point
     texture_mark mark = textures_mark(g);
     gathered_light sides[2] = {*light, with_new_means(g, *light)};
     program_use(g, "diffuse_filter", NULL);
-    for (int round = 0; round < FILTER_ROUNDS; round++) {
+    for (int round = 0; round < (light->square ? PROBE_ROUNDS : VIEW_ROUNDS); round++) {
         const gathered_light *to = &sides[(round + 1) % 2];
         gathered_light_bind(g, &sides[round % 2]);
         uniform_number(g, "stride", 1 << round);
-        uniform_number(g, "pooled_rays", rays_per_point * 2 * pow(4, round));
+        /* Well-spread rays converge faster than their number alone would say. */
+        uniform_number(g, "pooled_rays", rays_per_point * pow(12, round - 1));
         uniform_texture(g, "out_sky", to->sky);
         uniform_texture(g, "out_bounce", to->bounce);
         uniform_texture(g, "out_tally", to->tally);

@@ -8,6 +8,7 @@
 typedef struct {
     texture position, shape; /* of the points */
     texture sky, bounce, tally;
+    int square; /* the side of each probe among the points; 0 if they are of one view */
 } gathered_light;
 
 gathered_light gathered_light_create(gpu *g, int width, int height);

@@ -23,16 +23,18 @@ texture filter_reflections(const job *j, const surface_buffer *surfaces, const f
     int rounds = blur ? ssr->blur_levels : NOISE_ROUNDS;
     texture sides[2] = {sums->light, texture_create_zeroed(g, GL_RGBA32F, width, height)};
     program_use(g, "filter", blur ? "BLUR" : "", NULL);
+    uniform_floats(g, "eye", surfaces->eye.raw);
     uniform_texture(g, "lobes", lobes);
     uniform_texture(g, "noises", noises);
     uniform_texture(g, "positions", surfaces->position);
     /* The more rays, the less each pixel borrows, so the picture converges. */
-    uniform_number(g, "lobe_share", 2.0 * pow(rays_per_pixel, -0.25));
+    uniform_number(g, "lobe_share", 1.5 * pow(rays_per_pixel, -0.25));
+    uniform_number(g, "firefly", 2.0 / rays_per_pixel);
     uniform_number(g, "tier_count", rounds);
     for (int round = 0; round < rounds; round++) {
         uniform_number(g, "stride", 1 << round);
         uniform_number(g, "tier", round);
-        uniform_number(g, "pooled_rays", rays_per_pixel * 0.05 * pow(4, round));
+        uniform_number(g, "pooled_rays", rays_per_pixel * 0.1 * pow(4, round));
         uniform_texture(g, "lights", sides[round % 2]);
         uniform_texture(g, "out_light", sides[(round + 1) % 2]);
         blocks_dispatch(g, &blocks);

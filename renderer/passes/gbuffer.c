@@ -5,7 +5,7 @@
 
 static const float THICKNESS_FROM_BACKS = -1, THICKNESS_ENDLESS = 1e30F;
 
-surface_buffer surface_buffer_create(gpu *g, int width, int height, bool with_pyramid)
+surface_buffer surface_buffer_create(gpu *g, int width, int height, bool for_view)
 {
     return (surface_buffer){
         .width = width,
@@ -13,9 +13,9 @@ surface_buffer surface_buffer_create(gpu *g, int width, int height, bool with_py
         .position = texture_create(g, GL_RGBA32F, width, height),
         .shape = texture_create(g, GL_RGBA32UI, width, height),
         .paint = texture_create(g, GL_RGBA32UI, width, height),
-        .planes = with_pyramid ? pyramid_create(g, width, height) : texture_create(g, GL_RGBA32F, width, height),
-        .reflected = texture_create(g, GL_RGBA32F, width, height),
-        .direct = texture_create(g, GL_RGBA32F, width, height),
+        .planes = for_view ? pyramid_create(g, width, height) : texture_create(g, GL_RGBA32F, width, height),
+        .arriving = texture_create(g, GL_RGBA32F, width, height),
+        .direct = for_view ? texture_create(g, GL_RGBA32F, width, height) : (texture){0},
         .ambient = texture_create(g, GL_RGBA32F, width, height),
     };
 }

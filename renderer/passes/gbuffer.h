@@ -4,8 +4,8 @@
 
 #include "passes/raster.h"
 
-/* `planes` has room for a depth pyramid only `with_pyramid`. */
-surface_buffer surface_buffer_create(gpu *g, int width, int height, bool with_pyramid);
+/* `planes` has room for a depth pyramid only `for_view`, as opposed to probes. */
+surface_buffer surface_buffer_create(gpu *g, int width, int height, bool for_view);
 
 /* Sets the uniforms of shaders/lib/gbuffer.glsl and brdf.glsl. */
 void surface_buffer_bind(const job *j, const surface_buffer *surfaces);

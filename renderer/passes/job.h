@@ -11,8 +11,9 @@
 typedef struct {
     int width, height;
     texture position, shape, paint;
-    texture planes;            /* what rays march: a depth pyramid, or a probe's distances */
-    texture reflected, direct; /* direct light, as lighting.comp describes */
+    texture planes;   /* what rays march: a depth pyramid, or a probe's distances */
+    texture arriving; /* direct light, as in shaders/lib/direct_light.glsl */
+    texture direct;   /* as it leaves toward the eye; probes have none */
     texture ambient;
     block_list shown; /* where it has any surface; its light is defined only there */
     vec4s eye;        /* a point, or with w = 0 the direction toward an orthographic camera */

@@ -51,14 +51,11 @@ void lights_upload(job *j)
     free(rows);
 }
 
-static void use_lighting(const job *j, const char *macro)
-{
-    program_use(j->gpu, "lighting", macro, j->sky.sun_count > 0 ? "SUNS" : "", j->shadows.veiled ? "VEILS" : "", NULL);
-}
-
-static void light_surfaces(const job *j, const surface_buffer *surfaces, bool for_picture, int frame)
+void lighting_run(const job *j, const surface_buffer *surfaces, bool for_picture, int frame)
 {
     gpu *g = j->gpu;
+    program_use(g, "lighting", for_picture ? "PICTURE" : "", j->sky.sun_count > 0 ? "SUNS" : "",
+                j->shadows.veiled ? "VEILS" : "", NULL);
     surface_buffer_bind(j, surfaces);
     uniform_number(g, "light_count", (double)j->lights.count);
     uniform_texture(g, "light_table", j->lights.table);
@@ -67,23 +64,7 @@ static void light_surfaces(const job *j, const surface_buffer *surfaces, bool fo
     uniform_texture(g, "veil_depth", j->shadows.veil_depth);
     uniform_texture(g, "veil_clearness", j->shadows.veil_clearness);
     uniform_number(g, "shadow_turn", fmod(frame * 0.9170, 2 * M_PI));
-    uniform_number(g, "for_picture", for_picture);
-    uniform_texture(g, "out_reflected", surfaces->reflected);
+    uniform_texture(g, "out_arriving", surfaces->arriving);
     uniform_texture(g, "out_direct", surfaces->direct);
     blocks_dispatch(g, &surfaces->shown);
-}
-
-void lighting_run(const job *j, const surface_buffer *surfaces, bool for_picture, int frame)
-{
-    use_lighting(j, "");
-    light_surfaces(j, surfaces, for_picture, frame);
-}
-
-void lighting_run_probes(const job *j)
-{
-    use_lighting(j, "PROBES");
-    uniform_texture(j->gpu, "probe_centres", j->probes.centres);
-    uniform_number(j->gpu, "probe_columns", j->probes.columns);
-    uniform_number(j->gpu, "probe_side", j->probes.side);
-    light_surfaces(j, &j->probes.atlas, false, 0);
 }

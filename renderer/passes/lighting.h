@@ -10,8 +10,7 @@ texture brdf_table_create(gpu *g);
 /* Fills `lights`. The caller frees its list. */
 void lights_upload(job *j);
 
-/* Fills `reflected` and `direct`. The latter is for the camera's own picture, or else for diffuse rays. */
+/* Fills `arriving`, and `for_picture` also `direct`. Soft shadows are sampled anew for each `frame`. */
 void lighting_run(const job *j, const surface_buffer *surfaces, bool for_picture, int frame);
-void lighting_run_probes(const job *j);
 
 #endif

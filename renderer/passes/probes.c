@@ -7,6 +7,14 @@
 /* A probe is outdoors when the sky takes more than this share of its view. */
 static const double OUTDOOR_SKY = 0.2;
 
+/* As probe_fetch() in shaders/lib/probe_march.glsl reads it. */
+typedef struct {
+    vec3s centre;
+    uint32_t bits;
+} centre_row;
+
+enum { OUTDOORS = 1 << 16, AIR_SHIFT = 19 };
+
 /* As volume_fetch() in shaders/lib/probe_volumes.glsl reads it. */
 typedef struct {
     vec4s centre, half_size, axes[3], trace_min, trace_max;
@@ -20,7 +28,7 @@ probe_set probes_create(gpu *g, int count, int side)
     texture_clear(g, probes.atlas.position);
     texture_clear(g, probes.atlas.shape);
     texture_clear(g, probes.atlas.ambient);
-    probes.centres = texture_create_table(g, GL_RGBA32F, (size_t)count, NULL);
+    probes.centres = texture_create_zeroed(g, GL_RGBA32UI, count + 1, 1);
     return probes;
 }
 
@@ -34,15 +42,71 @@ static bool is_outdoors(const probe_set *probes, const vec4s *positions, int ind
     return sky > OUTDOOR_SKY * square.width * square.height;
 }
 
-void probes_describe(gpu *g, const probe_set *probes, const vec3s *centres, const probe_set *coarse)
+static void describe(gpu *g, const probe_set *probes, const centre_row *rows)
+{
+    for (int i = 0; gpu_ok(g) && i < probes->count; i++) {
+        centre_row row = rows[i];
+        row.bits |= (uint32_t)(i % probes->columns | i / probes->columns << 8);
+        glTextureSubImage2D(probes->centres.id, 0, i, 0, 1, 1, GL_RGBA_INTEGER, GL_UNSIGNED_INT, &row);
+    }
+}
+
+static void use_on_planes(gpu *g, const char *program, const probe_set *probes)
+{
+    program_use(g, program, NULL);
+    uniform_texture(g, "probe_planes", probes->atlas.planes);
+    uniform_texture(g, "probe_centres", probes->centres);
+    uniform_number(g, "probe_side", probes->side);
+    uniform_number(g, "probe_pool", probes->pool);
+}
+
+/* Numbers the groups of probes that open space connects. */
+static void number_airs(gpu *g, const probe_set *probes, centre_row *rows)
+{
+    int count = probes->count;
+    texture found = texture_create(g, GL_RGBA8, count, count);
+    use_on_planes(g, "probe_links", probes);
+    uniform_texture(g, "out_links", found);
+    program_dispatch(g, count, count);
+    uint32_t *links = texture_read(g, found, GL_UNSIGNED_BYTE), *air = gpu_host_memory(g, (size_t)count, sizeof *air);
+    for (int i = 0; air && i < count; i++)
+        air[i] = (uint32_t)i;
+    for (int pair = 0; air && pair < count * count; pair++) {
+        uint32_t from = air[pair / count], to = air[pair % count];
+        for (int i = 0; links[pair] && from != to && i < count; i++)
+            air[i] = air[i] == from ? to : air[i];
+    }
+    for (int i = 0; air && i < count; i++)
+        rows[i].bits |= air[i] << AIR_SHIFT;
+    free(links);
+    free(air);
+}
+
+void probes_describe(gpu *g, const probe_set *probes, const probe_set *coarse, const vec3s *centres)
 {
     vec4s *positions = texture_read(g, coarse->atlas.position, GL_FLOAT);
-    for (int i = 0; positions && i < probes->count; i++) {
-        int place = i % probes->columns + 256 * (i / probes->columns) + 65536 * is_outdoors(coarse, positions, i);
-        vec4s row = glms_vec4(centres[i], (float)place);
-        texture_fill_table(g, probes->centres, (size_t)i, 1, &row);
+    centre_row *rows = gpu_host_memory(g, (size_t)probes->count, sizeof *rows);
+    if (rows) {
+        for (int i = 0; i < probes->count; i++)
+            rows[i] = (centre_row){centres[i], is_outdoors(coarse, positions, i) ? OUTDOORS : 0};
+        describe(g, probes, rows);
+        number_airs(g, probes, rows);
+        describe(g, probes, rows);
+        describe(g, coarse, rows);
     }
     free(positions);
+    free(rows);
+}
+
+void probes_find_homes(job *j)
+{
+    gpu *g = j->gpu;
+    texture marked = texture_create(g, GL_RGBA32UI, j->probes.centres.width, 1);
+    use_on_planes(g, "probe_homes", &j->probes);
+    uniform_floats(g, "camera", j->eye.position.raw);
+    uniform_texture(g, "out_centres", marked);
+    program_dispatch(g, marked.width, 1);
+    j->probes.centres = marked;
 }
 
 region probe_square(const probe_set *probes, int index)

@@ -7,8 +7,11 @@
 /* Makes an atlas of empty probes, `side` texels each way. */
 probe_set probes_create(gpu *g, int count, int side);
 
-/* Fills the table of `centres`, once `coarse` has captured the same places. */
-void probes_describe(gpu *g, const probe_set *probes, const vec3s *centres, const probe_set *coarse);
+/* Fills both sets' `centres`, once both have captured those places. */
+void probes_describe(gpu *g, const probe_set *probes, const probe_set *coarse, const vec3s *centres);
+
+/* Replaces `centres` with a table that also says which probes can see the camera. */
+void probes_find_homes(job *j);
 
 region probe_square(const probe_set *probes, int index);
 

@@ -32,6 +32,7 @@ void rays_bind(const job *j, const ray_batch *rays)
     surface_buffer_bind(j, rays->senders);
     geometry_bind(j);
     uniform_texture(g, "emitter_table", j->emitters.table);
+    uniform_number(g, "emitter_candidates", rays->diffuse && rays->count > 2 ? 4 : 1);
     uniform_number(g, "emitter_count", j->emitters.count);
     uniform_number(g, "emitter_power", rays->aimed ? j->emitters.power : 0);
     uniform_texture(g, "aimed_light", rays->aimed_light);
@@ -57,9 +58,11 @@ static void probes_bind(const job *j, const ray_batch *rays)
     uniform_texture(g, "probe_planes", probes->atlas.planes);
     uniform_texture(g, "probe_shape", probes->atlas.shape);
     uniform_texture(g, "probe_paint", probes->atlas.paint);
-    uniform_texture(g, "probe_direct", rays->diffuse ? probes->atlas.direct : probes->atlas.reflected);
+    uniform_texture(g, "probe_direct", probes->atlas.arriving);
     uniform_texture(g, "probe_ambient", probes->atlas.ambient);
     uniform_texture(g, "probe_centres", probes->centres);
+    uniform_pair(g, "sender_squares", rays->baking ? (double)rays->senders->width / probes->columns : 0,
+                 probes->columns);
     uniform_number(g, "probe_side", probes->side);
     uniform_pair(g, "probe_jitter", rays->jitter.x, rays->jitter.y);
     uniform_number(g, "probe_pool", rays->baking ? probes->count : probes->pool);
@@ -84,5 +87,6 @@ void hierarchy_bind(const job *j, const ray_batch *rays, const screen_answers *s
     uniform_number(g, "probes_everywhere", rays->baking || probes_everywhere(j));
     uniform_texture(g, "screen_light", screen->light);
     uniform_texture(g, "screen_rest", screen->rest);
+    uniform_number(g, "screen_trust", screen->trust);
     uniform_number(g, "screen_traced", screen->traced);
 }

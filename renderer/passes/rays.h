@@ -22,6 +22,7 @@ typedef struct {
 typedef struct {
     texture light, rest;
     bool traced;
+    float trust; /* the part of the way that it saw free, which probes need not check */
 } screen_answers;
 
 screen_answers screen_answers_create(gpu *g, int width, int height);

@@ -55,7 +55,7 @@ static texture direct_light_for(const job *j, const ray_batch *rays, const surfa
 {
     /* The rays of a smooth mirror come from the mirrored camera itself, so its exact highlights are theirs. */
     bool exact = rays->mirror && j->mirrors.all[rays->mirror - 1].roughness < SMOOTH_MIRROR;
-    return rays->diffuse || exact ? surfaces->direct : surfaces->reflected;
+    return exact ? surfaces->direct : surfaces->arriving;
 }
 
 void ssr_trace(const job *j, const ray_batch *rays, const screen_source *source, bool aimed, screen_answers *out)
@@ -80,4 +80,5 @@ void ssr_trace(const job *j, const ray_batch *rays, const screen_source *source,
     uniform_texture(g, "out_rest", out->rest);
     blocks_dispatch(g, &blocks);
     out->traced = true;
+    out->trust = source->wall_edge_on ? 0 : 0.9F;
 }

@@ -8,6 +8,7 @@
 typedef struct {
     surface_buffer surfaces;
     view view;
+    bool wall_edge_on; /* so that rays may cross it unseen */
 } screen_source;
 
 /* Marches the rays, or with `aimed` their twins, through `source`. */

@@ -5,14 +5,15 @@ view view_of(camera c, int width, int height)
     return (view){.camera = c, .width = width, .height = height, .crop = {0, 0, width, height}, .clip = {{0, 0, 0, 1}}};
 }
 
-view view_halved(const view *v)
+view view_reduced(const view *v, int factor)
 {
-    view half = *v;
-    half.width = (v->width + 1) / 2;
-    half.height = (v->height + 1) / 2;
-    half.crop = (region){v->crop.x / 2, v->crop.y / 2, (v->crop.x + v->crop.width + 1) / 2 - v->crop.x / 2,
-                         (v->crop.y + v->crop.height + 1) / 2 - v->crop.y / 2};
-    return half;
+    view small = *v;
+    small.width = (v->width + factor - 1) / factor;
+    small.height = (v->height + factor - 1) / factor;
+    int left = v->crop.x * small.width / v->width, top = v->crop.y * small.height / v->height;
+    small.crop = (region){left, top, ((v->crop.x + v->crop.width) * small.width + v->width - 1) / v->width - left,
+                          ((v->crop.y + v->crop.height) * small.height + v->height - 1) / v->height - top};
+    return small;
 }
 
 /* The pixels around a mirror. The rays of a rough one stray from its outline. */
@@ -58,6 +59,32 @@ view view_mirrored(const view *v, const mirror *m, bounds everything)
     seen.clip = m->plane;
     seen.clip.w -= 1e-5F * (bounds_radius(m->box) + fabsf(m->plane.w));
     return seen;
+}
+
+static bool is_edge_on(const view *v, const instance *placed, bounds own)
+{
+    const camera *c = &v->camera;
+    vec3s offset = glms_vec3_sub(bounds_centre(placed->box), c->position), sides[3];
+    vec3s sight = c->orthographic ? c->forward : glms_vec3_normalize(offset);
+    float pixel = 2 * c->half_height / (float)v->height * (c->orthographic ? 1 : glms_vec3_norm(offset));
+    for (int i = 0; i < 3; i++)
+        sides[i] = glms_vec3_scale(glms_vec3(placed->transform.col[i]), own.max.raw[i] - own.min.raw[i]);
+    for (int i = 0; i < 3; i++) {
+        vec3s a = sides[(i + 1) % 3], b = sides[(i + 2) % 3];
+        float across = fminf(glms_vec3_norm(a), glms_vec3_norm(b));
+        float facing = fabsf(glms_vec3_dot(glms_vec3_normalize(glms_vec3_cross(a, b)), sight));
+        if (across > 8 * pixel && glms_vec3_norm(sides[i]) + across * facing < pixel)
+            return true;
+    }
+    return false;
+}
+
+bool view_misses_wall(const view *v, const scene *world)
+{
+    for (size_t i = 0; i < world->instance_count; i++)
+        if (is_edge_on(v, &world->instances[i], world->meshes[world->instances[i].mesh].box))
+            return true;
+    return false;
 }
 
 camera camera_along(vec3s position, vec3s forward)

@@ -19,11 +19,14 @@ typedef struct {
 
 view view_of(camera c, int width, int height);
 
-/* The same with half as many pixels each way. */
-view view_halved(const view *v);
+/* The same with pixels about `factor` times as wide. */
+view view_reduced(const view *v, int factor);
 
 /* What a mirror shows: pixel for pixel, the view along the mirror directions. `everything` bounds the scene. */
 view view_mirrored(const view *v, const mirror *m, bounds everything);
+
+/* Whether a large, flat object stands so nearly edge-on that it falls between the pixels. */
+bool view_misses_wall(const view *v, const scene *world);
 
 /* A camera that looks along the unit vector `forward`, with any roll. The caller sets its size and depths. */
 camera camera_along(vec3s position, vec3s forward);

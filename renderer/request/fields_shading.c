@@ -45,7 +45,7 @@ static const field ssr_rows[] = {
     {ROW(thickness, thickness), .initial = "\"auto\"", CHOICES("auto", "infinite"), RANGE(0, 1e9), .unit = "m",
      .help = "How far behind a visible surface a ray still hits it."},
     {ROW(max_distance, optional_number), LENGTH, .help = "How far a ray is followed. Without it, there is no bound."},
-    {ROW(edge_fade, number), .initial = "0.02", RANGE(0, 0.5),
+    {ROW(edge_fade, number), .initial = "0", RANGE(0, 0.5),
      .help = "The border over which hits fade into the next tier, as a fraction of the picture."},
     {ROW(max_roughness, number), .initial = "1", RANGE(0, 1),
      .help = "Rougher surfaces get no screen-space reflection."},

@@ -11,6 +11,15 @@
 
 #include "lib/sky.glsl"
 
+uniform ivec2 point_square; // the points are those of one view, or of probes side by side in squares of this size
+
+// The first and last point of the square that holds a place.
+ivec4 points_around(vec2 at)
+{
+    ivec2 first = ivec2(at / vec2(point_square)) * point_square;
+    return ivec4(first, first + point_square - 1);
+}
+
 vec3 gathered_ambient(vec4 sky, vec3 bounce, vec3 normal)
 {
     vec3 exact = sky_ambient(normal), reaching = sky.rgb / max(sky.a, TINY);

@@ -13,9 +13,12 @@ uniform usampler2D probe_shape, probe_paint;
 uniform bool probes_everywhere; // automatic probes answer where the scene's own have no influence
 uniform int global_probe;       // the capture that stands for the global map, or -1
 
+uniform vec2 sender_squares; // while probes are lit: their side and how many are in a row; else 0
+
 uniform sampler2D screen_light;
 uniform usampler2D screen_rest;
 uniform bool screen_traced;
+uniform float screen_trust; // the part of what the screen saw free that probes need not check
 
 struct Answer {
     Hit hit;    // its light and onward weight include its share
@@ -28,7 +31,7 @@ Hit probe_hit(Ray ray, float reach, ivec2 texel, bool may_go_on, out bool found)
 {
     uvec4 shape = texelFetch(probe_shape, texel, 0);
     found = shape.z != 0u;
-    return hit_shade(ray, reach, texelFetch(probe_direct, texel, 0).rgb, texelFetch(probe_ambient, texel, 0).rgb, shape,
+    return hit_shade(ray, reach, texelFetch(probe_direct, texel, 0), texelFetch(probe_ambient, texel, 0).rgb, shape,
                      texelFetch(probe_paint, texel, 0), may_go_on);
 }
 
@@ -75,6 +78,13 @@ Cover probes_cover(Ray ray, vec3 point)
     return cover;
 }
 
+void find_own_probe(ivec2 pixel)
+{
+    vec2 square = floor((vec2(pixel) + 0.5) / max(sender_squares.x, 1.0));
+    own_probe = sender_squares.x > 0.0 ? int(square.x + square.y * sender_squares.y) : -1;
+    own_air = own_probe >= 0 ? probe_air(own_probe) : -1;
+}
+
 ScreenAnswer screen_answer(ivec2 texel)
 {
     ScreenAnswer answer = unpack_screen_answer(texelFetch(screen_light, texel, 0), texelFetch(screen_rest, texel, 0));
@@ -94,7 +104,7 @@ Answer hierarchy_answer(Ray ray, vec3 point, ScreenAnswer screen, float phase, b
     // guess with any hit near by.
     float margin = 0.05 * screen.distance + 4.0 * ray.footprint;
     float overrule = screen.distance + (screen.guessed ? margin : -margin);
-    vec2 span = vec2(max(0.9 * screen.seen - 2.0 * ray.footprint, 0.0), min(screen.confidence < 1.0 ? HUGE : overrule, ray.reach));
+    vec2 span = vec2(max(screen_trust * screen.seen - 2.0 * ray.footprint, 0.0), min(screen.confidence < 1.0 ? HUGE : overrule, ray.reach));
     bool settled = screen.confidence == 1.0 && !screen.guessed && screen.seen > overrule;
     Find find = probes_trace(ray, ray.weight > 0.0 && marched > 0.0 && !settled ? span : vec2(0.0), phase);
     bool found;

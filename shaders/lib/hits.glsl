@@ -5,7 +5,9 @@
 #ifndef LIB_HITS
 #define LIB_HITS
 
+#include "lib/direct_light.glsl"
 #include "lib/rays.glsl"
+#include "lib/sky.glsl"
 
 struct Hit {
     vec3 light;
@@ -19,7 +21,7 @@ const Hit NO_HIT = Hit(vec3(0.0), vec3(0.0), vec3(0.0, 1.0, 0.0), 0.0);
 #ifdef AIMED
 
 // Light here means that the ray arrives: what it hit is the emitter itself, stored a little too near.
-Hit hit_shade(Ray ray, float reach, vec3 direct, vec3 ambient, uvec4 shape, uvec4 paint, bool may_go_on)
+Hit hit_shade(Ray ray, float reach, vec4 direct, vec3 ambient, uvec4 shape, uvec4 paint, bool may_go_on)
 {
     Hit hit = NO_HIT;
     hit.light = vec3(paint.z != 0u || (paint.w & 0xffffu) != 0u) * step(0.8 * ray.reach, reach) * step(reach, 2.0 * ray.reach);
@@ -28,11 +30,28 @@ Hit hit_shade(Ray ray, float reach, vec3 direct, vec3 ambient, uvec4 shape, uvec
 
 #else
 
+// The strongest light makes a highlight, no sharper than the ray can resolve. The others' are spread evenly.
+vec3 direct_toward(Ray ray, Surface s, Albedo albedo, vec4 texel, float onward_share)
+{
+    DirectLight light = unpack_direct_light(texel);
+#ifdef DIFFUSE
+    float alpha = max(square(s.material.roughness), 0.3);
+#else
+    float alpha = min(length(vec3(square(s.material.roughness), 0.02, 2.0 * sqrt(ray.solid_angle))), 1.0);
+#endif
+    // A point of light in a mirror is too small to see, and the sharp patch that it throws is not rendered. A ray that
+    // goes on from a mirror finds a sun's disc by itself.
+    float scatters = smoothstep(0.05, 0.2, s.material.roughness);
+    float shines = light.sun ? 1.0 - onward_share * sky_sharpness(max(s.material.roughness, ray.roughness)) : scatters;
+    vec3 glossy = mix(albedo.single * scatters, highlight(s, -ray.direction, light.direction, alpha) * shines, light.share);
+    return texel.w == 0.0 ? texel.rgb : (albedo.diffuse + albedo.multiple + glossy) * light.irradiance / PI;
+}
+
 // The share of a surface's own glow that is not left to aimed rays.
 float glow_share(Ray ray, float reach, Surface s)
 {
-    float aimed = emitter_density(s.emission, reach, abs(dot(s.face, ray.direction)));
-    float share = reach < HUGE ? ray.density / (ray.density + aimed + TINY) : 1.0;
+    float aimed = emitter_density(s.emission, min(reach, 1e6 * ray.footprint), abs(dot(s.face, ray.direction)));
+    float share = ray.density / (ray.density + aimed + TINY);
 #ifdef DIFFUSE
     return emitter_is_elusive(s.flags) ? float(emitter_power == 0.0 || ray.density == HUGE) : share;
 #else
@@ -40,18 +59,19 @@ float glow_share(Ray ray, float reach, Surface s)
 #endif
 }
 
-Hit hit_shade(Ray ray, float reach, vec3 direct, vec3 ambient, uvec4 shape, uvec4 paint, bool may_go_on)
+Hit hit_shade(Ray ray, float reach, vec4 direct, vec3 ambient, uvec4 shape, uvec4 paint, bool may_go_on)
 {
     Surface s = unpack_surface(vec4(0.0), shape, paint);
-    Albedo albedo = material_albedo(s.material, abs(dot(s.normal, ray.direction)));
+    // Mirrored to the ray's side, a visible normal is a fair guess at the hidden one behind it.
+    s.normal -= 2.0 * ray.direction * max(dot(s.normal, ray.direction), 0.0);
+    Albedo albedo = material_albedo(s.material, -dot(s.normal, ray.direction));
     vec3 total = albedo_sum(albedo);
     float prominence = luminance(albedo.single) / max(luminance(total), 0.1);
     float worth = smoothstep(0.12, 0.25, prominence) * (1.0 - smoothstep(0.4, 0.55, s.material.roughness));
-    vec3 onward = may_go_on ? albedo.single * worth : vec3(0.0);
-    // Mirrored to the ray's side, a visible normal is a fair guess at the hidden one behind it.
-    vec3 normal = s.normal - 2.0 * ray.direction * max(dot(s.normal, ray.direction), 0.0);
-    return Hit(s.emission * glow_share(ray, reach, s) + direct + (total - onward) * ambient, onward, normal,
-               s.material.roughness);
+    worth = may_go_on ? worth : 0.0;
+    vec3 onward = albedo.single * worth;
+    vec3 light = s.emission * glow_share(ray, reach, s) + direct_toward(ray, s, albedo, direct, worth);
+    return Hit(light + (total - onward) * ambient, onward, s.normal, s.material.roughness);
 }
 
 #endif

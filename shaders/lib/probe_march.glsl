@@ -9,26 +9,40 @@
 #include "lib/rays.glsl"
 
 layout(rgba32f) uniform readonly image2D probe_planes;
-uniform samplerBuffer probe_centres; // the capture point; its square's column + 256 * row, + 65536 if it is outdoors
+// The capture point, and in w the bits of: its square's column and row, three flags, and the number of its air, which
+// the probes that are not walled off from each other share.
+layout(rgba32ui) uniform readonly uimage2D probe_centres;
 uniform int probe_pool;              // how many probes rays may march
 uniform float probe_side;
 uniform vec2 probe_jitter; // in texels; over the frames it smooths their steps
 uniform vec3 static_min, static_max;
 
+const int OUTDOORS = 1 << 16, HOME = 1 << 17, WALLED_OFF = 1 << 18, AIR_SHIFT = 19;
 const int MAX_PROBE_STEPS = 160;
 const float ON_SURFACE = 0.004; // of the distance from the probe
 
 struct Probe {
     vec3 centre;
     vec2 middle; // of its square
-    bool outdoors;
+    bool outdoors; // much of its view is sky
+    bool home;     // it sees the camera, or it is the one being lit
+    bool walled_off; // from every probe at home
 };
+
+// While probes are lit: the one that the ray starts from, and its air.
+int own_probe = -1, own_air = -1;
 
 Probe probe_fetch(int index)
 {
-    vec4 row = texelFetch(probe_centres, index);
-    int place = int(row.w);
-    return Probe(row.xyz, (vec2(place & 255, place >> 8 & 255) + 0.5) * probe_side, place >= 65536);
+    ivec4 row = ivec4(imageLoad(probe_centres, ivec2(index, 0)));
+    return Probe(intBitsToFloat(row.xyz), (vec2(row.w & 255, row.w >> 8 & 255) + 0.5) * probe_side,
+                 (row.w & OUTDOORS) != 0, (row.w & HOME) != 0 || index == own_probe,
+                 (row.w & WALLED_OFF) != 0 || (own_air >= 0 && row.w >> AIR_SHIFT != own_air));
+}
+
+int probe_air(int index)
+{
+    return int(imageLoad(probe_centres, ivec2(index, 0)).w) >> AIR_SHIFT;
 }
 
 // `lens` is the probes' half side, then the jitter.
@@ -42,19 +56,32 @@ vec3 probe_lens()
     return vec3(0.5 * probe_side, probe_jitter);
 }
 
-// The nearest probe that sees a point, or else the nearest, but none of the last three that were tried.
-int probe_choose(vec3 point, ivec3 tried, out bool sees)
+// Below 1 for a point in front of what the probe sees.
+float probe_side_of(Probe probe, vec3 point, vec3 lens)
+{
+    vec3 offset = point - probe.centre;
+    return dot(imageLoad(probe_planes, probe_texel(probe, offset, lens)).xyz, offset);
+}
+
+// About a texel, in radians.
+float probe_grain(vec3 lens)
+{
+    return min(2.0 / lens.x, 0.05);
+}
+
+// The probe to follow a ray from `known` on to `wanted`: the nearest that sees both, or else the nearest, but none of
+// the last three that were tried. One at home goes first, since it cannot be behind a wall.
+int probe_choose(vec3 known, vec3 wanted, ivec3 tried, out bool sees)
 {
     vec3 lens = probe_lens();
+    float nearly = 1.0 + probe_grain(lens), best_score = -HUGE;
     int best = -1;
-    float best_score = -HUGE;
     for (int i = probe_pool - 1; i >= 0; i--) {
         Probe probe = probe_fetch(i);
-        vec3 offset = point - probe.centre;
-        float side = dot(imageLoad(probe_planes, probe_texel(probe, offset, lens)).xyz, offset);
-        float squared = dot(offset, offset);
-        float score = side < 1.0 ? 1.0 / (squared + TINY) : -squared;
-        if (score > best_score && all(notEqual(tried, ivec3(i)))) {
+        float cost = (dot(wanted - probe.centre, wanted - probe.centre) + TINY) * (probe.home && tried.x < 0 ? 0.1 : 1.0);
+        bool useful = probe_side_of(probe, wanted, lens) < 1.0 + ON_SURFACE && probe_side_of(probe, known, lens) < nearly;
+        float score = useful ? 1.0 / cost : -cost;
+        if (score > best_score && !probe.walled_off && all(notEqual(tried, ivec3(i)))) {
             best = i;
             best_score = score;
         }
@@ -69,7 +96,7 @@ struct Leg {
     bool guessed; // the ray met a side of an object that this probe does not see
     float free;   // the ray is known to be free up to here
     float hidden; // the first place found behind something, or HUGE
-    bool in_sight; // at its end
+    bool in_sight; // at its end; indoors, one that leaves the scene must do so against the sky
     bool under_sky; // when it first went out of sight, the sky was behind it
 };
 
@@ -78,7 +105,7 @@ struct Leg {
 Leg probe_march(Probe probe, Ray ray, vec2 span, float leaves, float turn, float phase)
 {
     vec3 lens = probe_lens(), origin = ray.origin - probe.centre;
-    float nearest = -dot(origin, ray.direction), grain = min(2.0 / lens.x, 0.05); // about a texel, in radians
+    float nearest = -dot(origin, ray.direction), grain = probe_grain(lens);
     float miss = max(length(origin + nearest * ray.direction), 1e-3 * abs(nearest) + ray.footprint);
     Leg leg = Leg(ivec2(0), HUGE, false, span.x, HUGE, true, false);
     vec3 plane = vec3(0.0);
@@ -101,7 +128,7 @@ Leg probe_march(Probe probe, Ray ray, vec2 span, float leaves, float turn, float
         bool behind = !landed && !retry && side > 1.0 + ON_SURFACE;
         leg.hidden = behind ? min(leg.hidden, b) : leg.hidden;
         leg.free = leg.hidden == HUGE && (landed || !retry) ? b : leg.free;
-        leg.in_sight = side < 1.0;
+        leg.in_sight = side < 1.0 && (stored.w == 0.0 || probe.outdoors || b < leaves);
         leg.under_sky = leg.hidden == HUGE && !retry ? stored.w == 0.0 : leg.under_sky;
         if (landed || inside) {
             leg.at = b;
@@ -115,7 +142,7 @@ Leg probe_march(Probe probe, Ray ray, vec2 span, float leaves, float turn, float
         clear_of_it = retry || (b > a && side < 1.0 && side > 1.0 - grain) ? clear_of_it : max(a, b);
         side_at_a = retry ? side_before : side;
         a = retry ? a : max(a, b);
-        if (a > leaves && side < 1.0 - 4.0 * grain)
+        if (a > leaves && leg.in_sight && side < 1.0 - 4.0 * grain)
             break;
     }
     return leg;
@@ -147,23 +174,25 @@ Find probe_fallback(Probe probe, Ray ray, float hidden, bool under_sky)
 
 Find probes_trace(Ray ray, vec2 span, float phase)
 {
-#ifdef DIFFUSE
+#if defined(AIMED)
     const int LEGS = 3;
-    float turn = 0.17;
+    float turn = 0.1;
+#elif defined(DIFFUSE)
+    const int LEGS = 3;
+    float turn = 0.2;
 #else
     const int LEGS = 4;
-    float turn = mix(0.035, 0.17, saturate(ray.roughness * 2.0));
+    float turn = mix(0.05, 0.2, saturate(ray.roughness * 2.5));
 #endif
     vec2 within = static_span(ray);
     span = vec2(max(span.x, within.x), min(span.y, max(span.x, within.x) < within.y ? 4.0 * within.y : 0.0));
     Find sure = Find(ivec2(0), HUGE, false, false), guess = sure;
     ivec3 tried = ivec3(-1);
-    float look = span.x + 2.0 * ray.footprint;
-    bool open = true; // nothing says yet how the ray ends
+    float look = span.x;
     for (int i = 0; i < LEGS && span.x < span.y; i++) {
         bool sees;
-        int chosen = probe_choose(ray.origin + look * ray.direction, tried, sees);
-        if (chosen < 0 || !(sees || open))
+        int chosen = probe_choose(ray.origin + span.x * ray.direction, ray.origin + look * ray.direction, tried, sees);
+        if (chosen < 0 || (i > 0 && !sees))
             break;
         tried = ivec3(chosen, tried.xy);
         Probe probe = probe_fetch(chosen);
@@ -177,9 +206,7 @@ Find probes_trace(Ray ray, vec2 span, float phase)
             guess = Find(leg.texel, leg.at, true, false);
         if (!leg.guessed && leg.at < HUGE)
             sure = Find(leg.texel, leg.at, false, false);
-        bool escaped = leg.at == HUGE && leg.in_sight;
-        sure.lost = sure.lost && !escaped;
-        open = open && !escaped && sure.at == HUGE;
+        sure.lost = sure.lost && !(leg.at == HUGE && leg.in_sight);
         span = vec2(leg.free, leg.hidden == HUGE && !leg.guessed ? 0.0 : min(span.y, sure.at));
         if (leg.free > within.y && !sure.lost)
             break;

@@ -11,6 +11,7 @@ uniform uint ray_index_bits; // enough for all the rays of one pixel
 uniform float ray_count;
 uniform bool mirror_rays; // rough surfaces send mirror rays too, and a blur follows
 uniform bool ray_fresnel;
+uniform int emitter_candidates;
 uniform uint ray_mirror; // only this planar mirror's pixels send reflection rays; with 0, those of none
 
 struct Ray {
@@ -80,7 +81,7 @@ Ray ray_diffuse(Surface s, vec3 direction)
     return Ray(ray_origin(s), above(direction, s.face), 1.0, PI / (ray_count * 16.0), 1.0, s.footprint, density, HUGE, vec3(0.0));
 }
 
-Ray ray_aimed(Surface s, vec2 random)
+Ray ray_to_emitter(Surface s, vec2 random)
 {
     EmitterSample e = emitter_sample(ray_origin(s), random);
     bool elusive = emitter_is_elusive(e.surface.flags);
@@ -101,6 +102,23 @@ Ray ray_aimed(Surface s, vec2 random)
     ray.reach = 0.97 * e.reach;
     ray.roughness = 0.3;
     return ray;
+}
+
+// One of a few rays, chosen by the light that it would bring (Talbot et al. 2005). Its shadow is then most of its noise.
+Ray ray_aimed(Surface s, vec2 random, float choice)
+{
+    Ray chosen = Ray(s.position, s.normal, 0.0, 0.0, 1.0, s.footprint, 0.0, 0.0, vec3(0.0));
+    float total = 0.0, count = float(emitter_candidates);
+    for (float i = 0.0; i < count; i++) {
+        Ray ray = ray_to_emitter(s, vec2((random.x + i) / count, random.y));
+        float light = luminance(ray.carried), chance = light / max(total + light, TINY);
+        total += light;
+        if (choice < chance)
+            chosen = ray;
+        choice = choice < chance ? choice / chance : (choice - chance) / (1.0 - chance);
+    }
+    chosen.carried *= total / count / max(luminance(chosen.carried), TINY);
+    return chosen;
 }
 
 // How a pixel's albedo is answered: by its own rays, or by the diffuse light that was gathered around it.
@@ -139,7 +157,7 @@ vec2 ray_random(ivec2 pixel, uint dimension)
 Ray pixel_ray(Surface s, ivec2 pixel)
 {
 #if defined(AIMED)
-    Ray ray = ray_aimed(s, ray_random(pixel, 2u));
+    Ray ray = ray_aimed(s, ray_random(pixel, 2u), ray_random(pixel, 3u).x);
 #elif defined(DIFFUSE)
     Ray ray = ray_diffuse(s, axes_about(s.normal) * sample_cosine(ray_random(pixel, 0u)));
 #else

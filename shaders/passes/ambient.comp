@@ -37,13 +37,14 @@ void main()
         return;
     Surface s = surface_at(pixel);
     vec2 at = (vec2(pixel) + 0.5 + jitter) * vec2(point_size) / vec2(size) - 0.5;
-    ivec2 first = ivec2(floor(at)), last = point_size - 1;
+    ivec2 first = ivec2(floor(at));
+    ivec4 around = points_around((vec2(pixel) + 0.5) * vec2(point_size) / vec2(size));
     vec4 sky = vec4(0.0), position = vec4(s.position, 2.0 * s.footprint);
     vec3 bounce = vec3(0.0);
     vec2 share = vec2(0.0);
     float total = 0.0;
     for (int i = s.footprint > 0.0 ? 0 : 16; i < 16 && (i != 4 || total < 0.05); i++) {
-        ivec2 wanted = first + neighbour(i), point = clamp(wanted, ivec2(0), last);
+        ivec2 wanted = first + neighbour(i), point = clamp(wanted, around.xy, around.zw);
         vec4 other = imageLoad(point_position, point);
         vec2 tent = max(1.0 - abs(vec2(wanted) - at), 0.02);
         float likeness = surface_likeness(position, s.normal, other, unpack_direction(imageLoad(point_shape, point).x));

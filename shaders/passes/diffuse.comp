@@ -17,6 +17,7 @@ void main()
     ivec2 pixel;
     if (!grid_pixel(pixel))
         return;
+    find_own_probe(pixel);
     Surface s = surface_at(pixel);
     Ray ray = pixel_ray(s, pixel);
     Followed path = path_follow(ray, s.position, screen_answer(pixel), ray_random(pixel, 1u), MOST_HITS);

@@ -12,29 +12,36 @@ uniform writeonly image2D out_sky, out_bounce, out_tally;
 uniform int stride;
 uniform float pooled_rays; // about how many stand behind each mean by now
 
+// How far a difference goes beyond what noise explains. It is then detail, such as a contact shadow.
+float surprise(vec4 own, vec4 other, float rays)
+{
+    float variance = max(own.z - square(own.w), 0.0) + max(other.z - square(other.w), 0.0);
+    // Where a few rays bring most of the light, those that missed it make the variance seem too low.
+    float mean = 0.5 * (own.w + other.w), skew = 1.0 + 0.3 * min(variance / (square(mean) + TINY), 100.0);
+    return rays * square(own.w - other.w) / (variance * skew + rays * square(0.01 * mean) + TINY);
+}
+
 void main()
 {
     ivec2 pixel;
     if (!grid_pixel(pixel))
         return;
-    vec4 position = imageLoad(point_position, pixel), own = imageLoad(mean_tally, pixel);
+    vec4 position = imageLoad(point_position, pixel);
     vec3 normal = unpack_direction(imageLoad(point_shape, pixel).x);
-
     vec4 sky = vec4(0.0), bounce = vec4(0.0), tally = vec4(0.0);
     float total = TINY;
-    ivec2 last = size - 1;
+    vec4 own = imageLoad(mean_tally, pixel);
+    // The first round pools too few rays to tell.
+    float rays = stride > 1 ? pooled_rays : 0.0;
+    ivec4 around = points_around(vec2(pixel) + 0.5);
     for (int i = position.w > 0.0 ? 0 : 9; i < 9; i++) {
-        ivec2 offset = ivec2(i % 3, i / 3) - 1, wanted = pixel + offset * stride, at = clamp(wanted, ivec2(0), last);
-        vec4 other = imageLoad(mean_tally, at), other_bounce = imageLoad(mean_bounce, at);
+        ivec2 offset = ivec2(i % 3, i / 3) - 1, wanted = pixel + offset * stride, at = clamp(wanted, around.xy, around.zw);
         float weight = surface_likeness(position, normal, imageLoad(point_position, at),
                                         unpack_direction(imageLoad(point_shape, at).x));
-        // A difference that noise cannot explain is detail, such as a contact shadow. The first rounds pool too few
-        // rays to tell.
-        float variance = (max(own.z - square(own.w), 0.0) + max(other.z - square(other.w), 0.0)) / pooled_rays;
-        float surprise = stride > 1 ? square(own.w - other.w) / (variance + square(0.01 * own.w) + TINY) : 0.0;
-        weight *= at == wanted ? exp2(-0.25 * surprise - float(abs(offset.x) + abs(offset.y))) : 0.0;
+        vec4 other = imageLoad(mean_tally, at);
+        weight *= at == wanted ? exp2(-surprise(own, other, rays) - float(abs(offset.x) + abs(offset.y))) : 0.0;
         sky += weight * imageLoad(mean_sky, at);
-        bounce += weight * other_bounce;
+        bounce += weight * imageLoad(mean_bounce, at);
         tally += weight * other;
         total += weight;
     }

@@ -14,7 +14,7 @@ uniform sampler2D noises;
 uniform writeonly image2D out_light;
 
 uniform int stride;
-uniform float pooled_rays, lobe_share;
+uniform float pooled_rays, lobe_share, firefly;
 uniform float tier, tier_count;
 
 float brightness(vec4 light)
@@ -29,8 +29,10 @@ void main()
         return;
     vec4 own = imageLoad(lights, pixel), lobe = imageLoad(lobes, pixel), position = imageLoad(positions, pixel);
     vec4 noise = texelFetch(noises, pixel, 0);
-    vec3 normal = octahedral_decode(noise.zw);
-    float width = lobe_share * square(lobe.w) + 1e-5, nearness = noise.y / max(position.w, TINY);
+    vec3 normal = unit(lobe.xyz + toward_eye(position.xyz));
+    float width = lobe_share * (square(lobe.w) + 0.5 * square(noise.z)) + 1e-5, nearness = noise.y / max(position.w, TINY);
+    // Where rare, bright rays make the noise far greater than the light, a blur is the lesser evil.
+    width *= 1.0 + firefly * min(noise.w, 30.0);
     // At a grazing angle the lobe is a streak, narrow across the plane of incidence.
     vec3 across = unit(cross(normal, lobe.xyz));
     float narrowing = 1.0 / max(square(dot(normal, lobe.xyz)), 0.01) - 1.0;
@@ -39,7 +41,7 @@ void main()
     vec4 sum = own;
     float total = 1.0;
     ivec2 last = size - 1;
-    for (int i = lobe.w > 0.0 ? 0 : 8; i < 8; i++) {
+    for (int i = lobe.w + noise.z > 0.0 ? 0 : 8; i < 8; i++) {
         int tap = i < 4 ? i : i + 1;
         ivec2 offset = ivec2(tap % 3, tap / 3) - 1, wanted = pixel + offset * stride, at = clamp(wanted, ivec2(0), last);
         vec4 other = imageLoad(lights, at), other_lobe = imageLoad(lobes, at), other_position = imageLoad(positions, at);

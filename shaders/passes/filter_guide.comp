@@ -6,7 +6,7 @@
 
 layout(rgba32f) uniform readonly image2D sum_light, sum_moments, sum_albedo, sum_guide;
 uniform writeonly image2D out_lobe;  // mirror direction, roughness; all 0 where no ray was sent
-uniform writeonly image2D out_noise; // variance of one ray, nearness of its hits; the packed normal
+uniform writeonly image2D out_noise; // variance of one ray; nearness and roughness of its hits; variance over squared mean
 
 void main()
 {
@@ -18,15 +18,15 @@ void main()
     vec3 normal = unit(guide.xyz);
 
     vec4 light = vec4(0.0);
-    vec2 moments = vec2(0.0);
+    vec3 moments = vec3(0.0);
     for (int i = weight > 0.0 ? 0 : 9; i < 9; i++) {
         ivec2 at = clamp(pixel + ivec2(i % 3, i / 3) - 1, ivec2(0), size - 1);
         light += imageLoad(sum_light, at);
-        moments += imageLoad(sum_moments, at).xy;
+        moments += imageLoad(sum_moments, at).xyz;
     }
     moments /= max(light.a, TINY);
     float variance = max(moments.x - square(luminance(light.rgb) / max(light.a, TINY)), 0.0);
     imageStore(out_lobe, pixel,
                weight > 0.0 ? vec4(reflect(-toward_eye(position.xyz), normal), guide.a / weight) : vec4(0.0));
-    imageStore(out_noise, pixel, vec4(variance, moments.y, octahedral_encode(normal)));
+    imageStore(out_noise, pixel, vec4(variance, moments.yz, variance / (moments.x - variance + TINY)));
 }

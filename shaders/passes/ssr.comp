@@ -53,7 +53,7 @@ void main()
     if (found.at >= 0.0) {
         uvec4 shape = texelFetch(source_shape, found.pixel, 0);
         answer.distance = path_distance(path, found.at);
-        answer.hit = hit_shade(ray, answer.distance, texelFetch(source_direct, found.pixel, 0).rgb,
+        answer.hit = hit_shade(ray, answer.distance, texelFetch(source_direct, found.pixel, 0),
                                texelFetch(source_ambient, found.pixel, 0).rgb, shape,
                                texelFetch(source_paint, found.pixel, 0), true);
         answer.confidence = confidence * hit_confidence(found.pixel, answer.distance);
