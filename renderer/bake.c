@@ -25,8 +25,8 @@ static void capture(job *j, const vec3s *centres, probe_set *points)
         textures_release(j->gpu, mark);
     }
     probes_describe(j->gpu, &j->probes, points, centres);
-    points->atlas.shown = blocks_with_flags(j->gpu, points->atlas.shape, 0, 0);
-    j->probes.atlas.shown = blocks_with_flags(j->gpu, j->probes.atlas.shape, 0, 0);
+    points->atlas.shown = blocks_with_flags(j->gpu, points->atlas.shape, 0, 0, NULL);
+    j->probes.atlas.shown = blocks_with_flags(j->gpu, j->probes.atlas.shape, 0, 0, NULL);
 }
 
 static void bounce(const job *j, const surface_buffer *points, const gathered_light *light, int number, int ray_count)

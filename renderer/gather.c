@@ -18,10 +18,14 @@ static void add_rays(const job *j, ray_batch *rays, const screen_source *source,
     texture_mark mark = textures_mark(j->gpu);
     screen_answers screen = screen_answers_create(j->gpu, rays->senders->width, rays->senders->height);
     for (rays->index = 0; rays->index < rays->count && gpu_ok(j->gpu); rays->index++) {
-        if (rays->aimed) {
+        /* Aimed rays are the less noisy kind, so one serves two rounds. */
+        if (rays->aimed && rays->index % 2 == 0) {
+            ray_batch twins = *rays;
+            twins.index /= 2;
+            twins.count = (rays->count + 1) / 2;
             if (source)
-                ssr_trace(j, rays, source, true, &screen);
-            emitters_shine(j, rays, &screen);
+                ssr_trace(j, &twins, source, true, &screen);
+            emitters_shine(j, &twins, &screen);
         }
         if (source)
             ssr_trace(j, rays, source, false, &screen);

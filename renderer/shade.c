@@ -25,12 +25,15 @@ typedef struct {
     screen_source *source;
     int index;
     const frame_sums *sums;
+    const texture *unsettled; /* marks the blocks that still need reflection rays; NULL for all */
 } frame;
 
-/* A lattice over the pixel whose mean is the pixel's centre. */
+/* A lattice over the pixel whose mean is the pixel's centre. It is visited in pairs of opposite points, so that the
+ * first few frames are balanced too. */
 static vec2s jitter_of(int index, int count)
 {
-    double from_middle = index - 0.5 * (count - 1);
+    int pair = index == count - 1 && count % 2 ? count / 2 : (index / 2 + count / 4) % (count / 2);
+    double from_middle = (0.5 * (count - 1) - pair) * (index % 2 ? 1 : -1);
     return (vec2s){{(float)(from_middle / count), (float)remainder(from_middle * 0.6180339887498949, 1)}};
 }
 
@@ -94,7 +97,7 @@ static void add_mirror(const shading *s, const frame *f, int index)
     const job *j = s->job;
     gpu *g = j->gpu;
     timer_start(s->timer, PASS_PLANAR);
-    block_list blocks = surface_blocks_traced(g, &f->source->surfaces, index + 1);
+    block_list blocks = surface_blocks_traced(g, &f->source->surfaces, index + 1, f->unsettled);
     if (blocks.count == 0)
         return;
     screen_source seen = {.view = view_mirrored(&f->source->view, &j->mirrors.all[index], j->world.box),
@@ -125,7 +128,8 @@ static void add_frame(const shading *s, const frame *f, int layer, const gathere
     if (options.traced && ssr->trace == TRACE_HIZ)
         pyramid_build(g, surfaces);
     timer_start(s->timer, PASS_REFLECTIONS);
-    add_reflections(s, f, 0, surface_blocks_traced(g, surfaces, 0), ssr->enabled ? &s->opaque_frame : NULL);
+    add_reflections(s, f, 0, surface_blocks_traced(g, surfaces, 0, f->unsettled),
+                    ssr->enabled ? &s->opaque_frame : NULL);
     for (int i = 0; i < j->mirrors.count; i++) {
         textures_release(g, mark);
         add_mirror(s, f, i);
@@ -141,10 +145,14 @@ static void shade_layer(const shading *s, int layer, screen_source *source, cons
     texture_mark mark = textures_mark(j->gpu);
     timer_resume(s->timer, PASS_GBUFFER);
     frame_sums sums = frame_sums_create(j->gpu, s->view.width, s->view.height);
+    int trial = samples < 8 ? 2 : samples / 4;
+    texture unsettled = {0};
     for (int i = 0; i < samples && gpu_ok(j->gpu); i++) {
+        if (i == trial)
+            unsettled = frame_sums_settle(j->gpu, &sums, trial, samples, rays_per_frame(j->request));
         source->view = s->view;
         source->view.jitter = jitter_of(i, samples);
-        add_frame(s, &(frame){source, i, &sums}, layer, light);
+        add_frame(s, &(frame){source, i, &sums, i < trial ? NULL : &unsettled}, layer, light);
     }
     timer_start(s->timer, PASS_FILTER);
     texture filtered = filter_reflections(j, &source->surfaces, &sums, rays_per_frame(j->request) * samples);

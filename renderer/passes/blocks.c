@@ -24,11 +24,17 @@ static block_list list_marked(gpu *g, int width, int height, const uint32_t *mar
     return blocks;
 }
 
-static block_list search(gpu *g, texture searched)
+texture block_marks_create(gpu *g, int width, int height)
+{
+    return texture_create(g, GL_RGBA8, blocks_along(width, BLOCK_WIDTH), blocks_along(height, BLOCK_HEIGHT));
+}
+
+static block_list search(gpu *g, texture searched, const texture *allowed)
 {
     texture_mark mark = textures_mark(g);
-    texture marked = texture_create(g, GL_RGBA8, blocks_along(searched.width, BLOCK_WIDTH),
-                                    blocks_along(searched.height, BLOCK_HEIGHT));
+    texture marked = block_marks_create(g, searched.width, searched.height);
+    uniform_number(g, "all_allowed", !allowed);
+    uniform_texture(g, "allowed", allowed ? *allowed : marked);
     uniform_texture(g, "searched", searched);
     uniform_pair(g, "searched_size", searched.width, searched.height);
     uniform_texture(g, "out_marks", marked);
@@ -40,18 +46,18 @@ static block_list search(gpu *g, texture searched)
     return blocks;
 }
 
-block_list blocks_with_flags(gpu *g, texture shape, unsigned mask, unsigned flags)
+block_list blocks_with_flags(gpu *g, texture shape, unsigned mask, unsigned flags, const texture *allowed)
 {
     program_use(g, "blocks", NULL);
     uniform_number(g, "flag_mask", mask);
     uniform_number(g, "flags", flags);
-    return search(g, shape);
+    return search(g, shape, allowed);
 }
 
 block_list blocks_with_light(gpu *g, texture light)
 {
     program_use(g, "blocks", "LIGHT", NULL);
-    return search(g, light);
+    return search(g, light, NULL);
 }
 
 block_list blocks_all(gpu *g, int width, int height)

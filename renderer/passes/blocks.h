@@ -10,8 +10,12 @@ typedef struct {
     int width, height; /* of the grid */
 } block_list;
 
-/* Of a G-buffer's `shape`: those with a surface whose flags, under `mask`, are `flags`. */
-block_list blocks_with_flags(gpu *g, texture shape, unsigned mask, unsigned flags);
+/* A texel for each block of a grid. */
+texture block_marks_create(gpu *g, int width, int height);
+
+/* Of a G-buffer's `shape`: those with a surface whose flags, under `mask`, are `flags`; if `allowed` is given, only the
+ * ones marked there. */
+block_list blocks_with_flags(gpu *g, texture shape, unsigned mask, unsigned flags, const texture *allowed);
 
 /* Those with a colour other than black. */
 block_list blocks_with_light(gpu *g, texture light);

@@ -29,10 +29,10 @@ void surface_buffer_bind(const job *j, const surface_buffer *surfaces)
     uniform_texture(j->gpu, "brdf_table", j->brdf_table);
 }
 
-block_list surface_blocks_traced(gpu *g, const surface_buffer *surfaces, int mirror)
+block_list surface_blocks_traced(gpu *g, const surface_buffer *surfaces, int mirror, const texture *allowed)
 {
     return blocks_with_flags(g, surfaces->shape, SURFACE_TRACED | MAX_MIRRORS << SURFACE_MIRROR_SHIFT,
-                             SURFACE_TRACED | mirror << SURFACE_MIRROR_SHIFT);
+                             SURFACE_TRACED | mirror << SURFACE_MIRROR_SHIFT, allowed);
 }
 
 static void resolve(const job *j, texture visibility, texture backs, const surface_buffer *out, region where)
@@ -96,7 +96,7 @@ void gbuffer_capture(const job *j, const view *v, const gbuffer_options *options
     uniform_number(g, "all_solid", options->all_solid);
     resolve(j, target.color, target.depth, out, (region){0, 0, v->width, v->height});
     textures_release(g, mark);
-    out->shown = blocks_with_flags(g, out->shape, 0, 0);
+    out->shown = blocks_with_flags(g, out->shape, 0, 0, NULL);
 }
 
 cube_capture gbuffer_rasterise_cube(const job *j, vec3s centre, int side)

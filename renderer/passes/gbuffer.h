@@ -11,7 +11,7 @@ surface_buffer surface_buffer_create(gpu *g, int width, int height, bool for_vie
 void surface_buffer_bind(const job *j, const surface_buffer *surfaces);
 
 /* The blocks that send reflection rays from a mirror, numbered from 1, or with 0 from any other surface. */
-block_list surface_blocks_traced(gpu *g, const surface_buffer *surfaces, int mirror);
+block_list surface_blocks_traced(gpu *g, const surface_buffer *surfaces, int mirror, const texture *allowed);
 
 typedef struct {
     selection chosen;

@@ -21,3 +21,18 @@ void frame_sums_bind(gpu *g, const frame_sums *sums)
     uniform_texture(g, "sum_moments", sums->moments);
     uniform_texture(g, "sum_shares", sums->shares);
 }
+
+texture frame_sums_settle(gpu *g, const frame_sums *sums, int done, int frames, int rays_per_frame)
+{
+    texture marks = block_marks_create(g, sums->light.width, sums->light.height);
+    program_use(g, "settle", NULL);
+    frame_sums_bind(g, sums);
+    uniform_pair(g, "picture_size", sums->light.width, sums->light.height);
+    uniform_number(g, "rays_so_far", done * rays_per_frame);
+    uniform_number(g, "scale", (double)frames / done);
+    /* It tightens as fast as noise falls, so more rays always give a better picture. */
+    uniform_number(g, "tolerance", 0.07 / sqrt(frames * rays_per_frame));
+    uniform_texture(g, "out_marks", marks);
+    program_dispatch(g, marks.width, marks.height);
+    return marks;
+}

@@ -11,4 +11,7 @@ typedef struct {
 frame_sums frame_sums_create(gpu *g, int width, int height);
 void frame_sums_bind(gpu *g, const frame_sums *sums);
 
+/* After `done` of `frames`: returns marks for the blocks that need the reflection rays of the rest. */
+texture frame_sums_settle(gpu *g, const frame_sums *sums, int done, int frames, int rays_per_frame);
+
 #endif

@@ -54,7 +54,7 @@ Lobe lobe_of(Surface s, vec3 view)
 {
     mat3 axes = axes_about(s.normal);
     vec3 v = view * axes;
-    return Lobe(axes, vec3(v.xy, max(v.z, 1e-4)), max(square(s.material.roughness), 1e-4), luminance(material_f0(s.material)));
+    return Lobe(axes, vec3(v.xy, max(v.z, 1e-4)), max(square(s.material.roughness), 1e-6), luminance(material_f0(s.material)));
 }
 
 // The ray that a microfacet of normal `h` sends.

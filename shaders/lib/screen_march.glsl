@@ -150,6 +150,7 @@ Sighting path_march(Path path)
     vec2 nudged = path.start.xy + (vec2(ahead) - 0.5) * 0.02, inverse = 1.0 / path.delta.xy;
     float s = 0.0;
     int level = min(2, top), left = path.reach > 0.0 ? max_steps : 0;
+    bool hidden = false;
     while (left > 0 && s < 1.0) {
         // Skip all that the ray clears, until a pixel needs a closer look.
         ivec2 pixel;
@@ -167,10 +168,11 @@ Sighting path_march(Path path)
             approach = path_approach(path, (vec2(cell) + 0.5) * side, depth);
             vec2 gaps = approach.gap + span * approach.closing;
             bool in_front = gaps.y > 0.0 && (gaps.x > 0.0 || level == 0);
-            bool behind = !in_front && level > 0 && path.start.z + max(s * path.delta.z, span.y * path.delta.z) < depth.w;
+            // The pixel where it first goes behind is always looked at: it may be the foot of a wall.
+            bool behind = !in_front && level > 0 && hidden && path.start.z + max(s * path.delta.z, span.y * path.delta.z) < depth.w;
             bool clear = in_front || behind;
             close = !clear && level == 0;
-            found.seen = behind ? min(found.seen, s) : found.seen;
+            hidden = hidden && !in_front;
             s = clear || close ? span.y : gaps.x > 0.0 ? approach.gap / -approach.closing : s;
             // It climbs when it leaves the parent cell too, or draws away from the surface.
             int leaves = 1 - ((exits.x < exits.y ? border.x : border.y) & 1);
@@ -183,7 +185,8 @@ Sighting path_march(Path path)
             break;
         }
         found.seen = verdict == BEHIND ? min(found.seen, span.x) : found.seen;
-        level = verdict == BEHIND ? 1 : 0;
+        hidden = verdict == BEHIND;
+        level = int(hidden);
     }
     found.seen = min(found.seen, s);
     return found;

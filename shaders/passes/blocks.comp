@@ -11,6 +11,8 @@ layout(rgba32ui) uniform readonly uimage2D searched;
 #endif
 uniform ivec2 searched_size;
 uniform uint flag_mask, flags;
+uniform sampler2D allowed; // a mark for each block
+uniform bool all_allowed;
 uniform writeonly image2D out_marks;
 
 void main()
@@ -21,7 +23,7 @@ void main()
     ivec2 last = searched_size - 1;
     uvec2 wanted = uvec2(flag_mask, flags);
     bool found = false;
-    for (int i = 0; i < 32 && !found; i++) {
+    for (int i = all_allowed || texelFetch(allowed, block, 0).x > 0.0 ? 0 : 32; i < 32 && !found; i++) {
         ivec2 pixel = min(block * ivec2(8, 4) + ivec2(i & 7, i >> 3), last);
 #ifdef LIGHT
         found = imageLoad(searched, pixel).rgb != vec3(0.0);
