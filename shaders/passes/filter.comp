@@ -36,7 +36,8 @@ void main()
     // At a grazing angle the lobe is a streak, narrow across the plane of incidence.
     vec3 across = unit(cross(normal, lobe.xyz));
     float narrowing = 1.0 / max(square(dot(normal, lobe.xyz)), 0.01) - 1.0;
-    float tolerance = noise.x / pooled_rays + square(0.01 * brightness(own)) + TINY;
+    // A wide lobe has no fine detail to keep.
+    float tolerance = noise.x / pooled_rays * (1.0 + square(12.0 * square(lobe.w))) + square(0.01 * brightness(own)) + TINY;
 
     vec4 sum = own;
     float total = 1.0;

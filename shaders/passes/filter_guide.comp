@@ -26,7 +26,8 @@ void main()
     }
     moments /= max(light.a, TINY);
     float variance = max(moments.x - square(luminance(light.rgb) / max(light.a, TINY)), 0.0);
+    float fewer = max(imageLoad(sum_moments, pixel).w, 1.0); // rays than the filter is told of
     imageStore(out_lobe, pixel,
                weight > 0.0 ? vec4(reflect(-toward_eye(position.xyz), normal), guide.a / weight) : vec4(0.0));
-    imageStore(out_noise, pixel, vec4(variance, moments.yz, variance / (moments.x - variance + TINY)));
+    imageStore(out_noise, pixel, vec4(variance * fewer, moments.yz, variance * fewer / (moments.x - variance + TINY)));
 }

@@ -9,7 +9,7 @@ uniform vec2 pixels_per_ray;
 uniform float frame_share; // of one ray
 
 layout(rgba32f) uniform image2D sum_light;   // weighted light, weight
-layout(rgba32f) uniform image2D sum_moments; // weighted squared luminance, nearness, and roughness of what was hit
+layout(rgba32f) uniform image2D sum_moments; // weighted squared luminance, nearness and roughness of hits; w is settle.comp's
 layout(rgba32f) uniform image2D sum_shares;  // of planar mirrors, the screen and probes
 
 const int MOST_HITS = 4;

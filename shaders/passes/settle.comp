@@ -1,6 +1,7 @@
 #version 450
 // Decides, after the first few frames, which blocks of lib/blocks.glsl need no more reflection rays: those where the
-// filter will leave no visible noise. It scales their sums up to stand for all the frames.
+// filter will leave no visible noise. It scales their sums up to stand for all the frames, and leaves
+// the scale in the moments' w.
 
 #include "lib/grid.glsl"
 #include "lib/math.glsl"
@@ -39,7 +40,7 @@ void main()
     for (int i = settled ? 0 : 32; i < 32; i++) {
         ivec2 pixel = first + ivec2(i & 7, i >> 3);
         imageStore(sum_light, pixel, imageLoad(sum_light, pixel) * scale);
-        imageStore(sum_moments, pixel, imageLoad(sum_moments, pixel) * scale);
+        imageStore(sum_moments, pixel, vec4(imageLoad(sum_moments, pixel).xyz * scale, scale));
         imageStore(sum_shares, pixel, imageLoad(sum_shares, pixel) * scale);
     }
     imageStore(out_marks, block, vec4(!settled));
