@@ -97,9 +97,9 @@ static unsigned alpha_flags(const material_spec *look)
 {
     double alpha = look->base_color[3];
     if (look->alpha_mode == ALPHA_MASK)
-        return alpha < look->alpha_cutoff ? INSTANCE_CLEAR : 0;
+        return alpha < look->alpha_cutoff ? INSTANCE_CLEAR : INSTANCE_OPAQUE;
     if (look->alpha_mode == ALPHA_OPAQUE || alpha >= 1)
-        return 0;
+        return INSTANCE_OPAQUE;
     return alpha > 0 ? INSTANCE_BLENDED : INSTANCE_CLEAR;
 }
 

@@ -42,13 +42,14 @@ static bool check_reach(const glisk_request *request, const scene *world, glisk_
 
 static material material_of(const material_spec *spec)
 {
-    return (material){
-        .base_color = glms_vec4(dvec3_narrow(dvec3_load(spec->base_color)),
-                                spec->alpha_mode == ALPHA_BLEND ? (float)spec->base_color[3] : 1),
-        .emissive = dvec3_narrow(dvec3_load(spec->emissive)),
-        .metallic = (float)spec->metallic,
-        .roughness = (float)spec->roughness,
-    };
+    material made = material_plain();
+    float alpha = spec->alpha_mode == ALPHA_BLEND ? (float)spec->base_color[3] : 1;
+    made.base_color = glms_vec4(dvec3_narrow(dvec3_load(spec->base_color)), alpha);
+    made.emissive = dvec3_narrow(dvec3_load(spec->emissive));
+    made.metallic = (float)spec->metallic;
+    made.roughness = (float)spec->roughness;
+    made.alpha_mode = spec->alpha_mode;
+    return made;
 }
 
 /* The request's materials in order, then the default one. */

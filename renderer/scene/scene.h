@@ -7,18 +7,14 @@
 
 #include <cglm/struct.h>
 
-#include "request/request.h"
+#include "assets/bitmap.h"
+#include "assets/material.h"
+#include "assets/vertex.h"
 #include "scene/bounds.h"
 
 typedef struct {
-    vec3s position;
-    float u;
-    vec3s normal; /* unit length, or zero for "use the triangle's own" */
-    float v;
-} vertex;
-
-typedef struct {
     vertex *vertices;
+    vertex_extra *extras; /* NULL, or one for each vertex */
     uint32_t *indices;
     size_t vertex_count, triangle_count;
     bounds box;
@@ -27,10 +23,9 @@ typedef struct {
 } mesh;
 
 typedef struct {
-    vec4s base_color; /* alpha is 1 unless it blends */
-    vec3s emissive;
-    float metallic, roughness;
-} material;
+    const bitmap *pixels;
+    digest key; /* equal keys mean equal pixels */
+} scene_image;
 
 typedef enum {
     INSTANCE_CASTS_SHADOW = 1 << 0,
@@ -38,9 +33,12 @@ typedef enum {
     INSTANCE_IN_REFLECTIONS = 1 << 2,
     INSTANCE_DYNAMIC = 1 << 3,
     INSTANCE_FLIPPED = 1 << 4, /* its transform mirrors, so the winding is reversed */
-    INSTANCE_BLENDED = 1 << 5,
-    INSTANCE_CLEAR = 1 << 6, /* its alpha leaves nothing to draw */
+    INSTANCE_BLENDED = 1 << 5, /* some of it may let light through: by alpha or by transmission */
+    INSTANCE_CLEAR = 1 << 6,   /* its alpha leaves nothing to draw */
     INSTANCE_PLANAR = 1 << 7,
+    INSTANCE_OPAQUE = 1 << 8, /* some of it may let none through */
+    INSTANCE_VARIED = 1 << 9, /* its alpha counts, and varies by a map or by vertex colours */
+    INSTANCE_CATCHER = 1 << 10,
 } instance_flags;
 
 typedef struct {
@@ -72,18 +70,26 @@ typedef struct {
     bool ball;
     vec3s trace_min, trace_max; /* the parallax box, in the volume's axes and relative to `centre` */
     float falloff, intensity;
+    const probe_spec *spec;
     int depth; /* 0, or 1 + the greatest depth of the probes that contain it */
 } probe;
 
 typedef struct {
     double origin[3];
-    mesh *meshes; /* no two are equal; primitives of one kind share a mesh and differ by transform */
-    material *materials;
+    mesh *meshes;        /* no two are equal; primitives of one kind share a mesh and differ by transform */
+    material *materials; /* an alpha that does not count is 1 */
+    scene_image *images; /* no two are equal, and every one is in a map of a visible instance */
+    size_t image_count;
     instance *instances; /* the visible objects, in the request's order */
     light *lights;
     probe *probes; /* the enabled ones, deepest first, then by name; none when probes are switched off */
     size_t mesh_count, material_count, instance_count, light_count, probe_count;
     bounds box, static_box;
+    /* Of all that the static and the other instances take from beyond their own rows of the request. */
+    digest static_assets, dynamic_assets;
+    bool lit_by_model;
+    const char **warnings;
+    size_t warning_count;
 } scene;
 
 bool scene_build(const glisk_request *request, const glisk_limits *limits, scene *out, glisk_error *error);
