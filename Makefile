@@ -3,6 +3,7 @@ BUILD ?= build
 PREFIX ?= /usr/local
 PYTHON ?= /usr/bin/python3
 CFLAGS ?= -O2 -g
+CXXFLAGS ?= $(CFLAGS)
 LIBRARIES := libcjson libpng libisal nettle libmicrohttpd stb OpenEXR
 
 # These run pkg-config when a recipe needs them, not now: `make test` may have yet to install it.
@@ -10,16 +11,21 @@ ALL_LIBRARIES = $(LIBRARIES) libcurl
 GLISK_CPPFLAGS = -D_GNU_SOURCE -Iinclude -Irenderer -isystem $(BUILD)/glad/include \
 	$(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(ALL_LIBRARIES)))
 GLISK_CFLAGS = -std=c11 -Wall -Wextra -pthread
-GLISK_LIBS = -Wl,--as-needed $(shell pkg-config --libs $(ALL_LIBRARIES)) -lm -pthread
-COMPILE = $(CC) $(GLISK_CPPFLAGS) $(CPPFLAGS) $(GLISK_CFLAGS) $(CFLAGS)
-LINK = $(CC) $(CFLAGS) $(LDFLAGS) $^ $(GLISK_LIBS) $(LDLIBS) -o $@
+GLISK_CXXFLAGS = -std=c++17 -Wall -Wextra -pthread
+GLISK_LIBS = -Wl,--as-needed $(shell pkg-config --libs $(ALL_LIBRARIES)) -lstdc++ -lm -pthread
+# One short line for each file made, or with V=1 the command itself.
+SAY = $(if $(filter 1,$(V)),,@printf '  %-4s %s\n' $(1) $(@:$(BUILD)/%=%);)
+COMPILE = $(call SAY,CC) $(CC) $(GLISK_CPPFLAGS) $(CPPFLAGS) $(GLISK_CFLAGS) $(CFLAGS)
+COMPILE_CXX = $(call SAY,CXX) $(CXX) $(GLISK_CPPFLAGS) $(CPPFLAGS) $(GLISK_CXXFLAGS) $(CXXFLAGS)
+LINK = $(call SAY,LINK) $(CC) $(CFLAGS) $(LDFLAGS) $^ $(GLISK_LIBS) $(LDLIBS) -o $@
 
 EGL_EXTENSIONS := EGL_EXT_device_base,EGL_EXT_device_drm,EGL_EXT_device_enumeration,EGL_EXT_device_query,EGL_EXT_platform_base,EGL_EXT_platform_device
 SHADERS := $(sort $(wildcard shaders/*/*))
 LIBRARY_SOURCES := $(wildcard renderer/*.c renderer/*/*.c)
+SHIM_SOURCES := $(wildcard renderer/*/*.cpp)
 SERVER_SOURCES := $(wildcard server/*.c server/*/*.c)
 UNIT_SOURCES := $(wildcard tests/unit/test_*.c)
-SOURCES := $(LIBRARY_SOURCES) $(SERVER_SOURCES) $(UNIT_SOURCES)
+SOURCES := $(LIBRARY_SOURCES) $(SHIM_SOURCES) $(SERVER_SOURCES) $(UNIT_SOURCES)
 HEADERS := $(wildcard include/glisk/*.h renderer/*.h renderer/*/*.h server/*.h server/*/*.h tests/*/*.h)
 GLAD_SOURCES := $(BUILD)/glad/src/gl.c $(BUILD)/glad/src/egl.c
 UNIT_TESTS := $(UNIT_SOURCES:%.c=$(BUILD)/%)
@@ -34,25 +40,30 @@ all: $(BUILD)/glisk
 $(BUILD)/glisk: $(SERVER_SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/libglisk.a
 	$(LINK)
 
-$(BUILD)/libglisk.a: $(LIBRARY_SOURCES:%.c=$(BUILD)/%.o) $(GLAD_SOURCES:.c=.o) $(BUILD)/shaders.o
-	rm -f $@ && $(AR) rcs $@ $^
+$(BUILD)/libglisk.a: $(LIBRARY_SOURCES:%.c=$(BUILD)/%.o) $(SHIM_SOURCES:%.cpp=$(BUILD)/%.o) \
+		$(GLAD_SOURCES:.c=.o) $(BUILD)/shaders.o
+	$(call SAY,AR) rm -f $@ && $(AR) rcs $@ $^
 
 $(UNIT_TESTS): %: %.o $(BUILD)/libglisk.a
 	$(LINK) -lcmocka
 
 $(GLAD_SOURCES) &: Makefile
-	$(PYTHON) -m glad --reproducible --quiet --api gl:core=4.5,egl=1.5 --extensions $(EGL_EXTENSIONS) \
-		--out-path $(BUILD)/glad c --loader
+	$(call SAY,GEN) $(PYTHON) -m glad --reproducible --quiet --api gl:core=4.5,egl=1.5 \
+		--extensions $(EGL_EXTENSIONS) --out-path $(BUILD)/glad c --loader
 
 # The folders are listed so that removing a shader is noticed too.
 $(BUILD)/shaders.c: shaders/embed.sh $(SHADERS) $(sort $(dir $(SHADERS)))
 	@mkdir -p $(@D)
-	sh shaders/embed.sh $(SHADERS) >$@
+	$(call SAY,GEN) sh shaders/embed.sh $(SHADERS) >$@
 
 $(BUILD)/server/%.o: GLISK_CFLAGS += -Iserver
 $(BUILD)/%.o: %.c | $(GLAD_SOURCES)
 	@mkdir -p $(@D)
 	$(COMPILE) -MMD -MP -c $< -o $@
+
+$(BUILD)/%.o: %.cpp
+	@mkdir -p $(@D)
+	$(COMPILE_CXX) -MMD -MP -c $< -o $@
 
 $(BUILD)/%.o: $(BUILD)/%.c
 	$(COMPILE) -c $< -o $@
@@ -91,11 +102,12 @@ lint-format:
 	clang-format --dry-run -Werror $(SOURCES) $(HEADERS)
 
 lint-warnings:
-	@$(MAKE) --no-print-directory BUILD=$(BUILD)/lint CFLAGS='-O2 -Werror' test-programs
+	@$(MAKE) --no-print-directory BUILD=$(BUILD)/lint CFLAGS='-O2 -Werror' CXXFLAGS='-O2 -Werror' test-programs
 
 lint-tidy: $(SOURCES:%=tidy/%)
 tidy/%: % | $(GLAD_SOURCES)
-	@clang-tidy --quiet $< -- $(GLISK_CPPFLAGS) $(GLISK_CFLAGS) -Iserver -fno-caret-diagnostics
+	@clang-tidy --quiet $< -- $(GLISK_CPPFLAGS) -Iserver -fno-caret-diagnostics \
+		$(if $(filter %.cpp,$<),$(GLISK_CXXFLAGS),$(GLISK_CFLAGS))
 
 lint-shaders:
 	sh .ci/lint-shaders $(wildcard shaders/passes/*)
@@ -104,4 +116,4 @@ lint-scripts:
 	shellcheck .ci/run .ci/install-packages .ci/lint-shaders $(wildcard shaders/*.sh tests/*.sh tests/*/*.sh)
 	$(PYTHON) -m flake8 tests
 
--include $(SOURCES:%.c=$(BUILD)/%.d)
+-include $(patsubst %,$(BUILD)/%.d,$(basename $(SOURCES)))
