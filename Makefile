@@ -4,7 +4,7 @@ PREFIX ?= /usr/local
 PYTHON ?= /usr/bin/python3
 CFLAGS ?= -O2 -g
 CXXFLAGS ?= $(CFLAGS)
-LIBRARIES := libcjson libpng libisal nettle libmicrohttpd stb OpenEXR
+LIBRARIES := libcjson libpng libjpeg libwebp libisal nettle libmicrohttpd stb OpenEXR
 
 # These run pkg-config when a recipe needs them, not now: `make test` may have yet to install it.
 ALL_LIBRARIES = $(LIBRARIES) libcurl
