@@ -200,7 +200,7 @@ void pipeline_run(job *j, cache *results, glisk_result *out)
 {
     gpu *g = j->gpu;
     pipeline p = {.job = j, .results = results, .timer = timer_begin(g, j->request->output.repeat)};
-    if (gpu_ok(g) && scene_build(j->request, j->limits, &j->world, &g->error)) {
+    if (gpu_ok(g) && scene_build(j->request, j->limits, j->decoded, &j->world, &g->error)) {
         if (camera_place(j->request, &j->world, &j->eye, &g->error) &&
             mirrors_find(&j->world, &j->eye, &j->mirrors, &g->error))
             run_steps(&p, out);

@@ -9,6 +9,7 @@ struct glisk_renderer {
     gpu gpu;
     glisk_limits limits;
     asset_source *assets;
+    asset_cache *decoded;
     cache results;
     texture brdf_table;
     texture_set constants;
@@ -23,7 +24,10 @@ glisk_renderer *glisk_renderer_create(const glisk_renderer_desc *desc, glisk_err
     }
     renderer->limits = desc->limits;
     renderer->assets = asset_source_create(desc->library, desc->trusted_paths, &renderer->limits, error);
-    bool ready = renderer->assets && gpu_open(&renderer->gpu, desc->device, error);
+    renderer->decoded = asset_cache_create(renderer->assets, &renderer->limits);
+    if (!renderer->decoded)
+        glisk_error_set(error, GLISK_ERROR_MEMORY, NULL, "out of memory");
+    bool ready = renderer->assets && renderer->decoded && gpu_open(&renderer->gpu, desc->device, error);
     if (ready) {
         gpu_begin(&renderer->gpu, NULL);
         renderer->brdf_table = brdf_table_create(&renderer->gpu);
@@ -43,6 +47,7 @@ void glisk_renderer_destroy(glisk_renderer **renderer)
     cache_trim(&r->results, &r->gpu, 0);
     texture_set_release(&r->gpu, &r->constants);
     gpu_close(&r->gpu);
+    asset_cache_destroy(&r->decoded);
     asset_source_destroy(&r->assets);
     free(r);
     *renderer = NULL;
@@ -60,6 +65,7 @@ bool glisk_renderer_render(glisk_renderer *renderer, const glisk_request *reques
              .request = request,
              .limits = &renderer->limits,
              .assets = renderer->assets,
+             .decoded = renderer->decoded,
              .brdf_table = renderer->brdf_table};
     *result = (glisk_result){0};
     gpu_begin(j.gpu, progress);

@@ -76,6 +76,7 @@ typedef struct {
     const glisk_request *request;
     const glisk_limits *limits;
     asset_source *assets;
+    asset_cache *decoded;
     texture brdf_table;
 
     scene world;

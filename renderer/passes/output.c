@@ -38,7 +38,7 @@ static void use_tonemap(const job *j, glisk_image *image)
     environment_bind(j);
     view_bind(g, &v);
     uniform_texture(g, "picture", color ? j->picture.color : j->picture.reflection);
-    uniform_number(g, "gain", exp2(request->exposure));
+    uniform_number(g, "gain", exp2(request->exposure.stops));
     uniform_number(g, "tonemap_kind", request->tonemap);
     uniform_number(g, "linear", image->format == GLISK_FORMAT_EXR);
     uniform_number(g, "show_sky", background.kind == BACKGROUND_ENVIRONMENT);

@@ -41,6 +41,7 @@ struct field {
     const char *const *choices; /* in the order of the member's enum, ended by NULL */
     const char *limit;          /* the glisk_limits value that bounds this number, or this collection's size */
     const field_group *group;   /* the rows of a section, of a collection's items or of the material referred to */
+    asset_kind holds;           /* what an asset's file is */
     size_t count_offset;        /* of a collection's count */
 };
 
@@ -68,19 +69,22 @@ struct field_group {
 #define ANGLE RANGE(-1e6, 1e6), .unit = "degrees"
 #define RADIANCE RANGE(0, 1e9), .unit = "cd/m²"
 
+enum { MATERIAL_FILE_VERSION = 1 };
+
 /* The table. */
-extern const field_group request_group, scene_group, shading_group, material_group;
+extern const field_group request_group, scene_group, shading_group, material_group, override_group;
 extern const char *const image_names[];
 
 /* read.c */
 extern const field_type field_section, field_collection;
 /* types_number.c */
 extern const field_type field_number, field_optional_number, field_integer, field_vector, field_optional_vector,
-    field_direction, field_size, field_plane_size, field_scale, field_rotation, field_doubles, field_floats,
-    field_indices;
+    field_direction, field_size, field_plane_size, field_uv_scale, field_scale, field_rotation, field_doubles,
+    field_floats, field_indices;
 /* types_word.c */
-extern const field_type field_flag, field_note, field_choice, field_color, field_optional_color, field_color_alpha,
-    field_background, field_thickness, field_asset, field_material, field_names, field_images, field_formats;
+extern const field_type field_flag, field_optional_flag, field_note, field_text, field_choice, field_color,
+    field_optional_color, field_color_alpha, field_background, field_thickness, field_exposure, field_asset,
+    field_material, field_names, field_images, field_formats;
 
 /* Fills a record with its group's defaults. */
 bool group_reset(request_reader *reader, const field_group *group, void *record);

@@ -4,6 +4,8 @@
 // clang-format off
 #define ROW(member, kind, bit) FIELD(#member, kind, camera_spec, member), .reads = READS_##bit
 static const field camera_rows[] = {
+    {ROW(name, text, VIEW),
+     .help = "A camera in a model, or its node, in place of the other fields. Write `OBJECT/KEY` to say which model."},
     {ROW(position, optional_vector, VIEW), COORDINATE,
      .help = "Where the camera stands. Without it, the camera frames the objects by itself."},
     {ROW(target, optional_vector, VIEW), COORDINATE,
@@ -14,7 +16,7 @@ static const field camera_rows[] = {
      .help = "The vertical field of view."},
     {ROW(orthographic_height, optional_number, VIEW), LENGTH,
      .help = "Makes the camera orthographic, with a view this tall, in place of `fov`."},
-    {ROW(frame, names, VIEW), .help = "The objects whose bounding sphere fills the view. Without it, all of them."},
+    {ROW(frame, names, VIEW), .help = "The objects whose bounding sphere fills the view. Without it, all but the catchers."},
     {ROW(azimuth, number, VIEW), .initial = "30", ANGLE,
      .help = "Without `position`: how far round the objects the camera stands, from +Z toward +X."},
     {ROW(elevation, number, VIEW), .initial = "20", RANGE(-90, 90), .unit = "degrees",
@@ -25,25 +27,27 @@ static const field camera_rows[] = {
 };
 #undef ROW
 
-#define ROW(member, kind, bit) FIELD(#member, kind, material_spec, member), .reads = READS_STATIC_##bit
-static const field material_rows[] = {
-    {ROW(base_color, color_alpha, MATERIALS), .initial = "[1, 1, 1, 1]", RANGE(0, 1),
-     .help = "The diffuse colour, or a metal's reflectance."},
-    {ROW(metallic, number, MATERIALS), .initial = "0", RANGE(0, 1), .help = "0 for a non-metal, 1 for a metal."},
-    {ROW(roughness, number, MATERIALS), .initial = "1", RANGE(0, 1), .help = "0 is a mirror, 1 is matte."},
-    {ROW(emissive, color, MATERIALS), .initial = "[0, 0, 0]", RADIANCE,
-     .help = "The light that the surface gives off."},
-    {ROW(alpha_mode, choice, MATERIALS), .initial = "\"opaque\"", CHOICES("opaque", "mask", "blend"),
-     .help = "What the alpha of `base_color` does: nothing, cut the surface out, or let what is behind show through."},
-    {ROW(alpha_cutoff, number, MATERIALS), .initial = "0.5", RANGE(0, 1), .help = "A mask is cut out where alpha is below this."},
+#define ROW(member) FIELD(#member, optional_flag, node_spec, member), .reads = READS_STATIC_SHAPES
+static const field node_rows[] = {
+    {ROW(visible), .help = "Whether it is drawn. The lights of a hidden node are off."},
+    {ROW(casts_shadow), .help = "Whether it blocks lights."},
+    {ROW(receives_ssr), .help = "Whether its surface shows screen-space reflections."},
+    {ROW(in_reflections), .help = "Whether other surfaces reflect it."},
+    {ROW(dynamic), .help = "Leaves it out of probes."},
+    {ROW(planar_reflection), .help = "Renders a mirrored view for its largest flat side."},
+    {ROW(catcher), .help = "Shows only the shadows and reflections of other objects on it."},
     {0},
 };
 #undef ROW
+static const field_group node_group = {node_rows, .size = sizeof(node_spec)};
 
+#define PARTS(member, rows, count) FIELD(#member, collection, object_spec, member), .group = &(rows), \
+    .count_offset = offsetof(object_spec, count), .only = ONLY(SHAPE_MODEL)
 #define ROW(member, kind) FIELD(#member, kind, object_spec, member), .reads = READS_STATIC_SHAPES
 static const field object_rows[] = {
-    {ROW(shape, choice), CHOICES("plane", "box", "sphere", "cylinder", "torus", "mesh"), .required = true,
-     .help = "Shapes are two-sided and centred on their origin. A plane faces +Y; a cylinder and a torus circle Y."},
+    {ROW(shape, choice), CHOICES("plane", "box", "sphere", "cylinder", "torus", "mesh", "model"), .required = true,
+     .help = "Shapes are two-sided and centred on their origin. A plane faces +Y; a cylinder and a torus circle Y. "
+             "A model is as its file says."},
     {ROW(size, plane_size), .initial = "[1, 1]", LENGTH, .only = ONLY(SHAPE_PLANE),
      .help = "The lengths of the sides."},
     {ROW(size, size), .initial = "[1, 1, 1]", LENGTH, .only = ONLY(SHAPE_BOX), .help = "The lengths of the sides."},
@@ -59,8 +63,20 @@ static const field object_rows[] = {
     {ROW(normals, floats), RANGE(-1e9, 1e9), .only = ONLY(SHAPE_MESH),
      .help = "x, y and z for each vertex. Without it, each triangle is flat."},
     {ROW(uvs, floats), RANGE(-1e9, 1e9), .only = ONLY(SHAPE_MESH), .help = "u and v for each vertex."},
+    {ROW(asset, asset), .holds = ASSET_MODEL, .only = ONLY(SHAPE_MODEL), .required = true,
+     .help = "A glTF file, a GLB, or a zip of one."},
+    {ROW(animation, text), .only = ONLY(SHAPE_MODEL),
+     .help = "The animation that plays at `scene.time`, or `none`. Without it, the first one, and each later one that "
+             "moves only nodes that those before leave alone."},
+    {ROW(fit, optional_number), LENGTH, .only = ONLY(SHAPE_MODEL),
+     .help = "Scales the model so that its longest side has this length at time 0, and stands it on its origin."},
+    {PARTS(materials, override_group, material_count),
+     .help = "Changes the model's materials, by name or `#index`. A field that is left out keeps the model's value."},
+    {PARTS(nodes, node_group, node_count),
+     .help = "Sets the flags of a node and its children, by name or `#index`. A flag that is left out is inherited."},
     {FIELD("material", material, object_spec, material), .reads = READS_STATIC_MATERIALS, .group = &material_group,
-     .help = "A key of `scene.materials`. Without it, a material with every default."},
+     .help = "A key of `scene.materials`. It replaces every material of a model. Without it, a model keeps its own "
+             "and a shape has every default."},
     {ROW(position, vector), .initial = "[0, 0, 0]", COORDINATE,
      .help = "An object is scaled, then rotated, then moved here."},
     {ROW(rotation, rotation), .initial = "[0, 0, 0]", ANGLE,
@@ -70,9 +86,12 @@ static const field object_rows[] = {
     {ROW(casts_shadow, flag), .initial = "true", .help = "Whether it blocks lights."},
     {ROW(receives_ssr, flag), .initial = "true", .help = "Whether its surface shows screen-space reflections."},
     {ROW(in_reflections, flag), .initial = "true", .help = "Whether other surfaces reflect it."},
-    {ROW(dynamic, flag), .initial = "false", .help = "Leaves it out of probes, so that moving it bakes nothing."},
+    {ROW(dynamic, flag),
+     .help = "Leaves it out of probes, so that moving it bakes nothing. Without it, true only for what is animated."},
     {ROW(planar_reflection, flag), .initial = "false",
      .help = "Renders a mirrored view for its largest flat side, which then shows back faces and all that is off the screen."},
+    {ROW(catcher, flag), .initial = "false",
+     .help = "Shows only the shadows and reflections of other objects on it, over the background."},
     {0},
 };
 #undef ROW
@@ -112,6 +131,7 @@ static const field probe_rows[] = {
     {ROW(trace_min, optional_vector), COORDINATE,
      .help = "The low corner of the box used for parallax. Without it, the volume of influence."},
     {ROW(trace_max, optional_vector), COORDINATE, .help = "Its high corner."},
+    {ROW(map, asset), .help = "An equirectangular picture, as `glisk bake` writes. Without it, the probe is baked now."},
     {ROW(intensity, number), .initial = "1", RANGE(0, 1e6), .help = "Multiplies the probe's light."},
     {ROW(enabled, flag), .initial = "true", .help = "Whether it is baked and used."},
     {0},
@@ -119,25 +139,17 @@ static const field probe_rows[] = {
 #undef ROW
 // clang-format on
 
-/* A material counts only through the objects that use it. */
-static unsigned material_hashed(const void *record, unsigned reads)
-{
-    (void)record;
-    (void)reads;
-    return 0;
-}
-
 /* The rows carry the static bits; a dynamic object answers to the dynamic ones with the same rows. */
 static unsigned object_hashed(const void *record, unsigned reads)
 {
-    if (!((const object_spec *)record)->dynamic)
+    const object_spec *object = record;
+    if (!object->dynamic && object->shape != SHAPE_MODEL)
         return reads;
     return (reads & READS_DYNAMIC_SHAPES ? READS_STATIC_SHAPES : 0) |
            (reads & READS_DYNAMIC_MATERIALS ? READS_STATIC_MATERIALS : 0);
 }
 
 static const field_group camera_group = {camera_rows, .check = check_camera};
-const field_group material_group = {material_rows, sizeof(material_spec), .hashed = material_hashed};
 static const field_group object_group = {object_rows, sizeof(object_spec), .has_variants = true, .check = check_object,
                                          .hashed = object_hashed};
 static const field_group light_group = {light_rows, sizeof(light_spec), .has_variants = true, .check = check_light};
@@ -158,6 +170,8 @@ static const field scene_rows[] = {
     {COLLECTION(lights, light), .limit = "lights", .help = "Lights, beside the environment and emissive surfaces."},
     {COLLECTION(probes, probe), .limit = "probes",
      .help = "Local captures of the static scene. Each needs `min` and `max`, or `position` and `radius`."},
+    {FIELD("time", number, glisk_request, time), .reads = READS_VIEW, .initial = "0", RANGE(-1e9, 1e9), .unit = "s",
+     .help = "The moment that animations are shown at. They loop."},
     {0},
 };
 // clang-format on

@@ -2,29 +2,55 @@
 
 #include "request/field.h"
 
-static bool read_request(request_reader *reader, const cJSON *root)
+static bool read_request(request_reader *reader, const json_place *root)
 {
-    const field whole = {.group = &request_group};
-    return group_reset(reader, &request_group, reader->request) &&
-           group_reset(reader, &material_group, &reader->request->default_material) &&
-           field_section.read(reader, &whole, &(json_place){.value = root}, reader->request);
+    return field_section.read(reader, &(field){.group = &request_group}, root, reader->request);
 }
 
-glisk_request *glisk_request_parse(const char *json, size_t size, const glisk_limits *limits, glisk_error *error)
+/* The version goes first: a newer file may hold keys that this program would only call unknown. */
+static bool read_material_file(request_reader *reader, const json_place *root)
+{
+    if (!cJSON_IsObject(root->value))
+        return json_fail(reader->error, GLISK_ERROR_INVALID, root, "a material file must be a JSON object");
+    json_place version = json_member(root, "version"), asset = json_member(root, "asset");
+    if (cJSON_IsNumber(version.value) && version.value->valuedouble > MATERIAL_FILE_VERSION)
+        return json_fail(reader->error, GLISK_ERROR_INVALID, &version,
+                         "the file has version %.15g, but this glisk reads only version %d; use a newer glisk",
+                         version.value->valuedouble, MATERIAL_FILE_VERSION);
+    if (asset.value)
+        return json_fail(reader->error, GLISK_ERROR_INVALID, &asset, "a material file cannot name a material file");
+    return field_section.read(reader, &(field){.group = &material_group}, root, &reader->request->default_material);
+}
+
+static glisk_request *parse_with(bool (*read)(request_reader *, const json_place *), const char *json, size_t size,
+                                 const glisk_limits *limits, glisk_error *error)
 {
     cJSON *root = json_parse(json, size, limits, error);
     if (!root)
         return NULL;
     glisk_request *request = calloc(1, sizeof *request);
+    request_reader reader = {request, limits, error};
     if (!request) {
         json_fail_memory(error);
     } else {
         request->default_material.name = "";
-        if (!read_request(&(request_reader){request, limits, error}, root))
+        if (!group_reset(&reader, &request_group, request) ||
+            !group_reset(&reader, &material_group, &request->default_material) ||
+            !read(&reader, &(json_place){.value = root}))
             glisk_request_destroy(&request);
     }
     cJSON_Delete(root);
     return request;
+}
+
+glisk_request *glisk_request_parse(const char *json, size_t size, const glisk_limits *limits, glisk_error *error)
+{
+    return parse_with(read_request, json, size, limits, error);
+}
+
+glisk_request *request_parse_material(const char *json, size_t size, const glisk_limits *limits, glisk_error *error)
+{
+    return parse_with(read_material_file, json, size, limits, error);
 }
 
 void glisk_request_destroy(glisk_request **request)

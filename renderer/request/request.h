@@ -19,6 +19,10 @@ typedef struct {
 } optional_number;
 
 typedef struct {
+    bool given, value;
+} optional_flag;
+
+typedef struct {
     float *values;
     size_t count;
 } float_list;
@@ -44,6 +48,7 @@ typedef struct {
 } asset_ref;
 
 typedef struct {
+    const char *name; /* of a camera in a model, or NULL */
     optional_vec3 position, target;
     double up[3];
     double fov;
@@ -54,16 +59,47 @@ typedef struct {
 
 typedef enum { ALPHA_OPAQUE, ALPHA_MASK, ALPHA_BLEND } alpha_kind;
 
+/* The rows of a material. */
+typedef enum {
+    MATERIAL_BASE_COLOR,
+    MATERIAL_METALLIC,
+    MATERIAL_ROUGHNESS,
+    MATERIAL_EMISSIVE,
+    MATERIAL_ALPHA_MODE,
+    MATERIAL_ALPHA_CUTOFF,
+    MATERIAL_BASE_COLOR_MAP,
+    MATERIAL_NORMAL_MAP,
+    MATERIAL_METALLIC_ROUGHNESS_MAP,
+    MATERIAL_OCCLUSION_MAP,
+    MATERIAL_EMISSIVE_MAP,
+    MATERIAL_DISPLACEMENT_MAP,
+    MATERIAL_DISPLACEMENT_SCALE,
+    MATERIAL_UV_SCALE,
+    MATERIAL_ASSET,
+    MATERIAL_VERSION,
+    MATERIAL_FIELDS,
+} material_field;
+
 typedef struct {
     const char *name;
+    unsigned given; /* a bit for each material_field that was written, since only those override */
     double base_color[4];
     double metallic, roughness;
     double emissive[3];
     alpha_kind alpha_mode;
     double alpha_cutoff;
+    asset_ref base_color_map, normal_map, metallic_roughness_map, occlusion_map, emissive_map, displacement_map;
+    double displacement_scale, uv_scale[2];
+    asset_ref asset;
+    int version;
 } material_spec;
 
-typedef enum { SHAPE_PLANE, SHAPE_BOX, SHAPE_SPHERE, SHAPE_CYLINDER, SHAPE_TORUS, SHAPE_MESH } shape_kind;
+typedef enum { SHAPE_PLANE, SHAPE_BOX, SHAPE_SPHERE, SHAPE_CYLINDER, SHAPE_TORUS, SHAPE_MESH, SHAPE_MODEL } shape_kind;
+
+typedef struct {
+    const char *name;
+    optional_flag visible, casts_shadow, receives_ssr, in_reflections, dynamic, planar_reflection, catcher;
+} node_spec;
 
 typedef struct {
     const char *name;
@@ -73,11 +109,18 @@ typedef struct {
     double_list positions;
     float_list normals, uvs;
     index_list indices;
+    asset_ref asset;
+    const char *animation; /* NULL when not given */
+    optional_number fit;
+    material_spec *materials;
+    node_spec *nodes;
+    size_t material_count, node_count;
     const material_spec *material; /* never NULL: the default material when the object names none */
     double position[3];
     double rotation[4]; /* a unit quaternion x, y, z, w */
     double scale[3];
-    bool visible, casts_shadow, receives_ssr, in_reflections, dynamic, planar_reflection;
+    bool visible, casts_shadow, receives_ssr, in_reflections, dynamic, planar_reflection, catcher;
+    bool dynamic_given; /* without it, what is animated is dynamic */
 } object_spec;
 
 typedef enum { LIGHT_POINT, LIGHT_SPOT, LIGHT_DIRECTIONAL } light_kind;
@@ -99,12 +142,13 @@ typedef struct {
     optional_number radius;
     double rotation[4];
     double falloff, intensity;
+    asset_ref map;
     bool enabled;
 } probe_spec;
 
 typedef struct {
     optional_vec3 color; /* with neither this nor a map, the built-in studio */
-    asset_ref map;
+    asset_ref map, diffuse_map, specular_map;
     optional_vec3 bake_from;
     double intensity, rotation;
 } global_spec;
@@ -148,6 +192,13 @@ typedef struct {
     bool distance_attenuation, fresnel, diffuse;
 } ssr_settings;
 
+typedef enum { EXPOSURE_DEFAULT, EXPOSURE_AUTO, EXPOSURE_STOPS } exposure_kind;
+
+typedef struct {
+    exposure_kind kind;
+    double stops; /* 0 unless the kind is EXPOSURE_STOPS */
+} exposure_spec;
+
 typedef enum { TONEMAP_NEUTRAL, TONEMAP_ACES, TONEMAP_AGX, TONEMAP_REINHARD, TONEMAP_NONE } tonemap_kind;
 
 typedef enum { RENDERER_RASTER } renderer_kind;
@@ -170,12 +221,13 @@ struct glisk_request {
     light_spec *lights;
     probe_spec *probes;
     size_t material_count, object_count, light_count, probe_count;
+    double time;
 
     global_spec global;
     background_spec background;
     probe_settings probe_settings;
     ssr_settings ssr;
-    double exposure;
+    exposure_spec exposure;
     tonemap_kind tonemap;
 
     output_spec output;
@@ -185,7 +237,8 @@ struct glisk_request {
 };
 
 /* What a pass reads. Each row of the field table belongs to one of these, and an object's or a material's row counts
- * as static or dynamic by the object that uses it. */
+ * as static or dynamic by the object that uses it. A model's count as dynamic, since only its file says which of its
+ * parts move: the scene's `static_assets` stands for the others. */
 typedef enum {
     READS_STATIC_SHAPES = 1 << 0, /* names, shapes, placement and flags of the objects that are not dynamic */
     READS_DYNAMIC_SHAPES = 1 << 1,
@@ -201,5 +254,15 @@ typedef enum {
 
 /* Adds the values of all rows in `reads`. An asset adds only whether it is given: the caller adds its content. */
 void request_hash(const glisk_request *request, unsigned reads, hasher *hash);
+
+typedef enum { ASSET_IMAGE, ASSET_MODEL, ASSET_MATERIAL } asset_kind;
+typedef bool asset_visitor(const asset_ref *asset, asset_kind kind, void *context);
+
+/* Visits every asset that is given, in use or not. Stops, and returns false, when `visit` does. */
+bool request_each_asset(const glisk_request *request, asset_visitor *visit, void *context);
+
+/* Reads a material file as the `default_material` of a request that holds nothing else. Pointers, in errors and in its
+ * assets, are into the file. */
+glisk_request *request_parse_material(const char *json, size_t size, const glisk_limits *limits, glisk_error *error);
 
 #endif

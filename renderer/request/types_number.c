@@ -147,6 +147,14 @@ static bool read_plane_size(request_reader *reader, const field *row, const json
 const field_type field_plane_size = {"a number or [x, z], each <range>", "'anyOf': [" NUMBER ", {" NUMBERS(2) "}]",
                                      read_plane_size, .size = sizeof(double[3])};
 
+static bool read_uv_scale(request_reader *reader, const field *row, const json_place *at, void *member)
+{
+    return read_one_or_all(reader, row, at, 2, member);
+}
+
+const field_type field_uv_scale = {"a number or [u, v], each <range>", "'anyOf': [" NUMBER ", {" NUMBERS(2) "}]",
+                                   read_uv_scale, .size = sizeof(double[2])};
+
 static bool read_scale(request_reader *reader, const field *row, const json_place *at, void *member)
 {
     double *scale = member;

@@ -19,6 +19,16 @@ static bool read_flag(request_reader *reader, const field *row, const json_place
 
 const field_type field_flag = {"true or false", "'type': 'boolean'", read_flag, .size = sizeof(bool)};
 
+static bool read_optional_flag(request_reader *reader, const field *row, const json_place *at, void *member)
+{
+    optional_flag *flag = member;
+    flag->given = true;
+    return read_flag(reader, row, at, &flag->value);
+}
+
+const field_type field_optional_flag = {"true or false", "'type': 'boolean'", read_optional_flag,
+                                        .size = sizeof(optional_flag)};
+
 static bool read_note(request_reader *reader, const field *row, const json_place *at, void *member)
 {
     (void)member;
@@ -26,6 +36,23 @@ static bool read_note(request_reader *reader, const field *row, const json_place
 }
 
 const field_type field_note = {.words = "a string", .schema = "'type': 'string'", .read = read_note};
+
+static bool read_text(request_reader *reader, const field *row, const json_place *at, void *member)
+{
+    const char **text = member;
+    if (!cJSON_IsString(at->value) || !*at->value->valuestring)
+        return read_mismatch(reader, row, at);
+    *text = read_keep_text(reader, at->value->valuestring);
+    return *text != NULL;
+}
+
+static void hash_text(const void *member, hasher *hash)
+{
+    const char *text = *(const char *const *)member;
+    hasher_add_text(hash, text ? text : "");
+}
+
+const field_type field_text = {"a name or '#index'", "'type': 'string', 'minLength': 1", read_text, .hash = hash_text};
 
 /* The index of `word` in `choices`, or -1. */
 static int choose(request_reader *reader, const json_place *at, const char *word, const char *const *choices)
@@ -135,6 +162,27 @@ const field_type field_thickness = {"<choices>, or a number <range>",
                                     "'anyOf': [{<choices>}, {'type': 'number', <range>}]", read_thickness,
                                     .hash = hash_thickness};
 
+static bool read_exposure(request_reader *reader, const field *row, const json_place *at, void *member)
+{
+    exposure_spec *exposure = member;
+    const char *text = cJSON_GetStringValue(at->value);
+    exposure->kind = text ? EXPOSURE_AUTO : EXPOSURE_STOPS;
+    if (text)
+        return strcmp(text, row->choices[0]) == 0 || read_mismatch(reader, row, at);
+    return read_number(reader, row, at, &exposure->stops);
+}
+
+static void hash_exposure(const void *member, hasher *hash)
+{
+    const exposure_spec *exposure = member;
+    hasher_add(hash, &exposure->kind, sizeof exposure->kind);
+    hasher_add(hash, &exposure->stops, sizeof exposure->stops);
+}
+
+const field_type field_exposure = {"<choices>, or a number <range>",
+                                   "'anyOf': [{<choices>}, {'type': 'number', <range>}]", read_exposure,
+                                   .hash = hash_exposure};
+
 static bool read_asset(request_reader *reader, const field *row, const json_place *at, void *member)
 {
     const char *text = cJSON_GetStringValue(at->value);
@@ -158,7 +206,7 @@ static void hash_asset(const void *member, hasher *hash)
     hasher_add(hash, &given, sizeof given);
 }
 
-const field_type field_asset = {"the path of a file in the library",
+const field_type field_asset = {"'sha256:HEX', a 'data:' URI or the path of a file in the library",
                                 "'type': 'string', 'minLength': 1, 'not': {'pattern': '[\\\\x00-\\\\x1f]'}", read_asset,
                                 .hash = hash_asset};
 

@@ -12,6 +12,7 @@ size_t mesh_triangle_count(const object_spec *object)
         [SHAPE_SPHERE] = 2 * SEGMENTS * (RINGS - 1),
         [SHAPE_CYLINDER] = 4 * SEGMENTS,
         [SHAPE_TORUS] = 2 * SEGMENTS * RINGS,
+        [SHAPE_MODEL] = 0,
     };
     if (object->shape != SHAPE_MESH)
         return (size_t)primitives[object->shape];

@@ -96,8 +96,10 @@ static bool build_lights(const glisk_request *request, scene *world)
     return true;
 }
 
-bool scene_build(const glisk_request *request, const glisk_limits *limits, scene *out, glisk_error *error)
+bool scene_build(const glisk_request *request, const glisk_limits *limits, asset_cache *decoded, scene *out,
+                 glisk_error *error)
 {
+    (void)decoded;
     *out = (scene){0};
     if (!check_triangles(request, limits, error))
         return false;

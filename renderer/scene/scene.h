@@ -7,6 +7,7 @@
 
 #include <cglm/struct.h>
 
+#include "assets/asset_cache.h"
 #include "assets/bitmap.h"
 #include "assets/material.h"
 #include "assets/vertex.h"
@@ -92,7 +93,9 @@ typedef struct {
     size_t warning_count;
 } scene;
 
-bool scene_build(const glisk_request *request, const glisk_limits *limits, scene *out, glisk_error *error);
+/* The scene points into the request and the cache, so release it before either is destroyed or trimmed. */
+bool scene_build(const glisk_request *request, const glisk_limits *limits, asset_cache *decoded, scene *out,
+                 glisk_error *error);
 void scene_release(scene *world);
 
 /* One triangle of an instance, as placed. The normal of a solid's points outward. */

@@ -58,7 +58,7 @@ static inline scene scene_of(const glisk_request *request)
     glisk_limits limits = glisk_limits_default();
     glisk_error error;
     scene world;
-    assert_true(scene_build(request, &limits, &world, &error));
+    assert_true(scene_build(request, &limits, NULL, &world, &error));
     return world;
 }
 

@@ -182,10 +182,10 @@ static void too_much_is_refused(void **state)
     glisk_request request = request_with(objects, 2);
     glisk_error error;
     scene world;
-    assert_false(scene_build(&request, &(glisk_limits){.triangles = 23}, &world, &error));
+    assert_false(scene_build(&request, &(glisk_limits){.triangles = 23}, NULL, &world, &error));
     assert_int_equal(error.code, GLISK_ERROR_TOO_LARGE);
     objects[1].scale[0] = 1e30;
-    assert_false(scene_build(&request, &(glisk_limits){.triangles = 24}, &world, &error));
+    assert_false(scene_build(&request, &(glisk_limits){.triangles = 24}, NULL, &world, &error));
     assert_int_equal(error.code, GLISK_ERROR_INVALID);
     assert_non_null(strstr(error.detail, "\"b\""));
 }
