@@ -4,7 +4,7 @@ PREFIX ?= /usr/local
 PYTHON ?= /usr/bin/python3
 CFLAGS ?= -O2 -g
 CXXFLAGS ?= $(CFLAGS)
-LIBRARIES := libcjson libpng libjpeg libwebp libisal nettle libmicrohttpd stb OpenEXR
+LIBRARIES := libcjson libpng libjpeg libwebp libisal nettle libmicrohttpd stb OpenEXR libzip draco
 
 # These run pkg-config when a recipe needs them, not now: `make test` may have yet to install it.
 ALL_LIBRARIES = $(LIBRARIES) libcurl
@@ -12,7 +12,7 @@ GLISK_CPPFLAGS = -D_GNU_SOURCE -Iinclude -Irenderer -isystem $(BUILD)/glad/inclu
 	$(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(ALL_LIBRARIES)))
 GLISK_CFLAGS = -std=c11 -Wall -Wextra -pthread
 GLISK_CXXFLAGS = -std=c++17 -Wall -Wextra -pthread
-GLISK_LIBS = -Wl,--as-needed $(shell pkg-config --libs $(ALL_LIBRARIES)) -lstdc++ -lm -pthread
+GLISK_LIBS = -Wl,--as-needed $(shell pkg-config --libs $(ALL_LIBRARIES)) -lmeshoptimizer -lstdc++ -lm -pthread
 # One short line for each file made, or with V=1 the command itself.
 SAY = $(if $(filter 1,$(V)),,@printf '  %-4s %s\n' $(1) $(@:$(BUILD)/%=%);)
 COMPILE = $(call SAY,CC) $(CC) $(GLISK_CPPFLAGS) $(CPPFLAGS) $(GLISK_CFLAGS) $(CFLAGS)
