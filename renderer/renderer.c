@@ -23,7 +23,8 @@ glisk_renderer *glisk_renderer_create(const glisk_renderer_desc *desc, glisk_err
         return NULL;
     }
     renderer->limits = desc->limits;
-    renderer->assets = asset_source_create(desc->library, desc->trusted_paths, &renderer->limits, error);
+    renderer->assets =
+        asset_source_create(desc->library, desc->data_dir, desc->trusted_paths, &renderer->limits, error);
     renderer->decoded = asset_cache_create(renderer->assets, &renderer->limits);
     if (!renderer->decoded)
         glisk_error_set(error, GLISK_ERROR_MEMORY, NULL, "out of memory");

@@ -14,6 +14,7 @@ typedef enum {
     GLISK_ERROR_MEMORY,    /* out of host or device memory; the renderer is still usable */
     GLISK_ERROR_DEVICE,    /* no device, or its context is lost: destroy the renderer */
     GLISK_ERROR_IO,        /* a file could not be read or written */
+    GLISK_ERROR_FULL,      /* the asset store takes no more */
 } glisk_error_code;
 
 /* Plain data with no pointers, so it can be copied between processes. All text is valid UTF-8. */

@@ -19,6 +19,7 @@ typedef struct {
     uint64_t asset_bytes;  /* one file */
     uint64_t image_pixels; /* one decoded image */
     uint64_t cache_bytes;  /* what a renderer keeps between requests */
+    uint64_t store_bytes;  /* all uploaded assets together */
 } glisk_limits;
 
 typedef struct {

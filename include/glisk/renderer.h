@@ -13,9 +13,10 @@ enum { GLISK_MAX_PASSES = 24 };
 typedef struct glisk_renderer glisk_renderer;
 
 typedef struct {
-    int device;          /* an index from glisk_device_list */
-    const char *library; /* the folder that relative asset paths name; NULL for none */
-    bool trusted_paths;  /* paths may be absolute or leave the folder: for a local user's own files, never a daemon */
+    int device;           /* an index from glisk_device_list */
+    const char *library;  /* the folder that relative asset paths name; NULL for none */
+    const char *data_dir; /* holds the asset store; NULL for none */
+    bool trusted_paths;   /* paths may be absolute or leave the folder: for a local user's own files, never a daemon */
     glisk_limits limits;
 } glisk_renderer_desc;
 
@@ -50,6 +51,13 @@ const glisk_device *glisk_renderer_device(const glisk_renderer *renderer);
 /* `progress` may be NULL. On failure `result` is left empty. */
 bool glisk_renderer_render(glisk_renderer *renderer, const glisk_request *request, const glisk_progress *progress,
                            glisk_result *result, glisk_error *error);
+
+/* Bakes the probe of that name, as an equirectangular EXR. The caller frees `*file`. */
+bool glisk_renderer_bake(glisk_renderer *renderer, const glisk_request *request, const char *probe,
+                         const glisk_progress *progress, uint8_t **file, size_t *size, glisk_error *error);
+
+/* The scene's bounds, what its models hold and its probes as placed, as JSON. The caller frees the text. */
+char *glisk_renderer_inspect(glisk_renderer *renderer, const glisk_request *request, glisk_error *error);
 
 /* Frees each image's pixels and the facts, all from malloc. */
 void glisk_result_release(glisk_result *result);

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -10,6 +11,9 @@
 #include <unistd.h>
 
 #include "assets/library.h"
+#include "assets/source_data.h"
+#include "assets/store.h"
+#include "base/text.h"
 
 /* File times tick as slowly as every 2 s, so a file that is younger can change again without its times changing. */
 enum { SETTLED_SECONDS = 3, REMEMBERED_FILES = 1021, CHUNK_BYTES = 1 << 16 };
@@ -21,13 +25,46 @@ typedef struct {
 } remembered_file;
 
 struct asset_source {
-    char *library;
+    char *library, *data_dir;
     bool trusted;
     uint64_t most_bytes;
     remembered_file files[REMEMBERED_FILES]; /* by inode; a collision only costs a read */
 };
 
-asset_source *asset_source_create(const char *library, bool trusted, const glisk_limits *limits, glisk_error *error)
+reference_kind reference_kind_of(const char *reference)
+{
+    if (strncasecmp(reference, "sha256:", strlen("sha256:")) == 0)
+        return REFERENCE_STORED;
+    if (strncasecmp(reference, "data:", strlen("data:")) == 0)
+        return REFERENCE_DATA;
+    return strncmp(reference + strcspn(reference, ":/"), "://", strlen("://")) == 0 ? REFERENCE_URL : REFERENCE_PATH;
+}
+
+const char *asset_label(const asset_ref *asset)
+{
+    return reference_kind_of(asset->reference) == REFERENCE_DATA ? "data:..." : asset->reference;
+}
+
+char *asset_source_resolve(const asset_ref *parent, const char *found, glisk_error *error)
+{
+    bool is_path = reference_kind_of(found) == REFERENCE_PATH;
+    if (is_path && reference_kind_of(parent->reference) != REFERENCE_PATH) {
+        glisk_error_set(error, GLISK_ERROR_INVALID, parent->pointer,
+                        "\"%s\" refers to \"%.300s\", but an uploaded or inline file has no files beside it; upload a "
+                        "model as a zip or a GLB, and a texture set to /v1/materials",
+                        asset_label(parent), found);
+        return NULL;
+    }
+    const char *slash = is_path && found[0] != '/' ? strrchr(parent->reference, '/') : NULL;
+    char *joined;
+    if (asprintf(&joined, "%.*s%s", slash ? (int)(slash + 1 - parent->reference) : 0, parent->reference, found) >= 0)
+        return joined;
+    glisk_error_set(error, GLISK_ERROR_MEMORY, parent->pointer, "out of memory");
+    return NULL;
+}
+
+asset_source *asset_source_create(const char *library, const char *data_dir, bool trusted, const glisk_limits *limits,
+                                  glisk_error *error)
 {
     if (library) {
         int folder = open(library, O_PATH | O_DIRECTORY | O_CLOEXEC);
@@ -38,14 +75,15 @@ asset_source *asset_source_create(const char *library, bool trusted, const glisk
         close(folder);
     }
     asset_source *source = calloc(1, sizeof *source);
-    char *copy = library ? strdup(library) : NULL;
-    if (!source || (library && !copy)) {
-        free(source);
-        free(copy);
+    if (source) {
+        source->library = library ? strdup(library) : NULL;
+        source->data_dir = data_dir ? strdup(data_dir) : NULL;
+    }
+    if (!source || (library && !source->library) || (data_dir && !source->data_dir)) {
+        asset_source_destroy(&source);
         glisk_error_set(error, GLISK_ERROR_MEMORY, NULL, "out of memory");
         return NULL;
     }
-    source->library = copy;
     source->trusted = trusted;
     source->most_bytes = limits->asset_bytes;
     return source;
@@ -53,24 +91,43 @@ asset_source *asset_source_create(const char *library, bool trusted, const glisk
 
 void asset_source_destroy(asset_source **source)
 {
-    if (*source)
+    if (*source) {
         free((*source)->library);
+        free((*source)->data_dir);
+    }
     free(*source);
     *source = NULL;
 }
 
-static bool check_is_path(const asset_ref *asset, glisk_error *error)
+/* Sets `*content` to what a stored asset must hash to. */
+static int open_reference(const asset_source *source, const asset_ref *asset, digest *content, glisk_error *error)
 {
-    const char *reference = asset->reference;
-    size_t scheme = strcspn(reference, ":/");
-    if (strncasecmp(reference, "sha256:", 7) == 0 || strncasecmp(reference, "data:", 5) == 0)
-        return glisk_error_set(error, GLISK_ERROR_INVALID, asset->pointer,
-                               "\"%.*s:\" references are not supported; give the path of a file in the library",
-                               (int)scheme, reference);
-    if (strncmp(reference + scheme, "://", 3) == 0)
-        return glisk_error_set(error, GLISK_ERROR_INVALID, asset->pointer,
-                               "a URL is never fetched; give the path of a file in the library");
-    return true;
+    reference_kind kind = reference_kind_of(asset->reference);
+    if (kind == REFERENCE_PATH)
+        return library_open(source->library, source->trusted, asset, error);
+    if (kind == REFERENCE_URL) {
+        glisk_error_set(error, GLISK_ERROR_INVALID, asset->pointer,
+                        "\"%.300s\" is a URL, which is never fetched; upload the file, or give its path in the library",
+                        asset->reference);
+        return -1;
+    }
+    glisk_asset_id id;
+    int file = glisk_asset_id_parse(asset->reference, &id, error) ? glisk_store_open(source->data_dir, &id, error) : -1;
+    if (file < 0)
+        text_copy(error->pointer, sizeof error->pointer, asset->pointer ? asset->pointer : "");
+    else
+        *content = store_digest_of(&id);
+    return file;
+}
+
+/* It counts as missing, so that a client sends it again. */
+static bool fail_damaged(const asset_ref *asset, const digest *wanted, glisk_error *error)
+{
+    glisk_asset_id id = store_id_of(wanted);
+    glisk_error_set(error, GLISK_ERROR_MISSING, asset->pointer, "%s is damaged in the asset store; upload it again",
+                    id.text);
+    (void)snprintf(error->missing, sizeof error->missing, "%s\n", id.text);
+    return false;
 }
 
 static bool fail_read(const asset_ref *asset, glisk_error *error)
@@ -78,9 +135,10 @@ static bool fail_read(const asset_ref *asset, glisk_error *error)
     return glisk_error_set(error, GLISK_ERROR_IO, asset->pointer, "\"%s\" cannot be read: %m", asset->reference);
 }
 
-static int open_asset(const asset_source *source, const asset_ref *asset, struct stat *status, glisk_error *error)
+static int open_asset(const asset_source *source, const asset_ref *asset, struct stat *status, digest *content,
+                      glisk_error *error)
 {
-    int file = check_is_path(asset, error) ? library_open(source->library, source->trusted, asset, error) : -1;
+    int file = open_reference(source, asset, content, error);
     if (file < 0)
         return -1;
     if (fstat(file, status) != 0)
@@ -118,7 +176,8 @@ static remembered_file *slot_of(asset_source *source, const struct stat *status)
     return &source->files[(status->st_ino ^ status->st_dev) % REMEMBERED_FILES];
 }
 
-/* Hashes the file and remembers the digest. The content is kept in `bytes` unless that is NULL. */
+/* Hashes the file and remembers the digest. The content is kept in `bytes` unless that is NULL. For a stored asset,
+ * `*content` comes in as its id. */
 static bool read_content(asset_source *source, const asset_ref *asset, int file, const struct stat *status,
                          uint8_t *bytes, digest *content, glisk_error *error)
 {
@@ -141,26 +200,37 @@ static bool read_content(asset_source *source, const asset_ref *asset, int file,
     struct stat after;
     if (fstat(file, &after) != 0)
         return fail_read(asset, error);
+    digest found = hasher_end(&hash);
+    if (reference_kind_of(asset->reference) == REFERENCE_STORED)
+        return digest_equal(&found, content) || fail_damaged(asset, content, error);
     /* Not the change time: renaming a new version over this one moves it, and leaves what was read whole. */
     if (done != size || after.st_size != status->st_size || !same_time(after.st_mtim, status->st_mtim))
         return glisk_error_set(error, GLISK_ERROR_INVALID, asset->pointer, "\"%s\" changed while it was being read",
                                asset->reference);
-    *content = hasher_end(&hash);
+    *content = found;
     *slot_of(source, status) = (remembered_file){is_settled(status, began), *status, *content};
     return true;
 }
 
 bool asset_source_identify(asset_source *source, const asset_ref *asset, digest *content, glisk_error *error)
 {
+    reference_kind kind = reference_kind_of(asset->reference);
+    if (kind == REFERENCE_DATA) {
+        asset_bytes inline_file;
+        bool done = asset_source_read(source, asset, &inline_file, error);
+        *content = inline_file.content;
+        free(inline_file.bytes);
+        return done;
+    }
     struct stat status;
-    int file = open_asset(source, asset, &status, error);
+    int file = open_asset(source, asset, &status, content, error);
     if (file < 0)
         return false;
     const remembered_file *known = slot_of(source, &status);
-    bool done = known->used && same_status(&known->status, &status);
-    if (done)
+    bool done = true;
+    if (kind == REFERENCE_PATH && known->used && same_status(&known->status, &status))
         *content = known->content;
-    else
+    else if (kind == REFERENCE_PATH)
         done = read_content(source, asset, file, &status, NULL, content, error);
     close(file);
     return done;
@@ -169,8 +239,10 @@ bool asset_source_identify(asset_source *source, const asset_ref *asset, digest 
 bool asset_source_read(asset_source *source, const asset_ref *asset, asset_bytes *out, glisk_error *error)
 {
     *out = (asset_bytes){0};
+    if (reference_kind_of(asset->reference) == REFERENCE_DATA)
+        return source_data_read(asset, source->most_bytes, out, error);
     struct stat status;
-    int file = open_asset(source, asset, &status, error);
+    int file = open_asset(source, asset, &status, &out->content, error);
     if (file < 0)
         return false;
     uint8_t *bytes = malloc((size_t)status.st_size + 1);

@@ -27,6 +27,7 @@ static const struct {
     {LIMIT(asset_bytes), 1ULL << 30, 1, "bytes in one asset file"},
     {LIMIT(image_pixels), 16384ULL * 8192, 1, "pixels in one decoded image"},
     {LIMIT(cache_bytes), 1ULL << 30, 0, "bytes that a renderer keeps between requests"},
+    {LIMIT(store_bytes), 10ULL << 30, 0, "bytes in the asset store, among all who share it"},
 };
 
 enum { LIMIT_COUNT = sizeof rows / sizeof *rows };

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "assets/source.h"
+#include "glisk/store.h"
 #include "request_fixtures.h"
 
 /* The tests run in this folder, which holds the library and a file outside it. */
@@ -60,7 +61,7 @@ static bool reads(const char *library, bool trusted, const char *reference, cons
 {
     glisk_limits limits = glisk_limits_default();
     limits.asset_bytes = 16;
-    asset_source *source = asset_source_create(library, trusted, &limits, error);
+    asset_source *source = asset_source_create(library, "data", trusted, &limits, error);
     assert_non_null(source);
     asset_bytes file;
     bool done = asset_source_read(source, &(asset_ref){reference, "/map"}, &file, error);
@@ -101,8 +102,11 @@ static void refuses_the_rest(void **state)
         {"maps", "folder"},
         {"Twin.hdr", "\"TWIN.hdr\""},
         {"Twin.hdr", "\"twin.hdr\""},
-        {"sha256:00", "not supported"},
-        {"data:,x", "not supported"},
+        {"sha256:00", "not an asset id"},
+        {"sha256:../../../lib-outside", "not an asset id"},
+        {"data:image/png;base64", "comma"},
+        {"data:;base64,aW5z*WRl", "base64"},
+        {"data:;base64,aW5za", "base64"},
         {"file://twin.hdr", "URL"},
     };
     glisk_error error;
@@ -137,7 +141,7 @@ static void notices_a_change_that_keeps_size_and_time(void **state)
     (void)state;
     glisk_limits limits = glisk_limits_default();
     glisk_error error;
-    asset_source *source = asset_source_create("lib", false, &limits, &error);
+    asset_source *source = asset_source_create("lib", NULL, false, &limits, &error);
     for (char text[] = "a"; text[0] <= 'z'; text[0]++) {
         write_file("lib/changing", text);
         assert_int_equal(utimensat(AT_FDCWD, "lib/changing", (struct timespec[2]){{1000, 0}, {1000, 0}}, 0), 0);
@@ -148,11 +152,69 @@ static void notices_a_change_that_keeps_size_and_time(void **state)
     asset_source_destroy(&source);
 }
 
+static void reads_data_uris(void **state)
+{
+    (void)state;
+    static const char *const cases[][2] = {
+        {"data:,in%20side", "in side"}, {"DATA:image/png;BASE64,aW5zaWRl", "inside"},
+        {"data:;base64,aW4=", "in"},    {"data:;base64,aQ", "i"},
+        {"data:;base64,aW4%3D", "in"},  {"data:,", ""},
+    };
+    glisk_error error;
+    for (size_t i = 0; i < COUNT(cases); i++)
+        assert_true(reads(NULL, false, cases[i][0], cases[i][1], &error));
+    assert_false(reads(NULL, false, "data:,more than sixteen bytes", "", &error));
+    expect_error(&error, GLISK_ERROR_TOO_LARGE, "/map", "asset_bytes");
+}
+
+static void reads_the_store_and_notices_damage(void **state)
+{
+    (void)state;
+    /* The example in FIPS 180. */
+    static const char ABC[] = "sha256:ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad";
+    glisk_limits limits = glisk_limits_default();
+    glisk_error error;
+    assert_false(reads(NULL, false, ABC, "", &error));
+    expect_error(&error, GLISK_ERROR_MISSING, "/map", "upload");
+    glisk_asset_id id;
+    glisk_upload *upload = glisk_upload_begin("data", &limits, &error);
+    assert_true(glisk_upload_add(upload, "abc", 3, &error) && glisk_upload_finish(upload, NULL, &id, &error));
+    glisk_upload_destroy(&upload);
+    assert_string_equal(id.text, ABC);
+    assert_true(reads(NULL, false, ABC, "abc", &error));
+    char path[PATH_MAX];
+    (void)snprintf(path, sizeof path, "data/store/sha256/%s", strchr(ABC, ':') + 1);
+    write_file(path, "abd");
+    assert_false(reads(NULL, false, ABC, "", &error));
+    expect_error(&error, GLISK_ERROR_MISSING, "/map", "damaged");
+}
+
+static void resolves_beside_the_parent(void **state)
+{
+    (void)state;
+    static const char *const cases[][3] = {
+        {"a/b.gltf", "c.bin", "a/c.bin"},   {"b.gltf", "../c.bin", "../c.bin"},      {"a/b.gltf", "/c.bin", "/c.bin"},
+        {"a/b.gltf", "data:,x", "data:,x"}, {"sha256:00", "sha256:11", "sha256:11"}, {"a/b", "ftp://c", "ftp://c"},
+    };
+    glisk_error error;
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        char *resolved = asset_source_resolve(&(asset_ref){cases[i][0], "/map"}, cases[i][1], &error);
+        assert_string_equal(resolved, cases[i][2]);
+        free(resolved);
+    }
+    assert_null(asset_source_resolve(&(asset_ref){"sha256:00", "/map"}, "c.bin", &error));
+    expect_error(&error, GLISK_ERROR_INVALID, "/map", "a zip or a GLB");
+    assert_null(asset_source_resolve(&(asset_ref){"data:model/gltf+json,{}", "/map"}, "c.bin", &error));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(finds_what_is_inside),
         cmocka_unit_test(refuses_the_rest),
+        cmocka_unit_test(reads_data_uris),
+        cmocka_unit_test(reads_the_store_and_notices_damage),
+        cmocka_unit_test(resolves_beside_the_parent),
         cmocka_unit_test(trusted_paths_may_leave),
         cmocka_unit_test(notices_a_change_that_keeps_size_and_time),
     };
