@@ -17,7 +17,7 @@ typedef struct {
 } glisk_material_desc;
 
 typedef struct {
-    char field[32]; /* such as "base_color_map" */
+    char field[32]; /* such as "base_color_map"; the metallic-roughness file may serve "occlusion_map" too */
     char name[32];  /* such as "base_color.dds" */
     uint8_t *bytes; /* the DDS file */
     size_t size;
@@ -26,8 +26,8 @@ typedef struct {
 typedef struct {
     glisk_material_map maps[GLISK_MAX_MATERIAL_MAPS];
     size_t map_count;
-    char *settings; /* a JSON object: the material but for its maps */
-    char *warnings; /* a JSON array of texts: the images that were left out, and why */
+    char *settings; /* a JSON object: the material, with its maps called by their file names */
+    char *warnings; /* a JSON array of texts: what was left out or looks wrong, and why */
 } glisk_material;
 
 /* `progress` may be NULL; it is called only on the caller's thread. On failure `material` is left empty. */
