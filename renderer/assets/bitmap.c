@@ -21,6 +21,9 @@ static const struct {
     {SIGNATURE("\x89PNG"), "PNG", decode_png},
     {SIGNATURE("\xff\xd8\xff"), "JPEG", decode_jpeg},
     {SIGNATURE("RIFF"), "WebP", decode_webp},
+    {SIGNATURE("#?"), "Radiance", decode_radiance},
+    {SIGNATURE("v/1\1"), "OpenEXR", decode_exr},
+    {SIGNATURE("DDS "), "DDS", decode_dds},
     {SIGNATURE("II*\0"), "TIFF", NULL},
     {SIGNATURE("MM\0*"), "TIFF", NULL},
     {SIGNATURE("GIF8"), "GIF", NULL},
@@ -73,11 +76,10 @@ bool decoding_check_size(decoding *d, int64_t width, int64_t height)
 
 bool decoding_allocate(decoding *d, int64_t width, int64_t height, sample_type type)
 {
-    static const size_t sample_bytes[] = {[SAMPLE_U8] = 1, [SAMPLE_U16] = 2, [SAMPLE_FLOAT] = 4};
     if (!decoding_check_size(d, width, height))
         return false;
     d->image = (bitmap){.width = (int)width, .height = (int)height, .type = type};
-    d->image.rgba = calloc((size_t)(width * height), decoding_samples(d) * sample_bytes[type]);
+    d->image.rgba = calloc((size_t)(width * height), decoding_samples(d) * sample_size(type));
     return d->image.rgba || decoding_out_of_memory(d);
 }
 

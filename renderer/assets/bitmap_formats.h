@@ -29,6 +29,11 @@ bool decoding_check_size(decoding *d, int64_t width, int64_t height);
 /* Checks the size, and gives `image` zeroed texels. */
 bool decoding_allocate(decoding *d, int64_t width, int64_t height, sample_type type);
 
+static inline size_t sample_size(sample_type type)
+{
+    return type == SAMPLE_U8 ? 1 : type == SAMPLE_U16 ? 2 : 4;
+}
+
 static inline size_t decoding_samples(const decoding *d)
 {
     return d->environment && d->image.type == SAMPLE_FLOAT ? 3 : 4;
@@ -45,6 +50,9 @@ static inline uint32_t little_endian(const uint8_t *bytes, int count)
 bool decode_png(decoding *d);
 bool decode_jpeg(decoding *d);
 bool decode_webp(decoding *d);
+bool decode_radiance(decoding *d);
+bool decode_exr(decoding *d);
+bool decode_dds(decoding *d);
 
 /* TGA has no signature, so this asks whether the header makes sense. */
 bool looks_like_tga(const uint8_t *bytes, size_t size);

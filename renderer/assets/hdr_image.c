@@ -1,170 +1,112 @@
-/* stb_image decodes the pixels, but only of a file whose structure has been checked here. Left to itself it loops for
- * ever on a truncated run, returns uninitialised memory for a truncated flat file, and starts the picture again at a
- * damaged row. */
 #include "assets/hdr_image.h"
 
-#include <inttypes.h>
-#include <limits.h>
-#include <stb_image.h>
-#include <stdio.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_SIDE = 1 << 24, LINE_BYTES = 128 };
+#include "assets/bitmap_formats.h"
 
-typedef struct {
-    const uint8_t *at, *end;
-} cursor;
-
-static const char truncated[] = "is cut short";
-static const char damaged[] = "has damaged pixel data";
-
-static size_t left(const cursor *in)
+/* Turns sRGB integers into linear floats in the same memory: from the end, because each texel grows. */
+static bool widen_to_light(decoding *d)
 {
-    return (size_t)(in->end - in->at);
-}
-
-/* Keeps the start of a long line, and drops trailing blanks. */
-static bool read_line(cursor *in, char line[LINE_BYTES])
-{
-    const uint8_t *newline = memchr(in->at, '\n', left(in));
-    if (!newline)
-        return false;
-    size_t length = (size_t)(newline - in->at);
-    if (length >= LINE_BYTES)
-        length = LINE_BYTES - 1;
-    while (length > 0 && (in->at[length - 1] == '\r' || in->at[length - 1] == ' '))
-        length--;
-    memcpy(line, in->at, length);
-    line[length] = '\0';
-    in->at = newline + 1;
+    bitmap *image = &d->image;
+    size_t levels = image->type == SAMPLE_U8 ? 256 : 65536, count = (size_t)image->width * (size_t)image->height;
+    float *light = malloc(levels * sizeof *light);
+    uint8_t *bytes = light ? realloc(image->rgba, count * sizeof(float[3])) : NULL;
+    if (!bytes) {
+        free(light);
+        return decoding_out_of_memory(d);
+    }
+    for (size_t i = 0; i < levels; i++) {
+        double value = (double)i / (double)(levels - 1);
+        light[i] = (float)(value <= 0.04045 ? value / 12.92 : pow((value + 0.055) / 1.055, 2.4));
+    }
+    for (size_t i = count; i-- > 0;) {
+        float rgb[3];
+        for (size_t c = 0; c < 3; c++)
+            rgb[c] = light[image->type == SAMPLE_U8 ? bytes[4 * i + c] : ((uint16_t *)bytes)[4 * i + c]];
+        memcpy(bytes + i * sizeof rgb, rgb, sizeof rgb);
+    }
+    free(light);
+    image->rgba = bytes;
+    image->type = SAMPLE_FLOAT;
     return true;
 }
 
-static long read_side(char **text, const char *axis)
+static void drop_negatives(bitmap *image)
 {
-    *text += strspn(*text, " ");
-    return strncmp(*text, axis, 2) == 0 ? strtol(*text + 2, text, 10) : -1;
+    float *samples = image->rgba;
+    for (size_t i = 0; i < (size_t)image->width * (size_t)image->height * 3; i++)
+        samples[i] = samples[i] > 0 ? samples[i] : 0;
 }
 
-/* The checks return what is wrong with the file, or NULL. */
-static const char *check_header(cursor *in, long *width, long *height)
+/* The face that a direction meets, and where: from -1 to 1, rightward and downward. Direct3D and OpenGL agree. */
+static int cube_face(double x, double y, double z, double *s, double *t)
 {
-    if (left(in) < 2 || memcmp(in->at, "#?", 2) != 0)
-        return "is not a Radiance .hdr picture";
-    char line[LINE_BYTES];
-    do {
-        if (!read_line(in, line))
-            return truncated;
-        if (strncmp(line, "FORMAT=", 7) == 0 && !strstr(line, "32-bit_rle_rgbe"))
-            return "is not in the format 32-bit_rle_rgbe";
-    } while (line[0]);
-    if (!read_line(in, line))
-        return truncated;
-    char *text = line;
-    *height = read_side(&text, "-Y");
-    *width = read_side(&text, "+X");
-    if (*height < 1 || *width < 1 || *text)
-        return "does not give its size as \"-Y height +X width\", the only row order that can be read";
-    return NULL;
+    double major = fmax(fabs(x), fmax(fabs(y), fabs(z)));
+    if (major == fabs(y)) {
+        *s = x / major;
+        *t = z / y;
+        return y > 0 ? 2 : 3;
+    }
+    *t = -y / major;
+    *s = major == fabs(x) ? -z / x : x / z;
+    if (major == fabs(x))
+        return x > 0 ? 0 : 1;
+    return z > 0 ? 4 : 5;
 }
 
-static bool starts_encoded_row(const cursor *in)
+static void sample_cube(const bitmap *cube, double x, double y, double z, float rgb[3])
 {
-    return left(in) >= 4 && in->at[0] == 2 && in->at[1] == 2 && in->at[2] < 128;
+    double s, t, last = cube->width - 1;
+    size_t side = (size_t)cube->width, face = (size_t)cube_face(x, y, z, &s, &t);
+    double column = fmin(fmax((s + 1) * cube->width / 2 - 0.5, 0), last);
+    double row = fmin(fmax((t + 1) * cube->width / 2 - 0.5, 0), last);
+    const float *corner = (const float *)cube->rgba + 3 * ((face * side + (size_t)row) * side + (size_t)column);
+    size_t right = column < last ? 3 : 0, down = row < last ? 3 * side : 0;
+    double across = column - floor(column), along = row - floor(row);
+    for (size_t c = 0; c < 3; c++)
+        rgb[c] = (float)((corner[c] * (1 - across) + corner[c + right] * across) * (1 - along) +
+                         (corner[c + down] * (1 - across) + corner[c + down + right] * across) * along);
 }
 
-static const char *check_encoded_row(cursor *in, long width)
+/* Four faces span the horizon, so the map is four faces wide. */
+static bool unwrap_cube(decoding *d)
 {
-    if (left(in) < 4)
-        return truncated;
-    if (!starts_encoded_row(in) || in->at[2] * 256 + in->at[3] != width)
-        return damaged;
-    in->at += 4;
-    for (int channel = 0; channel < 4; channel++) {
-        for (long x = 0; x < width;) {
-            if (left(in) < 2)
-                return truncated;
-            bool run = in->at[0] > 128;
-            long count = run ? in->at[0] - 128 : in->at[0];
-            size_t bytes = run ? 2 : 1 + (size_t)count;
-            if (count == 0 || count > width - x)
-                return damaged;
-            if (left(in) < bytes)
-                return truncated;
-            in->at += bytes;
-            x += count;
+    bitmap cube = d->image;
+    d->image.rgba = NULL;
+    bool done = decoding_allocate(d, 4 * (int64_t)cube.width, 2 * (int64_t)cube.width, SAMPLE_FLOAT);
+    float *texel = d->image.rgba;
+    for (int row = 0; done && row < d->image.height; row++) {
+        double polar = M_PI * (row + 0.5) / d->image.height, ring = sin(polar), up = cos(polar);
+        for (int column = 0; column < d->image.width; column++, texel += 3) {
+            double around = 2 * M_PI * ((column + 0.5) / d->image.width - 0.5);
+            sample_cube(&cube, ring * cos(around), up, ring * sin(around), texel);
         }
     }
-    return NULL;
-}
-
-static const char *check_pixels(cursor in, long width, long height)
-{
-    if (width < 8 || width >= 32768 || !starts_encoded_row(&in)) {
-        size_t bytes = (size_t)width * (size_t)height * 4;
-        if (left(&in) < bytes)
-            return "is cut short, or uses Radiance's old run-length encoding";
-        return left(&in) >= bytes + 4 ? damaged : NULL;
-    }
-    for (long y = 0; y < height; y++) {
-        const char *fault = check_encoded_row(&in, width);
-        if (fault)
-            return fault;
-    }
-    return starts_encoded_row(&in) ? "has more rows than its header says" : NULL;
-}
-
-/* stb_image knows only one spelling of the header, so it is given that one. */
-static float *decode_pixels(const cursor *pixels, int width, int height)
-{
-    char header[LINE_BYTES];
-    size_t header_size =
-        (size_t)snprintf(header, sizeof header, "#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y %d +X %d\n", height, width);
-    uint8_t *plain = malloc(header_size + left(pixels));
-    if (!plain)
-        return NULL;
-    memcpy(plain, header, header_size);
-    memcpy(plain + header_size, pixels->at, left(pixels));
-    float *rgb = stbi_loadf_from_memory(plain, (int)(header_size + left(pixels)), &width, &height, NULL, 3);
-    free(plain);
-    return rgb;
-}
-
-static bool check_size(const asset_bytes *file, const asset_ref *asset, const glisk_limits *limits, long width,
-                       long height, glisk_error *error)
-{
-    double pixels = (double)width * (double)height;
-    if (pixels > (double)limits->image_pixels)
-        return glisk_error_set(error, GLISK_ERROR_TOO_LARGE, asset->pointer,
-                               "\"%s\" has %ld x %ld pixels, more than the limit image_pixels, %" PRIu64,
-                               asset->reference, width, height, limits->image_pixels);
-    if (pixels * sizeof(float[3]) > INT_MAX || file->size > INT_MAX - LINE_BYTES || width > MAX_SIDE ||
-        height > MAX_SIDE)
-        return glisk_error_set(error, GLISK_ERROR_TOO_LARGE, asset->pointer,
-                               "\"%s\" has %ld x %ld pixels in %zu bytes, more than the .hdr decoder can hold",
-                               asset->reference, width, height, file->size);
-    return true;
+    free(cube.rgba);
+    return done;
 }
 
 bool hdr_image_decode(const asset_bytes *file, const asset_ref *asset, const glisk_limits *limits, hdr_image *image,
                       glisk_error *error)
 {
     *image = (hdr_image){0};
-    cursor in = {file->bytes, file->bytes + file->size};
-    long width = 0, height = 0;
-    const char *fault = check_header(&in, &width, &height);
-    if (!fault && !check_size(file, asset, limits, width, height, error))
+    decoding d = {
+        .bytes = file->bytes,
+        .size = file->size,
+        .asset = asset,
+        .limits = limits,
+        .error = error,
+        .environment = true,
+    };
+    bool done = decoding_run(&d) && (d.image.type == SAMPLE_FLOAT || widen_to_light(&d));
+    if (done)
+        drop_negatives(&d.image);
+    if (!done || (d.cube && !unwrap_cube(&d))) {
+        free(d.image.rgba);
         return false;
-    if (!fault)
-        fault = check_pixels(in, width, height);
-    if (fault)
-        return glisk_error_set(error, GLISK_ERROR_INVALID, asset->pointer, "\"%s\" %s", asset->reference, fault);
-
-    float *rgb = decode_pixels(&in, (int)width, (int)height);
-    if (!rgb)
-        return glisk_error_set(error, GLISK_ERROR_MEMORY, asset->pointer, "out of memory while decoding \"%s\"",
-                               asset->reference);
-    *image = (hdr_image){.width = (int)width, .height = (int)height, .rgb = rgb};
+    }
+    *image = (hdr_image){.width = d.image.width, .height = d.image.height, .rgb = d.image.rgba};
     return true;
 }

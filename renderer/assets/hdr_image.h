@@ -9,7 +9,8 @@ typedef struct {
     float *rgb; /* rows from the top; finite and not negative; from malloc */
 } hdr_image;
 
-/* Errors name `asset`. */
+/* Takes every format that bitmap_decode does. Integers are sRGB, alpha is dropped, and a cube map becomes
+ * equirectangular. Errors name `asset`. */
 bool hdr_image_decode(const asset_bytes *file, const asset_ref *asset, const glisk_limits *limits, hdr_image *image,
                       glisk_error *error);
 

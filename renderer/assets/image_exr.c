@@ -3,9 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "assets/image_file.h"
-
-static const char *const channel_names[] = {"R", "G", "B", "A"};
+#include "assets/exr_file.h"
 
 static int64_t on_write(exr_const_context_t context, void *file, const void *bytes, uint64_t size, uint64_t offset,
                         exr_stream_error_func_ptr_t report)
@@ -23,32 +21,35 @@ static void on_error(exr_const_context_t context, exr_result_t code, const char 
     (void)message;
 }
 
-static bool write_header(exr_context_t context, const glisk_image *image)
+static bool write_header(exr_context_t context, const exr_channels *image)
 {
     int part = 0;
     if (exr_add_part(context, NULL, EXR_STORAGE_SCANLINE, &part) ||
-        exr_initialize_required_attr_simple(context, part, (int32_t)image->width, (int32_t)image->height,
-                                            EXR_COMPRESSION_ZIP))
+        exr_initialize_required_attr_simple(context, part, image->width, image->height, EXR_COMPRESSION_ZIP))
         return false;
-    for (uint32_t i = 0; i < image->channels; i++)
-        if (exr_add_channel(context, part, channel_names[i], EXR_PIXEL_FLOAT, EXR_PERCEPTUALLY_LOGARITHMIC, 1, 1))
+    for (size_t i = 0; i < image->count; i++)
+        if (exr_add_channel(context, part, image->names[i], EXR_PIXEL_FLOAT, EXR_PERCEPTUALLY_LOGARITHMIC, 1, 1))
             return false;
+    exr_attr_v3d_t position = {.x = image->position[0], .y = image->position[1], .z = image->position[2]};
+    if (image->version && (exr_attr_set_int(context, part, PROBE_VERSION_ATTRIBUTE, image->version) ||
+                           exr_attr_set_v3d(context, part, CAPTURE_POINT_ATTRIBUTE, &position)))
+        return false;
     return !exr_write_header(context);
 }
 
 /* The file lists its channels by name, not in the order of a pixel's samples. */
-static void point_channels(exr_encode_pipeline_t *encoder, const glisk_image *image, int y)
+static void point_channels(exr_encode_pipeline_t *encoder, const exr_channels *image, size_t stride, int y)
 {
-    const float *row = (const float *)image->pixels + (size_t)y * image->width * 4;
+    const float *row = image->samples + (size_t)y * (size_t)image->width * stride;
     for (int i = 0; i < encoder->channel_count; i++) {
         exr_coding_channel_info_t *channel = &encoder->channels[i];
-        for (size_t sample = 0; sample < 4; sample++)
-            if (strcmp(channel->channel_name, channel_names[sample]) == 0)
+        for (size_t sample = 0; sample < image->count; sample++)
+            if (strcmp(channel->channel_name, image->names[sample]) == 0)
                 channel->encode_from_ptr = (const uint8_t *)(row + sample);
         channel->user_data_type = EXR_PIXEL_FLOAT;
         channel->user_bytes_per_element = sizeof(float);
-        channel->user_pixel_stride = 4 * sizeof(float);
-        channel->user_line_stride = (int32_t)(image->width * sizeof(float[4]));
+        channel->user_pixel_stride = (int32_t)(stride * sizeof(float));
+        channel->user_line_stride = image->width * channel->user_pixel_stride;
     }
 }
 
@@ -89,17 +90,17 @@ static bool write_chunk(exr_context_t context, exr_encode_pipeline_t *encoder)
     return done;
 }
 
-static bool write_pixels(exr_context_t context, const glisk_image *image)
+static bool write_pixels(exr_context_t context, const exr_channels *image, size_t stride)
 {
     exr_encode_pipeline_t encoder = EXR_ENCODE_PIPELINE_INITIALIZER;
     int32_t rows = 0;
     bool done = !exr_get_scanlines_per_chunk(context, 0, &rows);
-    for (int y = 0; done && y < (int)image->height; y += rows) {
+    for (int y = 0; done && y < image->height; y += rows) {
         exr_chunk_info_t chunk;
         done = !exr_write_scanline_chunk_info(context, 0, y, &chunk) &&
                !(y == 0 ? exr_encoding_initialize : exr_encoding_update)(context, 0, &chunk, &encoder);
         if (done) {
-            point_channels(&encoder, image, y);
+            point_channels(&encoder, image, stride, y);
             done = write_chunk(context, &encoder);
         }
     }
@@ -107,7 +108,7 @@ static bool write_pixels(exr_context_t context, const glisk_image *image)
     return done;
 }
 
-bool image_encode_exr(const glisk_image *image, memory_file *file)
+bool exr_file_write(const exr_channels *image, size_t stride, memory_file *file)
 {
     exr_context_initializer_t settings = EXR_DEFAULT_CONTEXT_INITIALIZER;
     settings.user_data = file;
@@ -116,6 +117,19 @@ bool image_encode_exr(const glisk_image *image, memory_file *file)
     exr_context_t context = NULL;
     if (exr_start_write(&context, "<memory>", EXR_WRITE_FILE_DIRECTLY, &settings))
         return false;
-    bool done = write_header(context, image) && write_pixels(context, image);
+    bool done = write_header(context, image) && write_pixels(context, image, stride);
     return !exr_finish(&context) && done;
+}
+
+bool image_encode_exr(const glisk_image *image, memory_file *file)
+{
+    static const char *const names[] = {"R", "G", "B", "A"};
+    exr_channels channels = {
+        .width = (int)image->width,
+        .height = (int)image->height,
+        .names = names,
+        .count = image->channels,
+        .samples = image->pixels,
+    };
+    return exr_file_write(&channels, 4, file);
 }

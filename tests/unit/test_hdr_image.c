@@ -62,7 +62,7 @@ static void names_what_is_wrong(void **state)
 {
     (void)state;
     glisk_error error;
-    REFUSES("\x89PNG\r\n", GLISK_ERROR_INVALID, "not a Radiance");
+    REFUSES("<html>", GLISK_ERROR_INVALID, "is not a PNG, JPEG");
     REFUSES("#?RADIANCE\nFORMAT=32-bit_rle_xyze\n\n", GLISK_ERROR_INVALID, "format");
     REFUSES(HEADER "+Y 1 +X 8\n" ROW("\201"), GLISK_ERROR_INVALID, "row order");
     REFUSES(HEADER "-Y 0 +X 8\n", GLISK_ERROR_INVALID, "size");
