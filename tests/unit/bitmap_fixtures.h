@@ -87,7 +87,7 @@ static inline void expect_robust(const void *bytes, size_t size)
     for (size_t kept = 0; kept < size; kept += 1 + kept / 100)
         expect_refusal(bytes, kept, GLISK_ERROR_INVALID, "");
     expect_refusal(bytes, size - 1, GLISK_ERROR_INVALID, "cut short");
-    uint8_t *changed = malloc(size);
+    uint8_t *changed = malloc(size + 1);
     uint32_t seed = 1;
     for (int round = 0; round < 300; round++) {
         memcpy(changed, bytes, size);
