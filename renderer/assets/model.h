@@ -30,7 +30,8 @@ typedef struct {
     const float *positions, *normals, *tangents;
 } model_morph;
 
-/* Triangles, counter-clockwise from the front. Primitives may share arrays. None is empty. */
+/* Triangles, counter-clockwise from the front. Points and lines are given thin bodies. None is empty, and every vertex
+ * is used. */
 typedef struct {
     const vertex *vertices;
     const vertex_extra *extras; /* NULL without tangents, colours and a second UV set; else absent colours are white */
@@ -53,8 +54,8 @@ typedef struct {
     const float *weights; /* `morph_count` of them */
 } model_mesh;
 
-/* The file's materials keep their indices. After them may come glTF's default material, whose `source` is MODEL_NONE,
- * and copies with other UV sets, whose `source` is the original's index. Overrides should go by `source` and `name`. */
+/* The file's materials keep their indices. After them may come glTF's default material, whose `source` is MODEL_NONE.
+ */
 typedef struct {
     const char *name;
     uint32_t source;
@@ -174,7 +175,14 @@ typedef struct {
 } model_posed_node;
 
 typedef struct {
+    model_matrix place;
+    const model_matrix *joints; /* from the mesh into `place` */
+    bool animated;
+} model_posed_skin;
+
+typedef struct {
     model_posed_node *nodes;
+    model_posed_skin *skins;
     arena memory;
 } model_pose;
 
