@@ -27,3 +27,10 @@ void log_error(const char *subject, const glisk_error *error)
     for (const char *name = error->missing, *end; (end = strchr(name, '\n')); name = end + 1)
         log_line("missing: %.*s", (int)(end - name), name);
 }
+
+void log_warnings(const cJSON *warnings)
+{
+    for (const cJSON *warning = warnings ? warnings->child : NULL; warning; warning = warning->next)
+        if (cJSON_IsString(warning))
+            log_line("warning: %s", warning->valuestring);
+}

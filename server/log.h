@@ -1,6 +1,8 @@
 #ifndef GLISK_SERVER_LOG_H
 #define GLISK_SERVER_LOG_H
 
+#include <cJSON.h>
+
 #include "glisk/error.h"
 
 /* Writes "glisk: ..." to standard error as one line. Control characters become spaces, so that text from a request can
@@ -9,5 +11,8 @@ void log_line(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
 /* Logs the place and the cause. `subject`, a file's name say, may be NULL. */
 void log_error(const char *subject, const glisk_error *error);
+
+/* A line for each text in the array, which may be NULL. */
+void log_warnings(const cJSON *warnings);
 
 #endif

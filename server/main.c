@@ -1,4 +1,5 @@
 #include <errno.h>
+#include <signal.h>
 #include <string.h>
 
 #include "cli/commands.h"
@@ -10,7 +11,7 @@ typedef struct {
     const char *name;
     command_id id;
     int (*run)(const options *given);
-    size_t operands;
+    size_t operands; /* `assets` may have more */
     const char *usage;
     const char *summary;
 } command;
@@ -18,6 +19,9 @@ typedef struct {
 static const command COMMANDS[] = {
     {"serve", COMMAND_SERVE, command_serve, 0, "[FLAGS]", "Run the render daemon"},
     {"render", COMMAND_RENDER, command_render, 1, "REQUEST.json -o OUT.png [FLAGS]", "Render one request to a file"},
+    {"material", COMMAND_MATERIAL, command_material, 1, "FOLDER|ZIP -o DIR [FLAGS]",
+     "Turn a texture set into a material"},
+    {"assets", COMMAND_ASSETS, command_assets, 1, "list|prune [ID...] [FLAGS]", "List or remove uploaded assets"},
     {"devices", COMMAND_DEVICES, command_devices, 0, "", "List the GPUs and software renderers"},
     {"health", COMMAND_HEALTH, command_health, 0, "[FLAGS]", "Ask a daemon whether it is ready"},
     {"schema", COMMAND_SCHEMA, command_schema, 0, "[--markdown]", "Print the JSON Schema of a request"},
@@ -28,7 +32,7 @@ static void print_overview(FILE *out)
 {
     fputs("glisk renders 3D scenes described in JSON, with no display.\n\nUsage:\n", out);
     for (size_t i = 0; i < COMMAND_COUNT; i++)
-        fprintf(out, "  glisk %-7s %-32s %s\n", COMMANDS[i].name, COMMANDS[i].usage, COMMANDS[i].summary);
+        fprintf(out, "  glisk %-8s %-44s %s\n", COMMANDS[i].name, COMMANDS[i].usage, COMMANDS[i].summary);
     fputs("  glisk --version\n\n`glisk COMMAND --help` lists a command's flags.\n"
           "Exit status: 0 done, 1 failed, 2 wrong usage.\n",
           out);
@@ -36,10 +40,10 @@ static void print_overview(FILE *out)
 
 static bool check_operands(const command *chosen, const text_list *operands, glisk_error *error)
 {
-    if (operands->count > chosen->operands)
+    if (operands->count > chosen->operands && chosen->id != COMMAND_ASSETS)
         return glisk_error_set(error, GLISK_ERROR_INVALID, NULL, "unexpected argument \"%s\"",
                                operands->items[chosen->operands]);
-    return operands->count == chosen->operands ||
+    return operands->count >= chosen->operands ||
            glisk_error_set(error, GLISK_ERROR_INVALID, NULL, "usage: glisk %s %s", chosen->name, chosen->usage);
 }
 
@@ -50,8 +54,7 @@ static int run_command(const command *chosen, int count, char **arguments)
     int status = STATUS_DONE;
     if (!options_parse(chosen->id, count, arguments, &given, &error) ||
         (!given.help && !check_operands(chosen, &given.operands, &error))) {
-        log_line("%s; see `glisk %s --help`", error.detail, chosen->name);
-        status = STATUS_USAGE;
+        status = status_of_usage(chosen->name, error.detail);
     } else if (given.help) {
         printf("Usage: glisk %s %s\n\n%s.\n\n", chosen->name, chosen->usage, chosen->summary);
         options_print_help(chosen->id, stdout);
@@ -87,6 +90,7 @@ int main(int argc, char **argv)
         print_overview(stderr);
         return STATUS_USAGE;
     }
+    signal(SIGXFSZ, SIG_IGN); /* past a file size limit, fail the write and clean up */
     int status = dispatch(argv[1], argc - 2, argv + 2);
     if (fflush(stdout) != 0 || ferror(stdout)) {
         log_line("cannot write to standard output: %s", strerror(errno));

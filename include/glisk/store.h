@@ -6,7 +6,7 @@
 
 #include <time.h>
 
-#include "glisk/limits.h"
+#include "glisk/request.h"
 
 typedef struct {
     char text[sizeof "sha256:" + 64]; /* "sha256:HEX", in lower case */
@@ -29,6 +29,13 @@ bool glisk_store_check(const char *data_dir, glisk_error *error);
 
 /* A descriptor to read the asset from, or -1, with GLISK_ERROR_MISSING if it is not there. This counts as a use. */
 int glisk_store_open(const char *data_dir, const glisk_asset_id *id, glisk_error *error);
+
+/* Whether every id that the request itself names is there. If not, `error` lists as many as fit. */
+bool glisk_store_has_assets(const char *data_dir, const glisk_request *request, glisk_error *error);
+
+/* If `error` lists missing assets, adds the request's paths that a daemon's library lacks. `library` and `request` may
+ * be NULL. */
+void glisk_library_add_missing(const char *library, const glisk_request *request, glisk_error *error);
 
 /* Sorted by id. The caller frees `*assets`. */
 bool glisk_store_list(const char *data_dir, glisk_stored_asset **assets, size_t *count, glisk_error *error);

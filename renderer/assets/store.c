@@ -155,7 +155,7 @@ bool store_prepare(const char *data_dir, store *disk, glisk_error *error)
     if (!data_dir)
         return glisk_error_set(error, GLISK_ERROR_FULL, NULL, "there is no asset store: glisk needs --data-dir");
     if (!check_format(data_dir, &exists, error))
-        return false;
+        return glisk_error_set(error, GLISK_ERROR_FULL, NULL, "%s", error->detail);
     if (!exists && !make_store(data_dir))
         return store_fail_write(error);
     disk->assets = open_inside(data_dir, "sha256", FOLDER_FLAGS);

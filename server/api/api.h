@@ -10,6 +10,7 @@
 /* The `user` of every handler. */
 typedef struct {
     pool *workers;
+    const char *library, *data_dir; /* may be NULL */
     glisk_limits limits;
     size_t queue;
     double timeout_seconds;
@@ -18,8 +19,14 @@ typedef struct {
 } api;
 
 extern const http_route API_ROUTES[];
+extern const http_stream API_UPLOAD_STREAM;
 
 void api_render(void *user, http_call *call, http_reply *reply);
+void api_bake(void *user, http_call *call, http_reply *reply);
+void api_inspect(void *user, http_call *call, http_reply *reply);
+void api_materials(void *user, http_call *call, http_reply *reply);
+void api_upload(void *user, http_call *call, http_reply *reply);
+void api_download(void *user, http_call *call, http_reply *reply);
 void api_info(void *user, http_call *call, http_reply *reply);
 void api_schema(void *user, http_call *call, http_reply *reply);
 void api_health(void *user, http_call *call, http_reply *reply);

@@ -4,17 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "api/api.h"
+#include "api/job.h"
 #include "api/report.h"
 #include "base/clock.h"
-
-typedef struct {
-    http_call *call;
-    http_reply *reply;
-    job_answer answer;
-    double parse_ms, queue_ms;
-    double encode_began;
-} render_call;
 
 /* The highest quality that an Accept header gives to a media type that begins with `type`; 0 if it names none. */
 static double accept_quality(const char *accept, const char *type)
@@ -39,10 +31,10 @@ static bool wants_json(const http_call *call)
     return json > 0 && json >= accept_quality(accept, "image/");
 }
 
-static void finish_timing(render_call *render)
+static void finish_timing(job_call *render, double encode_began)
 {
     glisk_result *result = &render->answer.result;
-    report_add_step(result, STEP_AFTER, "encode", clock_ms() - render->encode_began);
+    report_add_step(result, STEP_AFTER, "encode", clock_ms() - encode_began);
     char timing[sizeof render->reply->headers->value];
     report_server_timing(result, timing, sizeof timing);
     http_reply_header(render->reply, "Server-Timing", timing);
@@ -71,12 +63,12 @@ static char *begin_json(const glisk_result *result, const image_file *files, siz
     return text;
 }
 
-static void reply_with_json(render_call *render, const image_file *files)
+static void reply_with_json(job_call *render, const image_file *files, double encode_began)
 {
     static const char END[] = "}\n";
     size_t size = 0;
     char *begun = begin_json(&render->answer.result, files, &size);
-    finish_timing(render);
+    finish_timing(render, encode_began);
     cJSON *json = report_stats(&render->answer.result, clock_ms() - render->call->received_at, render->queue_ms);
     char *stats = cJSON_PrintUnformatted(json);
     char *body = begun && stats ? realloc(begun, size + strlen(stats) + sizeof END) : NULL;
@@ -91,21 +83,21 @@ static void reply_with_json(render_call *render, const image_file *files)
     cJSON_Delete(json);
 }
 
-static void reply_with_images(render_call *render)
+static void reply_with_images(job_call *render)
 {
     job_answer *answer = &render->answer;
     glisk_result *result = &answer->result;
     double in_worker = answer->times.parse_ms + answer->times.work_ms;
-    render->encode_began = clock_ms();
+    double encode_began = clock_ms();
     report_add_step(result, STEP_BEFORE, "parse", render->parse_ms + answer->times.parse_ms);
-    report_add_step(result, STEP_AFTER, "transfer", render->encode_began - answer->taken_at - in_worker);
+    report_add_step(result, STEP_AFTER, "transfer", encode_began - answer->taken_at - in_worker);
     image_file files[GLISK_IMAGE_KINDS] = {0};
     if (!report_encode(result, files, &answer->error)) {
         http_reply_error(render->reply, &answer->error);
     } else if (result->image_count != 1 || wants_json(render->call)) {
-        reply_with_json(render, files);
+        reply_with_json(render, files, encode_began);
     } else {
-        finish_timing(render);
+        finish_timing(render, encode_began);
         http_reply_bytes(render->reply, result->images[0].format == GLISK_FORMAT_EXR ? "image/x-exr" : "image/png",
                          files[0].bytes, files[0].size);
         files[0].bytes = NULL;
@@ -113,66 +105,7 @@ static void reply_with_images(render_call *render)
     report_free_files(files);
 }
 
-/* A bad request is answered without waiting behind good ones. The worker parses the text again, which costs less than
- * keeping a second form of every field to send it. */
-static bool validate(api *service, render_call *render)
-{
-    while (sem_wait(&service->parsers) != 0)
-        continue;
-    double began = clock_ms();
-    glisk_request *request =
-        glisk_request_parse(render->call->body, render->call->body_size, &service->limits, &render->answer.error);
-    bool valid = request != NULL;
-    glisk_request_destroy(&request);
-    render->parse_ms = clock_ms() - began;
-    sem_post(&service->parsers);
-    return valid;
-}
-
-static void reply_late(const api *service, http_reply *reply)
-{
-    size_t failed = pool_count(service->workers, WORKER_FAILED);
-    if (failed == pool_size(service->workers))
-        http_reply_problem(reply, 503, "no worker could be started");
-    else
-        http_reply_problem(reply, 504,
-                           "the deadline of %g s passed; ask for fewer pixels or samples, or raise --timeout",
-                           service->timeout_seconds);
-}
-
-static void run(api *service, render_call *render)
-{
-    http_call *call = render->call;
-    job_order order = {.kind = MESSAGE_RENDER,
-                       .payload = call->body,
-                       .size = call->body_size,
-                       .deadline = call->received_at + service->timeout_seconds * 1000,
-                       .client = call->socket};
-    call->body = NULL;
-    job_outcome outcome = pool_run(service->workers, &order, &render->answer);
-    render->queue_ms = render->answer.taken_at - call->received_at - render->parse_ms;
-    if (outcome == JOB_LATE)
-        reply_late(service, render->reply);
-    else if (outcome == JOB_CLIENT_GONE)
-        http_reply_problem(render->reply, 400, "the client closed its side of the connection, which cancels a render");
-    else if (render->answer.ok)
-        reply_with_images(render);
-    else
-        http_reply_error(render->reply, &render->answer.error);
-    glisk_result_release(&render->answer.result);
-}
-
 void api_render(void *user, http_call *call, http_reply *reply)
 {
-    api *service = user;
-    if (!pool_take_place(service->workers)) {
-        http_reply_problem(reply, 429, "the queue of %zu is full; try again shortly", service->queue);
-        return;
-    }
-    render_call render = {.call = call, .reply = reply};
-    if (validate(service, &render))
-        run(service, &render);
-    else
-        http_reply_error(reply, &render.answer.error);
-    pool_give_place(service->workers);
+    job_call_run(user, &(job_call){MESSAGE_RENDER, NULL, reply_with_images, .call = call, .reply = reply});
 }

@@ -1,7 +1,13 @@
 #include "api/api.h"
 
 const http_route API_ROUTES[] = {
-    {"POST", "/v1/render", ROUTE_WORK, api_render}, {"GET", "/v1/info", ROUTE_READ, api_info},
-    {"GET", "/v1/schema", ROUTE_READ, api_schema},  {"GET", "/healthz", ROUTE_OPEN, api_health},
-    {"GET", "/readyz", ROUTE_OPEN, api_readiness},  {0}, /* the end */
+    {"POST", "/v1/render", ROUTE_WORK, .handle = api_render},
+    {"POST", "/v1/materials", ROUTE_WORK, .handle = api_materials, .takes_file = true},
+    {"POST", "/v1/assets", ROUTE_WORK, .handle = api_upload, .takes_file = true, .stream = &API_UPLOAD_STREAM},
+    {"GET", "/v1/assets/*", ROUTE_READ, .handle = api_download},
+    {"GET", "/v1/info", ROUTE_READ, .handle = api_info},
+    {"GET", "/v1/schema", ROUTE_READ, .handle = api_schema},
+    {"GET", "/healthz", ROUTE_OPEN, .handle = api_health},
+    {"GET", "/readyz", ROUTE_OPEN, .handle = api_readiness},
+    {0}, /* the end */
 };

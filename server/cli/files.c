@@ -56,6 +56,28 @@ void file_folder(const char *path, char folder[PATH_MAX])
     snprintf(folder, PATH_MAX, "%s", dirname(copy));
 }
 
+bool file_make_folder(const char *path, glisk_error *error)
+{
+    if (access(path, F_OK) == 0)
+        return true;
+    char parent[PATH_MAX];
+    file_folder(path, parent);
+    if (strcmp(parent, path) != 0 && !file_make_folder(parent, error))
+        return false;
+    return mkdir(path, 0777) == 0 || errno == EEXIST || fail(error, "make the folder", path);
+}
+
+bool file_has_extension(const char *path, const char *extension)
+{
+    size_t size = strlen(path), tail = strlen(extension);
+    return size >= tail && strcasecmp(path + size - tail, extension) == 0;
+}
+
+bool file_is_exr(const uint8_t *bytes, size_t size)
+{
+    return size >= 4 && memcmp(bytes, "\x76\x2f\x31\x01", 4) == 0;
+}
+
 bool file_check_writable(const char *path, glisk_error *error)
 {
     if (is_standard(path))

@@ -21,30 +21,50 @@ typedef struct {
 
 #define AT(member) offsetof(options, member)
 
+/* The commands that run a request, and those that a daemon can stand in for. */
+enum { TASKS = COMMAND_RENDER | COMMAND_BAKE | COMMAND_INSPECT, CLIENTS = TASKS | COMMAND_MATERIAL };
+
 static const flag FLAGS[] = {
     {"--output", "-o", COMMAND_RENDER, FLAG_TEXT, AT(output), "FILE",
      .help = "The picture; several are written as FILE.NAME.png. - is standard output"},
-    {"--set", NULL, COMMAND_RENDER, FLAG_TEXTS, AT(assignments), "/POINTER=VALUE",
+    {"--output", "-o", COMMAND_BAKE, FLAG_TEXT, AT(output), "FILE", .help = "The EXR file. - is standard output"},
+    {"--output", "-o", COMMAND_MATERIAL, FLAG_TEXT, AT(output), "DIR",
+     .help = "The folder for material.json and its maps, made if need be"},
+    {"--probe", NULL, COMMAND_BAKE, FLAG_TEXT, AT(probe), "NAME", .help = "Which of the request's probes to bake"},
+    {"--suffixes", NULL, COMMAND_MATERIAL, FLAG_TEXT, AT(suffixes), "FILE",
+     .help = "Change the suffixes by which a set's files are recognised"},
+    {"--set", NULL, TASKS, FLAG_TEXTS, AT(assignments), "/POINTER=VALUE",
      .help = "Change a field; the value is JSON, or else a string. May be repeated"},
     {"--stats", NULL, COMMAND_RENDER, FLAG_TEXT, AT(stats), "FILE", .help = "Write the timings and facts as JSON"},
+    {"--server", NULL, CLIENTS, FLAG_TEXT, AT(server), "URL",
+     .help = "Have this daemon do the work, and upload the files that it lacks"},
+    {"--upload-from", NULL, CLIENTS, FLAG_TEXTS, AT(upload_folders), "DIR",
+     .help = "Let --server upload from this folder too. May be repeated"},
+    {"--unused-for", NULL, COMMAND_ASSETS, FLAG_TEXT, AT(unused_for), "AGE",
+     .help = "Only the assets that have not been used for this long, such as 12h or 30d"},
+    {"--all", NULL, COMMAND_ASSETS, FLAG_SWITCH, AT(all), .help = "Every asset"},
+    {"--dry-run", NULL, COMMAND_ASSETS, FLAG_SWITCH, AT(dry_run),
+     .help = "Print what prune would remove, and remove nothing"},
     {"--host", NULL, COMMAND_SERVE | COMMAND_HEALTH, FLAG_TEXT, AT(host), "ADDRESS", "127.0.0.1",
      .help = "The daemon's address; beyond loopback it needs --token-file or --no-auth"},
     {"--port", NULL, COMMAND_SERVE | COMMAND_HEALTH, FLAG_INTEGER, AT(port), "PORT", "8080",
      "The daemon's port; 0 picks a free one", 0, 65535},
     {"--library", NULL, COMMAND_SERVE, FLAG_TEXT, AT(library), "DIR",
      .help = "The folder that relative asset paths name"},
-    {"--devices", NULL, COMMAND_SERVE | COMMAND_RENDER, FLAG_DEVICES, AT(devices), "all|0,2|software", "all",
+    {"--data-dir", NULL, COMMAND_SERVE | COMMAND_ASSETS | TASKS, FLAG_TEXT, AT(data_dir), "DIR",
+     .help = "Where uploaded assets are kept; by default $XDG_DATA_HOME/glisk, or ~/.local/share/glisk"},
+    {"--devices", NULL, COMMAND_SERVE | TASKS, FLAG_DEVICES, AT(devices), "all|0,2|software", "all",
      .help = "Numbered as by `glisk devices`; all leaves software out when there is a GPU"},
-    {"--require-gpu", NULL, COMMAND_SERVE | COMMAND_RENDER, FLAG_SWITCH, AT(devices.require_gpu),
+    {"--require-gpu", NULL, COMMAND_SERVE | TASKS, FLAG_SWITCH, AT(devices.require_gpu),
      .help = "Fail rather than render in software"},
-    {"--token-file", NULL, COMMAND_SERVE, FLAG_TEXT, AT(token_file), "FILE",
-     .help = "Require the bearer token in this file"},
+    {"--token-file", NULL, COMMAND_SERVE | CLIENTS, FLAG_TEXT, AT(token_file), "FILE",
+     .help = "Holds the bearer token, which a daemon requires and --server sends"},
     {"--no-auth", NULL, COMMAND_SERVE, FLAG_SWITCH, AT(no_auth), .help = "Listen beyond loopback without a token"},
     {"--queue", NULL, COMMAND_SERVE, FLAG_INTEGER, AT(queue), "N", "64", "How many requests may wait for a worker", 0,
      100000},
     {"--timeout", NULL, COMMAND_SERVE, FLAG_NUMBER, AT(timeout), "SECONDS", "300",
      "The deadline of a request, its time in the queue included", 0.001, 1000000},
-    {"--limit", NULL, COMMAND_SERVE | COMMAND_RENDER, FLAG_LIMITS, AT(limits), "NAME=VALUE",
+    {"--limit", NULL, COMMAND_SERVE | CLIENTS, FLAG_LIMITS, AT(limits), "NAME=VALUE",
      .help = "Change a limit. May be repeated, or list several with commas"},
     {"--markdown", NULL, COMMAND_SCHEMA, FLAG_SWITCH, AT(markdown), .help = "Print the reference page instead"},
     {"--help", "-h", ~(unsigned)COMMAND_SERVE, FLAG_SWITCH, AT(help), .help = "Print this help"},
@@ -171,13 +191,28 @@ static bool take_flag(command_id command, char ***next, options *parsed, glisk_e
     return set(row, row->name, value, parsed, error);
 }
 
+/* As in the XDG Base Directory Specification, which has a relative path ignored. */
+static void find_data_dir(options *parsed)
+{
+    const char *data = getenv("XDG_DATA_HOME"), *home = getenv("HOME");
+    char *path = parsed->default_data_dir;
+    int size = PATH_MAX;
+    if (data && *data == '/')
+        size = snprintf(path, PATH_MAX, "%s/glisk", data);
+    else if (home && *home == '/')
+        size = snprintf(path, PATH_MAX, "%s/.local/share/glisk", home);
+    parsed->data_dir = size < PATH_MAX ? path : NULL;
+}
+
 bool options_parse(command_id command, int count, char **arguments, options *parsed, glisk_error *error)
 {
     *parsed = (options){.limits = glisk_limits_default()};
     parsed->assignments.items = calloc((size_t)count + 1, sizeof(char *));
     parsed->operands.items = calloc((size_t)count + 1, sizeof(char *));
-    if (!parsed->assignments.items || !parsed->operands.items)
+    parsed->upload_folders.items = calloc((size_t)count + 1, sizeof(char *));
+    if (!parsed->assignments.items || !parsed->upload_folders.items || !parsed->operands.items)
         return glisk_error_set(error, GLISK_ERROR_MEMORY, NULL, "out of memory");
+    find_data_dir(parsed);
     for (const flag *row = FLAGS; row < FLAGS_END; row++)
         if (belongs(row, command) && !set_initial(row, parsed, error))
             return false;
@@ -198,6 +233,7 @@ bool options_parse(command_id command, int count, char **arguments, options *par
 void options_release(options *parsed)
 {
     free(parsed->assignments.items);
+    free(parsed->upload_folders.items);
     free(parsed->operands.items);
     *parsed = (options){0};
 }

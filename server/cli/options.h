@@ -2,6 +2,7 @@
 #ifndef GLISK_CLI_OPTIONS_H
 #define GLISK_CLI_OPTIONS_H
 
+#include <limits.h>
 #include <stdio.h>
 
 #include "glisk/limits.h"
@@ -14,6 +15,10 @@ typedef enum {
     COMMAND_DEVICES = 1 << 2,
     COMMAND_HEALTH = 1 << 3,
     COMMAND_SCHEMA = 1 << 4,
+    COMMAND_BAKE = 1 << 5,
+    COMMAND_INSPECT = 1 << 6,
+    COMMAND_MATERIAL = 1 << 7,
+    COMMAND_ASSETS = 1 << 8,
 } command_id;
 
 typedef struct {
@@ -23,15 +28,17 @@ typedef struct {
 
 typedef struct {
     const char *host, *library, *token_file;
+    const char *data_dir; /* `default_data_dir` if none is given; NULL if there is no home either */
+    char default_data_dir[PATH_MAX];
     int port, queue;
     double timeout;
     bool no_auth;
     device_choice devices;
     glisk_limits limits;
 
-    const char *output, *stats;
-    text_list assignments;
-    bool markdown, help;
+    const char *output, *stats, *probe, *suffixes, *server, *unused_for;
+    text_list assignments, upload_folders;
+    bool all, dry_run, markdown, help;
     text_list operands;
 } options;
 

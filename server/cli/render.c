@@ -1,6 +1,5 @@
-/* `glisk render`: one request, rendered in this process. */
-#include <inttypes.h>
-#include <signal.h>
+/* `glisk render`: one request, rendered in this process or by a daemon. */
+#include <nettle/base64.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -8,22 +7,19 @@
 #include "base/clock.h"
 #include "cli/commands.h"
 #include "cli/files.h"
+#include "cli/task.h"
 #include "log.h"
 
-static bool ends_with(const char *path, const char *extension)
-{
-    size_t size = strlen(path), tail = strlen(extension);
-    return size >= tail && strcasecmp(path + size - tail, extension) == 0;
-}
-
-static const char *extension_of(glisk_format format)
-{
-    return format == GLISK_FORMAT_EXR ? ".exr" : ".png";
-}
+typedef struct {
+    image_file files[GLISK_IMAGE_KINDS];
+    glisk_image_kind kinds[GLISK_IMAGE_KINDS];
+    size_t count;
+    cJSON *stats;
+} pictures;
 
 static bool has_image_extension(const char *path)
 {
-    return ends_with(path, ".png") || ends_with(path, ".exr");
+    return file_has_extension(path, ".png") || file_has_extension(path, ".exr");
 }
 
 /* Whether it is JSON with room for a format, and names none. Anything wrong with it is the parser's to report. */
@@ -37,94 +33,97 @@ static bool lacks_format(const char *text, size_t size)
     return lacks;
 }
 
-/* Replaces `*text`, with NULL on failure. */
-static void edit(char **text, size_t *size, const text_list *changes, const glisk_limits *limits, glisk_error *error)
+static bool choose_format(task *work, glisk_error *error)
 {
-    char *edited = glisk_request_edit(*text, *size, changes->items, changes->count, limits, error);
-    free(*text);
-    *text = edited;
-    *size = edited ? strlen(edited) : 0;
+    return !file_has_extension(work->given->output, ".exr") || !lacks_format(work->text, work->size) ||
+           task_edit(work, &(text_list){(const char *[]){"/output/format=exr"}, 1}, error);
 }
 
-static glisk_request *load_request(const options *given, glisk_error *error)
+/* The total leaves out opening and closing the device, which a daemon's request does not pay for either. */
+static bool render_here(task *work, pictures *out, glisk_error *error)
 {
-    size_t size = 0;
-    char *text = file_read(given->operands.items[0], given->limits.body_bytes, &size, error);
-    if (text && size > given->limits.body_bytes) {
-        free(text);
-        glisk_error_set(error, GLISK_ERROR_TOO_LARGE, NULL, "the file is over the limit body_bytes, which is %" PRIu64,
-                        given->limits.body_bytes);
-        return NULL;
-    }
-    if (text && given->assignments.count > 0)
-        edit(&text, &size, &given->assignments, &given->limits, error);
-    if (text && ends_with(given->output, ".exr") && lacks_format(text, size))
-        edit(&text, &size, &(text_list){(const char *[]){"/output/format=exr"}, 1}, &given->limits, error);
-    glisk_request *request = text ? glisk_request_parse(text, size, &given->limits, error) : NULL;
-    free(text);
-    return request;
-}
-
-static glisk_renderer *open_renderer(const options *given, glisk_error *error)
-{
-    device_set found, chosen;
-    if (!glisk_device_list(found.devices, &found.count, error) ||
-        !devices_choose(&found, &given->devices, &chosen, error))
-        return NULL;
-    char folder[PATH_MAX];
-    file_folder(given->operands.items[0], folder);
-    glisk_renderer_desc desc = {
-        .device = chosen.devices[0].index, .library = folder, .trusted_paths = true, .limits = given->limits};
-    return glisk_renderer_create(&desc, error);
-}
-
-/* `*total_ms` leaves out opening and closing the device, which a daemon's request does not pay for either. */
-static bool render(const options *given, glisk_result *result, double *total_ms, glisk_error *error)
-{
+    if (!task_open(work, error))
+        return false;
+    glisk_result result;
     double began = clock_ms();
-    glisk_request *request = load_request(given, error);
-    double parse_ms = clock_ms() - began;
-    glisk_renderer *renderer = request ? open_renderer(given, error) : NULL;
-    began = clock_ms();
-    bool ok = renderer && glisk_renderer_render(renderer, request, NULL, result, error);
-    *total_ms = parse_ms + clock_ms() - began;
-    if (ok)
-        report_add_step(result, STEP_BEFORE, "parse", parse_ms);
-    glisk_renderer_destroy(&renderer);
-    glisk_request_destroy(&request);
+    if (!glisk_renderer_render(work->renderer, work->request, NULL, &result, error))
+        return false;
+    double rendered = clock_ms();
+    bool ok = report_encode(&result, out->files, error);
+    report_add_step(&result, STEP_BEFORE, "parse", work->parse_ms);
+    report_add_step(&result, STEP_AFTER, "encode", clock_ms() - rendered);
+    out->stats = report_stats(&result, work->parse_ms + clock_ms() - began, 0);
+    for (; out->count < result.image_count; out->count++)
+        out->kinds[out->count] = result.images[out->count].kind;
+    glisk_result_release(&result);
     return ok;
 }
 
-static bool name_image(const char *output, const glisk_result *result, size_t index, char path[PATH_MAX],
-                       glisk_error *error)
+/* The name becomes part of a file's, so only a known one is taken. */
+static bool take_picture(const cJSON *image, pictures *out)
 {
-    const glisk_image *image = &result->images[index];
-    const char *extension = extension_of(image->format);
+    glisk_image_kind kind = 0;
+    while (kind < GLISK_IMAGE_KINDS && strcmp(image->string, glisk_image_name(kind)) != 0)
+        kind++;
+    if (kind == GLISK_IMAGE_KINDS || out->count == GLISK_IMAGE_KINDS || !cJSON_IsString(image))
+        return false;
+    out->kinds[out->count] = kind;
+    image_file *file = &out->files[out->count++];
+    size_t length = strlen(image->valuestring);
+    file->bytes = malloc(BASE64_DECODE_LENGTH(length) + 1);
+    struct base64_decode_ctx decoder;
+    base64_decode_init(&decoder);
+    return file->bytes && base64_decode_update(&decoder, &file->size, file->bytes, length, image->valuestring) &&
+           base64_decode_final(&decoder);
+}
+
+static bool render_there(const task *work, pictures *out, glisk_error *error)
+{
+    size_t size;
+    char *text = task_send(work, "/v1/render", NULL, &size, error);
+    if (!text)
+        return false;
+    cJSON *answer = cJSON_ParseWithLength(text, size);
+    free(text);
+    const cJSON *images = cJSON_GetObjectItemCaseSensitive(answer, "images");
+    out->stats = cJSON_DetachItemFromObjectCaseSensitive(answer, "stats");
+    bool ok = out->stats && cJSON_IsObject(images) && images->child;
+    for (const cJSON *image = ok ? images->child : NULL; ok && image; image = image->next)
+        ok = take_picture(image, out);
+    cJSON_Delete(answer);
+    return ok ||
+           glisk_error_set(error, GLISK_ERROR_IO, NULL, "the server's answer holds no pictures that glisk can read");
+}
+
+static bool name_image(const char *output, const pictures *made, size_t index, char path[PATH_MAX], glisk_error *error)
+{
+    const char *extension = file_is_exr(made->files[index].bytes, made->files[index].size) ? ".exr" : ".png";
     int size;
-    if (result->image_count == 1) {
-        if (has_image_extension(output) && !ends_with(output, extension))
+    if (made->count == 1) {
+        if (has_image_extension(output) && !file_has_extension(output, extension))
             log_line("warning: the request sets the format, so %s holds %s data", output, extension);
         size = snprintf(path, PATH_MAX, "%s", output);
     } else if (strcmp(output, "-") == 0) {
         return glisk_error_set(error, GLISK_ERROR_INVALID, NULL, "several images cannot go to standard output");
     } else {
         size_t stem = strlen(output) - (has_image_extension(output) ? strlen(extension) : 0);
-        size = snprintf(path, PATH_MAX, "%.*s.%s%s", (int)stem, output, glisk_image_name(image->kind), extension);
+        size =
+            snprintf(path, PATH_MAX, "%.*s.%s%s", (int)stem, output, glisk_image_name(made->kinds[index]), extension);
     }
     return size < PATH_MAX || glisk_error_set(error, GLISK_ERROR_IO, NULL, "the output's name is too long");
 }
 
-static bool write_all(const options *given, const glisk_result *result, const image_file *images, const cJSON *stats,
-                      glisk_error *error)
+static bool save(const options *given, const pictures *made, glisk_error *error)
 {
+    log_warnings(cJSON_GetObjectItemCaseSensitive(made->stats, "warnings"));
     output_file files[GLISK_IMAGE_KINDS + 1];
     size_t count = 0;
-    for (; count < result->image_count; count++) {
-        files[count] = (output_file){.bytes = images[count].bytes, .size = images[count].size};
-        if (!name_image(given->output, result, count, files[count].path, error))
+    for (; count < made->count; count++) {
+        files[count] = (output_file){.bytes = made->files[count].bytes, .size = made->files[count].size};
+        if (!name_image(given->output, made, count, files[count].path, error))
             return false;
     }
-    char *text = cJSON_Print(stats);
+    char *text = cJSON_Print(made->stats);
     if (!text)
         return glisk_error_set(error, GLISK_ERROR_MEMORY, NULL, "out of memory");
     if (given->stats) {
@@ -138,61 +137,30 @@ static bool write_all(const options *given, const glisk_result *result, const im
     return ok;
 }
 
-static void log_warnings(const cJSON *stats)
-{
-    const cJSON *warnings = cJSON_GetObjectItemCaseSensitive(stats, "warnings");
-    for (const cJSON *warning = warnings ? warnings->child : NULL; warning; warning = warning->next)
-        if (cJSON_IsString(warning))
-            log_line("warning: %s", warning->valuestring);
-}
-
-static bool save(const options *given, glisk_result *result, double render_ms, glisk_error *error)
-{
-    image_file images[GLISK_IMAGE_KINDS] = {0};
-    double began = clock_ms();
-    bool ok = report_encode(result, images, error);
-    double encode_ms = clock_ms() - began;
-    report_add_step(result, STEP_AFTER, "encode", encode_ms);
-    cJSON *stats = report_stats(result, render_ms + encode_ms, 0);
-    log_warnings(stats);
-    ok = ok && write_all(given, result, images, stats, error);
-    cJSON_Delete(stats);
-    report_free_files(images);
-    return ok;
-}
-
 static const char *usage_fault(const options *given)
 {
-    const char *request = given->operands.items[0];
     if (!given->output)
         return "name the picture with -o OUT.png";
-    if (file_same(request, given->output) || (given->stats && file_same(request, given->stats)))
-        return "the output would overwrite the request";
     if (given->stats && (strcmp(given->stats, given->output) == 0 || file_same(given->stats, given->output)))
         return "-o and --stats name the same file";
-    for (size_t i = 0; i < given->assignments.count; i++)
-        if (given->assignments.items[i][0] != '/' || !strchr(given->assignments.items[i], '='))
-            return "--set takes /pointer=value, such as /output/width=640";
-    return NULL;
+    return task_usage_fault(given);
 }
 
 int command_render(const options *given)
 {
     const char *fault = usage_fault(given);
-    if (fault) {
-        log_line("%s; see `glisk render --help`", fault);
-        return STATUS_USAGE;
-    }
-    signal(SIGXFSZ, SIG_IGN); /* past a file size limit, fail the write and clean up */
+    if (fault)
+        return status_of_usage("render", fault);
     glisk_error error = {0};
-    glisk_result result = {0};
-    double render_ms = 0;
+    task work = {0};
+    pictures made = {0};
     bool ok = file_check_writable(given->output, &error) &&
-              (!given->stats || file_check_writable(given->stats, &error)) &&
-              render(given, &result, &render_ms, &error) && save(given, &result, render_ms, &error);
-    glisk_result_release(&result);
-    bool about_request = error.code != GLISK_ERROR_IO && error.code != GLISK_ERROR_DEVICE;
-    if (!ok)
-        log_error(about_request ? given->operands.items[0] : NULL, &error);
-    return ok ? STATUS_DONE : STATUS_FAILED;
+              (!given->stats || file_check_writable(given->stats, &error)) && task_load(given, &work, &error) &&
+              choose_format(&work, &error) &&
+              (given->server ? render_there(&work, &made, &error) : render_here(&work, &made, &error));
+    task_release(&work);
+    ok = ok && save(given, &made, &error);
+    report_free_files(made.files);
+    cJSON_Delete(made.stats);
+    return ok ? STATUS_DONE : status_of_error(given, &error);
 }

@@ -10,13 +10,13 @@
 #include "api/api.h"
 #include "base/clock.h"
 #include "cli/commands.h"
-#include "cli/files.h"
+#include "cli/token.h"
+#include "glisk/store.h"
 #include "http/listener.h"
 #include "http/server.h"
 #include "log.h"
 
 enum {
-    MAX_TOKEN_BYTES = 4096,
     PARSERS = 4,
     SPARE_BODIES = 2,        /* room to receive requests while the queue is full, if only to refuse them */
     DRAIN_GRACE_SECONDS = 30 /* past the deadline, for slow uploads and downloads */
@@ -24,16 +24,23 @@ enum {
 
 static bool load_token(const char *path, http_guard *guard, glisk_error *error)
 {
-    size_t size = 0;
-    char *text = file_read(path, MAX_TOKEN_BYTES, &size, error);
-    if (!text)
-        return false;
-    bool ok = size <= MAX_TOKEN_BYTES ? guard_set_token(guard, text, size, error)
-                                      : glisk_error_set(error, GLISK_ERROR_INVALID, NULL,
-                                                        "the token file is over %d bytes", MAX_TOKEN_BYTES);
-    explicit_bzero(text, size);
-    free(text);
-    return ok;
+    char *token = token_load(path, error);
+    guard->has_token = token != NULL;
+    if (token)
+        guard->token = digest_of(token, strlen(token));
+    token_destroy(&token);
+    return guard->has_token;
+}
+
+/* A default that is of no use, as in a container without a home, costs only the uploads. */
+static bool check_store(const options *given, glisk_error *error)
+{
+    if (glisk_store_check(given->data_dir, error))
+        return true;
+    if (given->data_dir != given->default_data_dir)
+        return glisk_error_set(error, error->code, NULL, "%s: %s", given->data_dir, error->detail);
+    log_line("warning: %s: %s", given->data_dir, error->detail);
+    return true;
 }
 
 static bool check_library(const char *path, glisk_error *error)
@@ -106,6 +113,8 @@ static bool serve_until_stopped(api *service, const http_server_desc *desc, cons
         return false;
     char url[128];
     address_url(address, url, sizeof url);
+    if (service->data_dir)
+        log_line("uploads are kept in %s", service->data_dir);
     log_line("version %s listening on %s", GLISK_VERSION, url);
     while (has_workers(service) && !signalled_within(250))
         continue;
@@ -123,16 +132,24 @@ static bool serve(const options *given, socket_address *address, const http_guar
     int listener = listener_open(address, error);
     if (listener < 0)
         return false;
-    api service = {.limits = given->limits, .queue = (size_t)given->queue, .timeout_seconds = given->timeout};
+    api service = {.library = given->library,
+                   .data_dir = given->data_dir,
+                   .limits = given->limits,
+                   .queue = (size_t)given->queue,
+                   .timeout_seconds = given->timeout};
     sem_init(&service.parsers, 0, PARSERS);
-    pool_desc workers = {
-        .devices = &chosen, .library = given->library, .limits = given->limits, .queue = service.queue};
+    pool_desc workers = {.devices = &chosen,
+                         .library = given->library,
+                         .data_dir = given->data_dir,
+                         .limits = given->limits,
+                         .queue = service.queue};
     service.workers = pool_create(&workers, error);
     http_server_desc desc = {.listener = listener,
                              .guard = *guard,
                              .routes = API_ROUTES,
                              .user = &service,
                              .body_bytes = given->limits.body_bytes,
+                             .file_bytes = given->limits.asset_bytes,
                              .bodies = service.queue + chosen.count + SPARE_BODIES};
     bool ok = service.workers && serve_until_stopped(&service, &desc, address, error);
     pool_destroy(&service.workers);
@@ -155,7 +172,7 @@ int command_serve(const options *given)
     }
     http_guard guard = {.local_name = address_is_loopback(&address) ? given->host : NULL};
     bool ok = (!given->token_file || load_token(given->token_file, &guard, &error)) &&
-              (!given->library || check_library(given->library, &error));
+              (!given->library || check_library(given->library, &error)) && check_store(given, &error);
     if (ok) {
         prepare_process();
         ok = serve(given, &address, &guard, &error);

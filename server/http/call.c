@@ -13,12 +13,24 @@ const char *http_call_header(const http_call *call, const char *name)
     return MHD_lookup_connection_value(call->connection, MHD_HEADER_KIND, name);
 }
 
+const char *http_call_parameter(const http_call *call, const char *name)
+{
+    return MHD_lookup_connection_value(call->connection, MHD_GET_ARGUMENT_KIND, name);
+}
+
 void http_reply_bytes(http_reply *reply, const char *type, void *body, size_t size)
 {
     reply->status = MHD_HTTP_OK;
     reply->type = type;
     reply->body = body;
     reply->size = size;
+}
+
+void http_reply_file(http_reply *reply, const char *type, int file, size_t size)
+{
+    http_reply_bytes(reply, type, NULL, size);
+    reply->has_file = true;
+    reply->file = file;
 }
 
 void http_reply_text(http_reply *reply, const char *type, char *text)
@@ -68,7 +80,8 @@ static void reply_with_problem(http_reply *reply, unsigned status, const glisk_e
     reply->type = "application/problem+json";
     if (status == MHD_HTTP_TOO_MANY_REQUESTS || status == MHD_HTTP_SERVICE_UNAVAILABLE)
         http_reply_header(reply, "Retry-After", "1");
-    if (status == MHD_HTTP_INTERNAL_SERVER_ERROR || status == MHD_HTTP_GATEWAY_TIMEOUT)
+    if (status == MHD_HTTP_INTERNAL_SERVER_ERROR || status == MHD_HTTP_GATEWAY_TIMEOUT ||
+        status == MHD_HTTP_INSUFFICIENT_STORAGE)
         log_line("answered %u: %s", status, error->detail);
 }
 
@@ -82,6 +95,8 @@ static unsigned status_of(glisk_error_code code)
     case GLISK_ERROR_INVALID:
     case GLISK_ERROR_MISSING:
         return 422;
+    case GLISK_ERROR_FULL:
+        return 507;
     default:
         return 500;
     }

@@ -12,7 +12,9 @@ enum { HTTP_MAX_REPLY_HEADERS = 3 };
 typedef struct {
     struct MHD_Connection *connection;
     int socket;
-    char *body; /* from malloc, with a terminator; a handler may take it and leave NULL */
+    const char *path_rest; /* what the route's * stands for */
+    void *stream;          /* what an http_stream keeps for this call */
+    char *body;            /* from malloc, with a terminator; a handler may take it and leave NULL */
     size_t body_size;
     double received_at; /* on clock_ms: when the body was complete */
 } http_call;
@@ -20,7 +22,9 @@ typedef struct {
 typedef struct {
     unsigned status;
     const char *type;
-    void *body; /* from malloc; NULL says that memory ran out */
+    void *body; /* from malloc; NULL, without a file, says that memory ran out */
+    bool has_file;
+    int file;
     size_t size;
     struct {
         const char *name;
@@ -29,22 +33,33 @@ typedef struct {
     size_t header_count;
 } http_reply;
 
+/* Takes a body piece by piece, so that it is never held in memory. Giving `reply` a status refuses the call. */
+typedef struct {
+    void (*begin)(void *user, http_call *call, http_reply *reply);
+    void (*add)(http_call *call, const char *bytes, size_t size, http_reply *reply);
+    void (*end)(http_call *call); /* if `begin` set call->stream: after the handler, a refusal or a hang-up */
+} http_stream;
+
 typedef struct {
     const char *method; /* GET answers HEAD too */
-    const char *path;
+    const char *path;   /* may end with *, for any rest */
     enum {
         ROUTE_OPEN, /* needs no token */
         ROUTE_READ,
         ROUTE_WORK, /* has a body; refused while draining, and a drain waits for it */
     } kind;
     void (*handle)(void *user, http_call *call, http_reply *reply);
+    bool takes_file;           /* the body may have `file_bytes`, rather than `body_bytes` */
+    const http_stream *stream; /* NULL to collect the body */
 } http_route;
 
 /* NULL when absent. */
 const char *http_call_header(const http_call *call, const char *name);
+const char *http_call_parameter(const http_call *call, const char *name);
 
-/* These take `body`, `text` or `json` over. */
+/* These take `body`, `file`, `text` or `json` over. */
 void http_reply_bytes(http_reply *reply, const char *type, void *body, size_t size);
+void http_reply_file(http_reply *reply, const char *type, int file, size_t size);
 void http_reply_text(http_reply *reply, const char *type, char *text);
 void http_reply_json(http_reply *reply, cJSON *json);
 

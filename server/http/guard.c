@@ -20,24 +20,6 @@ static void trim(const char **text, size_t *size)
         --*size;
 }
 
-bool guard_set_token(http_guard *guard, const char *text, size_t size, glisk_error *error)
-{
-    if (size >= 3 && memcmp(text, "\xEF\xBB\xBF", 3) == 0) {
-        text += 3;
-        size -= 3;
-    }
-    trim(&text, &size);
-    if (size == 0)
-        return glisk_error_set(error, GLISK_ERROR_INVALID, NULL, "the token file is empty");
-    for (size_t i = 0; i < size; i++)
-        if (iscntrl((unsigned char)text[i]))
-            return glisk_error_set(error, GLISK_ERROR_INVALID, NULL,
-                                   "the token file must hold one line of ASCII or UTF-8 text (is it UTF-16?)");
-    guard->has_token = true;
-    guard->token = digest_of(text, size);
-    return true;
-}
-
 /* Comparing hashes, in constant time, gives away neither the token's bytes nor its length. */
 static bool token_matches(const http_guard *guard, const char *authorization)
 {

@@ -11,9 +11,6 @@ typedef struct {
     const char *local_name; /* the loopback name or address that the daemon listens on; NULL beyond loopback */
 } http_guard;
 
-/* Takes the token from a file's text, less a byte order mark and the white space around it. */
-bool guard_set_token(http_guard *guard, const char *text, size_t size, glisk_error *error);
-
 /* Fills `refusal` and returns false if the call may not go on. */
 bool guard_admits(const http_guard *guard, const http_call *call, bool needs_token, http_reply *refusal);
 

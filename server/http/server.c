@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/clock.h"
 
@@ -42,10 +43,16 @@ static bool route_takes(const http_route *route, const char *method)
     return strcmp(route->method, method) == 0 || (strcmp(route->method, "GET") == 0 && strcmp(method, "HEAD") == 0);
 }
 
+static bool route_matches(const http_route *route, const char *path)
+{
+    size_t fixed = strcspn(route->path, "*");
+    return strncmp(route->path, path, fixed) == 0 && (route->path[fixed] || !path[fixed]);
+}
+
 static const http_route *find_route(const http_server *server, const char *method, const char *path)
 {
     for (const http_route *route = server->desc.routes; route->path; route++)
-        if (strcmp(route->path, path) == 0 && route_takes(route, method))
+        if (route_matches(route, path) && route_takes(route, method))
             return route;
     return NULL;
 }
@@ -57,7 +64,7 @@ static void refuse_unrouted(const http_server *server, const char *method, const
         size_t used = strlen(known);
         snprintf(known + used, sizeof known - used, "%s%s %s", used ? ", " : "", route->method, route->path);
         used = strlen(allowed);
-        if (strcmp(route->path, path) == 0)
+        if (route_matches(route, path))
             snprintf(allowed + used, sizeof allowed - used, "%s%s%s", used ? ", " : "", route->method,
                      route_takes(route, "HEAD") ? ", HEAD" : "");
     }
@@ -69,9 +76,15 @@ static void refuse_unrouted(const http_server *server, const char *method, const
     http_reply_header(reply, "Allow", allowed);
 }
 
-static void refuse_too_large(const http_server *server, http_reply *reply)
+static uint64_t most_bytes(const http_server *server, const exchange *ex)
 {
-    http_reply_problem(reply, 413, "the body is over the limit body_bytes, which is %" PRIu64, server->desc.body_bytes);
+    return ex->route->takes_file ? server->desc.file_bytes : server->desc.body_bytes;
+}
+
+static void refuse_too_large(const http_server *server, exchange *ex)
+{
+    http_reply_problem(&ex->reply, 413, "the body is over the limit %s, which is %" PRIu64,
+                       ex->route->takes_file ? "asset_bytes" : "body_bytes", most_bytes(server, ex));
 }
 
 static uint64_t declared_size(const http_call *call)
@@ -95,18 +108,34 @@ static void screen(http_server *server, exchange *ex, const char *method, const 
     server->working += ex->working;
     if (ex->working && server->draining)
         http_reply_problem(&ex->reply, 503, "the daemon is draining, and takes no new work");
-    else if (declared_size(&ex->call) > server->desc.body_bytes)
-        refuse_too_large(server, &ex->reply);
+    else if (declared_size(&ex->call) > most_bytes(server, ex))
+        refuse_too_large(server, ex);
+    else if (ex->route->stream)
+        ex->route->stream->begin(server->desc.user, &ex->call, &ex->reply);
+}
+
+/* Takes the reply's body or file over. */
+static struct MHD_Response *make_response(http_reply *reply)
+{
+    struct MHD_Response *response = NULL;
+    if (reply->has_file) {
+        response = MHD_create_response_from_fd64(reply->size, reply->file);
+        if (!response)
+            close(reply->file);
+    } else if (reply->body) {
+        response = MHD_create_response_from_buffer(reply->size, reply->body, MHD_RESPMEM_MUST_FREE);
+        if (response)
+            reply->body = NULL;
+    }
+    return response;
 }
 
 static enum MHD_Result send_reply(const http_server *server, exchange *ex)
 {
     http_reply *reply = &ex->reply;
-    struct MHD_Response *response =
-        reply->body ? MHD_create_response_from_buffer(reply->size, reply->body, MHD_RESPMEM_MUST_FREE) : NULL;
+    struct MHD_Response *response = make_response(reply);
     if (!response)
         return MHD_NO;
-    reply->body = NULL;
     MHD_add_response_header(response, "Content-Type", reply->type);
     MHD_add_response_header(response, "X-Content-Type-Options", "nosniff");
     for (size_t i = 0; i < reply->header_count; i++)
@@ -135,6 +164,9 @@ static enum MHD_Result begin(http_server *server, struct MHD_Connection *connect
 
 static void drop_body(http_server *server, exchange *ex)
 {
+    if (ex->call.stream)
+        ex->route->stream->end(&ex->call);
+    ex->call.stream = NULL;
     free(ex->call.body);
     ex->call.body = NULL;
     server->held_bytes -= ex->capacity;
@@ -147,12 +179,13 @@ static bool make_room(http_server *server, exchange *ex, size_t needed)
     if (ex->call.body && needed <= ex->capacity)
         return true;
     size_t capacity = needed > 2 * ex->capacity ? needed : 2 * ex->capacity;
-    if (capacity > server->desc.body_bytes)
-        capacity = server->desc.body_bytes;
+    if (capacity > most_bytes(server, ex))
+        capacity = most_bytes(server, ex);
     server->held_bytes += capacity - ex->capacity;
     ex->capacity = capacity;
-    bool within = (double)server->held_bytes <= (double)server->desc.body_bytes * (double)server->desc.bodies;
-    char *body = within ? realloc(ex->call.body, capacity + 1) : NULL;
+    double budget = (double)server->desc.body_bytes * (double)server->desc.bodies +
+                    (ex->route->takes_file ? (double)server->desc.file_bytes : 0);
+    char *body = (double)server->held_bytes <= budget ? realloc(ex->call.body, capacity + 1) : NULL;
     if (body)
         ex->call.body = body;
     return body != NULL;
@@ -161,8 +194,11 @@ static bool make_room(http_server *server, exchange *ex, size_t needed)
 static void append(http_server *server, exchange *ex, const char *bytes, size_t size)
 {
     http_call *call = &ex->call;
-    if (size > server->desc.body_bytes - call->body_size) {
-        refuse_too_large(server, &ex->reply);
+    if (size > most_bytes(server, ex) - call->body_size) {
+        refuse_too_large(server, ex);
+    } else if (ex->route->stream) {
+        call->body_size += size;
+        ex->route->stream->add(call, bytes, size, &ex->reply);
     } else if (!make_room(server, ex, call->body_size + size)) {
         http_reply_problem(&ex->reply, 429, "the queue is full: too many bodies are being held; try again shortly");
     } else {
@@ -186,11 +222,12 @@ static enum MHD_Result receive(http_server *server, exchange *ex, const char *by
     return MHD_YES;
 }
 
-static enum MHD_Result answer(http_server *server, exchange *ex)
+static enum MHD_Result answer(http_server *server, exchange *ex, const char *path)
 {
     if (!ex->reply.status && ex->route->kind == ROUTE_WORK)
         append(server, ex, "", 0); /* an empty body is a text too */
     if (!ex->reply.status) {
+        ex->call.path_rest = path + strcspn(ex->route->path, "*");
         ex->call.received_at = clock_ms();
         /* Time in the handler is not idleness. Turning the timeout on again restarts it. */
         MHD_set_connection_option(ex->call.connection, MHD_CONNECTION_OPTION_TIMEOUT, 0U);
@@ -208,7 +245,7 @@ static enum MHD_Result on_request(void *server, struct MHD_Connection *connectio
     if (!*state)
         return begin(server, connection, method, path, state);
     if (*size == 0)
-        return answer(server, *state);
+        return answer(server, *state, path);
     size_t received = *size;
     *size = 0;
     return receive(server, *state, bytes, received);

@@ -16,7 +16,8 @@ typedef struct {
     const http_route *routes; /* ended by a row with no path */
     void *user;               /* for the handlers */
     uint64_t body_bytes;      /* of one request */
-    size_t bodies;            /* the server holds at most this many times `body_bytes` at once */
+    uint64_t file_bytes;      /* of one request whose route takes a file */
+    size_t bodies;            /* the server holds at most this many times `body_bytes` at once, and one file more */
 } http_server_desc;
 
 http_server *http_server_start(const http_server_desc *desc, glisk_error *error);

@@ -81,6 +81,15 @@ bool channel_read_result(int channel, glisk_result *result, worker_times *times)
     return ok;
 }
 
+char *channel_read_file(int channel, const message *head)
+{
+    char *file = head->size < SIZE_MAX ? calloc(head->size + 1, 1) : NULL;
+    if (file && channel_read(channel, file, head->size))
+        return file;
+    free(file);
+    return NULL;
+}
+
 bool channel_read_error(int channel, glisk_error *error)
 {
     bool ok = channel_read(channel, error, sizeof *error);

@@ -2,7 +2,7 @@
  * travel as they lie in memory.
  *
  *   daemon: SETUP                 worker: HEARTBEAT..., then READY or FAILED
- *   daemon: a job, maybe CANCEL   worker: STARTED, HEARTBEAT..., then RESULT or FAILED
+ *   daemon: a job, maybe CANCEL   worker: STARTED, HEARTBEAT..., then RESULT, FILE or FAILED
  *
  * An idle worker sends HEARTBEAT too. A CANCEL that crosses the answer is ignored. */
 #ifndef GLISK_WORKERS_CHANNEL_H
@@ -15,13 +15,18 @@
 enum { CHANNEL_WORKER_FD = 3 };
 
 typedef enum {
-    MESSAGE_SETUP,  /* then a worker_setup */
-    MESSAGE_RENDER, /* a job: then the request's text */
+    MESSAGE_SETUP, /* then a worker_setup */
+    /* The jobs: then the body of the call, a zero byte, and a text, the argument. */
+    MESSAGE_RENDER,
+    MESSAGE_BAKE, /* the argument is the probe's name */
+    MESSAGE_INSPECT,
+    MESSAGE_MATERIAL, /* the argument is a suffix file, or empty */
     MESSAGE_CANCEL,
     MESSAGE_READY,
     MESSAGE_STARTED,
     MESSAGE_HEARTBEAT,
     MESSAGE_RESULT, /* then what channel_send_result adds */
+    MESSAGE_FILE,   /* then its bytes: the answer to every job but RENDER */
     MESSAGE_FAILED, /* then a glisk_error */
 } message_type;
 
@@ -32,7 +37,7 @@ typedef struct {
 
 typedef struct {
     int device;
-    char library[PATH_MAX]; /* empty for none */
+    char library[PATH_MAX], data_dir[PATH_MAX]; /* empty for none */
     glisk_limits limits;
 } worker_setup;
 
@@ -46,8 +51,10 @@ bool channel_read(int channel, void *bytes, size_t size);
 bool channel_send(int channel, message_type type, const void *payload, size_t size);
 bool channel_send_result(int channel, const glisk_result *result, const worker_times *times);
 
-/* These read what follows MESSAGE_RESULT and MESSAGE_FAILED. A worker decodes users' files, so its word is checked. */
+/* These read what follows MESSAGE_RESULT, MESSAGE_FILE and MESSAGE_FAILED. A worker decodes users' files, so its word
+ * is checked. A file gets a terminator, and the caller frees it. */
 bool channel_read_result(int channel, glisk_result *result, worker_times *times);
+char *channel_read_file(int channel, const message *head);
 bool channel_read_error(int channel, glisk_error *error);
 
 #endif

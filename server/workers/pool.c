@@ -27,6 +27,7 @@ static int add_supervisor(pool *workers, const pool_desc *desc)
     added->setup.device = added->device.index;
     added->setup.limits = desc->limits;
     snprintf(added->setup.library, sizeof added->setup.library, "%s", desc->library ? desc->library : "");
+    snprintf(added->setup.data_dir, sizeof added->setup.data_dir, "%s", desc->data_dir ? desc->data_dir : "");
     added->queue = &workers->queue;
     added->stop = workers->stop;
     int failure = pthread_create(&added->thread, NULL, supervisor_run, added);
@@ -109,7 +110,7 @@ job_outcome pool_run(pool *workers, const job_order *order, job_answer *answer)
     job_outcome outcome = await(workers, asked, order);
     if (outcome == JOB_ANSWERED) {
         *answer = asked->answer;
-        asked->answer.result = (glisk_result){0};
+        asked->answer = (job_answer){0};
     }
     queue_leave(&workers->queue, asked);
     return outcome;

@@ -9,8 +9,8 @@
 typedef struct pool pool;
 
 typedef struct {
-    const device_set *devices; /* one worker each */
-    const char *library;       /* may be NULL */
+    const device_set *devices;      /* one worker each */
+    const char *library, *data_dir; /* may be NULL */
     glisk_limits limits;
     size_t queue; /* how many requests may wait beside those that run */
 } pool_desc;
@@ -34,7 +34,7 @@ void pool_destroy(pool **workers);
 bool pool_take_place(pool *workers);
 void pool_give_place(pool *workers);
 
-/* Blocks until the job is answered, well or badly, or is no longer wanted. The caller releases `answer->result`. */
+/* Blocks until the job is answered, well or badly, or is no longer wanted. The caller calls job_answer_release. */
 job_outcome pool_run(pool *workers, const job_order *order, job_answer *answer);
 
 size_t pool_size(const pool *workers);

@@ -6,6 +6,13 @@
 
 #include "base/clock.h"
 
+void job_answer_release(job_answer *answer)
+{
+    glisk_result_release(&answer->result);
+    free(answer->file);
+    answer->file = NULL;
+}
+
 bool queue_init(job_queue *queue)
 {
     pthread_mutex_init(&queue->lock, NULL);
@@ -22,7 +29,7 @@ void queue_destroy(job_queue *queue)
 
 static void job_free(job *done)
 {
-    glisk_result_release(&done->answer.result);
+    job_answer_release(&done->answer);
     close(done->finished);
     close(done->abandoned);
     free(done->payload);

@@ -14,7 +14,9 @@
 
 typedef struct {
     bool ok;
-    glisk_result result;
+    glisk_result result; /* of a render */
+    char *file;          /* of any other job; with a terminator */
+    size_t file_size;
     glisk_error error;
     worker_times times;
     double taken_at; /* on clock_ms */
@@ -37,6 +39,8 @@ typedef struct {
     TAILQ_HEAD(, job) jobs;
     int pending; /* readable while a job waits */
 } job_queue;
+
+void job_answer_release(job_answer *answer);
 
 bool queue_init(job_queue *queue);
 void queue_destroy(job_queue *queue);

@@ -21,12 +21,19 @@ static bool stopping(const supervisor *self, int timeout_ms)
     return poll(&stop, 1, timeout_ms) > 0;
 }
 
-static bool read_answer(supervisor *self, const message *head, job_answer *answer)
+static bool read_answer(supervisor *self, const message *head, job *taken)
 {
+    job_answer *answer = &taken->answer;
     int channel = self->worker.channel;
     if (head->type == MESSAGE_FAILED)
         return channel_read_error(channel, &answer->error);
-    answer->ok = head->type == MESSAGE_RESULT && channel_read_result(channel, &answer->result, &answer->times);
+    if (taken->kind == MESSAGE_RENDER) {
+        answer->ok = head->type == MESSAGE_RESULT && channel_read_result(channel, &answer->result, &answer->times);
+    } else if (head->type == MESSAGE_FILE) {
+        answer->file = channel_read_file(channel, head);
+        answer->file_size = head->size;
+        answer->ok = answer->file != NULL;
+    }
     return answer->ok;
 }
 
@@ -39,7 +46,7 @@ static bool await_answer(supervisor *self, job *taken)
         channel_send(self->worker.channel, MESSAGE_CANCEL, NULL, 0);
         event = process_wait(&self->worker, -1, self->stop, CANCEL_PATIENCE, &head);
     }
-    return event == PROCESS_SPOKE && read_answer(self, &head, &taken->answer);
+    return event == PROCESS_SPOKE && read_answer(self, &head, taken);
 }
 
 static bool hand_over(supervisor *self, const job *taken)

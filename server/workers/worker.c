@@ -3,11 +3,12 @@
 #include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/prctl.h>
 
 #include "base/clock.h"
 #include "log.h"
-#include "workers/channel.h"
+#include "workers/jobs.h"
 
 enum { HEARTBEAT_MS = 500 };
 
@@ -45,17 +46,11 @@ static bool keep_going(void *user)
     return !self->cancelled;
 }
 
-static bool render(worker *self, const glisk_request *request, glisk_result *result, glisk_error *error)
-{
-    self->cancelled = false;
-    glisk_progress progress = {.keep_going = keep_going, .user = self};
-    return glisk_renderer_render(self->renderer, request, &progress, result, error);
-}
-
 static bool start(worker *self, glisk_error *error)
 {
     glisk_renderer_desc desc = {.device = self->setup.device,
                                 .library = *self->setup.library ? self->setup.library : NULL,
+                                .data_dir = *self->setup.data_dir ? self->setup.data_dir : NULL,
                                 .limits = self->setup.limits};
     self->renderer = glisk_renderer_create(&desc, error);
     if (!self->renderer)
@@ -63,7 +58,8 @@ static bool start(worker *self, glisk_error *error)
     glisk_limits limits = glisk_limits_default();
     glisk_request *request = glisk_request_parse(WARM_UP, sizeof WARM_UP - 1, &limits, error);
     glisk_result result = {0};
-    bool ok = request && render(self, request, &result, error);
+    bool ok =
+        request && glisk_renderer_render(self->renderer, request, &(glisk_progress){keep_going, self}, &result, error);
     glisk_result_release(&result);
     glisk_request_destroy(&request);
     /* An operator's limits may be too tight even for this scene, which says nothing about the device. */
@@ -76,26 +72,32 @@ static bool send_failure(const glisk_error *error)
     return channel_send(CHANNEL_WORKER_FD, MESSAGE_FAILED, error, sizeof *error) && error->code != GLISK_ERROR_DEVICE;
 }
 
-static bool serve_render(worker *self, const char *text, size_t size)
+static bool serve_job(worker *self, job_function *run, const message *head)
 {
-    glisk_error error = {0};
-    double begun = clock_ms();
-    glisk_request *request = glisk_request_parse(text, size, &self->setup.limits, &error);
-    double parsed = clock_ms();
-    glisk_result result = {0};
-    bool rendered = request && render(self, request, &result, &error);
-    worker_times times = {.parse_ms = parsed - begun, .work_ms = clock_ms() - parsed};
-    bool ok = rendered ? channel_send_result(CHANNEL_WORKER_FD, &result, &times) : send_failure(&error);
-    glisk_result_release(&result);
-    glisk_request_destroy(&request);
+    char *payload = channel_read_file(CHANNEL_WORKER_FD, head);
+    const char *body_end = payload ? memrchr(payload, '\0', head->size) : NULL;
+    bool ok = body_end && channel_send(CHANNEL_WORKER_FD, MESSAGE_STARTED, NULL, 0);
+    if (ok) {
+        job_input input = {.setup = &self->setup,
+                           .renderer = self->renderer,
+                           .progress = {keep_going, self},
+                           .body = payload,
+                           .argument = body_end + 1,
+                           .size = (size_t)(body_end - payload)};
+        glisk_error error = {0};
+        self->cancelled = false;
+        ok = run(&input, &error) || send_failure(&error);
+    }
+    free(payload);
     return ok;
 }
 
 static const struct {
     message_type kind;
-    bool (*serve)(worker *self, const char *payload, size_t size);
+    job_function *run;
 } JOBS[] = {
-    {MESSAGE_RENDER, serve_render},
+    {MESSAGE_RENDER, job_render},
+    {MESSAGE_MATERIAL, job_material},
 };
 
 static bool serve_next(worker *self)
@@ -105,15 +107,9 @@ static bool serve_next(worker *self)
     message head;
     if (!channel_read(CHANNEL_WORKER_FD, &head, sizeof head))
         return false;
-    for (size_t i = 0; i < sizeof JOBS / sizeof *JOBS; i++) {
-        if (JOBS[i].kind != head.type)
-            continue;
-        char *payload = malloc(head.size + 1);
-        bool ok = payload && channel_read(CHANNEL_WORKER_FD, payload, head.size) &&
-                  channel_send(CHANNEL_WORKER_FD, MESSAGE_STARTED, NULL, 0) && JOBS[i].serve(self, payload, head.size);
-        free(payload);
-        return ok;
-    }
+    for (size_t i = 0; i < sizeof JOBS / sizeof *JOBS; i++)
+        if (JOBS[i].kind == head.type)
+            return serve_job(self, JOBS[i].run, &head);
     return head.type == MESSAGE_CANCEL;
 }
 

@@ -14,12 +14,13 @@ import time
 ROOT = pathlib.Path(__file__).resolve().parents[2]
 BINARY = pathlib.Path(os.environ.get("GLISK_BINARY", ROOT / "build" / "glisk"))
 PATIENCE = 300  # seconds: reached only when something is broken
+DATA_HOME = tempfile.TemporaryDirectory(prefix="glisk-test-")
 
 
 def environment(extra=None):
-    """This process's environment, less any glisk settings of the person who runs the tests."""
+    """This process's environment, less any glisk settings and the asset store of the person who runs the tests."""
     kept = {name: value for name, value in os.environ.items() if not name.startswith("GLISK_")}
-    return {**kept, **(extra or {})}
+    return {**kept, "XDG_DATA_HOME": DATA_HOME.name, **(extra or {})}
 
 
 def run_glisk(*arguments, env=None, binary=BINARY, **options):
@@ -53,20 +54,23 @@ class Reply:
 
 
 class Daemon:
-    """`with Daemon("--queue", 1) as daemon:` serves on a free port, with an empty folder as `daemon.library`."""
+    """`with Daemon("--queue", 1) as daemon:` serves on a free port, with an empty `daemon.library` and `data_dir`."""
 
     def __init__(self, *flags, env=None, wait_ready=True):
         self._scratch = tempfile.TemporaryDirectory(prefix="glisk-test-")
         self._log = pathlib.Path(self._scratch.name, "log")
         self.library = pathlib.Path(self._scratch.name, "library")
         self.library.mkdir()
+        self.data_dir = pathlib.Path(self._scratch.name, "glisk")
         self.expected_status = 0
+        env = {"XDG_DATA_HOME": self._scratch.name, **(env or {})}
         command = [BINARY, "serve", "--port", "0", "--library", self.library, *map(str, flags)]
         with self._log.open("wb") as log:
             self.process = subprocess.Popen(command, env=environment(env), stdin=subprocess.DEVNULL, stdout=log,
                                             stderr=log)
         try:
             self.port = int(self.wait_for_log(r"listening on http://\S+:(\d+)").group(1))
+            self.url = f"http://127.0.0.1:{self.port}"
             if wait_ready:
                 self.wait_ready()
         except BaseException:

@@ -1,0 +1,85 @@
+#include "api/job.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/clock.h"
+#include "glisk/store.h"
+
+/* A bad request, or one that awaits uploads, is answered without waiting behind good ones. The worker parses the text
+ * again, which costs less than keeping a second form of every field to send it. */
+static bool validate(api *service, job_call *job)
+{
+    while (sem_wait(&service->parsers) != 0)
+        continue;
+    double began = clock_ms();
+    glisk_request *request =
+        glisk_request_parse(job->call->body, job->call->body_size, &service->limits, &job->answer.error);
+    bool valid = request && glisk_store_has_assets(service->data_dir, request, &job->answer.error);
+    glisk_library_add_missing(service->library, request, &job->answer.error);
+    glisk_request_destroy(&request);
+    job->parse_ms = clock_ms() - began;
+    sem_post(&service->parsers);
+    return valid;
+}
+
+static void reply_late(const api *service, http_reply *reply)
+{
+    size_t failed = pool_count(service->workers, WORKER_FAILED);
+    if (failed == pool_size(service->workers))
+        http_reply_problem(reply, 503, "no worker could be started");
+    else
+        http_reply_problem(reply, 504,
+                           "the deadline of %g s passed; ask for fewer pixels or samples, or raise --timeout",
+                           service->timeout_seconds);
+}
+
+/* Takes the call's body and appends the argument, as channel.h lays a job out. */
+static char *take_payload(job_call *job, size_t *size)
+{
+    http_call *call = job->call;
+    const char *argument = job->argument ? job->argument : "";
+    *size = call->body_size + 1 + strlen(argument);
+    char *payload = realloc(call->body, *size + 1);
+    if (!payload)
+        return NULL;
+    call->body = NULL;
+    stpcpy(payload + call->body_size + 1, argument);
+    return payload;
+}
+
+static void run(api *service, job_call *job)
+{
+    http_call *call = job->call;
+    job_order order = {
+        .kind = job->kind, .deadline = call->received_at + service->timeout_seconds * 1000, .client = call->socket};
+    order.payload = take_payload(job, &order.size);
+    if (!order.payload) {
+        http_reply_problem(job->reply, 500, "out of memory for the request");
+        return;
+    }
+    job_outcome outcome = pool_run(service->workers, &order, &job->answer);
+    job->queue_ms = job->answer.taken_at - call->received_at - job->parse_ms;
+    if (outcome == JOB_LATE)
+        reply_late(service, job->reply);
+    else if (outcome == JOB_CLIENT_GONE)
+        http_reply_problem(job->reply, 400, "the client closed its side of the connection, which cancels a request");
+    else if (job->answer.ok)
+        job->reply_with(job);
+    else
+        http_reply_error(job->reply, &job->answer.error);
+    job_answer_release(&job->answer);
+}
+
+void job_call_run(api *service, job_call *job)
+{
+    if (!pool_take_place(service->workers)) {
+        http_reply_problem(job->reply, 429, "the queue of %zu is full; try again shortly", service->queue);
+        return;
+    }
+    if (job->kind == MESSAGE_MATERIAL || validate(service, job))
+        run(service, job);
+    else
+        http_reply_error(job->reply, &job->answer.error);
+    pool_give_place(service->workers);
+}

@@ -1,0 +1,21 @@
+/* What the calls that need a worker share: a place in the queue, validation, the wait, and every kind of refusal. */
+#ifndef GLISK_API_JOB_H
+#define GLISK_API_JOB_H
+
+#include "api/api.h"
+
+typedef struct job_call {
+    message_type kind;
+    const char *argument;                     /* goes to the worker beside the body; may be NULL */
+    void (*reply_with)(struct job_call *job); /* called only when the worker has succeeded */
+    http_call *call;
+    http_reply *reply;
+
+    job_answer answer;
+    double parse_ms, queue_ms;
+} job_call;
+
+/* Answers the call. `job` has its first five members set. */
+void job_call_run(api *service, job_call *job);
+
+#endif

@@ -1,0 +1,87 @@
+#include "cli/task.h"
+
+#include <cJSON.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/clock.h"
+#include "cli/files.h"
+
+const char *task_usage_fault(const options *given)
+{
+    const char *request = given->operands.items[0];
+    if ((given->output && file_same(request, given->output)) || (given->stats && file_same(request, given->stats)))
+        return "the output would overwrite the request";
+    for (size_t i = 0; i < given->assignments.count; i++)
+        if (given->assignments.items[i][0] != '/' || !strchr(given->assignments.items[i], '='))
+            return "--set takes /pointer=value, such as /output/width=640";
+    return NULL;
+}
+
+bool task_edit(task *work, const text_list *assignments, glisk_error *error)
+{
+    if (assignments->count == 0)
+        return true;
+    char *edited =
+        glisk_request_edit(work->text, work->size, assignments->items, assignments->count, &work->given->limits, error);
+    free(work->text);
+    work->text = edited;
+    work->size = edited ? strlen(edited) : 0;
+    return edited != NULL;
+}
+
+bool task_load(const options *given, task *work, glisk_error *error)
+{
+    *work = (task){.given = given};
+    file_folder(given->operands.items[0], work->folder);
+    work->text = file_read(given->operands.items[0], given->limits.body_bytes, &work->size, error);
+    if (work->text && work->size > given->limits.body_bytes)
+        return glisk_error_set(error, GLISK_ERROR_TOO_LARGE, NULL,
+                               "the file is over the limit body_bytes, which is %" PRIu64, given->limits.body_bytes);
+    return work->text && task_edit(work, &given->assignments, error);
+}
+
+bool task_load_model(const options *given, task *work, glisk_error *error)
+{
+    const char *model = given->operands.items[0], *slash = strrchr(model, '/');
+    *work = (task){.given = given, .typed_path = slash ? slash + 1 : model};
+    file_folder(model, work->folder);
+    cJSON *request = cJSON_CreateObject();
+    cJSON *objects = cJSON_AddObjectToObject(cJSON_AddObjectToObject(request, "scene"), "objects");
+    cJSON *object = cJSON_AddObjectToObject(objects, "model");
+    if (cJSON_AddStringToObject(object, "shape", "model") && cJSON_AddStringToObject(object, "asset", work->typed_path))
+        work->text = cJSON_PrintUnformatted(request);
+    cJSON_Delete(request);
+    if (!work->text)
+        return glisk_error_set(error, GLISK_ERROR_MEMORY, NULL, "out of memory");
+    work->size = strlen(work->text);
+    return task_edit(work, &given->assignments, error);
+}
+
+bool task_open(task *work, glisk_error *error)
+{
+    const options *given = work->given;
+    double began = clock_ms();
+    work->request = glisk_request_parse(work->text, work->size, &given->limits, error);
+    work->parse_ms = clock_ms() - began;
+    device_set found, chosen;
+    if (!work->request || !glisk_device_list(found.devices, &found.count, error) ||
+        !devices_choose(&found, &given->devices, &chosen, error))
+        return false;
+    glisk_renderer_desc desc = {.device = chosen.devices[0].index,
+                                .library = work->folder,
+                                .data_dir = given->data_dir,
+                                .trusted_paths = true,
+                                .limits = given->limits};
+    work->renderer = glisk_renderer_create(&desc, error);
+    return work->renderer != NULL;
+}
+
+void task_release(task *work)
+{
+    glisk_renderer_destroy(&work->renderer);
+    glisk_request_destroy(&work->request);
+    free(work->text);
+    work->text = NULL;
+}

@@ -1,0 +1,41 @@
+/* What `render`, `bake` and `inspect` share: a request from the command line, to run here or on a daemon. */
+#ifndef GLISK_CLI_TASK_H
+#define GLISK_CLI_TASK_H
+
+#include "cli/options.h"
+#include "glisk/renderer.h"
+
+typedef struct {
+    const options *given;
+    char folder[PATH_MAX];  /* where its relative paths start */
+    const char *typed_path; /* the model that the command names in place of a request; else NULL */
+    char *text;
+    size_t size;
+
+    /* After task_open. */
+    glisk_request *request;
+    glisk_renderer *renderer;
+    double parse_ms;
+} task;
+
+/* What is wrong with --set, or with an output that is given; NULL if nothing. */
+const char *task_usage_fault(const options *given);
+
+/* Reads the request that the command names, and applies --set. The caller calls task_release, also on failure. */
+bool task_load(const options *given, task *work, glisk_error *error);
+
+/* The same for a request that holds only the model that the command names. */
+bool task_load_model(const options *given, task *work, glisk_error *error);
+
+bool task_edit(task *work, const text_list *assignments, glisk_error *error);
+
+/* Parses the request and opens a device. */
+bool task_open(task *work, glisk_error *error);
+
+/* Posts the request to `path` on the daemon, with the files that it lacks. `probe` may be NULL. Returns the answer,
+ * with a terminator, for the caller to free. In errors, and in an answer that is JSON, ids become paths again. */
+char *task_send(const task *work, const char *path, const char *probe, size_t *size, glisk_error *error);
+
+void task_release(task *work);
+
+#endif

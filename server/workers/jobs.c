@@ -1,0 +1,94 @@
+#include "workers/jobs.h"
+
+#include <cJSON.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/clock.h"
+#include "glisk/material.h"
+#include "glisk/store.h"
+
+static glisk_request *parse(const job_input *input, glisk_error *error)
+{
+    return glisk_request_parse(input->body, input->size, &input->setup->limits, error);
+}
+
+/* Whatever the job missed first, the client hears of every absent file. */
+static void add_missing(const job_input *input, const glisk_request *request, glisk_error *error)
+{
+    glisk_library_add_missing(*input->setup->library ? input->setup->library : NULL, request, error);
+}
+
+/* Frees the file. Returns whether there was one. */
+static bool send_file(void *file, size_t size)
+{
+    bool made = file != NULL;
+    if (made)
+        channel_send(CHANNEL_WORKER_FD, MESSAGE_FILE, file, size);
+    free(file);
+    return made;
+}
+
+bool job_render(const job_input *input, glisk_error *error)
+{
+    double begun = clock_ms();
+    glisk_request *request = parse(input, error);
+    double parsed = clock_ms();
+    glisk_result result = {0};
+    bool ok = request && glisk_renderer_render(input->renderer, request, &input->progress, &result, error);
+    worker_times times = {.parse_ms = parsed - begun, .work_ms = clock_ms() - parsed};
+    if (ok)
+        channel_send_result(CHANNEL_WORKER_FD, &result, &times);
+    glisk_result_release(&result);
+    if (!ok)
+        add_missing(input, request, error);
+    glisk_request_destroy(&request);
+    return ok;
+}
+
+static bool store_map(const job_input *input, const glisk_material_map *map, glisk_asset_id *id, glisk_error *error)
+{
+    if (!input->progress.keep_going(input->progress.user))
+        return glisk_error_set(error, GLISK_ERROR_CANCELLED, NULL, "cancelled");
+    const worker_setup *setup = input->setup;
+    glisk_upload *upload = glisk_upload_begin(*setup->data_dir ? setup->data_dir : NULL, &setup->limits, error);
+    bool ok = upload && glisk_upload_add(upload, map->bytes, map->size, error) &&
+              glisk_upload_finish(upload, NULL, id, error);
+    glisk_upload_destroy(&upload);
+    return ok;
+}
+
+static bool send_material(const glisk_material *material, const char *const *references, glisk_error *error)
+{
+    char *fields = glisk_material_json(material, references);
+    cJSON *answer = cJSON_CreateObject();
+    if (fields)
+        cJSON_Minify(fields);
+    bool whole = fields && cJSON_AddRawToObject(answer, "material", fields) &&
+                 cJSON_AddRawToObject(answer, "warnings", material->warnings);
+    char *text = whole ? cJSON_PrintUnformatted(answer) : NULL;
+    cJSON_Delete(answer);
+    free(fields);
+    return send_file(text, text ? strlen(text) : 0) ||
+           glisk_error_set(error, GLISK_ERROR_MEMORY, NULL, "out of memory");
+}
+
+bool job_material(const job_input *input, glisk_error *error)
+{
+    glisk_material_desc desc = {.zip = (const uint8_t *)input->body,
+                                .zip_size = input->size,
+                                .suffixes = *input->argument ? input->argument : NULL,
+                                .suffixes_size = strlen(input->argument),
+                                .limits = input->setup->limits};
+    glisk_material material;
+    glisk_asset_id ids[GLISK_MAX_MATERIAL_MAPS];
+    const char *references[GLISK_MAX_MATERIAL_MAPS];
+    bool ok = glisk_material_generate(&desc, &input->progress, &material, error);
+    for (size_t i = 0; ok && i < material.map_count; i++) {
+        ok = store_map(input, &material.maps[i], &ids[i], error);
+        references[i] = ids[i].text;
+    }
+    ok = ok && send_material(&material, references, error);
+    glisk_material_release(&material);
+    return ok;
+}

@@ -1,0 +1,20 @@
+/* What a worker does for each kind of job. */
+#ifndef GLISK_WORKERS_JOBS_H
+#define GLISK_WORKERS_JOBS_H
+
+#include "workers/channel.h"
+
+typedef struct {
+    const worker_setup *setup;
+    glisk_renderer *renderer;
+    glisk_progress progress;
+    const char *body, *argument;
+    size_t size; /* of the body */
+} job_input;
+
+/* Each sends its answer, or else fills `error`. A daemon that is gone is noticed at the next read. */
+typedef bool job_function(const job_input *input, glisk_error *error);
+
+job_function job_render, job_material;
+
+#endif
