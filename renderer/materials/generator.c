@@ -100,7 +100,7 @@ static bool join_opacity(texel_grid *color, texel_grid *opacity)
 static const char *alpha_mode_of(const texel_grid *color)
 {
     size_t clear = 0, partial = 0, solid = 0;
-    for (size_t i = 0; i < grid_texels(color); i++) {
+    for (size_t i = 0; color->samples && i < grid_texels(color); i++) {
         float alpha = (float)color->samples[4 * i + ALPHA] / GRID_ONE;
         *(alpha < 0.05F ? &clear : alpha < 0.97F ? &partial : &solid) += 1;
     }

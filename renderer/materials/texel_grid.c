@@ -28,7 +28,7 @@ static float srgb_of_linear(float value)
 
 static uint16_t to_sample(float value)
 {
-    return value > 0 ? (value < 1 ? (uint16_t)(value * GRID_ONE + 0.5F) : GRID_ONE) : 0;
+    return value > 0 ? (value < 1 ? (uint16_t)lrintf(value * GRID_ONE) : GRID_ONE) : 0;
 }
 
 static void store_normal(const float normal[3], uint16_t *out)
@@ -92,14 +92,27 @@ bool grid_from_heights(const bitmap *image, texel_grid *out)
     return grid_from_range(image, 0, low, high, out);
 }
 
+/* Float maps may hold the normal itself. X averages about 0, which is stored as either 0 or 0.5. */
+static bool is_signed(const bitmap *image)
+{
+    if (image->type != SAMPLE_FLOAT)
+        return false;
+    size_t count = (size_t)image->width * image->height;
+    double sum = 0;
+    for (size_t i = 0; i < count; i++)
+        sum += bitmap_sample(image, 4 * i);
+    return sum < 0.1 * (double)count;
+}
+
 bool grid_from_normals(const bitmap *image, texel_grid *out)
 {
     if (!grid_create(image->width, image->height, 3, GRID_NORMAL, out))
         return false;
+    bool as_is = is_signed(image);
     for (size_t i = 0; i < grid_texels(out); i++) {
         float normal[3];
         for (int c = 0; c < 3; c++)
-            normal[c] = 2 * bitmap_sample(image, 4 * i + c) - 1;
+            normal[c] = as_is ? bitmap_sample(image, 4 * i + c) : 2 * bitmap_sample(image, 4 * i + c) - 1;
         /* No normal points into its surface: such a blue means that the map holds only X and Y. */
         if (image->two_channel || normal[2] < -0.5F)
             normal[2] = sqrtf(fmaxf(0, 1 - normal[0] * normal[0] - normal[1] * normal[1]));
@@ -144,7 +157,7 @@ bool grid_stretch(texel_grid *grid, const texel_grid *like)
             for (int c = 0; c < grid->channels; c++) {
                 float sum = 0;
                 for (int i = 0; i < 4; i++)
-                    sum += (i % 2 ? right : 1 - right) * (i / 2 ? down : 1 - down) *
+                    sum += (i % 2 ? right : 1 - right) * (i >= 2 ? down : 1 - down) *
                            texel_at(grid, columns[i % 2], rows[i / 2])[c];
                 *out++ = to_sample(sum / GRID_ONE);
             }

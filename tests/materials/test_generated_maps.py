@@ -60,8 +60,7 @@ def decoded_random_blocks(mode, side=32):
     """Pixels that BC7 can hold exactly in the given mode, with every partition and rotation among them."""
     blocks = np.random.default_rng(mode).integers(0, 256, (side * side, 16), np.uint8)
     blocks[:, 0] = blocks[:, 0] & (0xfe << mode & 0xff) | 1 << mode
-    header = b"DDS " + struct.pack("<7I44x2I4s40x5I", 124, 0x1007, 4 * side, 4 * side, 0, 0, 1, 32, 4, b"DX10", 98, 3, 0,
-                                   1, 0)
+    header = b"DDS " + struct.pack("<4I56x2I4s40x5I", 124, 0x1007, 4 * side, 4 * side, 32, 4, b"DX10", 98, 3, 0, 1, 0)
     return decoded(header + blocks.tobytes()).astype(np.uint8)
 
 

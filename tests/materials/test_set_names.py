@@ -33,7 +33,8 @@ def test_names_as_they_are_downloaded(tmp_path, color, roughness, others):
 
 def test_other_images_are_named_and_left_out(tmp_path):
     others = "a_spec_1k.png", "a_rough_ao_1k.png", "a_coat_roughness_1k.png"
-    made = Generated(tmp_path, {"a_diff_1k.png": flat(51), "a_rough_1k.png": flat(101), **dict.fromkeys(others, flat(0))})
+    made = Generated(tmp_path, {"a_diff_1k.png": flat(51), "a_rough_1k.png": flat(101),
+                                **dict.fromkeys(others, flat(0))})
     assert color_and_roughness(made) == pytest.approx((51, 101), abs=1) and "occlusion_map" not in made.fields
     assert all(name in made.said for name in others)
 

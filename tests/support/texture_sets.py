@@ -55,7 +55,8 @@ class Generated:
         levels = []
         for _ in range(count):
             end = start + -(-width // side) * -(-height // side) * unit
-            levels.append(decoded(file[:12] + struct.pack("<2I", height, width) + file[20:header_bytes] + file[start:end]))
+            header = file[:12] + struct.pack("<2I", height, width) + file[20:header_bytes]
+            levels.append(decoded(header + file[start:end]))
             start, width, height = end, max(width // 2, 1), max(height // 2, 1)
         assert start == len(file)
         return levels

@@ -69,6 +69,19 @@ static void normals_without_a_blue_get_their_z(void **state)
     grid_free(&grid);
 }
 
+static void float_normals_may_be_signed(void **state)
+{
+    (void)state;
+    float stored[2][8] = {{0.6F, 0, 0.8F, 1, -0.6F, 0, 0.8F, 1}, {0.8F, 0.5F, 0.9F, 1, 0.2F, 0.5F, 0.9F, 1}};
+    for (size_t i = 0; i < COUNT(stored); i++) {
+        texel_grid grid;
+        assert_true(
+            grid_from_normals(&(bitmap){.width = 2, .height = 1, .type = SAMPLE_FLOAT, .rgba = stored[i]}, &grid));
+        assert_float_equal(grid.samples[3] * 2.0 / GRID_ONE - 1, -0.6, 0.001);
+        grid_free(&grid);
+    }
+}
+
 static bool count_down(void *left)
 {
     return --*(int *)left > 0;
@@ -111,6 +124,7 @@ int main(void)
         cmocka_unit_test(suffixes_are_whole_words),
         cmocka_unit_test(heights_outside_the_unit_range_are_scaled_to_fit),
         cmocka_unit_test(normals_without_a_blue_get_their_z),
+        cmocka_unit_test(float_normals_may_be_signed),
         cmocka_unit_test(writing_stops_when_asked),
         cmocka_unit_test(a_shared_file_is_renamed_in_both_fields),
     };
