@@ -7,11 +7,14 @@
 
 #include "materials/bc7_line.h"
 
-enum { ALL_TEXELS = 0xffff, PARTITIONS = 64, PARTITIONS_TRIED = 4 };
+enum { ALL_TEXELS = 0xffff, PARTITIONS = 64, PARTITIONS_TRIED = 3 };
 
 /* Squared errors of a block. Below the first nothing more is tried: it is less than one channel off by 1 throughout.
- * Below the second, which is 48 dB, the search for two lines is not worth its time. */
+ * Below the second, which is 48 dB, modes with coarser ends and the search for two lines are not worth their time. */
 static const float nearly_exact = 12, fine = 48;
+
+/* Rounding adds to a residual, so one above this share of the best error so far seldom wins. */
+static const float promising = 0.8F;
 
 /* The format's partitions in two: the texels of the second group, and the one whose index has no top bit. */
 static const uint16_t second_groups[PARTITIONS] = {
@@ -76,11 +79,19 @@ static int line_anchor(const encoding *block, int line)
     return block->mode->layout == TWO_LINES && line ? second_anchors[block->variant] : 0;
 }
 
-static void try_mode(const bc7_texels *texels, const mode *kind, int variant, encoding *best)
+/* Replaces `best` if the mode does better. */
+static void try_mode(const bc7_texels *texels, const mode *kind, int variant, bool rough, encoding *best)
 {
+    bc7_texels rotated;
+    if (kind->layout == CHANNEL_APART) {
+        rotated = *texels;
+        memcpy(rotated.rows[variant], texels->rows[3], sizeof rotated.rows[3]);
+        memcpy(rotated.rows[3], texels->rows[variant], sizeof rotated.rows[3]);
+        texels = &rotated;
+    }
     encoding block = {.mode = kind, .variant = variant};
     for (int i = 0; i < line_count(kind); i++) {
-        block.lines[i] = bc7_line_fit(texels, line_members(&block, i), &kind->lines[i]);
+        block.lines[i] = bc7_line_fit(texels, line_members(&block, i), &kind->lines[i], rough);
         block.error += block.lines[i].error;
         if (block.error >= best->error)
             return;
@@ -95,31 +106,29 @@ static void try_channel_apart(const bc7_texels *texels, encoding *best)
     for (int c = 0; c < 3; c++)
         if (residuals[c] + 1 < residuals[channel])
             channel = c;
-    bc7_texels rotated = *texels;
-    memcpy(rotated.rows[channel], texels->rows[3], sizeof rotated.rows[3]);
-    memcpy(rotated.rows[3], texels->rows[channel], sizeof rotated.rows[3]);
     for (size_t i = 0; i < sizeof channel_apart / sizeof *channel_apart; i++)
-        if (best->error > nearly_exact && residuals[channel] < best->error)
-            try_mode(&rotated, &channel_apart[i], channel, best);
+        if (best->error > (i == 0 ? nearly_exact : fine) && residuals[channel] < promising * best->error)
+            try_mode(texels, &channel_apart[i], channel, true, best);
 }
 
 static void try_two_lines(const bc7_texels *texels, bool opaque, encoding *best)
 {
     float residuals[PARTITIONS];
-    for (int i = 0; i < PARTITIONS; i += 4) {
-        lanes four = bc7_split_residuals(texels, &second_groups[i]);
-        memcpy(&residuals[i], &four, sizeof four);
-    }
+    bc7_split_residuals(texels, second_groups, PARTITIONS, residuals);
     for (int tried = 0; tried < PARTITIONS_TRIED; tried++) {
         int next = 0;
-        for (int i = 1; i < PARTITIONS; i++)
-            next = residuals[i] < residuals[next] ? i : next;
-        if (residuals[next] >= best->error || best->error <= fine)
+        float least = INFINITY;
+        for (int i = 0; i < PARTITIONS; i++)
+            if (residuals[i] < least) {
+                least = residuals[i];
+                next = i;
+            }
+        if (least >= promising * best->error || best->error <= fine)
             return;
         residuals[next] = INFINITY;
-        try_mode(texels, opaque ? &two_opaque_lines[0] : &two_lines, next, best);
-        if (opaque)
-            try_mode(texels, &two_opaque_lines[1], next, best);
+        try_mode(texels, opaque ? &two_opaque_lines[0] : &two_lines, next, true, best);
+        if (opaque && (tried == 0 || best->mode == &two_opaque_lines[1]))
+            try_mode(texels, &two_opaque_lines[1], next, true, best);
     }
 }
 
@@ -207,10 +216,12 @@ void bc7_encode_block(const uint8_t rgba[64], uint8_t block[16])
     }
     const mode *first = opaque ? &one_opaque_line : &one_line;
     encoding best = {.mode = first, .error = INFINITY};
-    try_mode(&texels, first, 0, &best);
+    try_mode(&texels, first, 0, true, &best);
     if (best.error > nearly_exact)
         try_channel_apart(&texels, &best);
     if (best.error > fine)
         try_two_lines(&texels, opaque, &best);
+    if (best.error > nearly_exact)
+        try_mode(&texels, best.mode, best.variant, false, &best);
     write_block(&best, block);
 }

@@ -1,6 +1,7 @@
 #include "materials/bc7_line.h"
 
 #include <math.h>
+#include <string.h>
 
 /* The loops over channels and rows are the whole cost of encoding, and -O2 leaves them rolled. */
 #define UNROLLED _Pragma("GCC unroll 4")
@@ -27,7 +28,8 @@ static inline lanes spread(float value)
 
 static inline float total(lanes values)
 {
-    return (values[0] + values[2]) + (values[1] + values[3]);
+    values += __builtin_shufflevector(values, values, 2, 3, 0, 1);
+    return values[0] + values[1];
 }
 
 static inline lanes choose(int_lanes condition, lanes yes, lanes no)
@@ -52,45 +54,31 @@ static inline int_lanes rounded(lanes values)
     return __builtin_convertvector(values + 0.5F, int_lanes);
 }
 
-static inline void moments_add(moments *sum, const lanes values[4], lanes weight)
+static inline lanes dot(const lanes a[4], const lanes b[4])
 {
-    sum->count += weight;
-    UNROLLED
-    for (int a = 0; a < 4; a++) {
-        lanes weighted = values[a] * weight;
-        sum->sums[a] += weighted;
-        UNROLLED
-        for (int b = a; b < 4; b++)
-            sum->products[a][b] += weighted * values[b];
-    }
+    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2] + a[3] * b[3];
 }
 
 /* The moments of one group, the same in every lane but for the channels that `keep` sets to 0 there. */
-static moments group_moments(const bc7_texels *texels, const lanes inside[4], const lanes keep[4])
+static inline void group_moments(const bc7_texels *texels, const lanes inside[4], const lanes keep[4], moments *sum)
 {
-    moments sum = {0};
-    for (int row = 0; row < 4; row++) {
-        const lanes values[4] = {texels->rows[0][row], texels->rows[1][row], texels->rows[2][row],
-                                 texels->rows[3][row]};
-        moments_add(&sum, values, inside[row]);
-    }
-    sum.count = spread(total(sum.count));
+    sum->count = spread(total(inside[0] + inside[1] + inside[2] + inside[3]));
     UNROLLED
     for (int a = 0; a < 4; a++) {
-        sum.sums[a] = total(sum.sums[a]) * keep[a];
+        const lanes *rows = texels->rows[a];
+        const lanes values[4] = {rows[0] * inside[0], rows[1] * inside[1], rows[2] * inside[2], rows[3] * inside[3]};
+        sum->sums[a] = total(values[0] + values[1] + values[2] + values[3]) * keep[a];
         UNROLLED
         for (int b = a; b < 4; b++)
-            sum.products[a][b] = total(sum.products[a][b]) * keep[a] * keep[b];
+            sum->products[a][b] = total(dot(values, texels->rows[b])) * keep[a] * keep[b];
     }
-    return sum;
 }
 
 static inline void multiply(lanes matrix[4][4], const lanes vector[4], lanes out[4])
 {
     UNROLLED
     for (int a = 0; a < 4; a++)
-        out[a] =
-            matrix[a][0] * vector[0] + matrix[a][1] * vector[1] + matrix[a][2] * vector[2] + matrix[a][3] * vector[3];
+        out[a] = dot(matrix[a], vector);
 }
 
 /* Finds the direction of most variance by power iteration, from the row of the channel that varies most. Returns the
@@ -117,25 +105,75 @@ static lanes principal_axis(const moments *sum, lanes axis[4])
     }
     multiply(scatter, start, next);
     multiply(scatter, next, axis);
-    lanes along = next[0] * axis[0] + next[1] * axis[1] + next[2] * axis[2] + next[3] * axis[3];
-    lanes length = next[0] * next[0] + next[1] * next[1] + next[2] * next[2] + next[3] * next[3];
-    return (trace - along / (length + 1e-30F)) / scale;
+    return (trace - dot(next, axis) / (dot(next, next) + 1e-30F)) / scale;
 }
 
-lanes bc7_split_residuals(const bc7_texels *texels, const uint16_t second_groups[4])
+/* The moments of one group in a row of numbers: the count, the sums, then the products. */
+typedef union {
+    lanes fours[4];
+    float numbers[16];
+} packed_moments;
+
+static inline packed_moments packed_sum(const packed_moments *a, const packed_moments *b)
 {
-    const int_lanes members = {second_groups[0], second_groups[1], second_groups[2], second_groups[3]};
-    lanes residuals = {0}, axis[4];
-    moments groups[2] = {0};
-    for (int side = 0; side < 2; side++) {
-        for (int i = 0; i < 16; i++) {
-            const lanes values[4] = {spread(texels->rows[0][i / 4][i % 4]), spread(texels->rows[1][i / 4][i % 4]),
-                                     spread(texels->rows[2][i / 4][i % 4]), spread(texels->rows[3][i / 4][i % 4])};
-            moments_add(&groups[side], values, to_floats(((members >> i) & 1) ^ side));
-        }
-        residuals += principal_axis(&groups[side], axis);
+    return (packed_moments){
+        {a->fours[0] + b->fours[0], a->fours[1] + b->fours[1], a->fours[2] + b->fours[2], a->fours[3] + b->fours[3]}};
+}
+
+/* The moments of every subset of a row's texels, so that those of any group are four look-ups. */
+static void tabulate_row(const bc7_texels *texels, int row, packed_moments subsets[16])
+{
+    subsets[0] = (packed_moments){0};
+    for (int x = 0; x < 4; x++) {
+        float r = texels->rows[0][row][x], g = texels->rows[1][row][x];
+        float b = texels->rows[2][row][x], a = texels->rows[3][row][x];
+        const packed_moments texel = {
+            {{1, r, g, b}, {a, r * r, r * g, r * b}, {r * a, g * g, g * b, g * a}, {b * b, b * a, a * a, 0}}};
+        for (int before = 0; before < 1 << x; before++)
+            subsets[before | 1 << x] = packed_sum(&subsets[before], &texel);
     }
-    return residuals;
+}
+
+static inline lanes across(const packed_moments groups[4], int index)
+{
+    return (lanes){groups[0].numbers[index], groups[1].numbers[index], groups[2].numbers[index],
+                   groups[3].numbers[index]};
+}
+
+/* Of four groups at once: those in `members`, or with `flip` their complements. */
+static lanes group_residuals(packed_moments subsets[4][16], const uint16_t members[4], unsigned flip)
+{
+    packed_moments groups[4];
+    for (int i = 0; i < 4; i++) {
+        unsigned bits = members[i] ^ flip;
+        packed_moments upper = packed_sum(&subsets[0][bits & 15], &subsets[1][bits >> 4 & 15]);
+        packed_moments lower = packed_sum(&subsets[2][bits >> 8 & 15], &subsets[3][bits >> 12]);
+        groups[i] = packed_sum(&upper, &lower);
+    }
+    moments sum;
+    sum.count = across(groups, 0);
+    int next = 5;
+    UNROLLED
+    for (int a = 0; a < 4; a++) {
+        sum.sums[a] = across(groups, 1 + a);
+        UNROLLED
+        for (int b = a; b < 4; b++)
+            sum.products[a][b] = across(groups, next++);
+    }
+    lanes axis[4];
+    return principal_axis(&sum, axis);
+}
+
+void bc7_split_residuals(const bc7_texels *texels, const uint16_t *second_groups, int count, float *residuals)
+{
+    packed_moments subsets[4][16];
+    for (int row = 0; row < 4; row++)
+        tabulate_row(texels, row, subsets[row]);
+    for (int i = 0; i < count; i += 4) {
+        lanes four =
+            group_residuals(subsets, &second_groups[i], 0) + group_residuals(subsets, &second_groups[i], 0xffff);
+        memcpy(&residuals[i], &four, sizeof four);
+    }
 }
 
 lanes bc7_residuals_without_channel(const bc7_texels *texels)
@@ -143,7 +181,8 @@ lanes bc7_residuals_without_channel(const bc7_texels *texels)
     const lanes all[4] = {spread(1), spread(1), spread(1), spread(1)};
     const lanes keep[4] = {{0, 1, 1, 1}, {1, 0, 1, 1}, {1, 1, 0, 1}, {1, 1, 1, 0}};
     lanes axis[4];
-    moments sum = group_moments(texels, all, keep);
+    moments sum;
+    group_moments(texels, all, keep, &sum);
     return principal_axis(&sum, axis);
 }
 
@@ -151,7 +190,8 @@ lanes bc7_residuals_without_channel(const bc7_texels *texels)
 static void first_ends(const group *part, lanes ends[2])
 {
     const lanes keep[4] = {spread(part->used[0]), spread(part->used[1]), spread(part->used[2]), spread(part->used[3])};
-    moments sum = group_moments(part->texels, part->inside, keep);
+    moments sum;
+    group_moments(part->texels, part->inside, keep, &sum);
     lanes axes[4], low = {0}, high = {0};
     principal_axis(&sum, axes);
     lanes mean = (lanes){sum.sums[0][0], sum.sums[1][0], sum.sums[2][0], sum.sums[3][0]} / sum.count;
@@ -253,9 +293,8 @@ static bool refit_ends(const group *part, const lanes weights[4], lanes ends[2])
         return false;
     lanes mean = {0}, slope = {0};
     for (int c = part->first; c < part->end; c++) {
-        const lanes *rows = part->texels->rows[c], *inside = part->inside;
-        mean[c] = total(rows[0] * inside[0] + rows[1] * inside[1] + rows[2] * inside[2] + rows[3] * inside[3]);
-        slope[c] = total(rows[0] * offsets[0] + rows[1] * offsets[1] + rows[2] * offsets[2] + rows[3] * offsets[3]);
+        mean[c] = total(dot(part->texels->rows[c], part->inside));
+        slope[c] = total(dot(part->texels->rows[c], offsets));
     }
     slope /= total(squares);
     ends[0] = mean / count - slope * centre;
@@ -263,18 +302,21 @@ static bool refit_ends(const group *part, const lanes weights[4], lanes ends[2])
     return true;
 }
 
-bc7_line bc7_line_fit(const bc7_texels *texels, unsigned members, const line_format *format)
+bc7_line bc7_line_fit(const bc7_texels *texels, unsigned members, const line_format *format, bool rough)
 {
-    group part = {.texels = texels, .format = format, .first = format->first_channel};
+    const int_lanes channels = {0, 1, 2, 3};
+    group part;
+    part.texels = texels;
+    part.format = format;
+    part.first = format->first_channel;
     part.end = part.first + format->channel_count;
-    for (int i = 0; i < 4; i++) {
+    part.used = -to_floats((channels >= part.first) & (channels < part.end));
+    for (int i = 0; i < 4; i++)
         part.inside[i] = -to_floats(((int_lanes){1, 2, 4, 8} & (int)(members >> 4 * i)) != 0);
-        part.used[i] = i >= part.first && i < part.end;
-    }
     lanes ends[2], weights[4];
     first_ends(&part, ends);
     bc7_line best = place_texels(&part, ends, weights);
-    for (int i = 0; i < REFITS && best.error > 0 && refit_ends(&part, weights, ends); i++) {
+    for (int i = 0; !rough && i < REFITS && best.error > 0 && refit_ends(&part, weights, ends); i++) {
         bc7_line line = place_texels(&part, ends, weights);
         if (line.error >= best.error)
             break;

@@ -30,12 +30,13 @@ typedef struct {
     float error;          /* the sum of the squared differences after decoding */
 } bc7_line;
 
-/* `members` has a bit for each texel of the group, the top left one lowest. */
-bc7_line bc7_line_fit(const bc7_texels *texels, unsigned members, const line_format *format);
+/* `members` has a bit for each texel of the group, the top left one lowest. A rough fit is enough to compare ways to
+ * encode a block, and a third of the work. */
+bc7_line bc7_line_fit(const bc7_texels *texels, unsigned members, const line_format *format, bool rough);
 
-/* The squared distance of the texels from their best lines, for four ways at once to split them in two groups. No
- * encoding of a split does much better, so this ranks the splits and rules most out. */
-lanes bc7_split_residuals(const bc7_texels *texels, const uint16_t second_groups[4]);
+/* The squared distance of the texels from their best lines, for each way to split them in two groups. No encoding of a
+ * split does much better, so this ranks the splits and rules most out. `count` is a multiple of 4. */
+void bc7_split_residuals(const bc7_texels *texels, const uint16_t *second_groups, int count, float *residuals);
 
 /* The same for one group, with the lane's channel left out. */
 lanes bc7_residuals_without_channel(const bc7_texels *texels);

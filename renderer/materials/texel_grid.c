@@ -156,9 +156,9 @@ bool grid_stretch(texel_grid *grid, const texel_grid *like)
             float right = neighbours(x, stretched.width, grid->width, columns);
             for (int c = 0; c < grid->channels; c++) {
                 float sum = 0;
-                for (int i = 0; i < 4; i++)
-                    sum += (i % 2 ? right : 1 - right) * (i >= 2 ? down : 1 - down) *
-                           texel_at(grid, columns[i % 2], rows[i / 2])[c];
+                for (int j = 0; j < 2; j++)
+                    for (int i = 0; i < 2; i++)
+                        sum += (i ? right : 1 - right) * (j ? down : 1 - down) * texel_at(grid, columns[i], rows[j])[c];
                 *out++ = to_sample(sum / GRID_ONE);
             }
         }

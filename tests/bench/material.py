@@ -1,4 +1,5 @@
 """Times `glisk material` against libpng writing the same maps, and scores its colour map as Pillow decodes it.
+Use an idle machine.
 
     cd tests && /usr/bin/python3 -m bench.material FOLDER...
 """
@@ -40,17 +41,17 @@ def maps_named(folder, suffixes):
 
 
 def libpng_seconds(path):
-    """To write the picture into memory at default settings, with the channels and depth that it has."""
+    """The processor time to write the picture into memory at default settings, with its own channels and depth."""
     image = Image.open(path)
     image = image if image.mode in PNG_FORMATS else image.convert("RGB")
     pixels = np.asarray(image).astype(np.uint16 if image.mode == "I" else np.uint8).tobytes()
     header = PngImage(version=1, width=image.width, height=image.height, format=PNG_FORMATS[image.mode])
     file = ctypes.create_string_buffer(2 * len(pixels) + 4096)
     write = ctypes.CDLL("libpng16.so.16").png_image_write_to_memory
-    start = time.perf_counter()
+    start = time.process_time()
     written = write(ctypes.byref(header), file, ctypes.byref(ctypes.c_size_t(len(file))), 0, pixels, 0, None)
     assert written, header.message
-    return time.perf_counter() - start
+    return time.process_time() - start
 
 
 def glisk_seconds(folder, out):
