@@ -10,12 +10,13 @@
 
 enum { LIST_BYTES = 760 };
 
-/* How many other files can be read as maps of the set that the first `length` letters of file `index` name. */
+/* How many other files can be read as a map or the preview of the set that the first `length` letters of file `index`
+ * name. */
 static size_t votes_for(const name_readings *names, size_t count, size_t index, size_t length)
 {
     size_t votes = 0;
     for (size_t i = 0; i < count; i++)
-        votes += i != index && names[i].matches[length].role != ROLE_NONE &&
+        votes += i != index && (names[i].matches[length].role != ROLE_NONE || names[i].length == length) &&
                  wmemcmp(names[i].letters, names[index].letters, length) == 0;
     return votes;
 }
