@@ -40,6 +40,11 @@ bool gltf_fail_with(gltf_reader *reader, const json_place *place, const glisk_er
     return fail_as(reader, cause->code == GLISK_ERROR_SYNTAX ? GLISK_ERROR_INVALID : cause->code, place, cause->detail);
 }
 
+bool gltf_fail_memory(gltf_reader *reader, const json_place *place)
+{
+    return fail_as(reader, GLISK_ERROR_MEMORY, place, "out of memory");
+}
+
 void gltf_warn(gltf_reader *reader, const char *format, ...)
 {
     char raw[304], sentence[300];
@@ -98,7 +103,7 @@ static void *allocate(gltf_reader *reader, arena *memory, const json_place *plac
         return NULL;
     void *bytes = arena_allocate(memory, count, item_size);
     if (!bytes)
-        fail_as(reader, GLISK_ERROR_MEMORY, place, "out of memory");
+        gltf_fail_memory(reader, place);
     return bytes;
 }
 

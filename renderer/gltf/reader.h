@@ -45,11 +45,13 @@ typedef struct {
     size_t renumbering_count;
 } gltf_reader;
 
-/* These two return false. `place` may be NULL. */
+/* These three return false. `place` may be NULL. */
 bool gltf_fail(gltf_reader *reader, const json_place *place, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 /* Takes over the error that another module has just filled. */
 bool gltf_fail_with(gltf_reader *reader, const json_place *place, const glisk_error *cause);
+bool gltf_fail_memory(gltf_reader *reader, const json_place *place);
+
 void gltf_warn(gltf_reader *reader, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
 /* Counts memory, or the work of filling it, against what a file of this size may ask for. */
