@@ -73,6 +73,16 @@ const glisk_limits *asset_cache_limits(const asset_cache *cache)
     return cache->limits;
 }
 
+digest asset_cache_key(const char *kind, const digest *content, const void *settings, size_t size)
+{
+    hasher hash = hasher_begin();
+    hasher_add_text(&hash, kind);
+    hasher_add(&hash, content, sizeof *content);
+    if (size)
+        hasher_add(&hash, settings, size);
+    return hasher_end(&hash);
+}
+
 void *asset_cache_find(asset_cache *cache, const digest *key)
 {
     size_t place;

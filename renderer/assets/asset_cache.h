@@ -17,6 +17,9 @@ void asset_cache_trim(asset_cache *cache, uint64_t budget_bytes);
 asset_source *asset_cache_source(const asset_cache *cache);
 const glisk_limits *asset_cache_limits(const asset_cache *cache);
 
+/* The key for a kind of value that is made from `content`, with `size` bytes of settings. */
+digest asset_cache_key(const char *kind, const digest *content, const void *settings, size_t size);
+
 /* The latest value that was kept under the key, or NULL. */
 void *asset_cache_find(asset_cache *cache, const digest *key);
 

@@ -20,8 +20,8 @@ typedef struct {
     const char *words;  /* completes "it must be ..." */
     const char *schema; /* JSON Schema keywords, with ' for " */
     bool (*read)(request_reader *reader, const field *row, const json_place *at, void *member);
-    size_t size;                                    /* of a member that is hashed as its bytes, */
-    void (*hash)(const void *member, hasher *hash); /* or else how it is hashed */
+    size_t size;                                    /* of the member, which is hashed as its bytes */
+    void (*hash)(const void *member, hasher *hash); /* unless this says how */
 } field_type;
 
 typedef struct {

@@ -1,4 +1,6 @@
 /* The field table: a material, in a request or in a file. */
+#include <string.h>
+
 #include "request/checks.h"
 
 // clang-format off
@@ -46,3 +48,13 @@ static unsigned material_hashed(const void *record, unsigned reads)
 const field_group material_group = {material_rows, sizeof(material_spec), .check = check_material,
                                     .hashed = material_hashed};
 const field_group override_group = {material_rows, sizeof(material_spec), .check = check_material};
+
+void material_spec_override(material_spec *spec, const material_spec *over)
+{
+    for (unsigned i = 0; i < MATERIAL_FIELDS; i++) {
+        const field *row = &material_rows[i];
+        if (over->given & 1U << i)
+            memcpy((char *)spec + row->offset, (const char *)over + row->offset, row->type->size);
+    }
+    spec->given |= over->given;
+}

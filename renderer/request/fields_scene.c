@@ -71,7 +71,8 @@ static const field object_rows[] = {
     {ROW(fit, optional_number), LENGTH, .only = ONLY(SHAPE_MODEL),
      .help = "Scales the model so that its longest side has this length at time 0, and stands it on its origin."},
     {PARTS(materials, override_group, material_count),
-     .help = "Changes the model's materials, by name or `#index`. A field that is left out keeps the model's value."},
+     .help = "Changes the model's materials, by name or `#index`. A field that is left out keeps the model's value, "
+             "but a factor is 1 beside a map that is given."},
     {PARTS(nodes, node_group, node_count),
      .help = "Sets the flags of a node and its children, by name or `#index`. A flag that is left out is inherited."},
     {FIELD("material", material, object_spec, material), .reads = READS_STATIC_MATERIALS, .group = &material_group,

@@ -28,6 +28,7 @@ static const char introduction[] =
     "- An unknown key, a repeated key, a value out of range and a field of another shape or type of light are "
     "refused.\n"
     "  The error gives the JSON Pointer of the value.\n"
+    "- An asset is `sha256:HEX` (uploaded), a `data:` URI or a path. Every asset that a request names must be there.\n"
     "- A path is relative to the library and cannot leave it, by `..` or by a symbolic link. If no file has the exact\n"
     "  name and just one differs from it only in letter case, that one is used.\n";
 

@@ -255,6 +255,12 @@ typedef enum {
 /* Adds the values of all rows in `reads`. An asset adds only whether it is given: the caller adds its content. */
 void request_hash(const glisk_request *request, unsigned reads, hasher *hash);
 
+/* Copies the fields that `over` gives. */
+void material_spec_override(material_spec *spec, const material_spec *over);
+
+/* Adds its values, and which of them are given. */
+void material_spec_hash(const material_spec *spec, hasher *hash);
+
 typedef enum { ASSET_IMAGE, ASSET_MODEL, ASSET_MATERIAL } asset_kind;
 typedef bool asset_visitor(const asset_ref *asset, asset_kind kind, void *context);
 

@@ -58,3 +58,9 @@ void request_hash(const glisk_request *request, unsigned reads, hasher *hash)
     hasher_add(hash, &reads, sizeof reads);
     hash_group(&request_group, (const char *)request, reads, hash);
 }
+
+void material_spec_hash(const material_spec *spec, hasher *hash)
+{
+    hasher_add(hash, &spec->given, sizeof spec->given);
+    hash_group(&material_group, (const char *)spec, READS_STATIC_MATERIALS, hash);
+}

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "scene/placement.h"
+#include "scene/model_camera.h"
 
 /* What the camera looks at: a sphere in world space. */
 typedef struct {
@@ -17,12 +17,19 @@ static int compare_name(const void *name, const void *object)
     return strcmp(name, ((const object_spec *)object)->name);
 }
 
-/* Marks the objects that `frame` names, or else all visible ones. */
-static bool choose_framed(const glisk_request *request, bool *framed, glisk_error *error)
+/* The objects that `frame` names, or else all that shows and is no catcher, or else the catchers. */
+static bool choose_framed(const glisk_request *request, const scene *world, extent *framed, glisk_error *error)
 {
     const name_list *frame = &request->camera.frame;
-    for (size_t i = 0; !frame->count && i < request->object_count; i++)
-        framed[i] = request->objects[i].visible;
+    bool any_subject = false;
+    for (size_t i = 0; i < request->object_count; i++)
+        any_subject |= !extent_is_empty(&world->objects[i].subject);
+    for (size_t i = 0; i < request->object_count; i++) {
+        const scene_object *object = &world->objects[i];
+        framed[i] = any_subject ? object->subject : object->whole;
+        if (frame->count || !object->instance_count)
+            framed[i] = extent_empty();
+    }
     for (size_t i = 0; i < frame->count; i++) {
         const object_spec *object = NULL;
         if (request->object_count)
@@ -33,60 +40,33 @@ static bool choose_framed(const glisk_request *request, bool *framed, glisk_erro
             return glisk_error_set(error, GLISK_ERROR_INVALID, pointer, "there is no object named \"%s\"",
                                    frame->values[i]);
         }
-        framed[object - request->objects] = true;
+        framed[object - request->objects] = world->objects[object - request->objects].whole;
     }
     return true;
 }
 
-static dvec3 framed_centre(const glisk_request *request, const bool *framed)
-{
-    dvec3 min = {{INFINITY, INFINITY, INFINITY}}, max = dvec3_scale(min, -1);
-    for (size_t i = 0; i < request->object_count; i++) {
-        if (!framed[i])
-            continue;
-        placement place = placement_of(&request->objects[i]);
-        for (int axis = 0; axis < 3; axis++) {
-            min.raw[axis] = fmin(min.raw[axis], place.centre.raw[axis] + place.min.raw[axis]);
-            max.raw[axis] = fmax(max.raw[axis], place.centre.raw[axis] + place.max.raw[axis]);
-        }
-    }
-    return min.x <= max.x ? dvec3_scale(dvec3_add(min, max), 0.5) : (dvec3){{0}};
-}
-
-/* Each object is bounded by its box and by its own sphere, and the tighter of the two counts. */
-static double framed_radius(const glisk_request *request, const bool *framed, dvec3 centre)
-{
-    double radius = 0;
-    for (size_t i = 0; i < request->object_count; i++) {
-        if (!framed[i])
-            continue;
-        placement place = placement_of(&request->objects[i]);
-        dvec3 offset = dvec3_sub(place.centre, centre), corner;
-        for (int axis = 0; axis < 3; axis++)
-            corner.raw[axis] = fmax(offset.raw[axis] + place.max.raw[axis], -offset.raw[axis] - place.min.raw[axis]);
-        radius = fmax(radius, fmin(dvec3_length(corner), dvec3_length(offset) + place.radius));
-    }
-    return radius > 0 ? radius : 1;
-}
-
-static bool find_subject(const glisk_request *request, subject *out, glisk_error *error)
+static bool find_subject(const glisk_request *request, const scene *world, subject *out, glisk_error *error)
 {
     const camera_spec *spec = &request->camera;
-    bool *framed = calloc(request->object_count + 1, sizeof *framed);
+    extent *framed = calloc(request->object_count + 1, sizeof *framed), all = extent_empty();
     if (!framed)
         return glisk_error_set(error, GLISK_ERROR_MEMORY, "/scene/camera", "there is not enough memory for the camera");
-    bool ok = choose_framed(request, framed, error);
-    out->centre = spec->target.given ? dvec3_load(spec->target.value) : framed_centre(request, framed);
-    out->radius = spec->position.given ? 0 : framed_radius(request, framed, out->centre);
+    bool ok = choose_framed(request, world, framed, error);
+    for (size_t i = 0; i < request->object_count; i++)
+        extent_add_box(&all, framed[i].min, framed[i].max);
+    *out = (subject){.centre = spec->target.given ? dvec3_load(spec->target.value) : all.centre};
+    for (size_t i = 0; i < request->object_count; i++)
+        out->radius = fmax(out->radius, extent_reach(&framed[i], out->centre));
+    out->radius = out->radius > 0 ? out->radius : 1;
     free(framed);
     return ok;
 }
 
-static void set_lens(const glisk_request *request, camera *eye)
+/* `size` is an orthographic view's height, or else the field of view. */
+static void set_lens(const glisk_request *request, bool orthographic, double size, camera *eye)
 {
-    const camera_spec *spec = &request->camera;
-    eye->orthographic = spec->orthographic_height.given;
-    double half_height = eye->orthographic ? spec->orthographic_height.value / 2 : tan(spec->fov * M_PI / 360);
+    eye->orthographic = orthographic;
+    double half_height = orthographic ? size / 2 : tan(size * M_PI / 360);
     eye->half_height = (float)half_height;
     eye->half_width = (float)(half_height * request->output.width / request->output.height);
 }
@@ -162,14 +142,31 @@ static void fit_depths(camera *eye, const scene *world)
     eye->near = (float)(eye->orthographic ? fmax(near - 0.01 * far, 0) : fmax(0.99 * near, 1e-12 * far));
 }
 
+static bool place_named(const glisk_request *request, const scene *world, camera *out, glisk_error *error)
+{
+    const marker *place = model_camera_find(request, world, error);
+    if (!place)
+        return false;
+    const model_camera *lens = marker_camera(world, place);
+    double height = lens->height * world->objects[place->object].fit;
+    set_lens(request, lens->orthographic, lens->orthographic ? height : lens->fov, out);
+    out->position = scene_point(world, place->position.raw);
+    set_axes(out, place->forward, place->up, 0);
+    fit_depths(out, world);
+    return true;
+}
+
 bool camera_place(const glisk_request *request, const scene *world, camera *out, glisk_error *error)
 {
     const camera_spec *spec = &request->camera;
     subject seen = {0};
-    if (!find_subject(request, &seen, error))
-        return false;
     *out = (camera){0};
-    set_lens(request, out);
+    if (spec->name)
+        return place_named(request, world, out, error);
+    if (!find_subject(request, world, &seen, error))
+        return false;
+    bool orthographic = spec->orthographic_height.given;
+    set_lens(request, orthographic, orthographic ? spec->orthographic_height.value : spec->fov, out);
     dvec3 position, forward;
     if (spec->position.given) {
         position = dvec3_load(spec->position.value);

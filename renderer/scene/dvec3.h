@@ -64,6 +64,12 @@ static inline dvec3 dvec3_unit(dvec3 v)
     return dvec3_scale(v, length > 0 ? 1 / length : 0);
 }
 
+/* The sum of the axes, weighted by `v`. */
+static inline dvec3 dvec3_apply(const dvec3 axes[3], dvec3 v)
+{
+    return dvec3_add(dvec3_add(dvec3_scale(axes[0], v.x), dvec3_scale(axes[1], v.y)), dvec3_scale(axes[2], v.z));
+}
+
 /* Turns `v` by a unit quaternion x, y, z, w. */
 static inline dvec3 dvec3_rotate(dvec3 v, const double quaternion[4])
 {

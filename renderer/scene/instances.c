@@ -1,30 +1,124 @@
 #include "scene/instances.h"
 
 #include <stdlib.h>
-#include <string.h>
 
+#include "scene/looks.h"
 #include "scene/mesh.h"
+#include "scene/model_parts.h"
 #include "scene/placement.h"
 
 enum { ORIGIN_SAMPLES = 255 };
 
-/* The scene's meshes by key, with open addressing. It is never more than half full. */
-typedef struct {
-    uint32_t *slots; /* 1 + a mesh's index */
-    size_t count;
-} mesh_table;
+/* Triangles for one displaced part, and for all together: as many as a frame can afford. */
+enum { RELIEF_TRIANGLES = 1 << 18, ALL_RELIEF_TRIANGLES = 1 << 21 };
 
-static bool is_drawn(const object_spec *object)
+static bool is_dynamic(const part *piece)
 {
-    return object->visible && mesh_triangle_count(object) > 0;
+    return piece->flags & INSTANCE_DYNAMIC;
 }
 
-static size_t count_drawn(const glisk_request *request, bool dynamic)
+/* Finds the shape's mesh among the scene's, adding it if it is new. */
+static bool share_mesh(builder *b, const object_spec *object, dvec3 pivot, uint32_t *index)
 {
-    size_t count = 0;
+    mesh made = {0};
+    bool primitive = object->shape != SHAPE_MESH, done = true;
+    if (primitive)
+        made.key = mesh_primitive_key(object);
+    else
+        done = mesh_make_inline(object, pivot, &made);
+    if (done && !builder_find_mesh(b, &made.key, index))
+        done = primitive ? mesh_make_primitive(object, &made) : mesh_orient(&made);
+    if (done)
+        return builder_add_mesh(b, &made, index);
+    mesh_release(&made);
+    return builder_fail_memory(b);
+}
+
+static bool add_shape(builder *b, uint32_t index)
+{
+    const object_spec *object = &b->request->objects[index];
+    placement place = placement_of(object);
+    part made = {
+        .axes = {place.axes[0], place.axes[1], place.axes[2]},
+        .centre = place.centre,
+        .stretch = dvec3_narrow(place.size),
+        .room = {dvec3_add(place.centre, place.min), dvec3_add(place.centre, place.max), place.centre, place.radius},
+        .object = index,
+        .node = MODEL_NONE,
+        .flags = object_flags(object)};
+    b->world->objects[index].whole = made.room;
+    if (!object->visible || !mesh_triangle_count(object))
+        return true;
+    return share_mesh(b, object, place.pivot, &made.mesh) &&
+           looks_find(b, &(look_recipe){.layers = {object->material}}, &made.material) && builder_add_part(b, made);
+}
+
+/* The triangles are counted first, so that too many are refused before any is made. */
+static bool add_objects(builder *b)
+{
+    const glisk_request *request = b->request;
+    uint64_t triangles = 0;
     for (size_t i = 0; i < request->object_count; i++)
-        count += is_drawn(&request->objects[i]) && request->objects[i].dynamic == dynamic;
-    return count;
+        triangles += request->objects[i].visible ? mesh_triangle_count(&request->objects[i]) : 0;
+    bool done = builder_count_triangles(b, triangles);
+    for (uint32_t i = 0; done && i < request->object_count; i++)
+        done = request->objects[i].shape == SHAPE_MODEL ? model_parts_add(b, i) : add_shape(b, i);
+    return done;
+}
+
+static bool displace_part(builder *b, part *piece, size_t most_triangles)
+{
+    const mesh *base = &b->world->meshes[piece->mesh];
+    const mesh *moved =
+        displace_mesh(b->cache, base, piece->stretch, &b->looks[piece->material].heights, most_triangles);
+    if (!moved)
+        return builder_fail_memory(b);
+    b->triangles -= base->triangle_count;
+    for (int i = 0; i < 3; i++)
+        piece->axes[i] = dvec3_scale(piece->axes[i], 1.0 / piece->stretch.raw[i]);
+    mesh lent = *moved;
+    lent.borrowed = true;
+    return builder_count_triangles(b, moved->triangle_count) && builder_measure(b, moved, piece, &piece->room) &&
+           builder_add_mesh(b, &lent, &piece->mesh);
+}
+
+/* Static and dynamic parts have a share each, so that the one kind never changes the other. */
+static bool displace_parts(builder *b, bool dynamic)
+{
+    size_t count = 0, most = RELIEF_TRIANGLES;
+    for (size_t i = 0; i < b->part_count; i++)
+        count += is_dynamic(&b->parts[i]) == dynamic && b->looks[b->parts[i].material].heights.picture;
+    while (most * count > ALL_RELIEF_TRIANGLES)
+        most /= 2;
+    for (part *piece = b->parts; piece < b->parts + b->part_count; piece++)
+        if (is_dynamic(piece) == dynamic && b->looks[piece->material].heights.picture && !displace_part(b, piece, most))
+            return false;
+    return true;
+}
+
+/* A mesh that was only displaced is not drawn. */
+static bool drop_unused_meshes(builder *b)
+{
+    scene *world = b->world;
+    uint32_t *places = calloc(world->mesh_count, sizeof *places);
+    if (!places)
+        return builder_fail_memory(b);
+    for (size_t i = 0; i < b->part_count; i++)
+        places[b->parts[i].mesh] = 1;
+    uint32_t kept = 0;
+    for (size_t i = 0; i < world->mesh_count; i++) {
+        if (places[i]) {
+            places[i] = kept;
+            world->meshes[kept++] = world->meshes[i];
+        } else {
+            mesh_release(&world->meshes[i]);
+        }
+    }
+    world->mesh_count = kept;
+    for (size_t i = 0; i < b->part_count; i++)
+        b->parts[i].mesh = places[b->parts[i].mesh];
+    free(places);
+    return true;
 }
 
 static int compare_doubles(const void *a, const void *b)
@@ -33,17 +127,19 @@ static int compare_doubles(const void *a, const void *b)
     return (left > right) - (left < right);
 }
 
-/* The median centre of an even sample of the objects, so that a far-off stray does not cost the rest their detail. */
-static void choose_origin(const glisk_request *request, const placement *places, double origin[3])
+/* The median centre of an even sample of the parts, so that a far-off stray does not cost the rest their detail. */
+static void choose_origin(const builder *b, double origin[3])
 {
-    bool dynamic = count_drawn(request, false) == 0;
-    size_t stride = count_drawn(request, dynamic) / ORIGIN_SAMPLES + 1, seen = 0, count = 0;
+    size_t fixed = 0, seen = 0, count = 0;
+    for (size_t i = 0; i < b->part_count; i++)
+        fixed += !is_dynamic(&b->parts[i]);
+    size_t stride = (fixed ? fixed : b->part_count) / ORIGIN_SAMPLES + 1;
     double centres[3][ORIGIN_SAMPLES];
-    for (size_t i = 0; i < request->object_count; i++) {
-        if (!is_drawn(&request->objects[i]) || request->objects[i].dynamic != dynamic || seen++ % stride)
+    for (size_t i = 0; i < b->part_count; i++) {
+        if ((fixed && is_dynamic(&b->parts[i])) || seen++ % stride)
             continue;
         for (int axis = 0; axis < 3; axis++)
-            centres[axis][count] = places[i].centre.raw[axis];
+            centres[axis][count] = b->parts[i].room.centre.raw[axis];
         count++;
     }
     for (int axis = 0; count && axis < 3; axis++) {
@@ -52,112 +148,96 @@ static void choose_origin(const glisk_request *request, const placement *places,
     }
 }
 
-static uint32_t *find_slot(const mesh_table *table, const scene *world, const digest *key)
+static void add_instance(scene *world, const part *piece)
 {
-    size_t slot;
-    memcpy(&slot, key->bytes, sizeof slot);
-    slot %= table->count;
-    while (table->slots[slot] && !digest_equal(&world->meshes[table->slots[slot] - 1].key, key))
-        slot = (slot + 1) % table->count;
-    return &table->slots[slot];
-}
-
-/* Finds the object's mesh among the scene's, adding it if it is new. */
-static bool share_mesh(const mesh_table *table, scene *world, const object_spec *object, dvec3 pivot, uint32_t *index)
-{
-    mesh made = {0};
-    bool primitive = object->shape != SHAPE_MESH;
-    if (primitive) {
-        made.key = mesh_primitive_key(object);
-    } else if (!mesh_make_inline(object, pivot, &made)) {
-        mesh_release(&made);
-        return false;
-    }
-    uint32_t *slot = find_slot(table, world, &made.key);
-    bool ok = true;
-    if (*slot) {
-        mesh_release(&made);
-    } else {
-        ok = primitive ? mesh_make_primitive(object, &made) : mesh_orient(&made);
-        world->meshes[world->mesh_count++] = made;
-        *slot = (uint32_t)world->mesh_count;
-    }
-    *index = *slot - 1;
-    return ok;
-}
-
-static uint32_t material_index(const glisk_request *request, const material_spec *spec)
-{
-    /* The default material lies outside the array, where subtracting pointers is undefined. */
-    size_t index = ((uintptr_t)spec - (uintptr_t)request->materials) / sizeof *spec;
-    return (uint32_t)(index < request->material_count ? index : request->material_count);
-}
-
-static unsigned alpha_flags(const material_spec *look)
-{
-    double alpha = look->base_color[3];
-    if (look->alpha_mode == ALPHA_MASK)
-        return alpha < look->alpha_cutoff ? INSTANCE_CLEAR : INSTANCE_OPAQUE;
-    if (look->alpha_mode == ALPHA_OPAQUE || alpha >= 1)
-        return INSTANCE_OPAQUE;
-    return alpha > 0 ? INSTANCE_BLENDED : INSTANCE_CLEAR;
-}
-
-static unsigned object_flags(const object_spec *object, const placement *place)
-{
-    bool mirrored = dvec3_dot(dvec3_cross(place->axes[0], place->axes[1]), place->axes[2]) < 0;
-    return (object->casts_shadow ? INSTANCE_CASTS_SHADOW : 0) | (object->receives_ssr ? INSTANCE_RECEIVES_SSR : 0) |
-           (object->in_reflections ? INSTANCE_IN_REFLECTIONS : 0) | (object->dynamic ? INSTANCE_DYNAMIC : 0) |
-           (object->planar_reflection ? INSTANCE_PLANAR : 0) | (mirrored ? INSTANCE_FLIPPED : 0) |
-           alpha_flags(object->material);
-}
-
-static instance *add_instance(scene *world, const glisk_request *request, size_t index, const placement *place)
-{
-    const object_spec *object = &request->objects[index];
-    dvec3 centre = dvec3_sub(place->centre, dvec3_load(world->origin));
     instance *added = &world->instances[world->instance_count++];
     for (int i = 0; i < 3; i++)
-        added->transform.col[i] = glms_vec4(dvec3_narrow(place->axes[i]), 0);
-    added->transform.col[3] = glms_vec4(dvec3_narrow(centre), 1);
-    added->box = (bounds){dvec3_narrow(dvec3_add(centre, place->min)), dvec3_narrow(dvec3_add(centre, place->max))};
-    added->material = material_index(request, object->material);
-    added->object_id = (uint32_t)index + 1;
-    added->flags = object_flags(object, place);
+        added->transform.col[i] = glms_vec4(dvec3_narrow(piece->axes[i]), 0);
+    added->transform.col[3] = glms_vec4(scene_point(world, piece->centre.raw), 1);
+    added->box = (bounds){scene_point(world, piece->room.min.raw), scene_point(world, piece->room.max.raw)};
+    added->mesh = piece->mesh;
+    added->material = piece->material;
+    added->object_id = piece->object + 1;
+    added->node = piece->node;
+    added->flags = piece->flags;
     world->box = bounds_union(world->box, added->box);
-    if (!object->dynamic)
+    if (!is_dynamic(piece))
         world->static_box = bounds_union(world->static_box, added->box);
-    return added;
 }
 
-static bool add_instances(const glisk_request *request, placement *places, const mesh_table *table, scene *world)
+/* The parts of an object lie side by side. */
+static extent measure_parts(const part *first, const part *end, unsigned without)
 {
-    for (size_t i = 0; i < request->object_count; i++)
-        places[i] = placement_of(&request->objects[i]);
-    choose_origin(request, places, world->origin);
-    for (size_t i = 0; i < request->object_count; i++) {
-        if (!is_drawn(&request->objects[i]))
-            continue;
-        instance *added = add_instance(world, request, i, &places[i]);
-        if (!share_mesh(table, world, &request->objects[i], places[i].pivot, &added->mesh))
-            return false;
+    extent room = extent_empty();
+    for (const part *piece = first; piece < end; piece++)
+        if (!(piece->flags & without))
+            extent_add_box(&room, piece->room.min, piece->room.max);
+    for (const part *piece = first; piece < end; piece++)
+        if (!(piece->flags & without))
+            room.radius = fmax(room.radius, extent_reach(&piece->room, room.centre));
+    return end - first == 1 && !extent_is_empty(&room) ? first->room : room;
+}
+
+static void measure_objects(const builder *b)
+{
+    size_t end = 0;
+    for (size_t i = 0; i < b->request->object_count; i++) {
+        scene_object *object = &b->world->objects[i];
+        object->first_instance = end;
+        while (end < b->part_count && b->parts[end].object == i)
+            end++;
+        object->instance_count = end - object->first_instance;
+        object->subject = extent_empty();
+        if (object->instance_count) {
+            object->whole = measure_parts(b->parts + object->first_instance, b->parts + end, 0);
+            object->subject = measure_parts(b->parts + object->first_instance, b->parts + end, INSTANCE_CATCHER);
+        }
     }
+}
+
+/* Of a shape, only its material can be more than its rows. Of a model, all is. */
+static digest hash_assets(const builder *b, bool dynamic)
+{
+    hasher hash = hasher_begin();
+    for (size_t i = 0; i < b->part_count; i++) {
+        const part *piece = &b->parts[i];
+        const look *paint = &b->looks[piece->material];
+        if (is_dynamic(piece) != dynamic || (piece->node == MODEL_NONE && !paint->from_assets))
+            continue;
+        hasher_add(&hash, &paint->key, sizeof paint->key);
+        hasher_add(&hash, &b->world->meshes[piece->mesh].key, sizeof(digest));
+        hasher_add(&hash, piece->axes, sizeof piece->axes);
+        hasher_add(&hash, &piece->centre, sizeof piece->centre);
+        hasher_add(&hash, &piece->flags, sizeof piece->flags);
+    }
+    return hasher_end(&hash);
+}
+
+static bool place_parts(builder *b)
+{
+    scene *world = b->world;
+    if (!displace_parts(b, false) || !displace_parts(b, true) || !drop_unused_meshes(b))
+        return false;
+    world->instances = calloc(b->part_count, sizeof *world->instances);
+    if (!world->instances)
+        return builder_fail_memory(b);
+    choose_origin(b, world->origin);
+    for (size_t i = 0; i < b->part_count; i++)
+        add_instance(world, &b->parts[i]);
     return true;
 }
 
-bool instances_build(const glisk_request *request, scene *world)
+bool instances_build(builder *b)
 {
-    size_t count = request->object_count;
+    scene *world = b->world;
     world->box = world->static_box = bounds_empty();
-    if (!count)
-        return true;
-    world->meshes = calloc(count, sizeof *world->meshes);
-    world->instances = calloc(count, sizeof *world->instances);
-    placement *places = calloc(count, sizeof *places);
-    mesh_table table = {.slots = calloc(2 * count, sizeof *table.slots), .count = 2 * count};
-    bool ok =
-        world->meshes && world->instances && places && table.slots && add_instances(request, places, &table, world);
-    free(places);
-    free(table.slots);
-    return ok;
+    world->objects = calloc(b->request->object_count + 1, sizeof *world->objects);
+    if (!world->objects)
+        return builder_fail_memory(b);
+    if (!add_objects(b) || (b->part_count && !place_parts(b)))
+        return false;
+    measure_objects(b);
+    world->static_assets = hash_assets(b, false);
+    world->dynamic_assets = hash_assets(b, true);
+    return true;
 }

@@ -32,13 +32,6 @@ static bool mesh_allocate(mesh *out, size_t vertices, size_t triangles)
     return out->vertices && out->indices;
 }
 
-void mesh_release(mesh *shape)
-{
-    free(shape->vertices);
-    free(shape->indices);
-    *shape = (mesh){0};
-}
-
 static void add_vertex(mesh *out, vec3s position, vec3s normal, float u, float v)
 {
     out->vertices[out->vertex_count++] = (vertex){.position = position, .normal = normal, .u = u, .v = v};

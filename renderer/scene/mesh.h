@@ -22,6 +22,18 @@ bool mesh_make_inline(const object_spec *object, dvec3 pivot, mesh *out);
 /* Finds whether the mesh is the skin of a solid, and turns it over if it is one inside out. */
 bool mesh_orient(mesh *skin);
 
+/* Sets `box` and `closed`, and leaves the winding alone: a mesh that is inside out is not closed. */
+bool mesh_survey(mesh *skin);
+
+/* For each vertex, the first one with its position, and with `by_normal` its normal too. The caller frees the list. */
+uint32_t *mesh_weld(const mesh *skin, bool by_normal);
+
+/* Gives the mesh arrays of its own, with only the vertices that its triangles use. */
+bool mesh_drop_unused(mesh *shape);
+
+/* Hands the mesh to the cache under its key, and releases it on failure. */
+const mesh *mesh_keep(asset_cache *cache, mesh *shape);
+
 void mesh_release(mesh *shape);
 
 #endif

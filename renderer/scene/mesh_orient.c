@@ -45,24 +45,27 @@ static bool edges_match(const mesh *skin)
     return balance == 0;
 }
 
-/* Starts each vertex in the shell of the first vertex at its position. */
-static bool weld(const mesh *skin, shell *shells)
+static bool alike(const vertex *a, const vertex *b, bool by_normal)
+{
+    return glms_vec3_eqv(a->position, b->position) && (!by_normal || glms_vec3_eqv(a->normal, b->normal));
+}
+
+uint32_t *mesh_weld(const mesh *skin, bool by_normal)
 {
     size_t slot_count = 2 * skin->vertex_count;
     uint32_t *slots = calloc(slot_count, sizeof *slots); /* 1 + a vertex's index */
-    if (!slots)
-        return false;
-    for (uint32_t i = 0; i < skin->vertex_count; i++) {
-        vec3s position = skin->vertices[i].position;
-        size_t slot = position_hash(position) % slot_count;
-        while (slots[slot] && !glms_vec3_eqv(skin->vertices[slots[slot] - 1].position, position))
+    uint32_t *first = slots ? calloc(skin->vertex_count, sizeof *first) : NULL;
+    for (uint32_t i = 0; first && i < skin->vertex_count; i++) {
+        const vertex *own = &skin->vertices[i];
+        size_t slot = (position_hash(own->position) + (by_normal ? 3 * position_hash(own->normal) : 0)) % slot_count;
+        while (slots[slot] && !alike(&skin->vertices[slots[slot] - 1], own, by_normal))
             slot = (slot + 1) % slot_count;
         if (!slots[slot])
             slots[slot] = i + 1;
-        shells[i].parent = slots[slot] - 1;
+        first[i] = slots[slot] - 1;
     }
     free(slots);
-    return true;
+    return first;
 }
 
 static uint32_t shell_root(shell *shells, uint32_t index)
@@ -108,19 +111,41 @@ static int common_facing(const shell *shells, size_t count)
     return facing;
 }
 
-bool mesh_orient(mesh *skin)
+static bool find_facing(const mesh *skin, int *facing)
 {
-    skin->closed = false;
+    *facing = 0;
     if (!edges_match(skin))
         return true;
-    shell *shells = calloc(skin->vertex_count, sizeof *shells);
-    if (!shells || !weld(skin, shells)) {
-        free(shells);
+    uint32_t *first = mesh_weld(skin, false);
+    shell *shells = first ? calloc(skin->vertex_count, sizeof *shells) : NULL;
+    for (size_t i = 0; shells && i < skin->vertex_count; i++)
+        shells[i].parent = first[i];
+    free(first);
+    if (!shells)
         return false;
-    }
     measure_shells(skin, shells);
-    int facing = common_facing(shells, skin->vertex_count);
+    *facing = common_facing(shells, skin->vertex_count);
     free(shells);
+    return true;
+}
+
+bool mesh_survey(mesh *skin)
+{
+    int facing;
+    if (!find_facing(skin, &facing))
+        return false;
+    skin->closed = facing > 0;
+    skin->box = bounds_empty();
+    for (size_t i = 0; i < 3 * skin->triangle_count; i++)
+        skin->box = bounds_add_point(skin->box, skin->vertices[skin->indices[i]].position);
+    return true;
+}
+
+bool mesh_orient(mesh *skin)
+{
+    int facing;
+    if (!find_facing(skin, &facing))
+        return false;
     skin->closed = facing != 0;
     for (size_t i = 0; facing < 0 && i < 3 * skin->triangle_count; i += 3) {
         uint32_t second = skin->indices[i + 1];

@@ -68,12 +68,6 @@ static void measure_primitive(const object_spec *object, placement *place)
     place->radius = primitive_radius(object, place->axes);
 }
 
-static dvec3 apply_axes(const dvec3 axes[3], dvec3 point)
-{
-    return dvec3_add(dvec3_add(dvec3_scale(axes[0], point.x), dvec3_scale(axes[1], point.y)),
-                     dvec3_scale(axes[2], point.z));
-}
-
 static void widen_range(dvec3 *min, dvec3 *max, dvec3 point)
 {
     for (int i = 0; i < 3; i++) {
@@ -98,27 +92,33 @@ static void measure_inline(const object_spec *object, placement *place)
     for (size_t i = 1; i < corners; i++)
         widen_range(&min, &max, corner_position(object, i));
     place->pivot = dvec3_scale(dvec3_add(min, max), 0.5);
-    place->centre = dvec3_add(place->centre, apply_axes(place->axes, place->pivot));
+    place->centre = dvec3_add(place->centre, dvec3_apply(place->axes, place->pivot));
 
     place->min = (dvec3){{INFINITY, INFINITY, INFINITY}};
     place->max = dvec3_scale(place->min, -1);
     double farthest = 0;
     for (size_t i = 0; i < corners; i++) {
-        dvec3 point = apply_axes(place->axes, dvec3_sub(corner_position(object, i), place->pivot));
+        dvec3 point = dvec3_apply(place->axes, dvec3_sub(corner_position(object, i), place->pivot));
         widen_range(&place->min, &place->max, point);
         farthest = fmax(farthest, dvec3_dot(point, point));
     }
     place->radius = sqrt(farthest);
 }
 
-placement placement_of(const object_spec *object)
+void placement_axes(const object_spec *object, dvec3 axes[3])
 {
-    placement place = {.centre = dvec3_load(object->position)};
     dvec3 size = shape_size(object);
     for (int i = 0; i < 3; i++) {
-        place.axes[i].raw[i] = size.raw[i] * object->scale[i];
-        place.axes[i] = dvec3_rotate(place.axes[i], object->rotation);
+        axes[i] = (dvec3){{0}};
+        axes[i].raw[i] = size.raw[i] * object->scale[i];
+        axes[i] = dvec3_rotate(axes[i], object->rotation);
     }
+}
+
+placement placement_of(const object_spec *object)
+{
+    placement place = {.centre = dvec3_load(object->position), .size = shape_size(object)};
+    placement_axes(object, place.axes);
     if (object->shape == SHAPE_MESH)
         measure_inline(object, &place);
     else

@@ -7,11 +7,15 @@
 
 typedef struct {
     dvec3 axes[3], centre; /* these take the object's mesh into the world */
+    dvec3 size;            /* what the axes stretch a unit mesh by, before the object's scale */
     dvec3 pivot;           /* the point of an inline mesh that becomes its mesh's origin */
     dvec3 min, max;        /* the tight box, relative to `centre` */
     double radius;         /* of a sphere about `centre` that holds it */
 } placement;
 
+void placement_axes(const object_spec *object, dvec3 axes[3]);
+
+/* For any shape but a model. */
 placement placement_of(const object_spec *object);
 
 #endif

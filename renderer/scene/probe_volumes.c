@@ -118,6 +118,7 @@ static probe probe_of(const probe_volume *volume, const scene *world)
         .trace_max = trace_corner(volume, &spec->trace_max, 1),
         .falloff = (float)spec->falloff,
         .intensity = (float)spec->intensity,
+        .spec = spec,
         .depth = volume->depth,
     };
     for (int i = 0; i < 3; i++)

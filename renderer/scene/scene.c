@@ -1,9 +1,11 @@
 #include "scene/scene.h"
 
-#include <inttypes.h>
-#include <stdlib.h>
+#include <stdio.h>
 
+#include "base/list.h"
+#include "base/text.h"
 #include "scene/instances.h"
+#include "scene/lights.h"
 #include "scene/mesh.h"
 #include "scene/probe_volumes.h"
 
@@ -13,18 +15,6 @@ static const float MAX_REACH = 1e18f;
 vec3s scene_point(const scene *world, const double point[3])
 {
     return dvec3_narrow(dvec3_sub(dvec3_load(point), dvec3_load(world->origin)));
-}
-
-static bool check_triangles(const glisk_request *request, const glisk_limits *limits, glisk_error *error)
-{
-    uint64_t triangles = 0;
-    for (size_t i = 0; i < request->object_count; i++)
-        triangles += request->objects[i].visible ? mesh_triangle_count(&request->objects[i]) : 0;
-    if (triangles <= limits->triangles)
-        return true;
-    return glisk_error_set(error, GLISK_ERROR_TOO_LARGE, "/scene/objects",
-                           "the objects have %" PRIu64 " triangles, but the limit \"triangles\" is %" PRIu64, triangles,
-                           limits->triangles);
 }
 
 static bool check_reach(const glisk_request *request, const scene *world, glisk_error *error)
@@ -40,83 +30,59 @@ static bool check_reach(const glisk_request *request, const scene *world, glisk_
     return true;
 }
 
-static material material_of(const material_spec *spec)
+static bool add_warning(builder *b, const asset_ref *asset, const char *sentence)
 {
-    material made = material_plain();
-    float alpha = spec->alpha_mode == ALPHA_BLEND ? (float)spec->base_color[3] : 1;
-    made.base_color = glms_vec4(dvec3_narrow(dvec3_load(spec->base_color)), alpha);
-    made.emissive = dvec3_narrow(dvec3_load(spec->emissive));
-    made.metallic = (float)spec->metallic;
-    made.roughness = (float)spec->roughness;
-    made.alpha_mode = spec->alpha_mode;
-    return made;
-}
-
-/* The request's materials in order, then the default one. */
-static bool build_materials(const glisk_request *request, scene *world)
-{
-    size_t named = request->material_count;
-    world->materials = calloc(named + 1, sizeof *world->materials);
-    if (!world->materials)
-        return false;
-    world->material_count = named + 1;
-    for (size_t i = 0; i < named; i++)
-        world->materials[i] = material_of(&request->materials[i]);
-    for (size_t i = 0; i < world->instance_count; i++) {
-        if (world->instances[i].material == named)
-            world->materials[named] = material_of(request->objects[world->instances[i].object_id - 1].material);
-    }
-    return true;
-}
-
-static light light_of(const light_spec *spec, const scene *world)
-{
-    return (light){
-        .type = spec->type,
-        .position = scene_point(world, spec->position),
-        .direction = dvec3_narrow(dvec3_unit(dvec3_load(spec->direction))),
-        .intensity = dvec3_narrow(dvec3_scale(dvec3_load(spec->color), spec->intensity)),
-        .range = spec->range.given ? (float)spec->range.value : 0,
-        .cos_inner = (float)cos(spec->inner_angle * M_PI / 180),
-        .cos_outer = (float)cos(spec->outer_angle * M_PI / 180),
-        .shadows = spec->shadows,
-    };
-}
-
-static bool build_lights(const glisk_request *request, scene *world)
-{
-    if (!request->light_count)
+    char whole[1024], clean[1000];
+    (void)snprintf(whole, sizeof whole, "\"%.300s\": %s", asset_label(asset), sentence);
+    text_copy(clean, sizeof clean, whole);
+    char *kept = strdup(clean);
+    if (kept && LIST_APPEND(b->world->warnings, b->world->warning_count, kept))
         return true;
-    world->lights = calloc(request->light_count, sizeof *world->lights);
-    if (!world->lights)
-        return false;
-    world->light_count = request->light_count;
-    for (size_t i = 0; i < request->light_count; i++)
-        world->lights[i] = light_of(&request->lights[i], world);
+    free(kept);
+    return builder_fail_memory(b);
+}
+
+/* Once for each file, however many objects show it. */
+static bool gather_warnings(builder *b)
+{
+    for (size_t i = 0; i < b->assets.count; i++) {
+        const asset_entry *file = b->assets.entries[i];
+        for (size_t k = 0; file->model && k < file->model->warning_count; k++)
+            if (!add_warning(b, file->named, file->model->warnings[k]))
+                return false;
+    }
     return true;
 }
 
 bool scene_build(const glisk_request *request, const glisk_limits *limits, asset_cache *decoded, scene *out,
                  glisk_error *error)
 {
-    (void)decoded;
     *out = (scene){0};
-    if (!check_triangles(request, limits, error))
-        return false;
-    bool built = instances_build(request, out) && build_materials(request, out) && build_lights(request, out) &&
-                 probe_volumes_build(request, out);
-    if (built && check_reach(request, out, error))
-        return true;
+    builder b = {request, limits, decoded, error, out, .assets = {.cache = decoded, .error = error}};
+    bool built = asset_set_open(&b.assets, request) && instances_build(&b) && check_reach(request, out, error) &&
+                 lights_build(&b) && (probe_volumes_build(request, out) || builder_fail_memory(&b)) &&
+                 gather_warnings(&b);
+    asset_set_release(&b.assets);
+    free(b.parts);
+    free(b.looks);
+    digest_map_release(&b.mesh_places);
+    digest_map_release(&b.material_places);
+    digest_map_release(&b.image_places);
     if (!built)
-        glisk_error_set(error, GLISK_ERROR_MEMORY, "/scene", "there is not enough memory for the scene");
-    scene_release(out);
-    return false;
+        scene_release(out);
+    return built;
 }
 
 void scene_release(scene *world)
 {
     for (size_t i = 0; i < world->mesh_count; i++)
         mesh_release(&world->meshes[i]);
+    for (size_t i = 0; i < world->warning_count; i++)
+        free(world->warnings[i]);
+    free(world->warnings);
+    free(world->objects);
+    free(world->markers);
+    free(world->images);
     free(world->meshes);
     free(world->materials);
     free(world->instances);

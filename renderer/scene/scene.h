@@ -9,9 +9,9 @@
 
 #include "assets/asset_cache.h"
 #include "assets/bitmap.h"
-#include "assets/material.h"
-#include "assets/vertex.h"
+#include "assets/model.h"
 #include "scene/bounds.h"
+#include "scene/extent.h"
 
 typedef struct {
     vertex *vertices;
@@ -19,8 +19,9 @@ typedef struct {
     uint32_t *indices;
     size_t vertex_count, triangle_count;
     bounds box;
-    bool closed; /* the skin of a solid, wound counter-clockwise seen from outside */
-    digest key;  /* equal keys mean equal meshes */
+    bool closed;   /* the skin of a solid, wound counter-clockwise seen from outside */
+    bool borrowed; /* its arrays are the cache's */
+    digest key;    /* equal keys mean equal meshes */
 } mesh;
 
 typedef struct {
@@ -47,6 +48,7 @@ typedef struct {
     bounds box;
     uint32_t mesh, material;
     uint32_t object_id; /* 1 + the object's index in the request */
+    uint32_t node;      /* in its model, or MODEL_NONE */
     unsigned flags;
     int mirror; /* 1 + its index among the mirrors, or 0 */
 } instance;
@@ -75,6 +77,22 @@ typedef struct {
     int depth; /* 0, or 1 + the greatest depth of the probes that contain it */
 } probe;
 
+/* What has become of one of the request's objects. */
+typedef struct {
+    const model *source; /* NULL for the other shapes */
+    double fit;          /* the scale that `fit` gave the model */
+    size_t first_instance, instance_count;
+    extent whole;   /* in world space: of its instances, or without any, of what is hidden */
+    extent subject; /* of its instances that are not catchers */
+} scene_object;
+
+/* A node of a model that has a camera or a light, in world space. */
+typedef struct {
+    uint32_t object, node;
+    dvec3 position, forward, up;
+    bool shines; /* it has a light, and that is on */
+} marker;
+
 typedef struct {
     double origin[3];
     mesh *meshes;        /* no two are equal; primitives of one kind share a mesh and differ by transform */
@@ -85,11 +103,14 @@ typedef struct {
     light *lights;
     probe *probes; /* the enabled ones, deepest first, then by name; none when probes are switched off */
     size_t mesh_count, material_count, instance_count, light_count, probe_count;
+    scene_object *objects; /* as in the request */
+    marker *markers;       /* by object */
+    size_t marker_count;
     bounds box, static_box;
     /* Of all that the static and the other instances take from beyond their own rows of the request. */
     digest static_assets, dynamic_assets;
     bool lit_by_model;
-    const char **warnings;
+    char **warnings;
     size_t warning_count;
 } scene;
 

@@ -188,7 +188,7 @@ static bool draw_samples(survey *site)
 bool survey_make(const scene *world, survey *out)
 {
     *out = (survey){0};
-    if (!bvh_build(world, INSTANCE_IN_REFLECTIONS, INSTANCE_DYNAMIC | INSTANCE_BLENDED | INSTANCE_CLEAR, &out->tree))
+    if (!bvh_build(world, INSTANCE_IN_REFLECTIONS | INSTANCE_OPAQUE, INSTANCE_DYNAMIC, &out->tree))
         return false;
     if (!out->tree.member_count)
         return true;

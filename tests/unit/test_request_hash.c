@@ -3,13 +3,16 @@
 #include "request_fixtures.h"
 
 /* An item of every variant, and both kinds of probe. */
-#define SCENE(flags)                                                                                                   \
-    "{'scene': {'materials': {'m': {'roughness': 0.3}}, 'objects': {"                                                  \
-    "'a': {'shape': 'plane', " flags "'material': 'm'}, 'b': {" flags "'shape': 'box'}, "                              \
+#define SCENE(flags, more)                                                                                             \
+    "{'scene': {'materials': {'m': {'roughness': 0.3}}, 'objects': {" more "'a': {'shape': 'plane', " flags            \
+    "'material': 'm'}, 'b': {" flags "'shape': 'box'}, "                                                               \
     "'c': {" flags "'shape': 'cylinder'}, 'd': {" flags "'shape': 'torus'}, "                                          \
     "'e': {" flags "'shape': 'mesh', 'positions': [0,0,0, 1,0,0, 0,1,0]}}, "                                           \
     "'lights': {'a': {}, 'b': {'type': 'spot'}}, 'probes': {'a': {'position': [0,0,0], 'radius': 1}, "                 \
     "'b': {'min': [-9,-9,-9], 'max': [9,9,9], 'trace_min': [-9,-9,-9], 'trace_max': [9,9,9]}}}}"
+
+/* A model's rows always count as dynamic. */
+#define MODEL "'model': {'shape': 'model', 'asset': 'x', 'materials': {'k': {}}, 'nodes': {'k': {}}}, "
 
 /* Every row accepts at least one of these, or of its choices, that differs from what it has. */
 static const char *const values[] = {"true",
@@ -84,23 +87,29 @@ static void check_row(const base_request *base, const field *row, const char *pa
     unsigned shapes = READS_STATIC_SHAPES | READS_DYNAMIC_SHAPES, expected = row->reads;
     if (base->dynamic && (expected & (READS_STATIC_SHAPES | READS_STATIC_MATERIALS)))
         expected = expected == READS_STATIC_SHAPES ? READS_DYNAMIC_SHAPES : READS_DYNAMIC_MATERIALS;
-    if (strcmp(row->name, "dynamic") == 0)
+    if (strcmp(row->name, "dynamic") == 0 && row->type == &field_flag)
         expected = shapes | READS_STATIC_MATERIALS | READS_DYNAMIC_MATERIALS;
-    if (row->type == &field_choice && !row->choices[1])
+    /* Only whether an asset is given is hashed here. */
+    if ((row->type == &field_choice && !row->choices[1]) || (row->type == &field_asset && row->required))
         expected = 0;
     if (changed != expected)
         fail_msg("%s/%s changes the bits %#x, not %#x", parent, row->name, changed, expected);
-    if (!row->reads && strcmp(row->name, "cache") != 0 && strcmp(row->name, "repeat") != 0)
+    if (!row->reads && strcmp(row->name, "cache") != 0 && strcmp(row->name, "repeat") != 0 &&
+        strcmp(row->name, "version") != 0)
         assert_string_equal(row->name, "$schema");
 }
 
 static void check_group(const base_request *base, const field_group *group, const char *pointer, const cJSON *json)
 {
     for (const field *row = group->rows; row->name; row++) {
+        bool of_model = row->only == ONLY(SHAPE_MODEL);
+        const cJSON *owner = of_model ? cJSON_GetObjectItemCaseSensitive(json, "model") : json;
         char inner[200];
-        (void)snprintf(inner, sizeof inner, "%s/%s", pointer, row->name);
+        (void)snprintf(inner, sizeof inner, "%s%s/%s", pointer, of_model ? "/model" : "", row->name);
+        if (of_model && !owner)
+            continue;
         if (row->type == &field_section || row->type == &field_collection)
-            check_group(base, row->group, inner, cJSON_GetObjectItemCaseSensitive(json, row->name));
+            check_group(base, row->group, inner, cJSON_GetObjectItemCaseSensitive(owner, row->name));
         else
             check_row(base, row, pointer, group->size ? json : NULL);
     }
@@ -110,7 +119,7 @@ static void every_row_changes_its_own_bit(void **state)
 {
     (void)state;
     for (int dynamic = 0; dynamic < 2; dynamic++) {
-        const char *text = dynamic ? SCENE("'dynamic': true, ") : SCENE("");
+        const char *text = dynamic ? SCENE("'dynamic': true, ", MODEL) : SCENE("", "");
         base_request base = {double_quoted(text), must_parse(text), dynamic};
         cJSON *json = cJSON_Parse(base.json);
         check_group(&base, &request_group, "", json);
