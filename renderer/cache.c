@@ -52,15 +52,17 @@ void cache_trim_kind(cache *c, gpu *g, const void *kind, size_t most)
     }
 }
 
-void cache_trim(cache *c, gpu *g, size_t budget)
+size_t cache_trim(cache *c, gpu *g, size_t budget)
 {
+    size_t used = 0;
     for (cache_entry **at = &c->first; *at;) {
         size_t bytes = (*at)->textures.bytes + ENTRY_BYTES;
-        if (bytes > budget) {
+        if (bytes > budget - used) {
             drop(g, at);
         } else {
-            budget -= bytes;
+            used += bytes;
             at = &(*at)->next;
         }
     }
+    return used;
 }

@@ -26,6 +26,7 @@ cache_entry *cache_store(cache *c, gpu *g, const digest *key, const void *value,
 
 /* These drop the least recently used entries, so they are called only between requests. */
 void cache_trim_kind(cache *c, gpu *g, const void *kind, size_t most);
-void cache_trim(cache *c, gpu *g, size_t budget);
+/* Returns the bytes that are left in use. */
+size_t cache_trim(cache *c, gpu *g, size_t budget);
 
 #endif

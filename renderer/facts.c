@@ -1,8 +1,11 @@
 #include "facts.h"
 
 #include <cJSON.h>
+#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+
+#include "passes/output.h"
 
 static double rounded_share(double share)
 {
@@ -63,28 +66,49 @@ static void add_object_ids(cJSON *facts, const glisk_request *request)
     }
 }
 
+__attribute__((format(printf, 2, 3))) static void warn(cJSON *warnings, const char *format, ...)
+{
+    char *text = NULL;
+    va_list values;
+    va_start(values, format);
+    if (vasprintf(&text, format, values) > 0) {
+        cJSON_AddItemToArray(warnings, cJSON_CreateString(text));
+        free(text);
+    }
+    va_end(values);
+}
+
 static bool add_warnings(cJSON *facts, const job *j)
 {
+    const scene *world = &j->world;
     cJSON *warnings = cJSON_AddArrayToObject(facts, "warnings");
-    for (size_t i = 0; i < j->world.instance_count; i++) {
-        const instance *placed = &j->world.instances[i];
-        char *text = NULL;
-        if (placed->flags & INSTANCE_PLANAR && !placed->mirror &&
-            asprintf(&text, "`planar_reflection` is ignored on \"%s\", which shows no large flat side",
-                     j->request->objects[placed->object_id - 1].name) > 0) {
-            cJSON_AddItemToArray(warnings, cJSON_CreateString(text));
-            free(text);
+    if (!warnings)
+        return false;
+    for (size_t i = 0; i < world->warning_count; i++)
+        warn(warnings, "%s", world->warnings[i]);
+    uint32_t told = 0;
+    for (size_t i = 0; i < world->instance_count; i++) {
+        const instance *placed = &world->instances[i];
+        if (placed->flags & INSTANCE_PLANAR && !placed->mirror && placed->object_id != told) {
+            told = placed->object_id;
+            warn(warnings, "`planar_reflection` is ignored on \"%s\", where it shows no large flat side",
+                 j->request->objects[told - 1].name);
         }
     }
-    return warnings != NULL;
+    if (j->maps.longest_side < INT32_MAX)
+        warn(warnings, "the maps do not fit the device, so those above %d texels a side were reduced",
+             j->maps.longest_side);
+    return true;
 }
 
 char *facts_describe(const job *j, bool shaded)
 {
     cJSON *facts = cJSON_CreateObject();
     cJSON_AddStringToObject(facts, "device", j->gpu->device.name);
-    if (shaded)
+    if (shaded) {
         add_sources(facts, &j->picture);
+        cJSON_AddNumberToObject(facts, "exposure", output_exposure(j));
+    }
     add_camera(facts, j);
     add_ranges(facts, j);
     add_object_ids(facts, j->request);

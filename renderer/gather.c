@@ -7,10 +7,10 @@
 enum { RAYS_PER_SAMPLE = 2, POINTS_ACROSS = 240, WIDEST_SPACING = 4, FEW_SAMPLES = 4 };
 
 /* In pixels. Diffuse light has no more detail in a larger picture, and few rays cannot resolve all that it has. */
-static int point_spacing(const view *v, int samples)
+static double point_spacing(const view *v, int samples)
 {
     double spacing = sqrt((double)v->width * v->height) / POINTS_ACROSS * (samples < FEW_SAMPLES ? 2 : 1);
-    return (int)fmin(fmax(round(spacing), 1), WIDEST_SPACING);
+    return fmin(fmax(spacing, 1), WIDEST_SPACING);
 }
 
 static void add_rays(const job *j, ray_batch *rays, const screen_source *source, const gathered_light *light)
@@ -74,6 +74,8 @@ gathered_light gather_diffuse(const job *j, const view *v, gbuffer_options optio
     points.surfaces = surface_buffer_create(g, points.view.width, points.view.height, true);
     options.traced = j->request->ssr.enabled && j->request->ssr.diffuse && !behind;
     options.all_solid = true;
+    options.wanted = WITHOUT_RELIEF;
+    options.samples = 1;
     gbuffer_capture(j, &points.view, &options, &points.surfaces);
     gathered_light_place(g, &light, &points.surfaces);
     gather_at(j, &points, behind, &light);

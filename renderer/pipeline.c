@@ -5,14 +5,19 @@
 
 #include "bake.h"
 #include "facts.h"
+#include "keys.h"
 #include "passes/emitters.h"
 #include "passes/environment.h"
 #include "passes/gbuffer.h"
 #include "passes/geometry.h"
 #include "passes/lighting.h"
+#include "passes/maps.h"
 #include "passes/output.h"
+#include "passes/probe_file.h"
 #include "passes/probes.h"
 #include "passes/shadows.h"
+#include "scene/auto_probes.h"
+#include "scene/describe.h"
 #include "shade.h"
 
 enum {
@@ -43,22 +48,9 @@ typedef struct {
     timer timer;
 } pipeline;
 
-static void hash_sky(const job *j, hasher *hash)
+static bool no_maps(const job *j)
 {
-    hasher_add(hash, &j->sky_content, sizeof j->sky_content);
-}
-
-/* Shadow maps depend on where the suns stand and on what lets light through, and are drawn about the scene's origin. */
-static void hash_casters(const job *j, hasher *hash)
-{
-    for (size_t i = 0; i < j->world.instance_count; i++) {
-        const instance *placed = &j->world.instances[i];
-        float alpha = placed->flags & INSTANCE_CLEAR ? 0 : j->world.materials[placed->material].base_color.w;
-        hasher_add(hash, &alpha, sizeof alpha);
-    }
-    for (size_t i = j->world.light_count; i < j->lights.count; i++)
-        hasher_add(hash, &j->lights.all[i].direction, sizeof(vec3s));
-    hasher_add(hash, j->world.origin, sizeof j->world.origin);
+    return j->world.image_count == 0;
 }
 
 static bool shadows_off(const job *j)
@@ -85,20 +77,24 @@ static bool probes_off(const job *j)
     return !j->request->probe_settings.enabled && !j->request->global.bake_from.given;
 }
 
-static const step geometry_step = {
-    "meshes", PASS_MESHES, .reads_also = meshes_hash, .run = meshes_upload, RESULT(meshes), .follow = instances_upload,
+static const step geometry_steps[] = {
+    {"meshes", PASS_MESHES, .reads_also = meshes_hash, .run = meshes_upload, RESULT(meshes)},
+    {"maps", PASS_MAPS, 0, maps_hash, no_maps, maps_upload, RESULT(maps), .follow = instances_upload},
+    {0},
 };
 
 static const step light_steps[] = {
-    {"environment", PASS_ENVIRONMENT, .reads_also = hash_sky, .run = environment_prepare, RESULT(sky),
+    {"environment", PASS_ENVIRONMENT, .reads_also = key_add_sky, .run = environment_prepare, RESULT(skies),
      .follow = lights_upload},
-    {"shadows", PASS_SHADOWS, READS_STATIC_SHAPES | READS_DYNAMIC_SHAPES | READS_LIGHT_PLACES, hash_casters,
-     shadows_off, draw_all_shadows, RESULT(shadows), .follow = probe_volumes_upload},
-    {"probes", PASS_PROBES, READS_BAKED, hash_sky, probes_off, bake_probes, RESULT(probes), .follow = prepare_for_rays},
+    {"shadows", PASS_SHADOWS, 0, key_add_casters, shadows_off, draw_all_shadows, RESULT(shadows),
+     .follow = probe_volumes_upload},
+    {"probes", PASS_PROBES, READS_BAKED, key_add_baked, probes_off, bake_probes, RESULT(probes),
+     .follow = prepare_for_rays},
+    {0},
 };
 
 /* It times its own passes. */
-static const step picture_step = {"picture", .reads = READS_PICTURE, .reads_also = hash_sky, RESULT(picture)};
+static const step picture_step = {"picture", .reads = READS_PICTURE, .reads_also = key_add_picture, RESULT(picture)};
 
 static digest step_key(const step *s, const job *j)
 {
@@ -173,42 +169,96 @@ static void make_images(pipeline *p, glisk_result *out)
     out->image_count = output->image_count;
 }
 
-static void run_steps(pipeline *p, glisk_result *out)
+static void steps_run(pipeline *p, const step *steps)
 {
-    job *j = p->job;
-    const output_spec *output = &j->request->output;
-    bool shaded = wants_image(output, image_is_shaded);
-    step_run(p, &geometry_step, output->cache);
-    if (shaded)
-        environment_identify(j);
-    for (size_t i = 0; shaded && i < sizeof light_steps / sizeof *light_steps; i++)
-        step_run(p, &light_steps[i], output->cache);
-    for (int i = 0; i < output->repeat && gpu_ok(j->gpu); i++) {
-        texture_mark mark = textures_mark(j->gpu);
-        if (shaded)
-            step_run(p, &picture_step, output->cache && output->repeat == 1);
-        make_images(p, out);
-        textures_release(j->gpu, mark);
-        timer_lap(&p->timer);
-    }
-    timer_resume(&p->timer, PASS_SCENE);
-    if (gpu_ok(j->gpu))
-        out->facts = facts_describe(j, shaded);
+    for (const step *s = steps; s->name; s++)
+        step_run(p, s, p->job->request->output.cache);
 }
 
-void pipeline_run(job *j, cache *results, glisk_result *out)
+/* Builds the scene, and runs the steps that no view changes; the light's only if `lit`. */
+static pipeline pipeline_begin(job *j, cache *results, bool lit)
 {
     gpu *g = j->gpu;
     pipeline p = {.job = j, .results = results, .timer = timer_begin(g, j->request->output.repeat)};
-    if (gpu_ok(g) && scene_build(j->request, j->limits, j->decoded, &j->world, &g->error)) {
-        if (camera_place(j->request, &j->world, &j->eye, &g->error) &&
-            mirrors_find(&j->world, &j->eye, &j->mirrors, &g->error))
-            run_steps(&p, out);
-        instances_release(&j->placed);
-        free(j->lights.all);
-        scene_release(&j->world);
+    if (gpu_ok(g) && scene_build(j->request, j->limits, j->decoded, &j->world, &g->error) &&
+        camera_place(j->request, &j->world, &j->eye, &g->error))
+        mirrors_find(&j->world, &j->eye, &j->mirrors, &g->error);
+    steps_run(&p, geometry_steps);
+    if (lit) {
+        environment_identify(j);
+        steps_run(&p, light_steps);
     }
+    return p;
+}
+
+/* The budget is shared between what is decoded and what is on the device. */
+static void job_end(job *j, cache *results)
+{
+    gpu *g = j->gpu;
+    instances_release(&j->placed);
+    free(j->lights.all);
+    scene_release(&j->world);
+    size_t budget = g->error.code == GLISK_ERROR_MEMORY ? 0 : j->limits->cache_bytes;
     cache_trim_kind(results, g, &picture_step, PICTURES_KEPT);
-    cache_trim(results, g, g->error.code == GLISK_ERROR_MEMORY ? 0 : j->limits->cache_bytes);
+    asset_cache_trim(j->decoded, budget - cache_trim(results, g, budget - budget / 3));
+}
+
+void pipeline_render(job *j, cache *results, glisk_result *out)
+{
+    const output_spec *output = &j->request->output;
+    bool shaded = wants_image(output, image_is_shaded);
+    pipeline p = pipeline_begin(j, results, shaded);
+    for (int i = 0; i < output->repeat && gpu_ok(j->gpu); i++) {
+        texture_mark mark = textures_mark(j->gpu);
+        if (shaded)
+            step_run(&p, &picture_step, output->cache && output->repeat == 1);
+        make_images(&p, out);
+        textures_release(j->gpu, mark);
+        timer_lap(&p.timer);
+    }
+    timer_resume(&p.timer, PASS_SCENE);
+    if (gpu_ok(j->gpu))
+        out->facts = facts_describe(j, shaded);
+    job_end(j, results);
     timer_end(&p.timer, out);
+}
+
+static bool check_bakeable(const glisk_request *request, const char *name, glisk_error *error)
+{
+    for (size_t i = 0; i < request->probe_count; i++)
+        if (strcmp(request->probes[i].name, name) == 0)
+            return (request->probes[i].enabled && request->probe_settings.enabled) ||
+                   glisk_error_set(error, GLISK_ERROR_INVALID,
+                                   request->probe_settings.enabled ? "/scene/probes"
+                                                                   : "/shading_environment/probes/enabled",
+                                   "the probe \"%s\" is switched off", name);
+    return glisk_error_set(error, GLISK_ERROR_INVALID, "/scene/probes", "the scene has no probe named \"%s\"", name);
+}
+
+void pipeline_bake(job *j, cache *results, const char *name, uint8_t **file, size_t *size)
+{
+    if (!check_bakeable(j->request, name, &j->gpu->error))
+        return;
+    pipeline p = pipeline_begin(j, results, true);
+    for (size_t i = 0; i < j->world.probe_count && gpu_ok(j->gpu); i++)
+        if (strcmp(j->world.probes[i].spec->name, name) == 0)
+            probe_file_export(j, (int)i, file, size);
+    job_end(j, results);
+    timer_end(&p.timer, &(glisk_result){0});
+}
+
+char *pipeline_inspect(job *j, cache *results)
+{
+    gpu *g = j->gpu;
+    const probe_settings *settings = &j->request->probe_settings;
+    vec3s automatic[MAX_AUTO_PROBES];
+    int count = 0;
+    if (scene_build(j->request, j->limits, j->decoded, &j->world, &g->error))
+        for (size_t i = 0; i < j->world.probe_count; i++)
+            probe_file_load(j, &j->world.probes[i]);
+    if (gpu_ok(g) && settings->enabled && settings->automatic)
+        auto_probes_place(&j->world, automatic, &count, &g->error);
+    char *text = gpu_ok(g) ? scene_describe(j->request, &j->world, automatic, count, &g->error) : NULL;
+    job_end(j, results);
+    return text;
 }

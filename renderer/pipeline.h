@@ -5,7 +5,9 @@
 #include "cache.h"
 #include "passes/job.h"
 
-/* The job has its device, request, limits and assets. A failure is left in the device's error. */
-void pipeline_run(job *j, cache *results, glisk_result *out);
+/* Each takes a job that has its device, request, limits and assets, and leaves a failure in the device's error. */
+void pipeline_render(job *j, cache *results, glisk_result *out);
+void pipeline_bake(job *j, cache *results, const char *name, uint8_t **file, size_t *size);
+char *pipeline_inspect(job *j, cache *results);
 
 #endif

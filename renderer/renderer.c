@@ -59,22 +59,50 @@ const glisk_device *glisk_renderer_device(const glisk_renderer *renderer)
     return &renderer->gpu.device;
 }
 
+static job job_begin(glisk_renderer *renderer, const glisk_request *request, const glisk_progress *progress)
+{
+    gpu_begin(&renderer->gpu, progress);
+    return (job){.gpu = &renderer->gpu,
+                 .request = request,
+                 .limits = &renderer->limits,
+                 .assets = renderer->assets,
+                 .decoded = renderer->decoded,
+                 .brdf_table = renderer->brdf_table};
+}
+
 bool glisk_renderer_render(glisk_renderer *renderer, const glisk_request *request, const glisk_progress *progress,
                            glisk_result *result, glisk_error *error)
 {
-    job j = {.gpu = &renderer->gpu,
-             .request = request,
-             .limits = &renderer->limits,
-             .assets = renderer->assets,
-             .decoded = renderer->decoded,
-             .brdf_table = renderer->brdf_table};
+    job j = job_begin(renderer, request, progress);
     *result = (glisk_result){0};
-    gpu_begin(j.gpu, progress);
-    pipeline_run(&j, &renderer->results, result);
+    pipeline_render(&j, &renderer->results, result);
     if (gpu_end(j.gpu, error))
         return true;
     glisk_result_release(result);
     return false;
+}
+
+bool glisk_renderer_bake(glisk_renderer *renderer, const glisk_request *request, const char *probe,
+                         const glisk_progress *progress, uint8_t **file, size_t *size, glisk_error *error)
+{
+    job j = job_begin(renderer, request, progress);
+    *file = NULL;
+    pipeline_bake(&j, &renderer->results, probe, file, size);
+    if (gpu_end(j.gpu, error))
+        return true;
+    free(*file);
+    *file = NULL;
+    return false;
+}
+
+char *glisk_renderer_inspect(glisk_renderer *renderer, const glisk_request *request, glisk_error *error)
+{
+    job j = job_begin(renderer, request, NULL);
+    char *text = pipeline_inspect(&j, &renderer->results);
+    if (gpu_end(j.gpu, error))
+        return text;
+    free(text);
+    return NULL;
 }
 
 void glisk_result_release(glisk_result *result)

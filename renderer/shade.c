@@ -11,7 +11,7 @@
 
 enum { MAX_LAYERS = 64 };
 
-/* What the layers of one picture share. Layer 0 is opaque; 1 is the nearest blended surface, 2 the next. */
+/* What the layers of one picture share. */
 typedef struct {
     const job *job;
     timer *timer;
@@ -42,19 +42,24 @@ static int rays_per_frame(const glisk_request *request)
     return request->ssr.enabled && request->ssr.rough == ROUGH_STOCHASTIC ? request->ssr.rays : 1;
 }
 
+/* Layer 0 is opaque; 1 is the nearest blended surface, 2 the next. */
 static gbuffer_options layer_options(const job *j, int layer)
 {
     return (gbuffer_options){.layer = layer,
-                             .chosen = layer ? (selection){.with = INSTANCE_BLENDED}
-                                             : (selection){.without = INSTANCE_BLENDED},
+                             .chosen = {.with = layer ? INSTANCE_BLENDED : INSTANCE_OPAQUE, .by_camera = true},
+                             .wanted = WITH_RELIEF,
+                             .samples = j->request->output.samples,
                              .traced = layer == 0 && j->request->ssr.enabled};
 }
 
 /* A mirror shows a blended surface as solid in the share of its frames that matches the surface's alpha. */
-static gbuffer_options mirror_options(float progress)
+static gbuffer_options mirror_options(const job *j, float progress)
 {
-    return (gbuffer_options){
-        .chosen = {.with = INSTANCE_IN_REFLECTIONS, .least_alpha = progress}, .traced = true, .all_solid = true};
+    return (gbuffer_options){.chosen = {.with = INSTANCE_IN_REFLECTIONS, .least_opacity = progress, .by_camera = true},
+                             .wanted = WITH_RELIEF,
+                             .samples = j->request->output.samples,
+                             .traced = true,
+                             .all_solid = true};
 }
 
 /* Sends the reflection rays of the pixels on one mirror, or with 0 on none. They march `marched` first, if given. */
@@ -102,7 +107,7 @@ static void add_mirror(const shading *s, const frame *f, int index)
         return;
     screen_source seen = {.view = view_mirrored(&f->source->view, &j->mirrors.all[index], j->world.box),
                           .surfaces = surface_buffer_create(g, s->view.width, s->view.height, true)};
-    gbuffer_options options = mirror_options(((float)f->index + 0.5F) / (float)j->request->output.samples);
+    gbuffer_options options = mirror_options(j, ((float)f->index + 0.5F) / (float)j->request->output.samples);
     gbuffer_capture(j, &seen.view, &options, &seen.surfaces);
     lighting_run(j, &seen.surfaces, true, f->index);
     ambient_spread(j, &s->mirrored_light[index], &seen.surfaces, seen.view.jitter, NULL);
@@ -110,7 +115,7 @@ static void add_mirror(const shading *s, const frame *f, int index)
     add_reflections(s, f, index + 1, blocks, &seen);
 }
 
-static void add_frame(const shading *s, const frame *f, int layer, const gathered_light *light)
+static void add_frame(const shading *s, const frame *f, const gbuffer_options *options, const gathered_light *light)
 {
     const job *j = s->job;
     gpu *g = j->gpu;
@@ -118,14 +123,13 @@ static void add_frame(const shading *s, const frame *f, int layer, const gathere
     surface_buffer *surfaces = &f->source->surfaces;
     texture_mark mark = textures_mark(g);
     timer_start(s->timer, PASS_GBUFFER);
-    gbuffer_options options = layer_options(j, layer);
-    gbuffer_capture(j, &f->source->view, &options, surfaces);
+    gbuffer_capture(j, &f->source->view, options, surfaces);
     timer_start(s->timer, PASS_LIGHTING);
     lighting_run(j, surfaces, true, f->index);
     ambient_spread(j, light, surfaces, f->source->view.jitter, f->sums);
     if (ssr->enabled)
         timer_start(s->timer, PASS_SSR);
-    if (options.traced && ssr->trace == TRACE_HIZ)
+    if (options->traced && ssr->trace == TRACE_HIZ)
         pyramid_build(g, surfaces);
     timer_start(s->timer, PASS_REFLECTIONS);
     add_reflections(s, f, 0, surface_blocks_traced(g, surfaces, 0, f->unsettled),
@@ -138,13 +142,15 @@ static void add_frame(const shading *s, const frame *f, int layer, const gathere
 }
 
 /* Shades a layer in `source`, and lays it over the picture so far. */
-static void shade_layer(const shading *s, int layer, screen_source *source, const gathered_light *light)
+static void shade_layer(const shading *s, gbuffer_options options, screen_source *source, const gathered_light *light)
 {
     const job *j = s->job;
     int samples = j->request->output.samples;
     texture_mark mark = textures_mark(j->gpu);
     timer_resume(s->timer, PASS_GBUFFER);
-    frame_sums sums = frame_sums_create(j->gpu, s->view.width, s->view.height);
+    bool over = source != &s->opaque_frame;
+    bool sheer = over || selection_any((selection){.with = INSTANCE_CATCHER}, &j->world);
+    frame_sums sums = frame_sums_create(j->gpu, s->view.width, s->view.height, sheer);
     int trial = samples < 8 ? 2 : samples / 4;
     texture unsettled = {0};
     for (int i = 0; i < samples && gpu_ok(j->gpu); i++) {
@@ -152,12 +158,32 @@ static void shade_layer(const shading *s, int layer, screen_source *source, cons
             unsettled = frame_sums_settle(j->gpu, &sums, trial, samples, rays_per_frame(j->request));
         source->view = s->view;
         source->view.jitter = jitter_of(i, samples);
-        add_frame(s, &(frame){source, i, &sums, i < trial ? NULL : &unsettled}, layer, light);
+        add_frame(s, &(frame){source, i, &sums, i < trial ? NULL : &unsettled}, &options, light);
     }
     timer_start(s->timer, PASS_FILTER);
-    texture filtered = filter_reflections(j, &source->surfaces, &sums, rays_per_frame(j->request) * samples);
-    resolve_picture(j, &sums, filtered, layer > 0, &j->picture);
+    filtered_light filtered = filter_reflections(j, &source->surfaces, &sums, rays_per_frame(j->request) * samples);
+    resolve_picture(j, &sums, filtered, over, &j->picture);
     textures_release(j->gpu, mark);
+}
+
+static bool has_clearcoat(const scene *world)
+{
+    for (size_t i = 0; i < world->instance_count; i++)
+        if (world->materials[world->instances[i].material].clearcoat > 0)
+            return true;
+    return false;
+}
+
+static void shade_clearcoat(const shading *s, const gathered_light *light)
+{
+    gpu *g = s->job->gpu;
+    texture_mark mark = textures_mark(g);
+    gbuffer_options options = layer_options(s->job, 0);
+    options.wanted = CLEARCOAT;
+    options.traced = false;
+    screen_source source = {.surfaces = surface_buffer_create(g, s->view.width, s->view.height, true)};
+    shade_layer(s, options, &source, light);
+    textures_release(g, mark);
 }
 
 static int count_layers(const shading *s, surface_buffer *scratch)
@@ -189,7 +215,7 @@ static void shade_blended_layers(const shading *s)
         texture_mark mark = textures_mark(j->gpu);
         timer_start(s->timer, PASS_DIFFUSE);
         gathered_light light = gather_diffuse(j, &s->view, layer_options(j, layer), &s->opaque_points, NULL);
-        shade_layer(s, layer, &source, &light);
+        shade_layer(s, layer_options(j, layer), &source, &light);
         textures_release(j->gpu, mark);
     }
 }
@@ -208,12 +234,14 @@ void shade_picture(job *j, timer *t)
     for (int i = 0; i < j->mirrors.count; i++) {
         timer_resume(t, PASS_PLANAR);
         view mirrored = view_mirrored(&s.view, &j->mirrors.all[i], j->world.box);
-        s.mirrored_light[i] = gather_diffuse(j, &mirrored, mirror_options(0.5F), NULL, NULL);
+        s.mirrored_light[i] = gather_diffuse(j, &mirrored, mirror_options(j, 0.5F), NULL, NULL);
     }
-    shade_layer(&s, 0, &s.opaque_frame, &light);
+    shade_layer(&s, layer_options(j, 0), &s.opaque_frame, &light);
+    if (has_clearcoat(&j->world))
+        shade_clearcoat(&s, &light);
     if (blended)
         shade_blended_layers(&s);
     timer_resume(t, PASS_FILTER);
-    resolve_shares(g, &j->picture);
+    resolve_figures(g, &j->picture);
     textures_release(g, mark);
 }

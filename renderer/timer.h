@@ -11,6 +11,7 @@
 typedef enum {
     PASS_SCENE,
     PASS_MESHES,
+    PASS_MAPS,
     PASS_ENVIRONMENT,
     PASS_SHADOWS,
     PASS_PROBES,

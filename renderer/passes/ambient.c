@@ -6,15 +6,16 @@ void ambient_spread(const job *j, const gathered_light *light, const surface_buf
                     const frame_sums *sums)
 {
     gpu *g = j->gpu;
-    program_use(g, "ambient", sums ? "PICTURE" : "", NULL);
+    program_use(g, "ambient", sums ? "PICTURE" : "", sums && sums->cover.id ? "SHEER" : "", NULL);
     rays_bind(j, &(ray_batch){.senders = surfaces, .count = 1});
-    environment_bind(j);
+    environment_bind(j, SKY_DIFFUSE);
     gathered_light_bind(g, light);
     uniform_pair(g, "jitter", jitter.x, jitter.y);
     uniform_texture(g, "out_ambient", surfaces->ambient);
     if (sums) {
         frame_sums_bind(g, sums);
         uniform_texture(g, "direct", surfaces->direct);
+        uniform_texture(g, "arriving", surfaces->arriving);
         uniform_number(g, "screen_roughness", j->request->ssr.max_roughness);
     }
     blocks_dispatch(g, &surfaces->shown);

@@ -4,6 +4,8 @@
 
 enum { BLOCK_WIDTH = 8, BLOCK_HEIGHT = 4, BLOCK_THREADS = BLOCK_WIDTH * BLOCK_HEIGHT, BLOCKS_PER_ROW = 1 << 18 };
 
+enum { INTERLEAVE = 8 };
+
 static int blocks_along(int texels, int block)
 {
     return (texels + block - 1) / block;
@@ -15,10 +17,12 @@ static block_list list_marked(gpu *g, int width, int height, const uint32_t *mar
     int columns = blocks_along(width, BLOCK_WIDTH), rows = blocks_along(height, BLOCK_HEIGHT);
     block_list blocks = {.width = width, .height = height};
     uint32_t *list = gpu_host_memory(g, (size_t)columns * rows, sizeof *list);
-    for (int row = 0; list && row < rows; row++)
-        for (int column = 0; column < columns; column++)
-            if (!marks || marks[row * columns + column])
-                list[blocks.count++] = (uint32_t)(column | row << 16);
+    /* llvmpipe gives each thread one run of the list, so every run should reach across the picture. */
+    for (int phase = 0; list && phase < INTERLEAVE; phase++)
+        for (int row = phase; row < rows; row += INTERLEAVE)
+            for (int column = 0; column < columns; column++)
+                if (!marks || marks[row * columns + column])
+                    list[blocks.count++] = (uint32_t)(column | row << 16);
     blocks.table = texture_create_table(g, GL_R32UI, (size_t)blocks.count, list);
     free(list);
     return blocks;

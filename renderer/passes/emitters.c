@@ -2,7 +2,8 @@
 
 #include <stdlib.h>
 
-#include "passes/raster.h"
+#include "passes/gbuffer.h"
+#include "passes/materials.h"
 
 typedef struct {
     uint32_t instance, triangle;
@@ -13,7 +14,8 @@ static float brightness_of(const scene *world, const instance *placed, unsigned 
 {
     const material *m = &world->materials[placed->material];
     float luminance = glms_vec3_dot(m->emissive, (vec3s){{0.2126F, 0.7152F, 0.0722F}});
-    return selection_has((selection){.without = left_out}, world, placed) ? luminance * m->base_color.w : 0;
+    return !m->unlit && selection_has((selection){.without = left_out}, world, placed) ? luminance * m->base_color.w
+                                                                                       : 0;
 }
 
 static double list_triangles(const scene *world, unsigned left_out, emitter_row *rows, size_t *count)
@@ -37,9 +39,18 @@ emitter_list emitters_upload(const job *j, unsigned left_out)
 {
     const scene *world = &j->world;
     size_t most = 0, count = 0;
-    for (size_t i = 0; i < world->instance_count; i++)
-        if (brightness_of(world, &world->instances[i], left_out) > 0)
-            most += world->meshes[world->instances[i].mesh].triangle_count;
+    bool mapped = false;
+    float brightest = 0;
+    for (size_t i = 0; i < world->instance_count; i++) {
+        const instance *placed = &world->instances[i];
+        if (brightness_of(world, placed, left_out) > 0) {
+            most += world->meshes[placed->mesh].triangle_count;
+            mapped |= instance_is_mapped(world, placed);
+            brightest = selection_has(PROBE_CONTENT, world, placed)
+                            ? fmaxf(brightest, brightness_of(world, placed, left_out))
+                            : INFINITY;
+        }
+    }
     emitter_row *rows = gpu_host_memory(j->gpu, most, sizeof *rows);
     double power = rows ? list_triangles(world, left_out, rows, &count) : 0, up_to = 0;
     for (size_t i = 0; i < count; i++) {
@@ -47,14 +58,15 @@ emitter_list emitters_upload(const job *j, unsigned left_out)
         rows[i].share = (float)(rows[i].share / power);
         rows[i].up_to = (float)up_to;
     }
-    emitter_list list = {texture_create_table(j->gpu, GL_RGBA32UI, count, rows), (int)count, (float)power};
+    emitter_list list = {texture_create_table(j->gpu, GL_RGBA32UI, count, rows), (int)count, (float)power, brightest,
+                         mapped};
     free(rows);
     return list;
 }
 
 void emitters_shine(const job *j, const ray_batch *rays, const screen_answers *screen)
 {
-    program_use(j->gpu, "emitters", rays->diffuse ? "DIFFUSE" : "", NULL);
+    program_use(j->gpu, "emitters", rays->diffuse ? "DIFFUSE" : "", j->emitters.mapped ? "MAPS" : "", NULL);
     hierarchy_bind(j, rays, screen);
     uniform_texture(j->gpu, "out_light", rays->aimed_light);
     blocks_dispatch(j->gpu, &rays->blocks);

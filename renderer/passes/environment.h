@@ -4,14 +4,14 @@
 
 #include "passes/job.h"
 
-/* Sets `sky_content`: the key of the map or colour, before it is turned or dimmed. */
+/* Sets `sky_contents`: the keys of the maps or the colour, before they are turned or dimmed. */
 void environment_identify(job *j);
 void environment_prepare(job *j);
 
 /* A sun as the request turns and dims it. */
-light environment_sun(const job *j, size_t index);
+light environment_sun(const job *j, sky_role role, size_t index);
 
 /* Sets the uniforms of shaders/lib/sky.glsl. */
-void environment_bind(const job *j);
+void environment_bind(const job *j, sky_role role);
 
 #endif

@@ -4,7 +4,13 @@
 
 #include "passes/sums.h"
 
-/* Returns a texture like the sums' `light`, which it may overwrite. `surfaces` is any one of the frames. */
-texture filter_reflections(const job *j, const surface_buffer *surfaces, const frame_sums *sums, int rays_per_pixel);
+/* Like the sums' `light`, and like their `shares` in w. */
+typedef struct {
+    texture light, caught;
+} filtered_light;
+
+/* It may overwrite the sums' `light`. `surfaces` is any one of the frames. */
+filtered_light filter_reflections(const job *j, const surface_buffer *surfaces, const frame_sums *sums,
+                                  int rays_per_pixel);
 
 #endif

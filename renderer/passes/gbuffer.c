@@ -1,8 +1,10 @@
 #include "passes/gbuffer.h"
 
 #include "passes/geometry.h"
+#include "passes/materials.h"
 #include "passes/pyramid.h"
 
+const selection PROBE_CONTENT = {.with = INSTANCE_IN_REFLECTIONS | INSTANCE_OPAQUE, .without = INSTANCE_DYNAMIC};
 static const float THICKNESS_FROM_BACKS = -1, THICKNESS_ENDLESS = 1e30F;
 
 surface_buffer surface_buffer_create(gpu *g, int width, int height, bool for_view)
@@ -13,6 +15,7 @@ surface_buffer surface_buffer_create(gpu *g, int width, int height, bool for_vie
         .position = texture_create(g, GL_RGBA32F, width, height),
         .shape = texture_create(g, GL_RGBA32UI, width, height),
         .paint = texture_create(g, GL_RGBA32UI, width, height),
+        .finish = texture_create(g, GL_RGBA32UI, width, height),
         .planes = for_view ? pyramid_create(g, width, height) : texture_create(g, GL_RGBA32F, width, height),
         .arriving = texture_create(g, GL_RGBA32F, width, height),
         .direct = for_view ? texture_create(g, GL_RGBA32F, width, height) : (texture){0},
@@ -25,8 +28,18 @@ void surface_buffer_bind(const job *j, const surface_buffer *surfaces)
     uniform_texture(j->gpu, "surface_position", surfaces->position);
     uniform_texture(j->gpu, "surface_shape", surfaces->shape);
     uniform_texture(j->gpu, "surface_paint", surfaces->paint);
+    uniform_texture(j->gpu, "surface_finish", surfaces->finish);
     uniform_floats(j->gpu, "eye", surfaces->eye.raw);
     uniform_texture(j->gpu, "brdf_table", j->brdf_table);
+}
+
+void surface_buffer_bind_output(gpu *g, const surface_buffer *surfaces)
+{
+    uniform_texture(g, "out_position", surfaces->position);
+    uniform_texture(g, "out_shape", surfaces->shape);
+    uniform_texture(g, "out_paint", surfaces->paint);
+    uniform_texture(g, "out_finish", surfaces->finish);
+    uniform_texture(g, "out_planes", surfaces->planes);
 }
 
 block_list surface_blocks_traced(gpu *g, const surface_buffer *surfaces, int mirror, const texture *allowed)
@@ -35,17 +48,26 @@ block_list surface_blocks_traced(gpu *g, const surface_buffer *surfaces, int mir
                              SURFACE_TRACED | mirror << SURFACE_MIRROR_SHIFT, allowed);
 }
 
-static void resolve(const job *j, texture visibility, texture backs, const surface_buffer *out, region where)
+static void use_gbuffer(const job *j, const char *macro, const gbuffer_options *options)
 {
-    gpu *g = j->gpu;
-    geometry_bind(j);
+    bool mapped = false;
+    for (size_t i = 0; i < j->world.instance_count && !mapped; i++) {
+        const instance *placed = &j->world.instances[i];
+        mapped = selection_has(options->chosen, &j->world, placed) && instance_is_mapped(&j->world, placed);
+    }
+    program_use(j->gpu, "gbuffer", macro, mapped ? "MAPS" : "", NULL);
+    geometry_bind(j, options->samples);
+    uniform_number(j->gpu, "wanted", options->wanted);
+    uniform_number(j->gpu, "opaque", options->layer == 0 && options->wanted != CLEARCOAT);
+    uniform_number(j->gpu, "all_solid", options->all_solid);
+}
+
+static void resolve(gpu *g, texture visibility, texture backs, const surface_buffer *out, region where)
+{
     uniform_texture(g, "visibility", visibility);
     uniform_texture(g, "backs", backs);
     uniform_pair(g, "corner", where.x, where.y);
-    uniform_texture(g, "out_position", out->position);
-    uniform_texture(g, "out_shape", out->shape);
-    uniform_texture(g, "out_paint", out->paint);
-    uniform_texture(g, "out_planes", out->planes);
+    surface_buffer_bind_output(g, out);
     program_dispatch(g, where.width, where.height);
 }
 
@@ -71,7 +93,7 @@ static void peel(const job *j, raster_target *target, const view *v, const gbuff
         *target = (raster_target){.depth = target->other, .color = target->color, .other = target->depth};
         draw(j, target, RASTER_PEELED, v, options->chosen);
     }
-    draw(j, target, RASTER_OCCLUDERS, v, (selection){.without = INSTANCE_BLENDED});
+    draw(j, target, RASTER_OCCLUDERS, v, (selection){.with = INSTANCE_OPAQUE, .by_camera = true});
 }
 
 void gbuffer_capture(const job *j, const view *v, const gbuffer_options *options, surface_buffer *out)
@@ -89,19 +111,17 @@ void gbuffer_capture(const job *j, const view *v, const gbuffer_options *options
 
     out->eye = view_eye(v);
     vec4s depth = view_depth(v);
-    program_use(g, "gbuffer", NULL);
+    use_gbuffer(j, "", options);
     view_bind(g, v);
     uniform_floats(g, "screen_depth", depth.raw);
     uniform_number(g, "thickness", thickness);
-    uniform_number(g, "all_solid", options->all_solid);
-    resolve(j, target.color, target.depth, out, (region){0, 0, v->width, v->height});
+    resolve(g, target.color, target.depth, out, (region){0, 0, v->width, v->height});
     textures_release(g, mark);
     out->shown = blocks_with_flags(g, out->shape, 0, 0, NULL);
 }
 
 cube_capture gbuffer_rasterise_cube(const job *j, vec3s centre, int side)
 {
-    static const selection baked = {.with = INSTANCE_IN_REFLECTIONS, .without = INSTANCE_DYNAMIC | INSTANCE_BLENDED};
     float reach = bounds_radius(bounds_add_point(j->world.static_box, centre));
     cube_capture cube = {.centre = centre,
                          .side = side,
@@ -113,7 +133,7 @@ cube_capture gbuffer_rasterise_cube(const job *j, vec3s centre, int side)
         raster_begin(j, &target);
         for (int face = 0; face < 6; face++) {
             view v = view_of(cube_face_camera(centre, face, cube.near), side, side);
-            raster_draw(j, &target, &v, face % 3 * side, face / 3 * side, baked);
+            raster_draw(j, &target, &v, face % 3 * side, face / 3 * side, PROBE_CONTENT);
         }
     }
     return cube;
@@ -123,9 +143,9 @@ void gbuffer_unfold_cube(const job *j, const cube_capture *cube, const surface_b
 {
     gpu *g = j->gpu;
     vec4s eye = glms_vec4(cube->centre, 1);
-    program_use(g, "gbuffer", "PROBE", NULL);
+    use_gbuffer(j, "PROBE", &(gbuffer_options){.chosen = PROBE_CONTENT, .samples = 1});
     uniform_floats(g, "eye", eye.raw);
     uniform_number(g, "face_side", cube->side);
     uniform_number(g, "near", cube->near);
-    resolve(j, cube->visibility, cube->backs, atlas, square);
+    resolve(g, cube->visibility, cube->backs, atlas, square);
 }

@@ -10,11 +10,19 @@ surface_buffer surface_buffer_create(gpu *g, int width, int height, bool for_vie
 /* Sets the uniforms of shaders/lib/gbuffer.glsl and brdf.glsl. */
 void surface_buffer_bind(const job *j, const surface_buffer *surfaces);
 
+/* Sets the images that a G-buffer and its planes are written to. */
+void surface_buffer_bind_output(gpu *g, const surface_buffer *surfaces);
+
 /* The blocks that send reflection rays from a mirror, numbered from 1, or with 0 from any other surface. */
 block_list surface_blocks_traced(gpu *g, const surface_buffer *surfaces, int mirror, const texture *allowed);
 
+/* As in shaders/lib/materials.glsl. Normal maps are left out where texels are too far apart to follow them. */
+typedef enum { WITHOUT_RELIEF, WITH_RELIEF, CLEARCOAT } surface_kind;
+
 typedef struct {
     selection chosen;
+    surface_kind wanted;
+    int samples;    /* how many jittered frames will be averaged */
     int layer;      /* above 0: the chosen surface that is so many deep, where nothing opaque hides it */
     bool traced;    /* rays will march it, so they need the objects' thickness */
     bool all_solid; /* they also hit what is not `in_reflections` */
@@ -22,6 +30,8 @@ typedef struct {
 
 /* Leaves the list of `shown` blocks on the stack of textures. */
 void gbuffer_capture(const job *j, const view *v, const gbuffer_options *options, surface_buffer *out);
+
+extern const selection PROBE_CONTENT;
 
 /* The static scene as rasterised all around a point. */
 typedef struct {

@@ -3,15 +3,18 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "passes/maps.h"
+#include "passes/materials.h"
+
 typedef struct {
     float rows[3][4];
     uint32_t first_triangle, material, flags, object_id;
-    vec4s mirror_plane, low, high;
+    vec4s mirror_plane, low;
+    vec3s high;
+    int32_t extras_offset;
 } instance_row;
 
-typedef struct {
-    vec4s color, emission, finish;
-} material_row;
+enum { NO_EXTRAS = 1 << 30 };
 
 static int compare_meshes(const void *a, const void *b, void *meshes)
 {
@@ -56,55 +59,59 @@ void meshes_hash(const job *j, hasher *hash)
     free(order);
 }
 
-static void mesh_upload(job *j, const mesh *m, size_t first_vertex, size_t first_triangle)
+/* The start of each mesh, and after them the end of the last. The caller frees them. */
+static mesh_start *mesh_starts(const job *j)
 {
-    uint32_t *indices = gpu_host_memory(j->gpu, m->triangle_count, 3 * sizeof *indices);
+    size_t count = j->world.mesh_count;
+    uint32_t *order = mesh_order(j);
+    mesh_start *starts = gpu_host_memory(j->gpu, count + 1, sizeof *starts);
+    for (size_t i = 0; starts && i < count; i++) {
+        const mesh *m = &j->world.meshes[order[i]];
+        starts[order[i]] = starts[count];
+        starts[count].vertex += m->vertex_count;
+        starts[count].extra += m->extras ? m->vertex_count : 0;
+        starts[count].triangle += m->triangle_count;
+    }
+    free(order);
+    return starts;
+}
+
+static void mesh_upload(job *j, const mesh *m, mesh_start start)
+{
+    gpu *g = j->gpu;
+    uint32_t *indices = gpu_host_memory(g, m->triangle_count, 3 * sizeof *indices);
     for (size_t i = 0; indices && i < 3 * m->triangle_count; i++)
-        indices[i] = m->indices[i] + (uint32_t)first_vertex;
-    texture_fill_table(j->gpu, j->meshes.triangles, first_triangle, m->triangle_count, indices);
-    texture_fill_table(j->gpu, j->meshes.vertices, 2 * first_vertex, 2 * m->vertex_count, m->vertices);
+        indices[i] = m->indices[i] + (uint32_t)start.vertex;
+    texture_fill_table(g, j->meshes.triangles, start.triangle, m->triangle_count, indices);
+    texture_fill_table(g, j->meshes.vertices, TEXELS(vertex) * start.vertex, TEXELS(vertex) * m->vertex_count,
+                       m->vertices);
+    if (m->extras)
+        texture_fill_table(g, j->meshes.extras, TEXELS(vertex_extra) * start.extra,
+                           TEXELS(vertex_extra) * m->vertex_count, m->extras);
     free(indices);
 }
 
 void meshes_upload(job *j)
 {
-    const scene *world = &j->world;
-    size_t vertices = 0, triangles = 0;
-    for (size_t i = 0; i < world->mesh_count; i++) {
-        vertices += world->meshes[i].vertex_count;
-        triangles += world->meshes[i].triangle_count;
-    }
-    j->meshes.vertices = texture_create_table(j->gpu, GL_RGBA32F, 2 * vertices, NULL);
-    j->meshes.triangles = texture_create_table(j->gpu, GL_RGB32UI, triangles, NULL);
-    uint32_t *order = mesh_order(j);
-    vertices = triangles = 0;
-    for (size_t i = 0; order && i < world->mesh_count; i++) {
-        const mesh *m = &world->meshes[order[i]];
-        mesh_upload(j, m, vertices, triangles);
-        vertices += m->vertex_count;
-        triangles += m->triangle_count;
-    }
-    free(order);
+    mesh_start *starts = mesh_starts(j);
+    if (!starts)
+        return;
+    mesh_start end = starts[j->world.mesh_count];
+    j->meshes.vertices = texture_create_table(j->gpu, GL_RGBA32F, TEXELS(vertex) * end.vertex, NULL);
+    j->meshes.extras = texture_create_table(j->gpu, GL_RGBA32F, TEXELS(vertex_extra) * end.extra, NULL);
+    j->meshes.triangles = texture_create_table(j->gpu, GL_RGB32UI, end.triangle, NULL);
+    for (size_t i = 0; i < j->world.mesh_count; i++)
+        mesh_upload(j, &j->world.meshes[i], starts[i]);
+    free(starts);
 }
 
-static uint32_t *first_triangles(const job *j)
-{
-    uint32_t *order = mesh_order(j), *firsts = gpu_host_memory(j->gpu, j->world.mesh_count, sizeof *firsts);
-    uint32_t next = 0;
-    for (size_t i = 0; firsts && i < j->world.mesh_count; i++) {
-        firsts[order[i]] = next;
-        next += (uint32_t)j->world.meshes[order[i]].triangle_count;
-    }
-    free(order);
-    return firsts;
-}
-
-/* Neither the screen nor a probe holds a blended surface. */
+/* Neither the screen nor a probe holds a surface that is nowhere opaque. */
 static uint32_t surface_flags(const instance *placed)
 {
     unsigned kept =
-        INSTANCE_RECEIVES_SSR | INSTANCE_DYNAMIC | (placed->flags & INSTANCE_BLENDED ? 0 : INSTANCE_IN_REFLECTIONS);
-    return (placed->flags & kept) | (unsigned)placed->mirror << SURFACE_MIRROR_SHIFT;
+        INSTANCE_RECEIVES_SSR | INSTANCE_DYNAMIC | (placed->flags & INSTANCE_OPAQUE ? INSTANCE_IN_REFLECTIONS : 0);
+    return (placed->flags & kept) | (placed->flags & INSTANCE_CATCHER ? SURFACE_CATCHER : 0) |
+           (unsigned)placed->mirror << SURFACE_MIRROR_SHIFT;
 }
 
 static texture instance_table(const job *j)
@@ -112,15 +119,18 @@ static texture instance_table(const job *j)
     instance_row *rows = gpu_host_memory(j->gpu, j->world.instance_count, sizeof *rows);
     for (size_t i = 0; rows && i < j->world.instance_count; i++) {
         const instance *placed = &j->world.instances[i];
+        const mesh *m = &j->world.meshes[placed->mesh];
+        mesh_start start = j->placed.starts[placed->mesh];
         float outward = placed->flags & INSTANCE_FLIPPED ? -1 : 1;
         rows[i] =
-            (instance_row){.first_triangle = j->placed.first_triangles[placed->mesh],
+            (instance_row){.first_triangle = (uint32_t)start.triangle,
                            .material = placed->material,
                            .flags = surface_flags(placed),
                            .object_id = placed->object_id,
                            .mirror_plane = placed->mirror ? j->mirrors.all[placed->mirror - 1].plane : glms_vec4_zero(),
-                           .low = glms_vec4(placed->box.min, j->world.meshes[placed->mesh].closed ? outward : 0),
-                           .high = glms_vec4(placed->box.max, 0)};
+                           .low = glms_vec4(placed->box.min, m->closed ? outward : 0),
+                           .high = placed->box.max,
+                           .extras_offset = m->extras ? (int32_t)start.extra - (int32_t)start.vertex : NO_EXTRAS};
         mat4s transposed = glms_mat4_transpose(placed->transform);
         memcpy(rows[i].rows, transposed.raw, sizeof rows[i].rows);
     }
@@ -129,35 +139,24 @@ static texture instance_table(const job *j)
     return table;
 }
 
-static texture material_table(const job *j)
-{
-    material_row *rows = gpu_host_memory(j->gpu, j->world.material_count, sizeof *rows);
-    for (size_t i = 0; rows && i < j->world.material_count; i++) {
-        const material *m = &j->world.materials[i];
-        rows[i] = (material_row){
-            .color = m->base_color, .emission = glms_vec4(m->emissive, 0), .finish = {{m->roughness, m->metallic}}};
-    }
-    texture table = texture_create_table(j->gpu, GL_RGBA32F, TEXELS(*rows) * j->world.material_count, rows);
-    free(rows);
-    return table;
-}
-
 void instances_upload(job *j)
 {
-    j->placed.first_triangles = first_triangles(j);
+    j->placed.starts = mesh_starts(j);
     j->placed.draw_order = sorted_indices(j->gpu, j->world.instance_count, compare_instances, &j->world);
     j->placed.instances = instance_table(j);
-    j->placed.materials = material_table(j);
+    j->placed.materials = materials_upload(j);
 }
 
 void instances_release(instance_tables *placed)
 {
-    free(placed->first_triangles);
+    free(placed->starts);
     free(placed->draw_order);
 }
 
-void geometry_bind(const job *j)
+void geometry_bind(const job *j, int samples)
 {
+    maps_bind(j, samples);
+    uniform_texture(j->gpu, "extra_table", j->meshes.extras);
     uniform_texture(j->gpu, "instance_table", j->placed.instances);
     uniform_texture(j->gpu, "material_table", j->placed.materials);
     uniform_texture(j->gpu, "triangle_table", j->meshes.triangles);

@@ -5,7 +5,7 @@
 #include "passes/job.h"
 
 /* The flags that a G-buffer adds to those of its instances, as in shaders/lib/gbuffer.glsl. */
-enum { SURFACE_TRACED = 1 << 4, SURFACE_MIRROR_SHIFT = 5 };
+enum { SURFACE_CATCHER = 1 << 0, SURFACE_TRACED = 1 << 4, SURFACE_MIRROR_SHIFT = 5 };
 
 /* Adds all that meshes_upload() reads. */
 void meshes_hash(const job *j, hasher *hash);
@@ -14,6 +14,7 @@ void meshes_upload(job *j);
 void instances_upload(job *j);
 void instances_release(instance_tables *placed);
 
-void geometry_bind(const job *j);
+/* `samples` is how many jittered frames will be averaged. */
+void geometry_bind(const job *j, int samples);
 
 #endif

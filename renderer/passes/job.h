@@ -10,7 +10,7 @@
 /* A G-buffer (shaders/lib/gbuffer.glsl) with its light: of a view, or of all probes side by side. */
 typedef struct {
     int width, height;
-    texture position, shape, paint;
+    texture position, shape, paint, finish;
     texture planes;   /* what rays march: a depth pyramid, or a probe's distances */
     texture arriving; /* direct light, as in shaders/lib/direct_light.glsl */
     texture direct;   /* as it leaves toward the eye; probes have none */
@@ -21,14 +21,26 @@ typedef struct {
 
 /* The scene's meshes, in the order of their keys. */
 typedef struct {
-    texture vertices, triangles;
+    texture vertices, extras, triangles;
 } mesh_tables;
 
-/* Where they are placed, and how they look. */
+/* Where one of them starts in each table. */
+typedef struct {
+    size_t vertex, extra, triangle;
+} mesh_start;
+
+/* The images of material maps. */
+typedef struct {
+    texture texels, table;
+    int row_bits;
+    int longest_side; /* larger ones were reduced to fit the device; INT32_MAX if none was */
+} map_images;
+
+/* Where the meshes are placed, and how they look. */
 typedef struct {
     texture instances, materials;
-    uint32_t *first_triangles; /* by mesh */
-    uint32_t *draw_order;      /* instances, with those that one call can draw together */
+    mesh_start *starts;   /* by mesh */
+    uint32_t *draw_order; /* instances, with those that one call can draw together */
 } instance_tables;
 
 typedef struct {
@@ -37,7 +49,10 @@ typedef struct {
     size_t sun_count;
 } environment;
 
-/* The scene's lights, then the sky's suns. */
+/* A request may give diffuse light and reflections maps of their own. */
+typedef enum { SKY_BACKGROUND, SKY_DIFFUSE, SKY_SPECULAR, SKY_ROLES } sky_role;
+
+/* The scene's lights, then the skies' suns. */
 typedef struct {
     light *all;
     size_t count;
@@ -54,6 +69,8 @@ typedef struct {
     texture table;
     int count;
     float power;
+    float brightest; /* luminance; infinite if some are in no probe, so that only aimed rays find them */
+    bool mapped;     /* some glow by a map */
 } emitter_list;
 
 /* The scene's own probes first, in its order; then the automatic ones; then the capture for `bake_from`, if any. */
@@ -61,14 +78,18 @@ typedef struct {
     surface_buffer atlas;
     texture centres;
     int count, columns, side;
-    int pool;   /* the first so many may be marched */
-    int global; /* the index of the capture for `bake_from`, or -1 */
+    float dimmest;  /* the mean luminance of ambient light around the probe that has least */
+    bool any_plain; /* some are pictures with no distances */
+    int pool;       /* the first so many may be marched */
+    int global;     /* the index of the capture for `bake_from`, or -1 */
 } probe_set;
 
 /* The shaded view in linear light, premultiplied by coverage, with no background. */
 typedef struct {
     texture color, reflection, sources;
-    double shares[3]; /* of planar reflections, the screen and probes, over the pixels that show a surface */
+    texture cover;        /* how much of the background it hides, by colour; how much of a pixel shows a surface */
+    double typical_light; /* luminance, for automatic exposure; 0 if there is none */
+    double shares[3];     /* of planar reflections, the screen and probes, over the pixels that show a surface */
 } picture;
 
 typedef struct {
@@ -82,10 +103,11 @@ typedef struct {
     scene world;
     camera eye;
     mirror_list mirrors;
-    digest sky_content;
+    digest sky_contents[SKY_ROLES];
     mesh_tables meshes;
+    map_images maps;
     instance_tables placed;
-    environment sky;
+    environment skies[SKY_ROLES];
     light_list lights;
     emitter_list emitters;
     shadow_maps shadows;

@@ -3,6 +3,9 @@
 #include "passes/environment.h"
 #include "passes/gbuffer.h"
 
+/* Where automatic exposure puts the typical surface. */
+static const double MIDDLE_GREY = 0.18;
+
 static const struct {
     GLenum storage, sample;
     int bits;
@@ -22,6 +25,15 @@ bool image_is_shaded(glisk_image_kind kind)
     return !image_is_data(kind) || kind == GLISK_IMAGE_REFLECTION_SOURCE;
 }
 
+double output_exposure(const job *j)
+{
+    const exposure_spec *exposure = &j->request->exposure;
+    if (exposure->kind == EXPOSURE_STOPS)
+        return exposure->stops;
+    bool automatic = exposure->kind == EXPOSURE_AUTO || j->world.lit_by_model;
+    return automatic && j->picture.typical_light > 0 ? log2(MIDDLE_GREY / j->picture.typical_light) : 0;
+}
+
 static void use_tonemap(const job *j, glisk_image *image)
 {
     gpu *g = j->gpu;
@@ -35,10 +47,11 @@ static void use_tonemap(const job *j, glisk_image *image)
 
     view v = view_of(j->eye, request->output.width, request->output.height);
     program_use(g, "tonemap", NULL);
-    environment_bind(j);
+    environment_bind(j, SKY_BACKGROUND);
+    uniform_texture(g, "cover", j->picture.cover);
     view_bind(g, &v);
     uniform_texture(g, "picture", color ? j->picture.color : j->picture.reflection);
-    uniform_number(g, "gain", exp2(request->exposure.stops));
+    uniform_number(g, "gain", exp2(output_exposure(j)));
     uniform_number(g, "tonemap_kind", request->tonemap);
     uniform_number(g, "linear", image->format == GLISK_FORMAT_EXR);
     uniform_number(g, "show_sky", background.kind == BACKGROUND_ENVIRONMENT);

@@ -10,6 +10,9 @@ bool image_is_shaded(glisk_image_kind kind);
 /* Whether it needs `centres`, the G-buffer at the pixels' centres. */
 bool image_is_data(glisk_image_kind kind);
 
+/* In stops, once the job has its picture. */
+double output_exposure(const job *j);
+
 glisk_image output_image(const job *j, glisk_image_kind kind, const surface_buffer *centres);
 
 #endif

@@ -13,7 +13,7 @@ typedef struct {
     uint32_t bits;
 } centre_row;
 
-enum { OUTDOORS = 1 << 16, AIR_SHIFT = 19 };
+enum { OUTDOORS = 1 << 16, PLAIN_MAP = 1 << 19, AIR_SHIFT = 20 };
 
 /* As volume_fetch() in shaders/lib/probe_volumes.glsl reads it. */
 typedef struct {
@@ -82,13 +82,15 @@ static void number_airs(gpu *g, const probe_set *probes, centre_row *rows)
     free(air);
 }
 
-void probes_describe(gpu *g, const probe_set *probes, const probe_set *coarse, const vec3s *centres)
+void probes_describe(gpu *g, const probe_set *probes, const probe_set *coarse, const probe_place *places)
 {
     vec4s *positions = texture_read(g, coarse->atlas.position, GL_FLOAT);
     centre_row *rows = gpu_host_memory(g, (size_t)probes->count, sizeof *rows);
     if (rows) {
         for (int i = 0; i < probes->count; i++)
-            rows[i] = (centre_row){centres[i], is_outdoors(coarse, positions, i) ? OUTDOORS : 0};
+            rows[i] = (centre_row){places[i].centre, places[i].plain                     ? PLAIN_MAP
+                                                     : is_outdoors(coarse, positions, i) ? OUTDOORS
+                                                                                         : 0};
         describe(g, probes, rows);
         number_airs(g, probes, rows);
         describe(g, probes, rows);
@@ -96,6 +98,25 @@ void probes_describe(gpu *g, const probe_set *probes, const probe_set *coarse, c
     }
     free(positions);
     free(rows);
+}
+
+void probes_measure(gpu *g, probe_set *probes)
+{
+    vec4s *ambient = texture_read(g, probes->atlas.ambient, GL_FLOAT);
+    probes->dimmest = INFINITY;
+    for (int i = 0; ambient && i < probes->count; i++) {
+        region square = probe_square(probes, i);
+        double sum = 0, lit = 0;
+        for (int y = square.y; y < square.y + square.height; y++) {
+            for (int x = square.x; x < square.x + square.width; x++) {
+                vec4s texel = ambient[y * probes->atlas.width + x];
+                sum += (texel.x + texel.y + texel.z) / 3;
+                lit += texel.x + texel.y + texel.z > 0;
+            }
+        }
+        probes->dimmest = fminf(probes->dimmest, lit > 0 ? (float)(sum / lit) : 0);
+    }
+    free(ambient);
 }
 
 void probes_find_homes(job *j)
@@ -107,6 +128,15 @@ void probes_find_homes(job *j)
     uniform_texture(g, "out_centres", marked);
     program_dispatch(g, marked.width, 1);
     j->probes.centres = marked;
+}
+
+vec3s probe_centre(gpu *g, const probe_set *probes, int index)
+{
+    centre_row row = {0};
+    if (gpu_ok(g))
+        glGetTextureSubImage(probes->centres.id, 0, index, 0, 0, 1, 1, 1, GL_RGBA_INTEGER, GL_UNSIGNED_INT, sizeof row,
+                             &row);
+    return row.centre;
 }
 
 region probe_square(const probe_set *probes, int index)
@@ -128,7 +158,7 @@ void probe_volumes_upload(job *j)
                                .axes = {glms_vec4(p->rotation.col[0], p->ball),
                                         glms_vec4(p->rotation.col[1], parallax == PARALLAX_DEPTH),
                                         glms_vec4(p->rotation.col[2], ends_nest)},
-                               .trace_min = glms_vec4(p->trace_min, parallax == PARALLAX_BOX),
+                               .trace_min = glms_vec4(p->trace_min, parallax != PARALLAX_NONE),
                                .trace_max = glms_vec4(p->trace_max, 0)};
     }
     j->probe_volumes = texture_create_table(j->gpu, GL_RGBA32F, TEXELS(*rows) * count, rows);

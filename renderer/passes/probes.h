@@ -4,15 +4,24 @@
 
 #include "passes/job.h"
 
+typedef struct {
+    vec3s centre;
+    bool plain; /* it holds a picture with no distances */
+} probe_place;
+
 /* Makes an atlas of empty probes, `side` texels each way. */
 probe_set probes_create(gpu *g, int count, int side);
 
 /* Fills both sets' `centres`, once both have captured those places. */
-void probes_describe(gpu *g, const probe_set *probes, const probe_set *coarse, const vec3s *centres);
+void probes_describe(gpu *g, const probe_set *probes, const probe_set *coarse, const probe_place *places);
+
+/* Sets `dimmest`, once they are lit. */
+void probes_measure(gpu *g, probe_set *probes);
 
 /* Replaces `centres` with a table that also says which probes can see the camera. */
 void probes_find_homes(job *j);
 
+vec3s probe_centre(gpu *g, const probe_set *probes, int index);
 region probe_square(const probe_set *probes, int index);
 
 /* Fills `probe_volumes`. */

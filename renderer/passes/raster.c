@@ -4,6 +4,9 @@
 
 #include "passes/geometry.h"
 
+/* Where alpha varies, what is beyond these counts as wholly clear or wholly opaque, and needs no layer. */
+static const float NEARLY_CLEAR = 0.01F, NEARLY_OPAQUE = 0.99F;
+
 typedef enum { SIDES_NONE, SIDES_BOTH, SIDES_ONE } sides;
 
 /* Planes that are positive on the side that the view sees: the near and clip planes, then the four sides. */
@@ -14,8 +17,10 @@ typedef struct {
 
 bool selection_has(selection chosen, const scene *world, const instance *placed)
 {
+    const material *m = &world->materials[placed->material];
+    float opacity = placed->flags & INSTANCE_BLENDED ? m->base_color.w * (1 - 0.9F * m->transmission) : 1;
     return (placed->flags & chosen.with) == chosen.with && !(placed->flags & (chosen.without | INSTANCE_CLEAR)) &&
-           world->materials[placed->material].base_color.w >= chosen.least_alpha;
+           opacity >= chosen.least_opacity;
 }
 
 bool selection_any(selection chosen, const scene *world)
@@ -50,17 +55,19 @@ static vec2s plane_range(const frustum *f, int index, bounds box)
     return (vec2s){{middle - reach, middle + reach}};
 }
 
-static sides sides_to_draw(const job *j, const frustum *f, raster_mode mode, const instance *placed)
+static sides sides_to_draw(const job *j, const frustum *f, raster_mode mode, selection chosen, const instance *placed)
 {
     for (int i = 0; i < 6; i++)
         if (plane_range(f, i, placed->box).y < 0)
             return SIDES_NONE;
     bool closed = j->world.meshes[placed->mesh].closed;
     if (mode == RASTER_BACKS)
-        return closed ? SIDES_ONE : SIDES_NONE;
+        return closed && !(placed->flags & INSTANCE_VARIED) ? SIDES_ONE : SIDES_NONE;
+    if (chosen.by_camera && j->world.materials[placed->material].one_sided)
+        return SIDES_ONE;
     /* The inside of an opaque solid shows only where a plane cuts it or the camera is in it. */
     bool whole = plane_range(f, 0, placed->box).x > 0 && plane_range(f, 1, placed->box).x > 0;
-    return closed && whole && !(placed->flags & INSTANCE_BLENDED) ? SIDES_ONE : SIDES_BOTH;
+    return closed && whole && !(placed->flags & (INSTANCE_BLENDED | INSTANCE_VARIED)) ? SIDES_ONE : SIDES_BOTH;
 }
 
 static bool same_call(const instance *a, const instance *b)
@@ -81,7 +88,7 @@ static void draw_list(const job *j, const view *v, const uint32_t *list, size_t 
             end++;
         /* Rows run from the top, which turns the winding over. */
         glFrontFace(mirrored == ((placed->flags & INSTANCE_FLIPPED) != 0) ? GL_CW : GL_CCW);
-        uintptr_t offset = (uintptr_t)j->placed.first_triangles[placed->mesh] * 3 * sizeof(uint32_t);
+        uintptr_t offset = (uintptr_t)j->placed.starts[placed->mesh].triangle * 3 * sizeof(uint32_t);
         glDrawElementsInstancedBaseInstance(GL_TRIANGLES, (GLsizei)(3 * j->world.meshes[placed->mesh].triangle_count),
                                             GL_UNSIGNED_INT, (const void *)offset, // NOLINT: GL takes offsets so
                                             (GLsizei)(end - first), (GLuint)first);
@@ -138,7 +145,7 @@ void raster_begin(const job *j, const raster_target *target)
     glCullFace(target->mode == RASTER_BACKS ? GL_FRONT : GL_BACK);
 }
 
-void raster_draw(const job *j, const raster_target *target, const view *v, int x, int y, selection chosen)
+static void use_raster(const job *j, const raster_target *target, const view *v, selection chosen, bool varied)
 {
     static const char *const macros[] = {
         [RASTER_DEPTH] = "",        [RASTER_VISIBILITY] = "VISIBILITY", [RASTER_BACKS] = "BACKS",
@@ -146,28 +153,40 @@ void raster_draw(const job *j, const raster_target *target, const view *v, int x
     };
     gpu *g = j->gpu;
     mat4s matrix = view_clip_matrix(v);
-    program_use(g, "raster", macros[target->mode], NULL);
-    geometry_bind(j);
+    program_use(g, "raster", macros[target->mode], varied ? "CUTOUT" : "", NULL);
+    geometry_bind(j, chosen.by_camera ? j->request->output.samples : 1);
     uniform_floats(g, "raster_eye", v->camera.position.raw);
     uniform_floats(g, "raster_matrix", matrix.raw[0]);
     uniform_floats(g, "raster_clip", clip_about_eye(v).raw);
     uniform_texture(g, "visibility", target->color);
     uniform_texture(g, "peeled", target->other);
+    uniform_pair(g, "opacity_range",
+                 chosen.with & INSTANCE_OPAQUE ? NEARLY_OPAQUE : fmaxf(chosen.least_opacity, NEARLY_CLEAR),
+                 chosen.with & INSTANCE_BLENDED ? NEARLY_OPAQUE : 2);
+}
+
+void raster_draw(const job *j, const raster_target *target, const view *v, int x, int y, selection chosen)
+{
     set_enabled(GL_CLIP_DISTANCE0, !glms_vec3_eq(glms_vec3(v->clip), 0));
     glScissor(x + v->crop.x, y + v->crop.y, v->crop.width, v->crop.height);
     glViewport(x, y, v->width, v->height);
-
     frustum f = frustum_of(v);
-    uint32_t *list = gpu_host_memory(g, j->world.instance_count, sizeof *list);
-    for (sides wanted = SIDES_ONE; wanted != SIDES_NONE && program_ready(g); wanted--) {
+    uint32_t *list = gpu_host_memory(j->gpu, j->world.instance_count, sizeof *list);
+    for (int kind = 0; kind < 4 && list; kind++) {
+        sides wanted = kind % 2 ? SIDES_BOTH : SIDES_ONE;
+        unsigned varied = kind / 2 ? INSTANCE_VARIED : 0;
         size_t count = 0;
         for (size_t i = 0; i < j->world.instance_count; i++) {
             const instance *placed = &j->world.instances[j->placed.draw_order[i]];
-            if (selection_has(chosen, &j->world, placed) && sides_to_draw(j, &f, target->mode, placed) == wanted)
+            if ((placed->flags & INSTANCE_VARIED) == varied && selection_has(chosen, &j->world, placed) &&
+                sides_to_draw(j, &f, target->mode, chosen, placed) == wanted)
                 list[count++] = j->placed.draw_order[i];
         }
+        if (count == 0)
+            continue;
+        use_raster(j, target, v, chosen, varied);
         set_enabled(GL_CULL_FACE, wanted == SIDES_ONE);
-        if (count > 0)
+        if (program_ready(j->gpu))
             draw_list(j, v, list, count);
     }
     free(list);

@@ -5,10 +5,12 @@
 #include "passes/job.h"
 #include "passes/view.h"
 
-/* The instances that have all the flags of `with`, none of `without`, and an alpha of at least `least_alpha`. */
+/* The instances that have all the flags of `with`, none of `without`, and that stop at least `least_opacity` of the
+ * light. Of one whose alpha varies, `with` chooses the opaque or the blended part. */
 typedef struct {
     unsigned with, without;
-    float least_alpha;
+    float least_opacity;
+    bool by_camera; /* a one-sided surface is then unseen from behind; it still stops light and rays */
 } selection;
 
 typedef enum {

@@ -17,12 +17,14 @@ static bool probes_everywhere(const job *j)
 
 static bool own_probes_looked_up(const job *j)
 {
-    return j->world.probe_count > 0 && j->request->probe_settings.parallax != PARALLAX_DEPTH;
+    return j->probes.any_plain || (j->world.probe_count > 0 && j->request->probe_settings.parallax != PARALLAX_DEPTH);
 }
 
 bool rays_can_aim(const job *j)
 {
-    return j->emitters.count > 0 && probes_everywhere(j) && !own_probes_looked_up(j);
+    /* What glows little brighter than its surroundings makes no noise. */
+    return j->emitters.count > 0 && j->emitters.brightest > 3 * j->probes.dimmest && probes_everywhere(j) &&
+           !own_probes_looked_up(j);
 }
 
 void rays_bind(const job *j, const ray_batch *rays)
@@ -30,7 +32,7 @@ void rays_bind(const job *j, const ray_batch *rays)
     gpu *g = j->gpu;
     const ssr_settings *ssr = &j->request->ssr;
     surface_buffer_bind(j, rays->senders);
-    geometry_bind(j);
+    geometry_bind(j, 1);
     uniform_texture(g, "emitter_table", j->emitters.table);
     uniform_number(g, "emitter_candidates", rays->diffuse && rays->count > 2 ? 4 : 1);
     uniform_number(g, "emitter_count", j->emitters.count);
@@ -58,6 +60,7 @@ static void probes_bind(const job *j, const ray_batch *rays)
     uniform_texture(g, "probe_planes", probes->atlas.planes);
     uniform_texture(g, "probe_shape", probes->atlas.shape);
     uniform_texture(g, "probe_paint", probes->atlas.paint);
+    uniform_texture(g, "probe_finish", probes->atlas.finish);
     uniform_texture(g, "probe_direct", probes->atlas.arriving);
     uniform_texture(g, "probe_ambient", probes->atlas.ambient);
     uniform_texture(g, "probe_centres", probes->centres);
@@ -80,7 +83,7 @@ void hierarchy_bind(const job *j, const ray_batch *rays, const screen_answers *s
 {
     gpu *g = j->gpu;
     rays_bind(j, rays);
-    environment_bind(j);
+    environment_bind(j, rays->diffuse ? SKY_DIFFUSE : SKY_SPECULAR);
     probes_bind(j, rays);
     uniform_texture(g, "probe_volumes", j->probe_volumes);
     uniform_number(g, "probe_volume_count", rays->baking ? 0 : (double)j->world.probe_count);

@@ -27,7 +27,7 @@ typedef struct {
 
 screen_answers screen_answers_create(gpu *g, int width, int height);
 
-/* Whether anything glows, and probes can say everywhere what is in the way. */
+/* Whether anything glows brightly, and probes can say everywhere what is in the way. */
 bool rays_can_aim(const job *j);
 
 /* Sets the uniforms of shaders/lib/rays.glsl. */

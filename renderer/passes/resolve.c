@@ -8,41 +8,55 @@ picture picture_create(gpu *g, int width, int height)
 {
     return (picture){.color = texture_create(g, GL_RGBA32F, width, height),
                      .reflection = texture_create(g, GL_RGBA32F, width, height),
-                     .sources = texture_create(g, GL_RGBA32F, width, height)};
+                     .sources = texture_create(g, GL_RGBA32F, width, height),
+                     .cover = texture_create(g, GL_RGBA32F, width, height)};
 }
 
-void resolve_picture(const job *j, const frame_sums *sums, texture filtered, bool over, const picture *out)
+void resolve_picture(const job *j, const frame_sums *sums, filtered_light filtered, bool over, const picture *out)
 {
     gpu *g = j->gpu;
-    program_use(g, "resolve", NULL);
+    program_use(g, "resolve", sums->cover.id ? "SHEER" : "", NULL);
     frame_sums_bind(g, sums);
-    uniform_texture(g, "filtered", filtered);
+    uniform_texture(g, "filtered", filtered.light);
+    uniform_texture(g, "caught", filtered.caught);
+    uniform_texture(g, "out_cover", out->cover);
     uniform_number(g, "over", over);
     uniform_number(g, "frames", j->request->output.samples);
     uniform_texture(g, "out_color", out->color);
     uniform_texture(g, "out_reflection", out->reflection);
     uniform_texture(g, "out_sources", out->sources);
-    program_dispatch(g, filtered.width, filtered.height);
+    program_dispatch(g, out->color.width, out->color.height);
 }
 
-void resolve_shares(gpu *g, picture *out)
+static void add_up(gpu *g, texture blocks, double totals[4])
+{
+    float *sums = texture_read(g, blocks, GL_FLOAT);
+    for (size_t i = 0; sums && i < (size_t)4 * blocks.width * blocks.height; i++)
+        totals[i % 4] += sums[i];
+    free(sums);
+}
+
+void resolve_figures(gpu *g, picture *out)
 {
     texture_mark mark = textures_mark(g);
     int width = (out->sources.width - 1) / TALLY_BLOCK + 1, height = (out->sources.height - 1) / TALLY_BLOCK + 1;
-    texture blocks = texture_create(g, GL_RGBA32F, width, height);
+    texture source_blocks = texture_create(g, GL_RGBA32F, width, height),
+            light_blocks = texture_create(g, GL_RGBA32F, width, height);
     program_use(g, "tally", NULL);
     uniform_texture(g, "sources", out->sources);
+    uniform_texture(g, "color", out->color);
+    uniform_texture(g, "cover", out->cover);
     uniform_pair(g, "picture_size", out->sources.width, out->sources.height);
     uniform_number(g, "block", TALLY_BLOCK);
-    uniform_texture(g, "out_sums", blocks);
+    uniform_texture(g, "out_sources", source_blocks);
+    uniform_texture(g, "out_light", light_blocks);
     program_dispatch(g, width, height);
 
-    float *sums = texture_read(g, blocks, GL_FLOAT);
-    double totals[4] = {0};
-    for (size_t i = 0; sums && i < (size_t)4 * width * height; i++)
-        totals[i % 4] += sums[i];
+    double sources[4] = {0}, light[4] = {0};
+    add_up(g, source_blocks, sources);
+    add_up(g, light_blocks, light);
     for (int i = 0; i < 3; i++)
-        out->shares[i] = totals[3] > 0 ? totals[i] / totals[3] : 0;
-    free(sums);
+        out->shares[i] = sources[3] > 0 ? sources[i] / sources[3] : 0;
+    out->typical_light = light[1] > 0 ? pow(light[0] / light[1], 2) : 0;
     textures_release(g, mark);
 }

@@ -2,14 +2,14 @@
 #ifndef GLISK_PASSES_RESOLVE_H
 #define GLISK_PASSES_RESOLVE_H
 
-#include "passes/sums.h"
+#include "passes/filter.h"
 
 picture picture_create(gpu *g, int width, int height);
 
-/* `filtered` stands for the sums' `light`. With `over`, the result is laid over what `out` holds. */
-void resolve_picture(const job *j, const frame_sums *sums, texture filtered, bool over, const picture *out);
+/* With `over`, the result is laid over what `out` holds. */
+void resolve_picture(const job *j, const frame_sums *sums, filtered_light filtered, bool over, const picture *out);
 
-/* Sets the picture's `shares`. */
-void resolve_shares(gpu *g, picture *out);
+/* Sets the picture's `shares` and `typical_light`. */
+void resolve_figures(gpu *g, picture *out);
 
 #endif

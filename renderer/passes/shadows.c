@@ -89,8 +89,8 @@ static shadow_maps draw_atlas(const job *j, const shadow_views *chosen, selectio
         small += chosen[i].cube ? 6 : 0;
     }
     atlas_layout layout = {.next_small = 4 * large};
-    selection opaque = {casters.with, casters.without | INSTANCE_BLENDED, 0},
-              blended = {casters.with | INSTANCE_BLENDED, casters.without, 0};
+    selection opaque = {.with = casters.with | INSTANCE_OPAQUE, .without = casters.without},
+              blended = {.with = casters.with | INSTANCE_BLENDED, .without = casters.without};
     shadow_maps maps = {
         .atlas = atlas_create(g, 4 * large + small, &layout.cell),
         .table = texture_create_table(g, GL_RGBA32F, j->lights.count + TEXELS(view_row) * (large + small), NULL),

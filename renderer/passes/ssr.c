@@ -66,7 +66,7 @@ void ssr_trace(const job *j, const ray_batch *rays, const screen_source *source,
     bool reduced = out->light.width < rays->senders->width || out->light.height < rays->senders->height;
     block_list blocks = reduced ? blocks_all(g, out->light.width, out->light.height) : rays->blocks;
     program_use(g, "ssr", rays->diffuse ? "DIFFUSE" : "", ssr.trace == TRACE_LINEAR ? "LINEAR" : "",
-                aimed ? "AIMED" : "", NULL);
+                aimed ? "AIMED" : "", aimed && j->emitters.mapped ? "MAPS" : "", NULL);
     rays_bind(j, rays);
     march_bind(g, surfaces, &source->view);
     settings_bind(j, &ssr);
@@ -74,6 +74,7 @@ void ssr_trace(const job *j, const ray_batch *rays, const screen_source *source,
     uniform_texture(g, "source_ambient", surfaces->ambient);
     uniform_texture(g, "source_shape", surfaces->shape);
     uniform_texture(g, "source_paint", surfaces->paint);
+    uniform_texture(g, "source_finish", surfaces->finish);
     uniform_pair(g, "pixels_per_ray", (double)rays->senders->width / out->light.width,
                  (double)rays->senders->height / out->light.height);
     uniform_texture(g, "out_light", out->light);

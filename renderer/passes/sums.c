@@ -1,6 +1,6 @@
 #include "passes/sums.h"
 
-frame_sums frame_sums_create(gpu *g, int width, int height)
+frame_sums frame_sums_create(gpu *g, int width, int height, bool sheer)
 {
     return (frame_sums){.color = texture_create_zeroed(g, GL_RGBA32F, width, height),
                         .ambient = texture_create_zeroed(g, GL_RGBA32F, width, height),
@@ -8,7 +8,8 @@ frame_sums frame_sums_create(gpu *g, int width, int height)
                         .guide = texture_create_zeroed(g, GL_RGBA32F, width, height),
                         .light = texture_create_zeroed(g, GL_RGBA32F, width, height),
                         .moments = texture_create_zeroed(g, GL_RGBA32F, width, height),
-                        .shares = texture_create_zeroed(g, GL_RGBA32F, width, height)};
+                        .shares = texture_create_zeroed(g, GL_RGBA32F, width, height),
+                        .cover = sheer ? texture_create_zeroed(g, GL_RGBA32F, width, height) : (texture){0}};
 }
 
 void frame_sums_bind(gpu *g, const frame_sums *sums)
@@ -20,6 +21,7 @@ void frame_sums_bind(gpu *g, const frame_sums *sums)
     uniform_texture(g, "sum_light", sums->light);
     uniform_texture(g, "sum_moments", sums->moments);
     uniform_texture(g, "sum_shares", sums->shares);
+    uniform_texture(g, "sum_cover", sums->cover);
 }
 
 texture frame_sums_settle(gpu *g, const frame_sums *sums, int done, int frames, int rays_per_frame)

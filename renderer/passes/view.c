@@ -5,11 +5,11 @@ view view_of(camera c, int width, int height)
     return (view){.camera = c, .width = width, .height = height, .crop = {0, 0, width, height}, .clip = {{0, 0, 0, 1}}};
 }
 
-view view_reduced(const view *v, int factor)
+view view_reduced(const view *v, double factor)
 {
     view small = *v;
-    small.width = (v->width + factor - 1) / factor;
-    small.height = (v->height + factor - 1) / factor;
+    small.width = (int)ceil(v->width / factor);
+    small.height = (int)ceil(v->height / factor);
     int left = v->crop.x * small.width / v->width, top = v->crop.y * small.height / v->height;
     small.crop = (region){left, top, ((v->crop.x + v->crop.width) * small.width + v->width - 1) / v->width - left,
                           ((v->crop.y + v->crop.height) * small.height + v->height - 1) / v->height - top};

@@ -20,7 +20,7 @@ typedef struct {
 view view_of(camera c, int width, int height);
 
 /* The same with pixels about `factor` times as wide. */
-view view_reduced(const view *v, int factor);
+view view_reduced(const view *v, double factor);
 
 /* What a mirror shows: pixel for pixel, the view along the mirror directions. `everything` bounds the scene. */
 view view_mirrored(const view *v, const mirror *m, bounds everything);

@@ -25,7 +25,7 @@ static const field output_rows[] = {
      .help = "Width times height is also bounded by the limit `pixels`."},
     {ROW(height, integer, READS_VIEW), .initial = "720", RANGE(1, 16384), .unit = "pixels",
      .help = "The picture's height."},
-    {ROW(samples, integer, READS_VIEW), .initial = "8", RANGE(1, 1e6), .limit = "samples",
+    {ROW(samples, integer, READS_VIEW), .initial = "6", RANGE(1, 1e6), .limit = "samples",
      .help = "Jittered frames accumulated into the picture; 1 is a single real-time frame."},
     {ROW(seed, integer, READS_VIEW), .initial = "0", RANGE(0, UINT32_MAX),
      .help = "Chooses the random numbers. No bake uses it."},

@@ -13,6 +13,10 @@ uniform sampler2D brdf_table;
 struct Material {
     vec3 color;
     float roughness, metallic;
+    vec3 f0; // of its non-metal part, head-on
+    float f90; // and at a grazing angle
+    float transmission;
+    bool lit; // else its colour is only shown
 };
 
 // The shares of uniform light that leave toward one viewer. They sum to 1 for a white material.
@@ -20,18 +24,26 @@ struct Albedo {
     vec3 single;   // the GGX lobe
     vec3 multiple; // light that met several microfacets; it leaves as evenly as diffuse light
     vec3 diffuse;
+    vec3 through; // passes straight on, as in thin glass
 };
 
 vec3 material_f0(Material material)
 {
-    return mix(vec3(DIELECTRIC_F0), material.color, material.metallic);
+    return mix(material.f0, material.color, material.metallic);
+}
+
+float material_f90(Material material)
+{
+    return mix(material.f90, 1.0, material.metallic);
 }
 
 // How much of the GGX lobe is worth rays of its own. A faint, wide lobe over a brighter base can take the diffuse light.
 float traced_share(Material material)
 {
     float specular = luminance(material_f0(material)), base = luminance(material.color) * (1.0 - material.metallic);
-    return max(1.0 - smoothstep(0.55, 0.7, material.roughness), smoothstep(0.25, 0.4, specular / (specular + base + TINY)));
+    base *= 1.0 - material.transmission;
+    return float(material_f90(material) > 0.0) *
+           max(1.0 - smoothstep(0.55, 0.7, material.roughness), smoothstep(0.25, 0.4, specular / (specular + base + TINY)));
 }
 
 // Fdez-Aguera 2019.
@@ -47,11 +59,12 @@ Albedo material_albedo(Material material, float n_v)
     vec2 at = vec2(sqrt(saturate(n_v)), material.roughness) * (BRDF_TABLE_SIDE - 1.0) + 0.5;
     vec2 split = textureLod(brdf_table, at / BRDF_TABLE_SIDE, 0.0).xy;
     // Multiple scattering is not linear in F0, so metal and dielectric are evaluated apart.
-    vec3 dielectric = multiple_scattering(vec3(DIELECTRIC_F0), split);
-    vec3 left = 1.0 - (DIELECTRIC_F0 * split.x + split.y) - dielectric;
-    return Albedo(material_f0(material) * split.x + split.y,
+    vec3 dielectric = multiple_scattering(material.f0, split) * material.f90;
+    vec3 left = max(1.0 - (material.f0 * split.x + material.f90 * split.y) - dielectric, 0.0);
+    vec3 base = material.lit ? material.color * -greatest(-left) * (1.0 - material.metallic) : vec3(0.0);
+    return Albedo(material_f0(material) * split.x + material_f90(material) * split.y,
                   mix(dielectric, multiple_scattering(material.color, split), material.metallic),
-                  material.color * max(left, 0.0) * (1.0 - material.metallic));
+                  base * (1.0 - material.transmission), base * material.transmission);
 }
 
 vec3 albedo_sum(Albedo albedo)

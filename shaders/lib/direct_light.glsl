@@ -1,5 +1,6 @@
 // Direct light as it is stored for rays, which may come from anywhere: the irradiance, and where most of it comes from.
-// A texel whose w is 0 holds instead the light that leaves toward the one viewer whom it was shaded for.
+// A texel whose w is not above 0 holds instead the light that leaves toward the one viewer whom it was shaded for,
+// and in -w the luminance that would arrive if nothing cast a shadow.
 #ifndef LIB_DIRECT_LIGHT
 #define LIB_DIRECT_LIGHT
 
@@ -31,7 +32,7 @@ DirectLight unpack_direct_light(vec4 texel)
 vec3 highlight(Surface s, vec3 view, vec3 direction, float alpha)
 {
     vec3 h = unit(view + direction), tilt = cross(s.normal, h);
-    return mix(material_f0(s.material), vec3(1.0), schlick_weight(dot(view, h))) * PI *
+    return mix(material_f0(s.material), vec3(material_f90(s.material)), schlick_weight(dot(view, h))) * PI *
            ggx_distribution(min(dot(tilt, tilt), 1.0), alpha) *
            smith_visibility(max(dot(s.normal, view), 1e-4), max(dot(s.normal, direction), 0.0), alpha);
 }

@@ -9,7 +9,7 @@
 #include "lib/sky.glsl"
 
 uniform sampler2D probe_direct, probe_ambient;
-uniform usampler2D probe_shape, probe_paint;
+uniform usampler2D probe_shape, probe_paint, probe_finish;
 uniform bool probes_everywhere; // automatic probes answer where the scene's own have no influence
 uniform int global_probe;       // the capture that stands for the global map, or -1
 
@@ -27,12 +27,16 @@ struct Answer {
     vec2 share; // of the screen, and of probes
 };
 
+Packed probe_packed(ivec2 texel)
+{
+    return Packed(texelFetch(probe_shape, texel, 0), texelFetch(probe_paint, texel, 0), texelFetch(probe_finish, texel, 0));
+}
+
 Hit probe_hit(Ray ray, float reach, ivec2 texel, bool may_go_on, out bool found)
 {
-    uvec4 shape = texelFetch(probe_shape, texel, 0);
-    found = shape.z != 0u;
-    return hit_shade(ray, reach, texelFetch(probe_direct, texel, 0), texelFetch(probe_ambient, texel, 0).rgb, shape,
-                     texelFetch(probe_paint, texel, 0), may_go_on);
+    Packed stored = probe_packed(texel);
+    found = stored.shape.z != 0u;
+    return hit_shade(ray, reach, texelFetch(probe_direct, texel, 0), texelFetch(probe_ambient, texel, 0).rgb, stored, may_go_on);
 }
 
 // Light in rgb, or the weight of the sky in w.
@@ -50,15 +54,22 @@ struct Cover {
     vec4 looked_up;
 };
 
-Cover probes_cover(Ray ray, vec3 point)
+// Also draws `leading_probe` from those that have the first claim.
+Cover probes_cover(Ray ray, vec3 point, float random)
 {
     Cover cover = Cover(0.0, 0.0, 0.0, vec4(0.0)), nest = cover;
     float claims = 0.0;
+    leading_probe = -1;
     for (int i = 0; i < probe_volume_count; i++) {
         Volume volume = volume_fetch(i);
+        #ifdef LOOKUPS
+        volume.marched = volume.marched && !probe_fetch(i).plain;
+#endif
         vec2 influence = volume_influence(volume, point);
         nest.total += influence.x;
         claims += influence.y;
+        float chance = influence.y / max(claims, TINY) * influence.x;
+        leading_probe = cover.total < 0.5 && random < chance ? i : leading_probe;
         nest.marched += volume.marched ? influence.y : 0.0;
         nest.marched_intensity += volume.marched ? influence.y * volume.intensity : 0.0;
 #ifdef LOOKUPS
@@ -96,7 +107,7 @@ ScreenAnswer screen_answer(ivec2 texel)
 // `point` is where the ray's surface lies, which decides the probes' influence.
 Answer hierarchy_answer(Ray ray, vec3 point, ScreenAnswer screen, float phase, bool may_go_on)
 {
-    Cover cover = probes_cover(ray, point);
+    Cover cover = probes_cover(ray, point, fract(phase * 16.0));
     float rest = 1.0 - cover.total, automatic = probes_everywhere ? rest : 0.0;
     float marched = cover.marched + automatic, marched_intensity = cover.marched_intensity + automatic;
 

@@ -21,10 +21,10 @@ const Hit NO_HIT = Hit(vec3(0.0), vec3(0.0), vec3(0.0, 1.0, 0.0), 0.0);
 #ifdef AIMED
 
 // Light here means that the ray arrives: what it hit is the emitter itself, stored a little too near.
-Hit hit_shade(Ray ray, float reach, vec4 direct, vec3 ambient, uvec4 shape, uvec4 paint, bool may_go_on)
+Hit hit_shade(Ray ray, float reach, vec4 direct, vec3 ambient, Packed stored, bool may_go_on)
 {
     Hit hit = NO_HIT;
-    hit.light = vec3(paint.z != 0u || (paint.w & 0xffffu) != 0u) * step(0.8 * ray.reach, reach) * step(reach, 2.0 * ray.reach);
+    hit.light = vec3(stored.paint.z != 0u || (stored.paint.w & 0xffffu) != 0u) * step(0.8 * ray.reach, reach) * step(reach, 2.0 * ray.reach);
     return hit;
 }
 
@@ -44,14 +44,14 @@ vec3 direct_toward(Ray ray, Surface s, Albedo albedo, vec4 texel, float onward_s
     float scatters = smoothstep(0.05, 0.2, s.material.roughness);
     float shines = light.sun ? 1.0 - onward_share * sky_sharpness(max(s.material.roughness, ray.roughness)) : scatters;
     vec3 glossy = mix(albedo.single * scatters, highlight(s, -ray.direction, light.direction, alpha) * shines, light.share);
-    return texel.w == 0.0 ? texel.rgb : (albedo.diffuse + albedo.multiple + glossy) * light.irradiance / PI;
+    return texel.w <= 0.0 ? texel.rgb : (albedo.diffuse + albedo.multiple + glossy) * light.irradiance / PI;
 }
 
 // The share of a surface's own glow that is not left to aimed rays.
 float glow_share(Ray ray, float reach, Surface s)
 {
     float aimed = emitter_density(s.emission, min(reach, 1e6 * ray.footprint), abs(dot(s.face, ray.direction)));
-    float share = ray.density / (ray.density + aimed + TINY);
+    float share = s.material.lit ? ray.density / (ray.density + aimed + TINY) : 1.0;
 #ifdef DIFFUSE
     return emitter_is_elusive(s.flags) ? float(emitter_power == 0.0 || ray.density == HUGE) : share;
 #else
@@ -59,9 +59,9 @@ float glow_share(Ray ray, float reach, Surface s)
 #endif
 }
 
-Hit hit_shade(Ray ray, float reach, vec4 direct, vec3 ambient, uvec4 shape, uvec4 paint, bool may_go_on)
+Hit hit_shade(Ray ray, float reach, vec4 direct, vec3 ambient, Packed stored, bool may_go_on)
 {
-    Surface s = unpack_surface(vec4(0.0), shape, paint);
+    Surface s = unpack_surface(vec4(0.0), stored);
     // Mirrored to the ray's side, a visible normal is a fair guess at the hidden one behind it.
     s.normal -= 2.0 * ray.direction * max(dot(s.normal, ray.direction), 0.0);
     Albedo albedo = material_albedo(s.material, -dot(s.normal, ray.direction));
@@ -71,7 +71,7 @@ Hit hit_shade(Ray ray, float reach, vec4 direct, vec3 ambient, uvec4 shape, uvec
     worth = may_go_on ? worth : 0.0;
     vec3 onward = albedo.single * worth;
     vec3 light = s.emission * glow_share(ray, reach, s) + direct_toward(ray, s, albedo, direct, worth);
-    return Hit(light + (total - onward) * ambient, onward, s.normal, s.material.roughness);
+    return Hit(light + (total - onward) * ambient * s.occlusion, onward, s.normal, s.material.roughness);
 }
 
 #endif

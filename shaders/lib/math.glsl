@@ -26,6 +26,17 @@ float greatest(vec3 v)
     return max(v.x, max(v.y, v.z));
 }
 
+vec3 srgb_encode(vec3 linear)
+{
+    vec3 curve = 1.055 * pow(max(linear, TINY), vec3(1.0 / 2.4)) - 0.055;
+    return mix(curve, 12.92 * linear, lessThanEqual(linear, vec3(0.0031308)));
+}
+
+vec3 srgb_decode(vec3 encoded)
+{
+    return mix(pow((encoded + 0.055) / 1.055, vec3(2.4)), encoded / 12.92, lessThanEqual(encoded, vec3(0.04045)));
+}
+
 // Zero stays zero, and no length overflows.
 vec3 unit(vec3 v)
 {

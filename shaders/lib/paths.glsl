@@ -32,7 +32,7 @@ Ray ray_onward(Ray ray, Answer answer, vec2 random)
     s.position = ray.origin + 0.99 * reach * ray.direction;
     s.footprint = ray.footprint + 0.01 * reach;
     s.normal = s.face = answer.hit.normal;
-    s.material = Material(vec3(1.0), answer.hit.roughness, 1.0);
+    s.material = Material(vec3(1.0), answer.hit.roughness, 1.0, vec3(0.0), 1.0, 0.0, true);
     Ray next = ray_reflected(s, -ray.direction, random);
     next.origin += s.normal * 0.1 * s.footprint;
     next.weight = 1.0;

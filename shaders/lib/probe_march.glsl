@@ -9,7 +9,7 @@
 #include "lib/rays.glsl"
 
 layout(rgba32f) uniform readonly image2D probe_planes;
-// The capture point, and in w the bits of: its square's column and row, three flags, and the number of its air, which
+// The capture point, and in w the bits of: its square's column and row, four flags, and the number of its air, which
 // the probes that are not walled off from each other share.
 layout(rgba32ui) uniform readonly uimage2D probe_centres;
 uniform int probe_pool;              // how many probes rays may march
@@ -17,7 +17,7 @@ uniform float probe_side;
 uniform vec2 probe_jitter; // in texels; over the frames it smooths their steps
 uniform vec3 static_min, static_max;
 
-const int OUTDOORS = 1 << 16, HOME = 1 << 17, WALLED_OFF = 1 << 18, AIR_SHIFT = 19;
+const int OUTDOORS = 1 << 16, HOME = 1 << 17, WALLED_OFF = 1 << 18, PLAIN_MAP = 1 << 19, AIR_SHIFT = 20;
 const int MAX_PROBE_STEPS = 160;
 const float ON_SURFACE = 0.004; // of the distance from the probe
 
@@ -27,17 +27,22 @@ struct Probe {
     bool outdoors; // much of its view is sky
     bool home;     // it sees the camera, or it is the one being lit
     bool walled_off; // from every probe at home
+    bool plain;      // a picture with no distances, which cannot be marched
 };
 
 // While probes are lit: the one that the ray starts from, and its air.
 int own_probe = -1, own_air = -1;
+
+// Of the scene's own probes, the one to try first. It may hold another time of day than the others.
+int leading_probe = -1;
 
 Probe probe_fetch(int index)
 {
     ivec4 row = ivec4(imageLoad(probe_centres, ivec2(index, 0)));
     return Probe(intBitsToFloat(row.xyz), (vec2(row.w & 255, row.w >> 8 & 255) + 0.5) * probe_side,
                  (row.w & OUTDOORS) != 0, (row.w & HOME) != 0 || index == own_probe,
-                 (row.w & WALLED_OFF) != 0 || (own_air >= 0 && row.w >> AIR_SHIFT != own_air));
+                 (row.w & (WALLED_OFF | PLAIN_MAP)) != 0 || (own_air >= 0 && row.w >> AIR_SHIFT != own_air),
+                 (row.w & PLAIN_MAP) != 0);
 }
 
 int probe_air(int index)
@@ -78,9 +83,9 @@ int probe_choose(vec3 known, vec3 wanted, ivec3 tried, out bool sees)
     int best = -1;
     for (int i = probe_pool - 1; i >= 0; i--) {
         Probe probe = probe_fetch(i);
-        float cost = (dot(wanted - probe.centre, wanted - probe.centre) + TINY) * (probe.home && tried.x < 0 ? 0.1 : 1.0);
+        float cost = (dot(wanted - probe.centre, wanted - probe.centre) + TINY) * (tried.x >= 0 ? 1.0 : i == leading_probe ? 1e-4 : probe.home ? 0.1 : 1.0);
         bool useful = probe_side_of(probe, wanted, lens) < 1.0 + ON_SURFACE && probe_side_of(probe, known, lens) < nearly;
-        float score = useful ? 1.0 / cost : -cost;
+        float score = useful ? 1.0 / cost : i == leading_probe ? -1e3 * cost : -cost;
         if (score > best_score && !probe.walled_off && all(notEqual(tried, ivec3(i)))) {
             best = i;
             best_score = score;

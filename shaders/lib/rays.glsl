@@ -123,7 +123,7 @@ Ray ray_aimed(Surface s, vec2 random, float choice)
 
 // How a pixel's albedo is answered: by its own rays, or by the diffuse light that was gathered around it.
 struct Split {
-    vec3 traced, ambient, diffuse;
+    vec3 traced, ambient, diffuse, through;
     };
 
 Split split_albedo(Surface s, vec3 view)
@@ -133,7 +133,7 @@ Split split_albedo(Surface s, vec3 view)
     if (!ray_fresnel)
         specular.single = min(albedo.single, material_f0(s.material));
     float share = traced_share(s.material);
-    return Split(specular.single * share, specular.multiple + specular.single * (1.0 - share), albedo.diffuse);
+    return Split(specular.single * share, specular.multiple + specular.single * (1.0 - share), albedo.diffuse, albedo.through);
 }
 
 bool sends_ray(Surface s)

@@ -10,9 +10,10 @@
 uniform samplerBuffer shadow_table;
 uniform sampler2D shadow_atlas;
 uniform sampler2D veil_depth, veil_clearness; // the nearest blended surface, and what passes all of them
+uniform int shadow_taps; // in a soft shadow
 uniform float shadow_turn;                    // of the taps in a soft shadow; it changes with the frame
 
-const int SHADOW_STRIDE = 6, BLOCKER_TAPS = 5, PENUMBRA_TAPS = 8;
+const int SHADOW_STRIDE = 6;
 const float GOLDEN_ANGLE = 2.39996323;
 
 struct ShadowView {
@@ -63,8 +64,8 @@ vec2 next_turn(vec2 turn)
 float blocker_distance(ShadowView view, vec3 at, mat2x3 spread, vec2 turn)
 {
     vec2 sum = vec2(0.0);
-    for (int i = 0; i < BLOCKER_TAPS; i++, turn = next_turn(turn)) {
-        vec3 tap = shadow_tap(view, at, i == 0 ? mat2x3(0.0) : spread, turn, i, BLOCKER_TAPS);
+    for (int i = 0; i < shadow_taps; i++, turn = next_turn(turn)) {
+        vec3 tap = shadow_tap(view, at, i == 0 ? mat2x3(0.0) : spread, turn, i, shadow_taps);
         float depth = texelFetch(shadow_atlas, ivec2(tap.xy), 0).x;
         sum += depth > max(tap.z, 0.0) ? vec2(depth - at.z, 1.0) : vec2(0.0);
     }
@@ -86,7 +87,7 @@ float light_visibility(int light, vec3 direction, float angular_radius, Surface 
     mat2x3 spread = transpose(mat3(view.rows)) * across * angular_radius;
     vec2 turn = vec2(cos(shadow_turn), sin(shadow_turn));
     float blocker = blocker_distance(view, at, spread * min(1.0 - at.z, 0.25) * view.scale.y, turn);
-    int taps = blocker * angular_radius > 0.5 * view.scale.x ? PENUMBRA_TAPS : 1;
+    int taps = blocker * angular_radius > 0.5 * view.scale.x ? shadow_taps : 1;
     spread *= taps > 1 ? blocker : 0.0;
     float lit = 0.0;
     for (int i = 0; i < taps; i++, turn = next_turn(turn))

@@ -16,11 +16,14 @@ vec3 sky_direction(vec3 d)
     return vec3(sky_turn.x * d.x - sky_turn.y * d.z, d.y, sky_turn.y * d.x + sky_turn.x * d.z);
 }
 
+vec2 equirectangular(vec3 d)
+{
+    return vec2(atan(d.z, d.x == 0.0 ? 1e-9 : d.x) / (2.0 * PI) + 0.5, atan(max(length(d.xz), 1e-9), d.y) / PI);
+}
+
 vec3 sky_sharp(vec3 direction)
 {
-    vec3 d = sky_direction(direction);
-    vec2 at = vec2(atan(d.z, d.x == 0.0 ? 1e-9 : d.x) / (2.0 * PI) + 0.5, atan(max(length(d.xz), 1e-9), d.y) / PI);
-    return textureLod(sky_map, at, 0.0).rgb * sky_intensity;
+    return textureLod(sky_map, equirectangular(sky_direction(direction)), 0.0).rgb * sky_intensity;
 }
 
 // Averaged over a cone of `solid_angle` (filtered importance sampling, Krivanek and Colbert 2008).

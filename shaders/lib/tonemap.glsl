@@ -49,10 +49,4 @@ vec3 tonemap(int kind, vec3 color)
     return clamp(mapped, 0.0, 1.0);
 }
 
-vec3 srgb_encode(vec3 linear)
-{
-    vec3 curve = 1.055 * pow(max(linear, TINY), vec3(1.0 / 2.4)) - 0.055;
-    return mix(curve, 12.92 * linear, lessThanEqual(linear, vec3(0.0031308)));
-}
-
 #endif

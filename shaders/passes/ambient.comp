@@ -1,5 +1,5 @@
 #version 450
-// variants: PICTURE
+// variants: PICTURE SHEER
 // Carries gathered diffuse light from its sparse points to every texel of a G-buffer. With PICTURE, it also adds the
 // frame, all but its reflection rays, to the picture's sums.
 
@@ -15,12 +15,13 @@ uniform vec2 jitter;
 uniform writeonly image2D out_ambient;
 
 #ifdef PICTURE
-uniform sampler2D direct;
+uniform sampler2D direct, arriving;
 uniform float screen_roughness; // the most at which the screen answers reflections
 layout(rgba32f) uniform image2D sum_color;   // light but for reflections; coverage
 layout(rgba32f) uniform image2D sum_ambient; // the reflection that ambient light answers; its share from the screen
 layout(rgba32f) uniform image2D sum_albedo;  // the weight of reflection rays; the ambient light's share from probes
 layout(rgba32f) uniform image2D sum_guide;   // normal and roughness, by that weight
+layout(rgba32f) uniform image2D sum_cover;   // with SHEER: how much it hides of what is behind
 #endif
 
 // The four points around the texel come first, then the ring around them for a texel that none of those resembles.
@@ -47,7 +48,7 @@ void main()
         ivec2 wanted = first + neighbour(i), point = clamp(wanted, around.xy, around.zw);
         vec4 other = imageLoad(point_position, point);
         vec2 tent = max(1.0 - abs(vec2(wanted) - at), 0.02);
-        float likeness = surface_likeness(position, s.normal, other, unpack_direction(imageLoad(point_shape, point).x));
+        float likeness = surface_likeness(position, s.smooth_normal, other, unpack_direction(imageLoad(point_shape, point).x));
         float weight = other.w > 0.0 ? tent.x * tent.y * (likeness + 1e-9) : 0.0;
         sky += weight * texelFetch(mean_sky, point, 0);
         bounce += weight * texelFetch(mean_bounce, point, 0).rgb;
@@ -67,7 +68,20 @@ void main()
     if ((s.flags & RECEIVES_SSR) == 0u || s.material.roughness > screen_roughness)
         share = vec2(0.0, share.x < 1.0 ? share.y / (1.0 - share.x) : 0.0);
     share *= (1.0 - traced_share(s.material)) * s.alpha;
-    vec3 color = s.emission + texelFetch(direct, pixel, 0).rgb + split.diffuse * ambient;
+    vec4 lit = texelFetch(direct, pixel, 0);
+    ambient *= s.occlusion;
+    vec3 color = s.emission + lit.rgb + split.diffuse * ambient;
+#ifdef SHEER
+    vec3 cover = 1.0 - split.through;
+    // A catcher hides as much of the background as other objects take of its light.
+    if ((s.flags & CATCHER) != 0u) {
+        float open = luminance(sky_ambient(s.normal)) * s.occlusion - lit.w / PI;
+        float left = luminance(ambient + texelFetch(arriving, pixel, 0).rgb / PI);
+        cover = vec3(open > 0.0 ? saturate(0.999 - left / open) : 0.0);
+        color = split.ambient = vec3(0.0);
+    }
+    imageStore(sum_cover, pixel, imageLoad(sum_cover, pixel) + vec4(cover * s.alpha, 0.0));
+#endif
     imageStore(sum_color, pixel, imageLoad(sum_color, pixel) + vec4(color, 1.0) * s.alpha);
     imageStore(sum_ambient, pixel, imageLoad(sum_ambient, pixel) + vec4(split.ambient * ambient * s.alpha, share.x));
     imageStore(sum_albedo, pixel, imageLoad(sum_albedo, pixel) + vec4(split.traced * s.alpha, share.y));

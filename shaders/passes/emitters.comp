@@ -1,5 +1,5 @@
 #version 450
-// variants: DIFFUSE
+// variants: DIFFUSE MAPS
 // Finishes the rays that are aimed at glowing surfaces: what they carry arrives unless something is in the way.
 
 #define AIMED

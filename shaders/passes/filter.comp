@@ -1,5 +1,5 @@
 #version 450
-// variants: BLUR
+// variants: BLUR CATCHERS
 // One round of an a-trous filter over reflected light, before it is weighted by the material.
 //
 // A neighbour counts as far as its lobe covers the same things as this pixel's. That depends on roughness, curvature
@@ -12,6 +12,8 @@
 layout(rgba32f) uniform readonly image2D lights, lobes, positions;
 uniform sampler2D noises;
 uniform writeonly image2D out_light;
+layout(rgba32f) uniform readonly image2D caught; // in w; it is filtered like the light
+uniform writeonly image2D out_caught;
 
 uniform int stride;
 uniform float pooled_rays, lobe_share, firefly;
@@ -40,7 +42,7 @@ void main()
     float tolerance = noise.x / pooled_rays * (1.0 + square(12.0 * square(lobe.w))) + square(0.01 * brightness(own)) + TINY;
 
     vec4 sum = own;
-    float total = 1.0;
+    float total = 1.0, hits = imageLoad(caught, pixel).w;
     ivec2 last = size - 1;
     for (int i = lobe.w + noise.z > 0.0 ? 0 : 8; i < 8; i++) {
         int tap = i < 4 ? i : i + 1;
@@ -61,11 +63,15 @@ void main()
 #endif
         float weight = at == wanted && other_lobe.xyz != vec3(0.0) ? exp2(-unlike - float(abs(offset.x) + abs(offset.y))) : 0.0;
         sum += weight * other;
+        hits += weight * imageLoad(caught, at).w;
         total += weight;
     }
-    sum /= total;
+    float blend = 1.0;
 #ifdef BLUR
-    sum = mix(own, sum, saturate(tier_count * sqrt(saturate(lobe.w / 0.6)) - tier));
+    blend = saturate(tier_count * sqrt(saturate(lobe.w / 0.6)) - tier);
 #endif
-    imageStore(out_light, pixel, sum);
+    imageStore(out_light, pixel, mix(own, sum / total, blend));
+#ifdef CATCHERS
+    imageStore(out_caught, pixel, vec4(mix(imageLoad(caught, pixel).w, hits / total, blend)));
+#endif
 }

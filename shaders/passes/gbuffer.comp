@@ -1,11 +1,11 @@
 #version 450
-// variants: PROBE
+// variants: PROBE MAPS
 // Turns the rasterised triangle ids into a G-buffer, and into the planes that rays march. With PROBE, six cube faces
 // side by side become one octahedral square of an atlas.
 
 #include "lib/cube.glsl"
 #include "lib/depth_pyramid.glsl"
-#include "lib/geometry.glsl"
+#include "lib/materials.glsl"
 #include "lib/grid.glsl"
 #include "lib/view.glsl"
 
@@ -15,19 +15,23 @@ uniform ivec2 corner;
 uniform float face_side, near;
 uniform vec4 screen_depth; // as a function of distance d along the axis: (x + y d) / (z + w d)
 uniform float thickness;   // below 0: as far as the object's back
-uniform bool all_solid;
+uniform bool all_solid, opaque;
+uniform int wanted; // as triangle_surface() takes it
 
 uniform writeonly image2D out_position, out_planes;
-uniform writeonly uimage2D out_shape, out_paint;
+uniform writeonly uimage2D out_shape, out_paint, out_finish;
 
 // Rounding can put a pixel's centre a little outside the triangle that covers it, and far outside a sliver.
-Surface surface_along(uvec2 visible, vec3 origin, vec3 direction)
+Surface surface_along(uvec2 visible, vec3 origin, vec3 direction, mat2x3 origin_steps, mat2x3 direction_steps)
 {
     Triangle t = triangle_fetch(max(int(visible.x) - 1, 0), int(visible.y));
     float facing = dot(direction, t.face);
     float reach = abs(facing) > 1e-9 ? dot(t.corner - origin, t.face) / facing : 0.0;
-    vec2 weights = clamp(triangle_weights(t, origin + reach * direction), -0.25, 1.25);
-    Surface s = triangle_surface(t, weights, -normalize(direction));
+    vec2 weights = clamp(triangle_weights(t, origin + reach * direction - t.corner), -0.25, 1.25);
+    mat2x3 pixel = origin_steps + reach * direction_steps;
+    pixel -= outerProduct(direction, t.face * pixel / (abs(facing) > 1e-3 ? facing : 1e-3));
+    Surface s = triangle_surface(t, weights, -normalize(direction), pixel, wanted);
+    s.alpha = opaque ? 1.0 : s.alpha;
     return s;
 }
 
@@ -44,7 +48,7 @@ Surface capture(ivec2 pixel, out uvec2 visible, out vec4 plane)
     at = (at + 0.5) / face_side * 2.0 - 1.0;
 
     visible = texelFetch(visibility, texel, 0).xy;
-    Surface s = surface_along(visible, eye.xyz, axes * vec3(at.x, -at.y, 1.0));
+    Surface s = surface_along(visible, eye.xyz, axes * vec3(at.x, -at.y, 1.0), mat2x3(0.0), mat2x3(axes) * 4.0 / float(size.x));
     vec3 offset = s.position - eye.xyz;
     s.footprint = max(length(offset) * 3.5 / float(size.x), TINY);
     float back = texelFetch(backs, texel, 0).x;
@@ -61,7 +65,7 @@ Surface capture(ivec2 pixel, out uvec2 visible, out vec4 plane)
     vec2 at = vec2(pixel) + 0.5;
     vec3 origin = view_origin(at), direction = view_direction(at);
     visible = texelFetch(visibility, pixel, 0).xy;
-    Surface s = surface_along(visible, origin, direction);
+    Surface s = surface_along(visible, origin, direction, mat2x3(view_origins), mat2x3(view_directions));
     float away = dot(s.position - origin, direction) / dot(direction, direction);
     s.footprint = max(view_footprint(away), TINY);
 
@@ -92,9 +96,11 @@ void main()
     uvec2 visible;
     vec4 plane;
     Surface s = capture(pixel, visible, plane);
-    bool shown = visible.x != 0u;
+    bool shown = visible.x != 0u && s.alpha > 0.0;
+    Packed stored = pack_surface(s);
     imageStore(out_position, corner + pixel, shown ? vec4(s.position, s.footprint) : vec4(0.0));
-    imageStore(out_shape, corner + pixel, shown ? pack_shape(s) : uvec4(0u));
-    imageStore(out_paint, corner + pixel, shown ? pack_paint(s) : uvec4(0u));
+    imageStore(out_shape, corner + pixel, shown ? stored.shape : uvec4(0u));
+    imageStore(out_paint, corner + pixel, shown ? stored.paint : uvec4(0u));
+    imageStore(out_finish, corner + pixel, shown ? stored.finish : uvec4(0u));
     imageStore(out_planes, corner + pixel, plane);
 }

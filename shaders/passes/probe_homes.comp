@@ -10,7 +10,7 @@ uniform writeonly uimage2D out_centres;
 // In the texels around it too, since it may stand just behind an outline.
 bool sees_camera(int index)
 {
-    bool sees = true;
+    bool sees = !probe_fetch(index).walled_off;
     for (int i = 0; i < 4; i++) {
         vec3 lens = vec3(0.5 * probe_side, vec2(i & 1, i >> 1) * 2.0 - 1.0);
         sees = sees && probe_side_of(probe_fetch(index), camera, lens) < 1.0;

@@ -33,5 +33,5 @@ void main()
         vec3 offset = first.centre + direction * 0.6 * room_toward(first, direction, span) - second.centre;
         shared_points += int(length(offset) < 0.9 * room_toward(second, unit(offset), 2.0 * span));
     }
-    imageStore(out_links, pair, vec4(shared_points > 1));
+    imageStore(out_links, pair, vec4(shared_points > 1 && !first.plain && !second.plain));
 }

@@ -1,4 +1,5 @@
 #version 450
+// variants: CUTOUT
 // Places triangles. This is all that is rasterised: which triangle is where, and how deep.
 
 #include "lib/geometry.glsl"
@@ -10,14 +11,21 @@ uniform vec3 raster_eye;
 uniform mat4 raster_matrix; // from an offset to the eye
 uniform vec4 raster_clip;   // likewise
 
-flat out uint shown;
-flat out float alpha;
+flat out ivec2 shown; // the instance, from 1, and its material
+#ifdef CUTOUT
+out vec4 uv_sets;
+out float vertex_alpha;
+#endif
 
 void main()
 {
     vec4 offset = vec4(vec4(position, 1.0) * instance_transform(instance) - raster_eye, 1.0);
-    shown = uint(instance) + 1u;
-    alpha = texelFetch(material_table, int(instance_indices(instance).y) * 3).a;
+    shown = ivec2(instance + 1, instance_indices(instance).y);
+#ifdef CUTOUT
+    Corner corner = corner_fetch(instance_extras(instance), gl_VertexID);
+    uv_sets = corner.uvs;
+    vertex_alpha = corner.color.a;
+#endif
     gl_Position = raster_matrix * offset;
     gl_ClipDistance[0] = dot(raster_clip, offset);
 }

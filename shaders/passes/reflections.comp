@@ -10,7 +10,7 @@ uniform float frame_share; // of one ray
 
 layout(rgba32f) uniform image2D sum_light;   // weighted light, weight
 layout(rgba32f) uniform image2D sum_moments; // weighted squared luminance, nearness and roughness of hits; w is settle.comp's
-layout(rgba32f) uniform image2D sum_shares;  // of planar mirrors, the screen and probes
+layout(rgba32f) uniform image2D sum_shares;  // of planar mirrors, the screen and probes; the weight that hits something from a catcher
 
 const int MOST_HITS = 4;
 
@@ -20,7 +20,7 @@ ScreenAnswer borrow_screen_answer(Surface s, inout ivec2 pixel)
     ivec2 texel = ivec2((vec2(pixel) + 0.5) / pixels_per_ray), lender = ivec2((vec2(texel) + 0.5) * pixels_per_ray);
     uvec4 shape = texelFetch(surface_shape, lender, 0);
     ScreenAnswer answer = screen_answer(texel);
-    if (shape.z >> FLAG_BITS == s.object_id && dot(unpack_direction(shape.x), s.normal) > 0.9)
+    if (shape.z >> FLAG_BITS == s.object_id && (lender == pixel || dot(unpack_direction(shape.x), s.normal) > 0.9))
         pixel = lender;
     else
         answer = NO_SCREEN_ANSWER;
@@ -43,13 +43,15 @@ void main()
     if (!sends_ray(s))
         return;
 
-    vec3 light = (path.light + path.sky * path.skylight) * weight + aimed_light_at(pixel);
+    bool catcher = (s.flags & CATCHER) != 0u;
+    vec3 light = (path.light + (catcher ? 0.0 : path.sky) * path.skylight) * weight + aimed_light_at(pixel);
     float albedo = luminance(split_albedo(s, toward_eye(s.position)).traced) * s.alpha;
     float squared = square(min(luminance(light), 1e12)) / max(weight, 0.01);
+    float caught = catcher ? saturate(1.0 - path.sky) * weight * albedo : 0.0;
     vec3 shares = ray_mirror > 0u ? vec3(path.share.x, 0.0, path.share.y) : vec3(0.0, path.share);
     imageStore(sum_light, pixel, imageLoad(sum_light, pixel) + vec4(light, weight) * albedo);
     imageStore(sum_moments, pixel,
                imageLoad(sum_moments, pixel) + vec4(squared, path.nearness * weight, path.blur * weight, 0.0) * albedo);
     imageStore(sum_shares, pixel,
-               imageLoad(sum_shares, pixel) + vec4(shares * traced_share(s.material) * s.alpha * frame_share, 0.0));
+               imageLoad(sum_shares, pixel) + vec4(shares * traced_share(s.material) * s.alpha * frame_share, caught));
 }

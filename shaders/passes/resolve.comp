@@ -1,18 +1,19 @@
 #version 450
-// Turns the sums of all frames into the linear picture. Its light is premultiplied by coverage.
+// variants: SHEER
+// Turns the sums of a layer's frames into the linear picture. SHEER is for layers with glass or a catcher in them.
 
 #include "lib/grid.glsl"
 #include "lib/math.glsl"
 
-uniform sampler2D sum_color, sum_ambient, sum_albedo, sum_shares, filtered;
+uniform sampler2D sum_color, sum_ambient, sum_albedo, sum_shares, sum_cover, filtered, caught;
 uniform float frames;
 uniform bool over; // the picture already holds the layers behind this one
 layout(rgba32f) uniform image2D out_color, out_reflection, out_sources;
+layout(rgba32f) uniform image2D out_cover; // how much of the background it hides, by colour; how much shows a surface
 
-vec4 lay(vec4 sum, vec4 behind)
+vec4 lay(vec4 sum, vec4 behind, vec4 cover)
 {
-    vec4 mean = sum / frames;
-    return over ? mean + behind * (1.0 - mean.a) : mean;
+    return over ? sum / frames + behind * (1.0 - cover / frames) : sum / frames;
 }
 
 void main()
@@ -22,10 +23,17 @@ void main()
         return;
     vec4 color = texelFetch(sum_color, pixel, 0), rough = texelFetch(sum_ambient, pixel, 0);
     vec4 albedo = texelFetch(sum_albedo, pixel, 0), light = texelFetch(filtered, pixel, 0);
-    vec3 reflected = light.rgb / max(light.a, TINY);
-    vec3 reflection = rough.rgb + albedo.rgb * reflected;
+    vec3 reflection = rough.rgb + albedo.rgb * light.rgb / max(light.a, TINY);
     vec3 shares = texelFetch(sum_shares, pixel, 0).xyz + vec3(0.0, rough.a, albedo.a);
-    imageStore(out_color, pixel, lay(vec4(color.rgb + reflection, color.a), imageLoad(out_color, pixel)));
-    imageStore(out_reflection, pixel, lay(vec4(reflection, color.a), imageLoad(out_reflection, pixel)));
-    imageStore(out_sources, pixel, lay(vec4(shares, color.a), imageLoad(out_sources, pixel)));
+    vec4 cover = vec4(color.a);
+#ifdef SHEER
+    // On a catcher, the reflection of an object takes the place of the background's.
+    vec3 opacity = texelFetch(sum_cover, pixel, 0).rgb;
+    float replaced = luminance(albedo.rgb) * texelFetch(caught, pixel, 0).w / max(light.a * color.a, TINY);
+    cover.rgb = mix(opacity, cover.rgb, saturate(replaced));
+#endif
+    imageStore(out_color, pixel, lay(vec4(color.rgb + reflection, color.a), imageLoad(out_color, pixel), cover));
+    imageStore(out_reflection, pixel, lay(vec4(reflection, color.a), imageLoad(out_reflection, pixel), cover));
+    imageStore(out_sources, pixel, lay(vec4(shares, color.a), imageLoad(out_sources, pixel), cover.aaaa));
+    imageStore(out_cover, pixel, lay(cover, imageLoad(out_cover, pixel), cover));
 }

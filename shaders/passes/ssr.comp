@@ -1,5 +1,5 @@
 #version 450
-// variants: DIFFUSE LINEAR AIMED
+// variants: DIFFUSE LINEAR AIMED MAPS
 // The first tier: marches each pixel's ray across the screen, and says what it found and how far it could see.
 
 #include "lib/blocks.glsl"
@@ -7,7 +7,7 @@
 #include "lib/screen_march.glsl"
 
 uniform sampler2D source_direct, source_ambient;
-uniform usampler2D source_shape, source_paint;
+uniform usampler2D source_shape, source_paint, source_finish;
 uniform vec4 source_clip; // the source shows nothing beyond this plane
 uniform vec2 pixels_per_ray;
 uniform float max_distance, edge_fade, max_roughness;
@@ -54,8 +54,8 @@ void main()
         uvec4 shape = texelFetch(source_shape, found.pixel, 0);
         answer.distance = path_distance(path, found.at);
         answer.hit = hit_shade(ray, answer.distance, texelFetch(source_direct, found.pixel, 0),
-                               texelFetch(source_ambient, found.pixel, 0).rgb, shape,
-                               texelFetch(source_paint, found.pixel, 0), true);
+                               texelFetch(source_ambient, found.pixel, 0).rgb, 
+                               Packed(shape, texelFetch(source_paint, found.pixel, 0), texelFetch(source_finish, found.pixel, 0)), true);
         answer.confidence = confidence * hit_confidence(found.pixel, answer.distance);
         // No probe has a better view of a dynamic object.
         answer.guessed = found.guessed && !trust_thickness && (shape.z & DYNAMIC) == 0u;

@@ -1,12 +1,13 @@
 #version 450
-// Sums the reflection sources of a block of pixels, for `stats`.
+// Sums a block of the picture's pixels: their reflection sources, for `stats`, and their light, for automatic exposure.
 
 #include "lib/grid.glsl"
+#include "lib/math.glsl"
 
-uniform sampler2D sources;
+layout(rgba32f) uniform readonly image2D sources, color, cover;
 uniform ivec2 picture_size;
 uniform int block;
-uniform writeonly image2D out_sums;
+uniform writeonly image2D out_sources, out_light;
 
 void main()
 {
@@ -14,9 +15,16 @@ void main()
     if (!grid_pixel(cell))
         return;
     ivec2 first = cell * block, end = min(first + block, picture_size);
-    vec4 sum = vec4(0.0);
-    for (int y = first.y; y < end.y; y++)
-        for (int x = first.x; x < end.x; x++)
-            sum += texelFetch(sources, ivec2(x, y), 0);
-    imageStore(out_sums, cell, sum);
+    vec4 shares = vec4(0.0);
+    vec2 light = vec2(0.0);
+    for (int y = first.y; y < end.y; y++) {
+        for (int x = first.x; x < end.x; x++) {
+            shares += imageLoad(sources, ivec2(x, y));
+            // The root keeps a lamp in view from darkening all else. Shadows on a catcher, and glass, count for little.
+            float opacity = square(luminance(imageLoad(cover, ivec2(x, y)).rgb));
+            light += vec2(sqrt(max(luminance(imageLoad(color, ivec2(x, y)).rgb), 0.0)), 1.0) * square(opacity);
+        }
+    }
+    imageStore(out_sources, cell, shares);
+    imageStore(out_light, cell, vec4(light, 0.0, 0.0));
 }

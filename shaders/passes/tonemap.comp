@@ -6,7 +6,7 @@
 #include "lib/tonemap.glsl"
 #include "lib/view.glsl"
 
-uniform sampler2D picture;
+uniform sampler2D picture, cover;
 uniform float gain;
 uniform int tonemap_kind;
 uniform bool linear, show_sky;
@@ -18,13 +18,20 @@ void main()
     ivec2 pixel;
     if (!grid_pixel(pixel))
         return;
-    vec4 color = texelFetch(picture, pixel, 0);
-    if (show_sky)
-        color = vec4(color.rgb + sky_sharp(view_direction(vec2(pixel) + 0.5)) * max(1.0 - color.a, 0.0), 1.0);
-    color.rgb = min(color.rgb * gain, 3e38);
+    vec3 light = texelFetch(picture, pixel, 0).rgb;
+    vec4 hidden = clamp(texelFetch(cover, pixel, 0), 0.0, 1.0);
+    if (show_sky) {
+        light += sky_sharp(view_direction(vec2(pixel) + 0.5)) * (1.0 - hidden.rgb);
+        hidden = vec4(1.0);
+    }
+    light = min(light * gain, 3e38);
+    // Glass and catchers hide little, but where they shine they must be opaque enough to carry that light.
+    float alpha = max(greatest(hidden.rgb), min(greatest(light), hidden.a));
     if (!linear)
-        color.rgb = tonemap(tonemap_kind, color.rgb / max(color.a, TINY)) * color.a;
-    color += backdrop * max(1.0 - color.a, 0.0);
+        light = tonemap(tonemap_kind, light / max(alpha, TINY)) * alpha;
+    // One alpha cannot tint what is behind, so with no backdrop, coloured glass is shown as if before white.
+    vec4 color = backdrop.a > 0.0 ? vec4(light + backdrop.rgb * (1.0 - hidden.rgb), 1.0)
+                                  : vec4(light + greatest(hidden.rgb) - hidden.rgb, alpha);
     // EXR's alpha is premultiplied and PNG's is straight.
     imageStore(out_image, pixel, linear ? color : vec4(srgb_encode(color.rgb / max(color.a, TINY)), color.a));
 }

@@ -1,0 +1,12 @@
+/* What cached steps read beyond their rows of the request: assets, and what was made of them. */
+#ifndef GLISK_KEYS_H
+#define GLISK_KEYS_H
+
+#include "passes/job.h"
+
+void key_add_sky(const job *j, hasher *hash);
+void key_add_casters(const job *j, hasher *hash);
+void key_add_baked(const job *j, hasher *hash);
+void key_add_picture(const job *j, hasher *hash);
+
+#endif

@@ -1,0 +1,17 @@
+/* Puts the images of material maps on the device, with their mipmaps (shaders/lib/maps.glsl). */
+#ifndef GLISK_PASSES_MAPS_H
+#define GLISK_PASSES_MAPS_H
+
+#include "passes/job.h"
+
+/* An image is prepared apart for colour and for data, since their mipmaps differ. */
+size_t map_entry(const material *m, map_slot slot);
+
+/* Adds all that maps_upload() reads. */
+void maps_hash(const job *j, hasher *hash);
+void maps_upload(job *j);
+
+/* `samples` is how many jittered frames will be averaged. */
+void maps_bind(const job *j, int samples);
+
+#endif
