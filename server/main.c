@@ -19,6 +19,9 @@ typedef struct {
 static const command COMMANDS[] = {
     {"serve", COMMAND_SERVE, command_serve, 0, "[FLAGS]", "Run the render daemon"},
     {"render", COMMAND_RENDER, command_render, 1, "REQUEST.json -o OUT.png [FLAGS]", "Render one request to a file"},
+    {"bake", COMMAND_BAKE, command_bake, 1, "REQUEST.json --probe NAME -o OUT.exr [FLAGS]", "Bake one probe to a file"},
+    {"inspect", COMMAND_INSPECT, command_inspect, 1, "REQUEST.json|MODEL [FLAGS]",
+     "Print the bounds, what models hold, and the probes"},
     {"material", COMMAND_MATERIAL, command_material, 1, "FOLDER|ZIP -o DIR [FLAGS]",
      "Turn a texture set into a material"},
     {"assets", COMMAND_ASSETS, command_assets, 1, "list|prune [ID...] [FLAGS]", "List or remove uploaded assets"},

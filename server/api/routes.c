@@ -2,6 +2,8 @@
 
 const http_route API_ROUTES[] = {
     {"POST", "/v1/render", ROUTE_WORK, .handle = api_render},
+    {"POST", "/v1/bake", ROUTE_WORK, .handle = api_bake},
+    {"POST", "/v1/inspect", ROUTE_WORK, .handle = api_inspect},
     {"POST", "/v1/materials", ROUTE_WORK, .handle = api_materials, .takes_file = true},
     {"POST", "/v1/assets", ROUTE_WORK, .handle = api_upload, .takes_file = true, .stream = &API_UPLOAD_STREAM},
     {"GET", "/v1/assets/*", ROUTE_READ, .handle = api_download},

@@ -8,6 +8,8 @@ enum { STATUS_DONE = 0, STATUS_FAILED = 1, STATUS_USAGE = 2 };
 
 int command_serve(const options *given);
 int command_render(const options *given);
+int command_bake(const options *given);
+int command_inspect(const options *given);
 int command_material(const options *given);
 int command_assets(const options *given);
 int command_devices(const options *given);

@@ -46,6 +46,29 @@ bool job_render(const job_input *input, glisk_error *error)
     return ok;
 }
 
+bool job_bake(const job_input *input, glisk_error *error)
+{
+    glisk_request *request = parse(input, error);
+    uint8_t *file = NULL;
+    size_t size = 0;
+    bool ok = request &&
+              glisk_renderer_bake(input->renderer, request, input->argument, &input->progress, &file, &size, error);
+    if (!ok)
+        add_missing(input, request, error);
+    glisk_request_destroy(&request);
+    return ok && send_file(file, size);
+}
+
+bool job_inspect(const job_input *input, glisk_error *error)
+{
+    glisk_request *request = parse(input, error);
+    char *text = request ? glisk_renderer_inspect(input->renderer, request, error) : NULL;
+    if (!text)
+        add_missing(input, request, error);
+    glisk_request_destroy(&request);
+    return send_file(text, text ? strlen(text) : 0);
+}
+
 static bool store_map(const job_input *input, const glisk_material_map *map, glisk_asset_id *id, glisk_error *error)
 {
     if (!input->progress.keep_going(input->progress.user))

@@ -15,6 +15,6 @@ typedef struct {
 /* Each sends its answer, or else fills `error`. A daemon that is gone is noticed at the next read. */
 typedef bool job_function(const job_input *input, glisk_error *error);
 
-job_function job_render, job_material;
+job_function job_render, job_bake, job_inspect, job_material;
 
 #endif

@@ -97,6 +97,8 @@ static const struct {
     job_function *run;
 } JOBS[] = {
     {MESSAGE_RENDER, job_render},
+    {MESSAGE_BAKE, job_bake},
+    {MESSAGE_INSPECT, job_inspect},
     {MESSAGE_MATERIAL, job_material},
 };
 
