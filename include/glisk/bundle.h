@@ -15,7 +15,7 @@ typedef struct {
     const char *folder;              /* where relative paths start; its files may be sent */
     const char *const *more_folders; /* so may theirs */
     size_t more_folder_count;
-    const char *const *typed_paths; /* what the user typed: each may be sent, with the files beside it that it names */
+    const char *const *typed_paths; /* what the user typed: each opens its own folder, for itself and what it names */
     size_t typed_path_count;
     glisk_limits limits;
 } glisk_bundle_desc;

@@ -65,7 +65,7 @@ static void keep_item(void *item)
 static const char *keep_text(glisk_bundle *bundle, const char *text)
 {
     char *copy = arena_allocate(&bundle->memory, strlen(text) + 1, 1);
-    return copy ? memcpy(copy, text, strlen(text)) : NULL;
+    return copy ? memcpy(copy, text, strlen(text) + 1) : NULL;
 }
 
 static char *rewrite(glisk_bundle *bundle, const parcel *self, const char *json, size_t size, glisk_error *error);
@@ -230,10 +230,12 @@ const char *glisk_bundle_path(const glisk_bundle *bundle, const glisk_asset_id *
 uint8_t *glisk_bundle_read(glisk_bundle *bundle, const glisk_asset_id *id, size_t *size, glisk_error *error)
 {
     const parcel *item = find_id(bundle, id);
-    asset_bytes file = {0};
-    bool ok = item
-                  ? pack(bundle, item, &file, error)
-                  : glisk_error_set(error, GLISK_ERROR_INVALID, NULL, "%s is not one of the request's files", id->text);
+    if (!item) {
+        glisk_error_set(error, GLISK_ERROR_INVALID, NULL, "%s is not one of the request's files", id->text);
+        return NULL;
+    }
+    asset_bytes file;
+    bool ok = pack(bundle, item, &file, error);
     if (ok && strcmp(glisk_asset_id_of(file.bytes, file.size).text, id->text) != 0)
         ok = glisk_error_set(error, GLISK_ERROR_INVALID, item->asset.pointer, "\"%s\" changed while it was being sent",
                              item->asset.reference);

@@ -29,7 +29,7 @@ static bool was_typed(const glisk_bundle_desc *desc, const char *path)
     return false;
 }
 
-static bool may_send(const glisk_bundle_desc *desc, const char *origin, const asset_ref *asset, const char *file)
+static bool may_send(const glisk_bundle_desc *desc, const char *origin, const char *file)
 {
     if (lies_openly_in(file, desc->folder))
         return true;
@@ -38,9 +38,10 @@ static bool may_send(const glisk_bundle_desc *desc, const char *origin, const as
             return true;
     if (!was_typed(desc, origin))
         return false;
+    /* Not the typed name wherever it leads: a stranger's link could bear the name of some other value, such as png. */
     char typed[2 * PATH_MAX];
     (void)snprintf(typed, sizeof typed, "%s/%s", origin[0] == '/' ? "" : desc->folder, origin);
-    return strcmp(asset->reference, origin) == 0 || lies_openly_in(file, dirname(typed));
+    return lies_openly_in(file, dirname(typed));
 }
 
 static bool check_place(const glisk_bundle_desc *desc, const char *origin, const asset_ref *asset, int file,
@@ -51,7 +52,7 @@ static bool check_place(const glisk_bundle_desc *desc, const char *origin, const
     if (readlink(link, path, sizeof path - 1) < 0)
         return glisk_error_set(error, GLISK_ERROR_IO, asset->pointer, "cannot tell where \"%s\" lies: %m",
                                asset->reference);
-    return may_send(desc, origin, asset, path) ||
+    return may_send(desc, origin, path) ||
            glisk_error_set(error, GLISK_ERROR_INVALID, asset->pointer,
                            "\"%.300s\" is %.400s, which is hidden or outside the folder that you named, so it is not "
                            "uploaded; --upload-from DIR allows another folder",

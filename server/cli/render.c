@@ -67,14 +67,15 @@ static bool take_picture(const cJSON *image, pictures *out)
         kind++;
     if (kind == GLISK_IMAGE_KINDS || out->count == GLISK_IMAGE_KINDS || !cJSON_IsString(image))
         return false;
-    out->kinds[out->count] = kind;
-    image_file *file = &out->files[out->count++];
-    size_t length = strlen(image->valuestring);
-    file->bytes = malloc(BASE64_DECODE_LENGTH(length) + 1);
+    size_t length = strlen(image->valuestring), size = 0;
+    uint8_t *bytes = malloc(BASE64_DECODE_LENGTH(length) + 1);
     struct base64_decode_ctx decoder;
     base64_decode_init(&decoder);
-    return file->bytes && base64_decode_update(&decoder, &file->size, file->bytes, length, image->valuestring) &&
-           base64_decode_final(&decoder);
+    bool ok = bytes && base64_decode_update(&decoder, &size, bytes, length, image->valuestring) &&
+              base64_decode_final(&decoder);
+    out->kinds[out->count] = kind;
+    out->files[out->count++] = (image_file){bytes, size};
+    return ok;
 }
 
 static bool render_there(const task *work, pictures *out, glisk_error *error)

@@ -45,12 +45,13 @@ bool task_load(const options *given, task *work, glisk_error *error)
 bool task_load_model(const options *given, task *work, glisk_error *error)
 {
     const char *model = given->operands.items[0], *slash = strrchr(model, '/');
-    *work = (task){.given = given, .typed_path = slash ? slash + 1 : model};
+    *work = (task){.given = given};
     file_folder(model, work->folder);
     cJSON *request = cJSON_CreateObject();
     cJSON *objects = cJSON_AddObjectToObject(cJSON_AddObjectToObject(request, "scene"), "objects");
     cJSON *object = cJSON_AddObjectToObject(objects, "model");
-    if (cJSON_AddStringToObject(object, "shape", "model") && cJSON_AddStringToObject(object, "asset", work->typed_path))
+    if (cJSON_AddStringToObject(object, "shape", "model") &&
+        cJSON_AddStringToObject(object, "asset", slash ? slash + 1 : model))
         work->text = cJSON_PrintUnformatted(request);
     cJSON_Delete(request);
     if (!work->text)

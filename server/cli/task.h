@@ -7,8 +7,7 @@
 
 typedef struct {
     const options *given;
-    char folder[PATH_MAX];  /* where its relative paths start */
-    const char *typed_path; /* the model that the command names in place of a request; else NULL */
+    char folder[PATH_MAX]; /* where its relative paths start */
     char *text;
     size_t size;
 

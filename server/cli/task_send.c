@@ -1,5 +1,5 @@
 /* A task on a daemon: send the request, upload what the answer lists as missing, and send it again. */
-#include <cJSON.h>
+#include <search.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -14,8 +14,13 @@ enum { MAX_UPLOADS_OF_ONE = 3 };
 typedef struct {
     client *server;
     glisk_bundle *bundle;
-    cJSON *uploads; /* the ids that were sent, once for each time */
+    void *uploads; /* a search tree of upload_count */
 } session;
+
+typedef struct {
+    glisk_asset_id id;
+    int times;
+} upload_count;
 
 /* The path for the id at the start of `text`, or NULL. */
 static const char *path_at(const glisk_bundle *bundle, const char *text, glisk_asset_id *id)
@@ -58,17 +63,30 @@ static char *restore_paths(const glisk_bundle *bundle, const char *text, bool as
     return NULL;
 }
 
+static int compare_uploads(const void *a, const void *b)
+{
+    return strcmp(((const upload_count *)a)->id.text, ((const upload_count *)b)->id.text);
+}
+
+static bool count_upload(session *remote, const glisk_asset_id *id, glisk_error *error)
+{
+    upload_count *first = malloc(sizeof *first);
+    if (first)
+        *first = (upload_count){.id = *id};
+    upload_count **count = first ? tsearch(first, &remote->uploads, compare_uploads) : NULL;
+    int times = count ? ++(*count)->times : 0;
+    if (times != 1)
+        free(first);
+    if (times == 0)
+        return glisk_error_set(error, GLISK_ERROR_MEMORY, NULL, "out of memory");
+    return times <= MAX_UPLOADS_OF_ONE ||
+           glisk_error_set(error, GLISK_ERROR_IO, NULL,
+                           "the server still lacks %s after it was uploaded; do its replicas share --data-dir?",
+                           id->text);
+}
+
 static bool upload(session *remote, const glisk_asset_id *id, glisk_error *error)
 {
-    int times = 0;
-    for (const cJSON *sent = remote->uploads->child; sent; sent = sent->next)
-        times += strcmp(sent->valuestring, id->text) == 0;
-    if (times == MAX_UPLOADS_OF_ONE)
-        return glisk_error_set(error, GLISK_ERROR_IO, NULL,
-                               "the server still lacks %s after it was uploaded; do its replicas share --data-dir?",
-                               id->text);
-    if (!cJSON_AddItemToArray(remote->uploads, cJSON_CreateString(id->text)))
-        return glisk_error_set(error, GLISK_ERROR_MEMORY, NULL, "out of memory");
     client_call call = {.path = "/v1/assets", .parameter = "sha256", .argument = strchr(id->text, ':') + 1};
     uint8_t *bytes = glisk_bundle_read(remote->bundle, id, &call.size, error);
     if (!bytes)
@@ -94,7 +112,7 @@ static bool supply_missing(session *remote, glisk_error *error)
         glisk_asset_id id;
         if (!path_at(remote->bundle, name, &id))
             continue;
-        if (!upload(remote, &id, error))
+        if (!count_upload(remote, &id, error) || !upload(remote, &id, error))
             return false;
         supplied = true;
     }
@@ -127,14 +145,11 @@ static char *converse(session *remote, client_call call, size_t *size, glisk_err
 }
 
 /* Any of them may be a path; one that is no asset's is never looked at. */
-static const char **typed_values(const task *work, size_t *count)
+static const char **typed_values(const text_list *assignments, size_t *count)
 {
-    const text_list *assignments = &work->given->assignments;
     const char **values = calloc(assignments->count + 1, sizeof *values);
     for (*count = 0; values && *count < assignments->count; ++*count)
         values[*count] = strchr(assignments->items[*count], '=') + 1;
-    if (values && work->typed_path)
-        values[(*count)++] = work->typed_path;
     return values;
 }
 
@@ -145,10 +160,10 @@ char *task_send(const task *work, const char *path, const char *probe, size_t *s
                               .more_folders = given->upload_folders.items,
                               .more_folder_count = given->upload_folders.count,
                               .limits = given->limits};
-    const char **typed = typed_values(work, &desc.typed_path_count);
+    const char **typed = typed_values(&given->assignments, &desc.typed_path_count);
     desc.typed_paths = typed;
-    session remote = {.uploads = cJSON_CreateArray()};
-    if (!typed || !remote.uploads)
+    session remote = {0};
+    if (!typed)
         glisk_error_set(error, GLISK_ERROR_MEMORY, NULL, "out of memory");
     else
         remote.server = client_open(given, error);
@@ -157,7 +172,7 @@ char *task_send(const task *work, const char *path, const char *probe, size_t *s
     char *answer = remote.bundle ? converse(&remote, call, size, error) : NULL;
     glisk_bundle_destroy(&remote.bundle);
     client_close(&remote.server);
-    cJSON_Delete(remote.uploads);
+    tdestroy(remote.uploads, free);
     free(typed);
     return answer;
 }

@@ -48,8 +48,8 @@ typedef struct {
         ROUTE_READ,
         ROUTE_WORK, /* has a body; refused while draining, and a drain waits for it */
     } kind;
+    bool takes_file; /* the body may have `file_bytes`, rather than `body_bytes` */
     void (*handle)(void *user, http_call *call, http_reply *reply);
-    bool takes_file;           /* the body may have `file_bytes`, rather than `body_bytes` */
     const http_stream *stream; /* NULL to collect the body */
 } http_route;
 

@@ -150,6 +150,7 @@ STRANGERS = {
     "parent": lambda top: showing_sky("../job-private/photo.png"),
     "absolute": lambda top: showing_sky(f"{top}/job-private/photo.png"),
     "link": lambda top: showing_sky("link.png"),
+    "link named like a --set value": lambda top: showing_sky("agx"),
     "hidden": lambda top: showing_sky(".keys/photo.png"),
     "model": lambda top: showing_model("model.gltf"),
     "material": lambda top: showing_material(asset="paint.json"),
@@ -162,9 +163,11 @@ def test_a_strangers_file_cannot_have_other_folders_uploaded(remote, tmp_path, k
         "job-private/photo.png": png((4, 5, 6)), "job/.keys/photo.png": png((4, 5, 6)),
         "job/model.gltf": gltf("../job-private/photo.png"), "job/paint.json": {"normal_map": "link.png"},
         "job/request.json": STRANGERS[kind](tmp_path)})
-    (tmp_path / "job" / "link.png").symlink_to("../job-private/photo.png")
+    for link in "link.png", "agx":
+        (tmp_path / "job" / link).symlink_to("../job-private/photo.png")
     with fake_server(500, {}) as (url, paths):
-        run = remote("render", "job/request.json", "-o", "out.png", url=url)
+        run = remote("render", "job/request.json", "-o", "out.png", "--set", "/shading_environment/tonemap=agx",
+                     url=url)
     assert run.returncode == 1 and "--upload-from" in run.stderr and not paths
 
 
