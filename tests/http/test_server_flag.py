@@ -84,14 +84,14 @@ def test_render_uploads_what_is_missing_once(both_ways, remote, guarded, tmp_pat
     request["scene"]["materials"] = {'a="b"/~': {"asset": "paints/blue.json"}}
     request["scene"]["objects"]["wall"] = {"shape": "box", "size": [9, 9, 1], "position": [0, 0, -1],
                                            "material": 'a="b"/~'}
-    request["output"]["images"] = ["color", "albedo"]
+    request["output"]["images"] = ["depth", "albedo"]
     write_files(tmp_path / "job", {
         "request.json": request, "models/boat/boat.gltf": gltf("./data/boat.bin", "../Sail%20%C3%A9.png"),
         "models/boat/data/boat.bin": TRIANGLE, "models/sail é.png": png((0, 255, 0)),
         "paints/blue.json": {"base_color_map": "maps/blue.png"}, "paints/maps/blue.png": png((0, 0, 255))})
     before = uploads(guarded)
-    files, _ = both_ways("render", "job/request.json", "-o", "OUT/a.png", "--set", "/output/format/color=exr")
-    assert sorted(files) == ["a.albedo.png", "a.color.exr"] and centre(files["a.albedo.png"]) == (0, 255, 0)
+    files, _ = both_ways("render", "job/request.json", "-o", "OUT/a.png", "--set", "/output/format/depth=exr")
+    assert sorted(files) == ["a.albedo.png", "a.depth.exr"] and centre(files["a.albedo.png"]) == (0, 255, 0)
     after = uploads(guarded)
     assert len(after) == len(before) + 3
     os.utime(tmp_path / "job/models/boat/data/boat.bin", (1e9, 1e9))
