@@ -121,7 +121,9 @@ def test_loaded_probe_keeps_its_parallax_without_the_room(daemon, baked):
     """The probe's box and its position say nothing of where the walls were: only the file does."""
     probe = {"min": [-6, -6, -6], "max": [6, 6, 6], "map": save(daemon, "room.exr", baked)}
     seen, points, mirrored = mirror_ball(daemon, own_probes(scene({}, CAMERA, probes={"room": probe}), resolution=64))
-    for pixels, rgb in walls_along(points, mirrored):
+    shown = [(pixels, rgb) for pixels, rgb in walls_along(points, mirrored) if pixels.any()]
+    assert len(shown) == 5, "all but the wall behind the ball"
+    for pixels, rgb in shown:
         assert_close(seen[pixels], rgb, tolerance=0.1)
 
 

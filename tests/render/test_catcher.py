@@ -5,8 +5,8 @@ import pytest
 
 from support import optics
 from support.images import assert_close, assert_region, core, grow
-from support.scenes import (ACROSS_FLOOR, MATTE, MIRROR, ball, changed, direct_only, floor, floor_reflections,
-                            from_above, glow, matte, panel, render, scene, sees_panel, untuned)
+from support.scenes import (ACROSS_FLOOR, MATTE, MIRROR, PANEL_CENTRE, PANEL_SIZE, ball, changed, direct_only, floor,
+                            floor_reflections, from_above, glow, matte, panel, render, scene, sees_panel, untuned)
 
 CENTRE, RADIUS = np.array([-1, 1, 0]), 0.7
 TOWARD_SUN = optics.unit([-2, 1, 0])
@@ -82,7 +82,10 @@ def test_reflection_shows_as_strongly_as_the_floor_reflects(daemon, metallic, pl
     strength = optics.schlick(1 if metallic else 0.04, mirrored[image][:, 1])
     assert_close(seen[image][:, :3], strength * [1, 0, 0], rel=0.1, tolerance=0.02)
     assert (seen[image][:, 3:] > 0.9 * strength).all(), "the panel hides the sky that the floor would reflect"
-    assert_close(seen[np.abs(points[..., 0]) > 2.2], 0, tolerance=0.02)
+    beside = ~grow(sees_panel(points, mirrored) | sees_panel(*optics.camera_rays(request)), 3) & optics.hits(points)
+    corners = PANEL_CENTRE + np.array([[-1, -1, 0], [1, -1, 0], [1, 1, 0], [-1, 1, 0]]) * PANEL_SIZE / 2
+    assert_close(seen[beside][:, :3], 0, tolerance=0.02)
+    assert_close(seen[beside][:, 3], optics.form_factor(points[beside], optics.UP, corners), tolerance=0.06)
 
 
 def test_objects_are_lit_as_if_it_were_a_floor(daemon):
