@@ -149,8 +149,9 @@ static bool apply_sparse(gltf_reader *reader, gltf_accessor *accessor, const jso
     if (count > accessor->count)
         return gltf_fail(reader, sparse, "it replaces %zu of only %zu elements", count, accessor->count);
     element_run where = {0}, what = {0};
-    if (!find_run(reader, &indices, count, component_size(component), &where) ||
-        !find_run(reader, &values, count, accessor->width * component_size(accessor->component), &what))
+    find_run(reader, &indices, count, component_size(component), &where);
+    find_run(reader, &values, count, accessor->width * component_size(accessor->component), &what);
+    if (!where.first || !what.first)
         return false;
     for (size_t i = 0; i < count; i++) {
         size_t element = (size_t)integer_at(where.first + i * where.stride, component);

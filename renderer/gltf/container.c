@@ -63,7 +63,7 @@ static bool unzip(gltf_reader *reader, gltf_span *file)
 /* Chunks of other types are skipped, as the format asks. */
 static bool split_chunks(gltf_reader *reader, gltf_span file, gltf_span *json)
 {
-    *json = (gltf_span){0};
+    *json = (gltf_span){file.bytes, 0};
     for (size_t at = GLB_HEADER_BYTES; file.size - at >= CHUNK_HEADER_BYTES;) {
         const uint8_t *type = file.bytes + at + 4;
         gltf_span chunk = {type + 4, word_at(file.bytes + at)};
@@ -72,7 +72,7 @@ static bool split_chunks(gltf_reader *reader, gltf_span file, gltf_span *json)
             return gltf_fail(reader, NULL, "the GLB is truncated: a chunk of %zu bytes has only %zu", chunk.size,
                              file.size - at);
         at += chunk.size;
-        if (!json->bytes && memcmp(type, "JSON", 4) == 0)
+        if (json->size == 0 && memcmp(type, "JSON", 4) == 0)
             *json = chunk;
         if (!reader->binary.bytes && memcmp(type, "BIN", 4) == 0)
             reader->binary = chunk;
@@ -80,7 +80,7 @@ static bool split_chunks(gltf_reader *reader, gltf_span file, gltf_span *json)
     /* Some exporters pad with zeros instead of spaces. */
     while (json->size > 0 && json->bytes[json->size - 1] == 0)
         json->size--;
-    return json->bytes || gltf_fail(reader, NULL, "the GLB has no JSON chunk");
+    return json->size > 0 || gltf_fail(reader, NULL, "the GLB has no JSON chunk");
 }
 
 static bool split_glb(gltf_reader *reader, gltf_span file, gltf_span *json)

@@ -36,7 +36,7 @@ static void read_instances(gltf_reader *reader, const json_place *attributes, mo
     if (!first)
         return;
     for (int i = 0; i < 3; i++)
-        if (accessor_floats(reader, parts[i]) && parts[i]->count != first->count)
+        if (parts[i] && accessor_floats(reader, parts[i]) && parts[i]->count != first->count)
             gltf_fail(reader, attributes, "its accessors differ in their counts");
     model_matrix *instances = gltf_keep(reader, attributes, first->count, sizeof *instances);
     for (size_t i = 0; instances && i < first->count; i++) {

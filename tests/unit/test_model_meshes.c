@@ -79,9 +79,9 @@ static model *read_square(int mode, const uint8_t *indices, size_t count)
 static void lists_strips_and_fans_face_alike_and_drop_unused_vertices(void **state)
 {
     (void)state;
-    model *squares[] = {read_square(4, ARRAY(uint8_t, 1, 2, 3, 1, 3, 4)), read_square(5, ARRAY(uint8_t, 1, 2, 4, 3)),
+    model *squares[3] = {read_square(4, ARRAY(uint8_t, 1, 2, 3, 1, 3, 4)), read_square(5, ARRAY(uint8_t, 1, 2, 4, 3)),
                         read_square(6, ARRAY(uint8_t, 1, 2, 3, 4))};
-    for (size_t i = 0; i < COUNT(squares); i++) {
+    for (size_t i = 0; i < 3; i++) {
         const model_primitive *it = first_primitive(squares[i]);
         assert_true(it->triangle_count == 2 && it->vertex_count == 4);
         assert_xyz(area_of(it, 0).raw, 0, 0, 0.5);

@@ -1,0 +1,63 @@
+"""Writes small glTF models."""
+
+import io
+import json
+import struct
+
+import numpy as np
+from PIL import Image
+
+COMPONENTS = {"int8": 5120, "uint8": 5121, "int16": 5122, "uint16": 5123, "uint32": 5125, "float32": 5126}
+TYPES = {1: "SCALAR", 2: "VEC2", 3: "VEC3", 4: "VEC4", 16: "MAT4"}
+# A square of side 2 that faces +Z, with the picture upright on it.
+CORNERS = np.array([[-1, -1, 0], [1, -1, 0], [1, 1, 0], [-1, 1, 0]])
+UVS = np.array([[0, 1], [1, 1], [1, 0], [0, 0]])
+
+
+class Model:
+    """Every method that adds something returns its index."""
+
+    def __init__(self):
+        self.document, self.binary = {"asset": {"version": "2.0"}}, b""
+
+    def add(self, collection, **members):
+        self.document.setdefault(collection, []).append(members)
+        return len(self.document[collection]) - 1
+
+    def view(self, data):
+        index = self.add("bufferViews", buffer=0, byteOffset=len(self.binary), byteLength=len(data))
+        self.binary += data + bytes(-len(data) % 4)
+        return index
+
+    def accessor(self, rows, dtype="float32"):
+        rows = np.array(rows, dtype).reshape(len(rows), -1)
+        return self.add("accessors", bufferView=self.view(rows.tobytes()), componentType=COMPONENTS[dtype],
+                        type=TYPES[rows.shape[1]], count=len(rows))
+
+    def texture(self, pixels, format="PNG", **sampler):
+        file = io.BytesIO()
+        Image.fromarray(np.array(pixels, np.uint8)).save(file, format, lossless=True)
+        image = {"source": self.add("images", bufferView=self.view(file.getvalue()))}
+        source = {"extensions": {"EXT_texture_webp": image}} if format == "WEBP" else image
+        return self.add("textures", sampler=self.add("samplers", **sampler), **source)
+
+    def square(self, material=None, attributes=None, **primitive):
+        """A mesh. `attributes` maps names to accessors."""
+        attributes = {"POSITION": self.accessor(CORNERS), "TEXCOORD_0": self.accessor(UVS), **(attributes or {})}
+        material = self.add("materials", **(material or {"pbrMetallicRoughness": {"metallicFactor": 0}}))
+        indices = self.accessor([0, 1, 2, 0, 2, 3], "uint16")
+        return self.add("meshes",
+                        primitives=[{"attributes": attributes, "indices": indices, "material": material, **primitive}])
+
+    def animation(self, node, path, times, values):
+        return self.add("animations", samplers=[{"input": self.accessor(times), "output": self.accessor(values)}],
+                        channels=[{"sampler": 0, "target": {"node": node, "path": path}}])
+
+    def gltf(self, **buffer):
+        return json.dumps({**self.document, "buffers": [{"byteLength": len(self.binary), **buffer}]}).encode()
+
+    def glb(self):
+        text = self.gltf()
+        text += b" " * (-len(text) % 4)
+        chunks = struct.pack("<I4s", len(text), b"JSON") + text + struct.pack("<I4s", len(self.binary), b"BIN")
+        return struct.pack("<4sII", b"glTF", 2, 12 + len(chunks) + len(self.binary)) + chunks + self.binary
