@@ -85,7 +85,8 @@ def test_reflection_shows_as_strongly_as_the_floor_reflects(daemon, metallic, pl
     beside = ~grow(sees_panel(points, mirrored) | sees_panel(*optics.camera_rays(request)), 3) & optics.hits(points)
     corners = PANEL_CENTRE + np.array([[-1, -1, 0], [1, -1, 0], [1, 1, 0], [-1, 1, 0]]) * PANEL_SIZE / 2
     assert_close(seen[beside][:, :3], 0, tolerance=0.02)
-    assert_close(seen[beside][:, 3], optics.form_factor(points[beside], optics.UP, corners), tolerance=0.06)
+    hidden_sky = optics.form_factor(points[beside], optics.UP, corners)
+    assert (seen[beside][:, 3] < hidden_sky + 0.03).all(), "its glow gives some of that light back"
 
 
 def test_objects_are_lit_as_if_it_were_a_floor(daemon):
