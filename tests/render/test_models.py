@@ -140,7 +140,7 @@ def test_vertex_colours_multiply_the_base_colour(daemon):
 @pytest.mark.parametrize("given", [False, True])
 @pytest.mark.parametrize("mirror", [1, -1])
 def test_a_normal_map_leans_right_and_up_with_or_without_tangents(daemon, given, mirror):
-    model, texel = Model(), np.array([190, 160, 230])
+    model, texel = Model(), np.array([190, 160, 234])
     attributes = {"NORMAL": model.accessor([[0, 0, 1]] * 4)}
     if given:
         attributes["TANGENT"] = model.accessor([[1, 0, 0, 1]] * 4)
