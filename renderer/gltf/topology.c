@@ -7,8 +7,8 @@
 
 enum { POINTS, LINES, LINE_LOOP, LINE_STRIP, TRIANGLES, TRIANGLE_STRIP, TRIANGLE_FAN };
 
-/* Radii as shares of the primitive's diagonal: a pixel or two when it fills a picture. */
-static const double POINT_RADIUS = 0.005, LINE_RADIUS = 0.002;
+/* Radii as shares of the primitive's diagonal: enough to be seen in a picture of the whole model. */
+static const double LARGEST_POINT = 0.025, THINNEST = 0.003;
 
 static uint32_t corner_at(const attribute_source *source, size_t corner)
 {
@@ -131,11 +131,13 @@ static bool make_bodies(gltf_reader *reader, const attribute_source *source, uin
     if (reader->failed)
         return false;
     double diagonal = diagonal_of(source);
+    /* The more points there are, the closer they lie. */
+    double point_radius = fmax(fmin(0.2 / sqrt((double)source->corner_count), LARGEST_POINT), THINNEST);
     for (size_t corner = 0; out->vertex_count < out->triangle_count; corner += mode == LINES ? 2 : 1) {
         if (mode == POINTS)
-            add_point(source, corner, POINT_RADIUS * diagonal, out);
+            add_point(source, corner, point_radius * diagonal, out);
         else
-            add_segment(source, corner, (corner + 1) % source->corner_count, LINE_RADIUS * diagonal, out);
+            add_segment(source, corner, (corner + 1) % source->corner_count, THINNEST * diagonal, out);
     }
     return true;
 }

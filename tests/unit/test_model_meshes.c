@@ -80,7 +80,7 @@ static void lists_strips_and_fans_face_alike_and_drop_unused_vertices(void **sta
 {
     (void)state;
     model *squares[3] = {read_square(4, ARRAY(uint8_t, 1, 2, 3, 1, 3, 4)), read_square(5, ARRAY(uint8_t, 1, 2, 4, 3)),
-                        read_square(6, ARRAY(uint8_t, 1, 2, 3, 4))};
+                         read_square(6, ARRAY(uint8_t, 1, 2, 3, 4))};
     for (size_t i = 0; i < 3; i++) {
         const model_primitive *it = first_primitive(squares[i]);
         assert_true(it->triangle_count == 2 && it->vertex_count == 4);
@@ -101,7 +101,7 @@ static void points_and_lines_get_thin_bodies_that_face_out(void **state)
         for (size_t i = 0; i < it->triangle_count; i++) {
             vec3s corner = corner_of(it, 3 * i)->position;
             vec3s outward = glms_vec3_sub(corner, (vec3s){{roundf(corner.x), roundf(corner.y), 0}});
-            assert_true(glms_vec3_norm(outward) < 0.01F && glms_vec3_dot(outward, area_of(it, i)) > 0);
+            assert_true(glms_vec3_norm(outward) < 0.04F && glms_vec3_dot(outward, area_of(it, i)) > 0);
         }
         model_destroy(&read);
     }
