@@ -108,7 +108,8 @@ static void make_plan(job *j, probe_plan *plan)
         probe *own = &j->world.probes[plan->count];
         loaded_probe file = probe_file_load(j, own);
         plan->files[plan->count] = file;
-        plan->places[plan->count] = (probe_place){own->position, file.content.id && file.side == 0};
+        plan->places[plan->count] =
+            (probe_place){own->position, file.content.id != 0, file.content.id && file.side == 0};
     }
     vec3s automatic[MAX_AUTO_PROBES];
     int added = 0;
@@ -128,6 +129,7 @@ static probe_set create_for(const job *j, const probe_plan *plan)
                         "%d probes of %d by %d texels are past the limit `pixels`, which is %llu", count, side, side,
                         (unsigned long long)j->limits->pixels);
     probe_set probes = probes_create(j->gpu, count, side);
+    probes.box = j->world.static_box;
     probes.pool = count - j->request->global.bake_from.given;
     probes.global = probes.pool < count ? probes.pool : -1;
     for (int i = 0; i < count; i++)

@@ -159,7 +159,8 @@ static void make_images(pipeline *p, glisk_result *out)
         timer_start(&p->timer, PASS_GBUFFER);
         centres = surface_buffer_create(j->gpu, output->width, output->height, true);
         view v = view_of(j->eye, output->width, output->height);
-        gbuffer_capture(j, &v, &(gbuffer_options){0}, &centres);
+        gbuffer_capture(j, &v, &(gbuffer_options){.chosen.by_camera = true, .wanted = WITH_RELIEF, .samples = 1},
+                        &centres);
     }
     timer_start(&p->timer, PASS_OUTPUT);
     for (size_t i = 0; i < output->image_count; i++) {

@@ -14,7 +14,7 @@ typedef struct {
     int32_t extras_offset;
 } instance_row;
 
-enum { NO_EXTRAS = 1 << 30 };
+enum { NO_EXTRAS = 1 << 30, CROWD_TRIANGLES = 1000000 };
 
 static int compare_meshes(const void *a, const void *b, void *meshes)
 {
@@ -70,7 +70,7 @@ static mesh_start *mesh_starts(const job *j)
         starts[order[i]] = starts[count];
         starts[count].vertex += m->vertex_count;
         starts[count].extra += m->extras ? m->vertex_count : 0;
-        starts[count].triangle += m->triangle_count;
+        starts[count].triangle += m->triangle_count + m->rough_count;
     }
     free(order);
     return starts;
@@ -79,10 +79,11 @@ static mesh_start *mesh_starts(const job *j)
 static void mesh_upload(job *j, const mesh *m, mesh_start start)
 {
     gpu *g = j->gpu;
-    uint32_t *indices = gpu_host_memory(g, m->triangle_count, 3 * sizeof *indices);
-    for (size_t i = 0; indices && i < 3 * m->triangle_count; i++)
+    size_t triangles = m->triangle_count + m->rough_count;
+    uint32_t *indices = gpu_host_memory(g, triangles, 3 * sizeof *indices);
+    for (size_t i = 0; indices && i < 3 * triangles; i++)
         indices[i] = m->indices[i] + (uint32_t)start.vertex;
-    texture_fill_table(g, j->meshes.triangles, start.triangle, m->triangle_count, indices);
+    texture_fill_table(g, j->meshes.triangles, start.triangle, triangles, indices);
     texture_fill_table(g, j->meshes.vertices, TEXELS(vertex) * start.vertex, TEXELS(vertex) * m->vertex_count,
                        m->vertices);
     if (m->extras)
@@ -139,8 +140,21 @@ static texture instance_table(const job *j)
     return table;
 }
 
+static bool is_crowd(const scene *world, unsigned dynamic)
+{
+    size_t triangles = 0;
+    for (size_t i = 0; i < world->instance_count; i++) {
+        const mesh *m = &world->meshes[world->instances[i].mesh];
+        if (m->rough_count > 0 && (world->instances[i].flags & INSTANCE_DYNAMIC) == dynamic)
+            triangles += m->triangle_count;
+    }
+    return triangles > CROWD_TRIANGLES;
+}
+
 void instances_upload(job *j)
 {
+    j->placed.static_crowd = is_crowd(&j->world, 0);
+    j->placed.dynamic_crowd = is_crowd(&j->world, INSTANCE_DYNAMIC);
     j->placed.starts = mesh_starts(j);
     j->placed.draw_order = sorted_indices(j->gpu, j->world.instance_count, compare_instances, &j->world);
     j->placed.instances = instance_table(j);

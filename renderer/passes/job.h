@@ -39,8 +39,9 @@ typedef struct {
 /* Where the meshes are placed, and how they look. */
 typedef struct {
     texture instances, materials;
-    mesh_start *starts;   /* by mesh */
-    uint32_t *draw_order; /* instances, with those that one call can draw together */
+    mesh_start *starts;               /* by mesh */
+    uint32_t *draw_order;             /* instances, with those that one call can draw together */
+    bool static_crowd, dynamic_crowd; /* so many that the small ones are drawn by their rough stand-ins */
 } instance_tables;
 
 typedef struct {
@@ -78,6 +79,7 @@ typedef struct {
     surface_buffer atlas;
     texture centres;
     int count, columns, side;
+    bounds box;     /* of all that they hold */
     float dimmest;  /* the mean luminance of ambient light around the probe that has least */
     bool any_plain; /* some are pictures with no distances */
     int pool;       /* the first so many may be marched */

@@ -40,12 +40,12 @@ static loaded_probe load_exported(const job *j, const exr_channels *image, probe
     const asset_ref *asset = &p->spec->map;
     if (image->version != FORMAT_VERSION)
         glisk_error_set(&j->gpu->error, GLISK_ERROR_INVALID, asset->pointer,
-                        "this probe has format version %d, and this glisk reads version %d", image->version,
-                        FORMAT_VERSION);
+                        "\"%s\" has probe format version %d, and this glisk reads version %d", asset_label(asset),
+                        image->version, FORMAT_VERSION);
     else if (image->width != 2 * image->height)
         glisk_error_set(&j->gpu->error, GLISK_ERROR_INVALID, asset->pointer,
-                        "this probe is %d by %d, but an exported one is twice as wide as high", image->width,
-                        image->height);
+                        "\"%s\" is %d by %d, but an exported probe is twice as wide as high", asset_label(asset),
+                        image->width, image->height);
     p->position = scene_point(&j->world, image->position);
     size_t texels = (size_t)GROUPS * image->width * image->height;
     return (loaded_probe){texture_create_table(j->gpu, GL_RGBA32F, texels, image->samples), image->height};

@@ -42,6 +42,19 @@ static bool is_outdoors(const probe_set *probes, const vec4s *positions, int ind
     return sky > OUTDOOR_SKY * square.width * square.height;
 }
 
+/* A loaded probe may hold things that the scene no longer has. */
+static bounds add_surfaces(bounds box, const probe_set *probes, const vec4s *positions, int index)
+{
+    region square = probe_square(probes, index);
+    for (int y = square.y; y < square.y + square.height; y++) {
+        for (int x = square.x; x < square.x + square.width; x++) {
+            vec4s texel = positions[y * probes->atlas.width + x];
+            box = texel.w > 0 ? bounds_add_point(box, glms_vec3(texel)) : box;
+        }
+    }
+    return box;
+}
+
 static void describe(gpu *g, const probe_set *probes, const centre_row *rows)
 {
     for (int i = 0; gpu_ok(g) && i < probes->count; i++) {
@@ -82,7 +95,7 @@ static void number_airs(gpu *g, const probe_set *probes, centre_row *rows)
     free(air);
 }
 
-void probes_describe(gpu *g, const probe_set *probes, const probe_set *coarse, const probe_place *places)
+void probes_describe(gpu *g, probe_set *probes, probe_set *coarse, const probe_place *places)
 {
     vec4s *positions = texture_read(g, coarse->atlas.position, GL_FLOAT);
     centre_row *rows = gpu_host_memory(g, (size_t)probes->count, sizeof *rows);
@@ -91,6 +104,10 @@ void probes_describe(gpu *g, const probe_set *probes, const probe_set *coarse, c
             rows[i] = (centre_row){places[i].centre, places[i].plain                     ? PLAIN_MAP
                                                      : is_outdoors(coarse, positions, i) ? OUTDOORS
                                                                                          : 0};
+        for (int i = 0; i < probes->count; i++)
+            if (places[i].loaded)
+                probes->box = add_surfaces(probes->box, coarse, positions, i);
+        coarse->box = probes->box;
         describe(g, probes, rows);
         number_airs(g, probes, rows);
         describe(g, probes, rows);

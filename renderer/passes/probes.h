@@ -6,14 +6,15 @@
 
 typedef struct {
     vec3s centre;
+    bool loaded;
     bool plain; /* it holds a picture with no distances */
 } probe_place;
 
 /* Makes an atlas of empty probes, `side` texels each way. */
 probe_set probes_create(gpu *g, int count, int side);
 
-/* Fills both sets' `centres`, once both have captured those places. */
-void probes_describe(gpu *g, const probe_set *probes, const probe_set *coarse, const probe_place *places);
+/* Fills both sets' `centres` and completes their `box`, once both have captured those places. */
+void probes_describe(gpu *g, probe_set *probes, probe_set *coarse, const probe_place *places);
 
 /* Sets `dimmest`, once they are lit. */
 void probes_measure(gpu *g, probe_set *probes);

@@ -7,6 +7,9 @@
 /* Where alpha varies, what is beyond these counts as wholly clear or wholly opaque, and needs no layer. */
 static const float NEARLY_CLEAR = 0.01F, NEARLY_OPAQUE = 0.99F;
 
+/* Within this radius of its bounds, a stand-in's outline is off by less than half a pixel. */
+static const float ROUGH_PIXELS = 24;
+
 typedef enum { SIDES_NONE, SIDES_BOTH, SIDES_ONE } sides;
 
 /* Planes that are positive on the side that the view sees: the near and clip planes, then the four sides. */
@@ -70,12 +73,23 @@ static sides sides_to_draw(const job *j, const frustum *f, raster_mode mode, sel
     return closed && whole && !(placed->flags & (INSTANCE_BLENDED | INSTANCE_VARIED)) ? SIDES_ONE : SIDES_BOTH;
 }
 
+/* A stand-in lies inside its mesh, so a shadow cast by the full one would fall on it. Shadows always take the stand-in.
+ */
+static bool drawn_roughly(const job *j, const view *v, raster_mode mode, const instance *placed)
+{
+    bool crowd = placed->flags & INSTANCE_DYNAMIC ? j->placed.dynamic_crowd : j->placed.static_crowd;
+    if (!crowd || j->world.meshes[placed->mesh].rough_count == 0)
+        return false;
+    return mode == RASTER_DEPTH || mode == RASTER_VEILS ||
+           bounds_radius(placed->box) < ROUGH_PIXELS * view_pixel_width(v, bounds_centre(placed->box));
+}
+
 static bool same_call(const instance *a, const instance *b)
 {
     return a->mesh == b->mesh && (a->flags & INSTANCE_FLIPPED) == (b->flags & INSTANCE_FLIPPED);
 }
 
-static void draw_list(const job *j, const view *v, const uint32_t *list, size_t count)
+static void draw_list(const job *j, const view *v, const uint32_t *list, size_t count, bool roughly)
 {
     texture_mark mark = textures_mark(j->gpu);
     texture ids = texture_create_table(j->gpu, GL_R32UI, count, list);
@@ -88,10 +102,14 @@ static void draw_list(const job *j, const view *v, const uint32_t *list, size_t 
             end++;
         /* Rows run from the top, which turns the winding over. */
         glFrontFace(mirrored == ((placed->flags & INSTANCE_FLIPPED) != 0) ? GL_CW : GL_CCW);
-        uintptr_t offset = (uintptr_t)j->placed.starts[placed->mesh].triangle * 3 * sizeof(uint32_t);
-        glDrawElementsInstancedBaseInstance(GL_TRIANGLES, (GLsizei)(3 * j->world.meshes[placed->mesh].triangle_count),
-                                            GL_UNSIGNED_INT, (const void *)offset, // NOLINT: GL takes offsets so
-                                            (GLsizei)(end - first), (GLuint)first);
+        const mesh *m = &j->world.meshes[placed->mesh];
+        size_t skipped = roughly ? m->triangle_count : 0, triangles = roughly ? m->rough_count : m->triangle_count;
+        uintptr_t offset = (j->placed.starts[placed->mesh].triangle + skipped) * 3 * sizeof(uint32_t);
+        uniform_number(j->gpu, "first_triangle", (double)skipped);
+        if (program_ready(j->gpu))
+            glDrawElementsInstancedBaseInstance(GL_TRIANGLES, (GLsizei)(3 * triangles), GL_UNSIGNED_INT,
+                                                (const void *)offset, // NOLINT: GL takes offsets so
+                                                (GLsizei)(end - first), (GLuint)first);
     }
     textures_release(j->gpu, mark);
 }
@@ -172,13 +190,15 @@ void raster_draw(const job *j, const raster_target *target, const view *v, int x
     glViewport(x, y, v->width, v->height);
     frustum f = frustum_of(v);
     uint32_t *list = gpu_host_memory(j->gpu, j->world.instance_count, sizeof *list);
-    for (int kind = 0; kind < 4 && list; kind++) {
-        sides wanted = kind % 2 ? SIDES_BOTH : SIDES_ONE;
-        unsigned varied = kind / 2 ? INSTANCE_VARIED : 0;
+    for (int kind = 0; kind < 8 && list; kind++) {
+        sides wanted = kind & 1 ? SIDES_BOTH : SIDES_ONE;
+        unsigned varied = kind & 2 ? INSTANCE_VARIED : 0;
+        bool roughly = kind & 4;
         size_t count = 0;
         for (size_t i = 0; i < j->world.instance_count; i++) {
             const instance *placed = &j->world.instances[j->placed.draw_order[i]];
-            if ((placed->flags & INSTANCE_VARIED) == varied && selection_has(chosen, &j->world, placed) &&
+            if ((placed->flags & INSTANCE_VARIED) == varied && drawn_roughly(j, v, target->mode, placed) == roughly &&
+                selection_has(chosen, &j->world, placed) &&
                 sides_to_draw(j, &f, target->mode, chosen, placed) == wanted)
                 list[count++] = j->placed.draw_order[i];
         }
@@ -186,8 +206,7 @@ void raster_draw(const job *j, const raster_target *target, const view *v, int x
             continue;
         use_raster(j, target, v, chosen, varied);
         set_enabled(GL_CULL_FACE, wanted == SIDES_ONE);
-        if (program_ready(j->gpu))
-            draw_list(j, v, list, count);
+        draw_list(j, v, list, count, roughly);
     }
     free(list);
 }

@@ -72,7 +72,7 @@ static void probes_bind(const job *j, const ray_batch *rays)
     uniform_number(g, "global_probe", probes->global);
 
     /* A room's walls lie on its bounds. */
-    bounds box = bounds_is_empty(j->world.static_box) ? (bounds){0} : j->world.static_box;
+    bounds box = bounds_is_empty(probes->box) ? (bounds){0} : probes->box;
     float pad = 0.01F * bounds_radius(box);
     box = (bounds){glms_vec3_subs(box.min, pad), glms_vec3_adds(box.max, pad)};
     uniform_floats(g, "static_min", box.min.raw);

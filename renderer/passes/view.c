@@ -61,12 +61,18 @@ view view_mirrored(const view *v, const mirror *m, bounds everything)
     return seen;
 }
 
+float view_pixel_width(const view *v, vec3s point)
+{
+    const camera *c = &v->camera;
+    return 2 * c->half_height / (float)v->height * (c->orthographic ? 1 : glms_vec3_distance(point, c->position));
+}
+
 static bool is_edge_on(const view *v, const instance *placed, bounds own)
 {
     const camera *c = &v->camera;
     vec3s offset = glms_vec3_sub(bounds_centre(placed->box), c->position), sides[3];
     vec3s sight = c->orthographic ? c->forward : glms_vec3_normalize(offset);
-    float pixel = 2 * c->half_height / (float)v->height * (c->orthographic ? 1 : glms_vec3_norm(offset));
+    float pixel = view_pixel_width(v, bounds_centre(placed->box));
     for (int i = 0; i < 3; i++)
         sides[i] = glms_vec3_scale(glms_vec3(placed->transform.col[i]), own.max.raw[i] - own.min.raw[i]);
     for (int i = 0; i < 3; i++) {

@@ -25,6 +25,9 @@ view view_reduced(const view *v, double factor);
 /* What a mirror shows: pixel for pixel, the view along the mirror directions. `everything` bounds the scene. */
 view view_mirrored(const view *v, const mirror *m, bounds everything);
 
+/* In metres, at a point. */
+float view_pixel_width(const view *v, vec3s point);
+
 /* Whether a large, flat object stands so nearly edge-on that it falls between the pixels. */
 bool view_misses_wall(const view *v, const scene *world);
 

@@ -2,7 +2,12 @@
 
 #include <stdlib.h>
 
-enum { SEGMENTS = 64, RINGS = 32 };
+enum {
+    SEGMENTS = 64,
+    RINGS = 32,
+    ROUGH_STEP = 4,
+    MOST_ROUGH_TRIANGLES = 2 * SEGMENTS * RINGS / (ROUGH_STEP * ROUGH_STEP)
+};
 
 size_t mesh_triangle_count(const object_spec *object)
 {
@@ -105,6 +110,20 @@ static void add_lathe(mesh *out, const outline_point *outline, int count)
     }
 }
 
+/* For a lathe of RINGS + 1 rings, once it is complete. */
+static void add_rough_lathe(mesh *out)
+{
+    size_t full = out->triangle_count, down = (size_t)ROUGH_STEP * (SEGMENTS + 1);
+    for (size_t upper = 0; upper < (size_t)RINGS * (SEGMENTS + 1); upper += down) {
+        for (size_t i = upper; i < upper + SEGMENTS; i += ROUGH_STEP) {
+            add_triangle(out, i, i + down, i + down + ROUGH_STEP);
+            add_triangle(out, i, i + down + ROUGH_STEP, i + ROUGH_STEP);
+        }
+    }
+    out->rough_count = out->triangle_count - full;
+    out->triangle_count = full;
+}
+
 static void add_sphere(mesh *out)
 {
     outline_point outline[RINGS + 1];
@@ -113,6 +132,7 @@ static void add_sphere(mesh *out)
         outline[i] = (outline_point){radius, y, radius, y, (float)i / RINGS};
     }
     add_lathe(out, outline, RINGS + 1);
+    add_rough_lathe(out);
 }
 
 static void add_cylinder(mesh *out)
@@ -137,6 +157,7 @@ static void add_torus(mesh *out, float tube)
         outline[i] = (outline_point){1 - tube + tube * outward, tube * y, outward, y, (float)i / RINGS};
     }
     add_lathe(out, outline, RINGS + 1);
+    add_rough_lathe(out);
 }
 
 digest mesh_primitive_key(const object_spec *object)
@@ -147,7 +168,7 @@ digest mesh_primitive_key(const object_spec *object)
 
 bool mesh_make_primitive(const object_spec *object, mesh *out)
 {
-    if (!mesh_allocate(out, (size_t)(SEGMENTS + 1) * (RINGS + 1), mesh_triangle_count(object)))
+    if (!mesh_allocate(out, (size_t)(SEGMENTS + 1) * (RINGS + 1), mesh_triangle_count(object) + MOST_ROUGH_TRIANGLES))
         return false;
     out->key = mesh_primitive_key(object);
     out->closed = true;

@@ -18,6 +18,7 @@ typedef struct {
     vertex_extra *extras; /* NULL, or one for each vertex */
     uint32_t *indices;
     size_t vertex_count, triangle_count;
+    size_t rough_count; /* triangles that follow those in `indices`: a rough stand-in on the same vertices, or none */
     bounds box;
     bool closed;   /* the skin of a solid, wound counter-clockwise seen from outside */
     bool borrowed; /* its arrays are the cache's */

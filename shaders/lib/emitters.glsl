@@ -52,7 +52,7 @@ EmitterSample emitter_sample(vec3 from, vec2 random)
     EmitterSample e;
     e.reach = length(offset);
     e.direction = unit(offset);
-    e.surface = triangle_surface(t, weights, -e.direction, 0.1 * mat2x3(t.edge_1, t.edge_2), WITHOUT_RELIEF);
+    e.surface = triangle_surface(t, weights, -e.direction, 0.01 * mat2x3(t.edge_1, t.edge_2), WITHOUT_RELIEF);
     e.cosine = abs(dot(t.face, e.direction));
 
     // The far side of a solid shines only on what is inside it.

@@ -57,7 +57,7 @@ Material look_material(Look look)
                     min(look.specular.rgb, 1.0) * weight, weight, look.transmission, lit);
 }
 
-// Turns a normal by a normal map's texel. Its Z is rebuilt, since a two-channel map has none.
+// Turns a normal by a normal map's texel. A two-channel map has no Z, so it is rebuilt.
 vec3 normal_mapped(Triangle t, Corners c, vec3 weights, vec3 normal, Map map, vec4 texel)
 {
     vec2 a = map_place(map, c.uvs[1] - c.uvs[0], 0.0), b = map_place(map, c.uvs[2] - c.uvs[0], 0.0);
@@ -69,8 +69,9 @@ vec3 normal_mapped(Triangle t, Corners c, vec3 weights, vec3 normal, Map map, ve
     // glTF's v runs down the picture, and a normal map's green up.
     vec3 up = cross(normal, right), rising = (t.edge_1 * b.x - t.edge_2 * a.x) * turn;
     up *= (derived ? dot(up, rising) : given.w * t.handedness) < 0.0 ? -1.0 : 1.0;
-    vec2 tilt = (texel.xy * 255.0 - 127.5) / 127.5;
-    return unit((right * tilt.x + up * tilt.y) * map.strength + normal * sqrt(max(1.0 - dot(tilt, tilt), 1e-4)));
+    vec2 tilt = texel.xy * 2.0 - 1.0;
+    float rise = texel.z > 0.5 ? texel.z * 2.0 - 1.0 : sqrt(max(1.0 - dot(tilt, tilt), 1e-4));
+    return unit((right * tilt.x + up * tilt.y) * map.strength + normal * rise);
 }
 
 // At an outline, or in a deep groove, a normal can point away from the viewer.

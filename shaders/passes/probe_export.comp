@@ -17,7 +17,13 @@ vec4 picture(Probe probe, vec2 at)
     ivec2 texel = probe_texel(probe, direction, probe_lens());
     bool found;
     Hit hit = probe_hit(ray, 0.0, texel, false, found);
-    float nearness = dot(imageLoad(probe_planes, texel).xyz, direction);
+    // In a corner, a texel's plane runs on behind its neighbour's.
+    float own = dot(imageLoad(probe_planes, texel).xyz, direction), nearness = own;
+    for (int i = 0; i < 9; i++) {
+        ivec2 beside = probe_texel(probe, direction, vec3(0.5 * probe_side, i % 3 - 1, i / 3 - 1));
+        float other = dot(imageLoad(probe_planes, beside).xyz, direction);
+        nearness = other < 1.2 * own ? max(nearness, other) : nearness;
+    }
     return found ? vec4(hit.light, nearness > 0.0 ? 1.0 / nearness : 0.0) : vec4(sky_sharp(direction), 0.0);
 }
 

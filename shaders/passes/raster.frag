@@ -13,6 +13,7 @@ in float vertex_alpha;
 
 uniform usampler2D visibility;
 uniform sampler2D peeled;
+uniform int first_triangle;
 uniform vec2 opacity_range; // that this draw keeps
 
 #if defined(VISIBILITY) || defined(PEELED) || defined(OCCLUDERS)
@@ -43,11 +44,11 @@ void main()
         discard;
 #endif
 #if defined(VISIBILITY)
-    visible = uvec2(shown.x, gl_PrimitiveID);
+    visible = uvec2(shown.x, first_triangle + gl_PrimitiveID);
 #elif defined(PEELED)
     if (gl_FragCoord.z >= texelFetch(peeled, ivec2(gl_FragCoord.xy), 0).x)
         discard;
-    visible = uvec2(shown.x, gl_PrimitiveID);
+    visible = uvec2(shown.x, first_triangle + gl_PrimitiveID);
 #elif defined(OCCLUDERS)
     visible = uvec2(0u);
 #elif defined(BACKS)
