@@ -37,13 +37,14 @@ float material_f90(Material material)
     return mix(material.f90, 1.0, material.metallic);
 }
 
-// How much of the GGX lobe is worth rays of its own. A faint, wide lobe over a brighter base can take the diffuse light.
+// How much of the GGX lobe is worth rays of its own. A faint, wide lobe over a brighter base can take the diffuse light,
+// and so can any that fills the hemisphere.
 float traced_share(Material material)
 {
     float specular = luminance(material_f0(material)), base = luminance(material.color) * (1.0 - material.metallic);
     base *= 1.0 - material.transmission;
     return float(material_f90(material) > 0.0) *
-           max(1.0 - smoothstep(0.55, 0.7, material.roughness), smoothstep(0.25, 0.4, specular / (specular + base + TINY)));
+           max(1.0 - smoothstep(0.55, 0.7, material.roughness), smoothstep(0.25, 0.4, specular / (specular + base + TINY)) * (1.0 - smoothstep(0.75, 0.95, material.roughness)));
 }
 
 // Fdez-Aguera 2019.

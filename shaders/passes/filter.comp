@@ -50,7 +50,7 @@ void main()
         vec4 other = imageLoad(lights, at), other_lobe = imageLoad(lobes, at), other_position = imageLoad(positions, at);
         vec3 apart = other_position.w * position.w > 0.0 ? other_position.xyz - position.xyz : vec3(0.0);
         float unlike = square((other_lobe.w - lobe.w) / (0.1 * lobe.w + 0.01)) +
-                       8.0 * square(dot(apart, normal)) / (dot(apart, apart) + square(position.w) + TINY);
+                       8.0 * square((1.0 - 0.8 * lobe.w) * dot(apart, normal)) / (dot(apart, apart) + square(position.w) + TINY);
 #ifdef BLUR
         unlike += square(length(other_lobe.xyz - lobe.xyz) / (2.0 * square(lobe.w) + 0.05));
 #else

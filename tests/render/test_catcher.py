@@ -95,4 +95,5 @@ def test_objects_are_lit_as_if_it_were_a_floor(daemon):
     request = untuned(objects, ACROSS_FLOOR, sky=1, background="transparent")
     normals = optics.hit_ball(*optics.camera_rays(request), [0, 1, 0], 1) - [0, 1, 0]
     inside = core(optics.hits(normals), 2)
+    inside[0] = False  # the outline touches the top row
     assert_close(rgba(daemon, request)[inside][:, 0], (1 + normals[inside][:, 1]) / 2, tolerance=0.1)
