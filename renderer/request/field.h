@@ -37,11 +37,11 @@ struct field {
     const char *unit, *help;
     unsigned reads;             /* its request_reads bit; none if no picture depends on it */
     unsigned only;              /* a bit for each variant that has this field; none for all */
+    asset_kind holds;           /* what an asset's file is */
     bool required;              /* in the variants that have it */
     const char *const *choices; /* in the order of the member's enum, ended by NULL */
     const char *limit;          /* the glisk_limits value that bounds this number, or this collection's size */
     const field_group *group;   /* the rows of a section, of a collection's items or of the material referred to */
-    asset_kind holds;           /* what an asset's file is */
     size_t count_offset;        /* of a collection's count */
 };
 

@@ -68,12 +68,9 @@ static bool make_coarse(const mesh *base, vec3s stretch, mesh *out)
     size_t corners = 3 * base->triangle_count, vertices = base->vertex_count;
     for (size_t i = 0; i < corners; i++)
         vertices += is_flat(&base->vertices[base->indices[i]]);
-    *out = (mesh){.vertices = calloc(vertices, sizeof *out->vertices),
-                  .extras = base->extras ? calloc(vertices, sizeof *out->extras) : NULL,
-                  .indices = calloc(corners, sizeof *out->indices),
-                  .triangle_count = base->triangle_count};
-    if (!out->vertices || !out->indices || (base->extras && !out->extras))
+    if (!mesh_allocate(out, vertices, base->triangle_count, base->extras != NULL))
         return false;
+    out->triangle_count = base->triangle_count;
     for (size_t i = 0; i < base->vertex_count; i++)
         copy_stretched(base, i, stretch, out);
     for (size_t i = 0; i < corners; i++) {

@@ -33,8 +33,9 @@ const height_field *height_field_find(asset_cache *cache, const bitmap *picture,
         return NULL;
     field->width = (int)width;
     field->height = (int)height;
-    for (size_t i = 0; i < width * height; i++)
-        field->values[i] = block_mean(picture, field, i % width, i / width);
+    for (size_t row = 0; row < height; row++)
+        for (size_t column = 0; column < width; column++)
+            field->values[row * width + column] = block_mean(picture, field, column, row);
     return asset_cache_keep(cache, &key, field, bytes, free) ? field : NULL;
 }
 

@@ -1,7 +1,5 @@
 #include "scene/mesh.h"
 
-#include <stdlib.h>
-
 enum {
     SEGMENTS = 64,
     RINGS = 32,
@@ -27,14 +25,6 @@ size_t mesh_triangle_count(const object_spec *object)
 float mesh_torus_tube(const object_spec *object)
 {
     return (float)(object->tube_radius / (object->radius + object->tube_radius));
-}
-
-static bool mesh_allocate(mesh *out, size_t vertices, size_t triangles)
-{
-    *out = (mesh){.box = bounds_empty()};
-    out->vertices = calloc(vertices, sizeof *out->vertices);
-    out->indices = calloc(3 * triangles, sizeof *out->indices);
-    return out->vertices && out->indices;
 }
 
 static void add_vertex(mesh *out, vec3s position, vec3s normal, float u, float v)
@@ -168,7 +158,8 @@ digest mesh_primitive_key(const object_spec *object)
 
 bool mesh_make_primitive(const object_spec *object, mesh *out)
 {
-    if (!mesh_allocate(out, (size_t)(SEGMENTS + 1) * (RINGS + 1), mesh_triangle_count(object) + MOST_ROUGH_TRIANGLES))
+    if (!mesh_allocate(out, (size_t)(SEGMENTS + 1) * (RINGS + 1), mesh_triangle_count(object) + MOST_ROUGH_TRIANGLES,
+                       false))
         return false;
     out->key = mesh_primitive_key(object);
     out->closed = true;
@@ -207,7 +198,7 @@ static void add_inline_vertex(mesh *out, const object_spec *object, size_t index
 bool mesh_make_inline(const object_spec *object, dvec3 pivot, mesh *out)
 {
     size_t vertices = object->positions.count / 3, triangles = mesh_triangle_count(object);
-    if (!mesh_allocate(out, vertices, triangles))
+    if (!mesh_allocate(out, vertices, triangles, false))
         return false;
     for (size_t i = 0; i < vertices; i++)
         add_inline_vertex(out, object, i, pivot);

@@ -5,6 +5,9 @@
 #include "scene/dvec3.h"
 #include "scene/scene.h"
 
+/* An empty mesh with this much room. */
+bool mesh_allocate(mesh *out, size_t vertices, size_t triangles, bool with_extras);
+
 /* Known without making the mesh. */
 size_t mesh_triangle_count(const object_spec *object);
 

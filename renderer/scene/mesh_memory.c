@@ -4,6 +4,15 @@
 #include <stdlib.h>
 #include <string.h>
 
+bool mesh_allocate(mesh *out, size_t vertices, size_t triangles, bool with_extras)
+{
+    *out = (mesh){.vertices = calloc(vertices, sizeof *out->vertices),
+                  .extras = with_extras ? calloc(vertices, sizeof *out->extras) : NULL,
+                  .indices = calloc(3 * triangles, sizeof *out->indices),
+                  .box = bounds_empty()};
+    return out->vertices && out->indices && (out->extras || !with_extras);
+}
+
 void mesh_release(mesh *shape)
 {
     if (!shape->borrowed) {
@@ -58,12 +67,11 @@ bool mesh_drop_unused(mesh *shape)
     uint32_t *used = calloc(corners, sizeof *used);
     if (!used)
         return false;
-    mesh lean = {.triangle_count = shape->triangle_count};
-    lean.vertex_count = sort_unique(memcpy(used, shape->indices, corners * sizeof *used), corners);
-    lean.vertices = calloc(lean.vertex_count, sizeof *lean.vertices);
-    lean.extras = shape->extras ? calloc(lean.vertex_count, sizeof *lean.extras) : NULL;
-    lean.indices = calloc(corners, sizeof *lean.indices);
-    bool done = lean.vertices && lean.indices && (lean.extras || !shape->extras);
+    size_t count = sort_unique(memcpy(used, shape->indices, corners * sizeof *used), corners);
+    mesh lean;
+    bool done = mesh_allocate(&lean, count, shape->triangle_count, shape->extras != NULL);
+    lean.vertex_count = count;
+    lean.triangle_count = shape->triangle_count;
     for (size_t i = 0; done && i < lean.vertex_count; i++) {
         lean.vertices[i] = shape->vertices[used[i]];
         if (lean.extras)

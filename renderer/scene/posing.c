@@ -79,14 +79,11 @@ static mesh mesh_of_primitive(const model_primitive *primitive)
 
 static bool deform(const posed_model *posed, uint32_t node, const model_primitive *primitive, mesh *shape)
 {
-    size_t index_bytes = 3 * shape->triangle_count * sizeof *shape->indices;
-    shape->borrowed = false;
-    shape->vertices = calloc(shape->vertex_count, sizeof *shape->vertices);
-    shape->extras = primitive->extras ? calloc(shape->vertex_count, sizeof *shape->extras) : NULL;
-    shape->indices = malloc(index_bytes);
-    if (!shape->vertices || !shape->indices || (primitive->extras && !shape->extras))
+    if (!mesh_allocate(shape, primitive->vertex_count, primitive->triangle_count, primitive->extras != NULL))
         return false;
-    memcpy(shape->indices, primitive->indices, index_bytes);
+    shape->vertex_count = primitive->vertex_count;
+    shape->triangle_count = primitive->triangle_count;
+    memcpy(shape->indices, primitive->indices, 3 * shape->triangle_count * sizeof *shape->indices);
     model_deform(posed->file->model, &posed->pose, node, primitive, shape->vertices, shape->extras);
     return true;
 }

@@ -6,6 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "scene/mesh.h"
+
 typedef struct {
     uint32_t low, high, middle; /* `middle` is 0 in a free slot */
 } split_edge;
@@ -124,16 +126,14 @@ bool tessellate(const mesh *coarse, size_t most_triangles, double longest_edge, 
         longest_edge *= 1.15;
     size_t splits = allowed - left, vertices = coarse->vertex_count + splits;
     splitter work = {out, allowed ? longest_edge * longest_edge : INFINITY, .edge_slots = 2 * splits + 1};
-    work.edges = calloc(work.edge_slots, sizeof *work.edges);
-    *out = (mesh){.vertices = calloc(vertices, sizeof *out->vertices),
-                  .extras = coarse->extras ? calloc(vertices, sizeof *out->extras) : NULL,
-                  .indices = calloc(3 * (coarse->triangle_count + splits), sizeof *out->indices),
-                  .vertex_count = coarse->vertex_count};
-    bool done = work.edges && out->vertices && out->indices && (out->extras || !coarse->extras);
-    if (done)
-        memcpy(out->vertices, coarse->vertices, coarse->vertex_count * sizeof *out->vertices);
-    if (done && out->extras)
+    if (!mesh_allocate(out, vertices, coarse->triangle_count + splits, coarse->extras != NULL))
+        return false;
+    out->vertex_count = coarse->vertex_count;
+    memcpy(out->vertices, coarse->vertices, coarse->vertex_count * sizeof *out->vertices);
+    if (coarse->extras)
         memcpy(out->extras, coarse->extras, coarse->vertex_count * sizeof *out->extras);
+    work.edges = calloc(work.edge_slots, sizeof *work.edges);
+    bool done = work.edges != NULL;
     for (size_t i = 0; done && i < coarse->triangle_count; i++)
         split(&work, &coarse->indices[3 * i]);
     free(work.edges);

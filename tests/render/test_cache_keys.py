@@ -4,9 +4,13 @@ The fields are read from /v1/schema, so a new one is covered without being named
 scene below that spells it out, where it must also change the answer, or else in the first place that accepts it.
 """
 
+import json
+
 import numpy as np
 
 from support import optics
+from support.image_files import encode_png16, save
+from support.models import Model
 from support.scenes import ball, box, changed, floor, library_map, panel, scene, send
 
 SKIES = ["first.hdr", "second.hdr"]
@@ -51,11 +55,53 @@ ROUND = changed(scene(
     ssr={"trace": "linear", "step_size": 2, "step_growth": 1.3, "refine_steps": 1, "rough": "blur"}),
     {"/shading_environment/probes": {"bounces": 1, "resolution": 16, "parallax": "box"}, "/output/format": "exr"})
 
+MAPS = [f"{kind}_map" for kind in ("base_color", "normal", "metallic_roughness", "occlusion", "emissive")]
+TEXTURED = {**dict.fromkeys(MAPS, "first.png"), "uv_scale": 2, "metallic": 0.5, "asset": "first.json"}
+RELIEF = {"displacement_map": "first.png", "displacement_scale": 0.3}
+FILES = changed(scene(
+    {"floor": floor(POLISHED, 6), "tile": panel(TEXTURED, [-1.2, 0.8, 0], [1, 1]),
+     "stand": floor({}, 1, position=[0, 0.1, 1], catcher=False),
+     "model": {"shape": "model", "asset": "first.glb", "animation": "#0", "fit": 2.5, "position": [0.6, 0, 0],
+               "materials": {"#0": TEXTURED}, "nodes": {"#0": {"visible": True, "catcher": False}}}},
+    {"name": "#0"}, size=(32, 24),
+    probes={"kept": {"position": [0, 1, 1], "radius": 1.5, "map": SKIES[0]},
+            "baked": {"position": [0, 1, 2], "radius": 6}},
+    sky={"color": [0.2, 0.3, 0.5], "diffuse_map": SKIES[0], "specular_map": SKIES[0]}),
+    {"/shading_environment/probes": {"auto": False, "bounces": 1, "resolution": 16}, "/scene/time": 0.5,
+     "/output/format": "exr"})
+# Apart, since its many triangles would slow every other field.
+RAISED = changed(FILES, {"/scene/materials/tile": RELIEF, "/scene/objects/model/materials/#0": RELIEF})
+
 # Values that cannot be worked out from a field's type.
 SPECIAL = {"map": [SKIES[1]], "material": ["floor", "ball"], "frame": [["ring"]], "indices": [[0, 1, 3]],
-           "uvs": [[0, 0, 1, 0, 1, 1, 0, 1]], "images": [["color", "reflection"]], "$schema": ["schema.json"]}
+           "uvs": [[0, 0, 1, 0, 1, 1, 0, 1]], "images": [["color", "reflection"]], "$schema": ["schema.json"],
+           "diffuse_map": [SKIES[1]], "specular_map": [SKIES[1]], "asset": ["second.glb", "second.json"],
+           "animation": ["#1"], "name": ["#1"], **dict.fromkeys([*MAPS, "displacement_map"], ["second.png"])}
 # Fields that allow one value only.
-FIXED = {"/output/renderer"}
+FIXED = {"/output/renderer", "/scene/materials/*/version", "/scene/objects/*/materials/*/version"}
+
+
+def model_file(shift):
+    """A still square and a moving one, with two animations, two cameras and a light."""
+    model = Model()
+    model.add("nodes", mesh=model.square(), translation=[shift, 0, 0])
+    mover = model.add("nodes", mesh=model.square(), scale=[0.6] * 3)
+    for height in (0.5, 1):
+        model.animation(mover, "translation", [0, 1], [[1.5, 0, 0.5], [1, height, 0.5]])
+        lens = model.add("cameras", type="perspective", perspective={"yfov": 0.9, "znear": 0.1})
+        model.add("nodes", camera=lens, translation=[0, height, 5])
+    model.add("nodes", translation=[0, 2, 2], extensions={"KHR_lights_punctual": {"light": 0}})
+    model.add("scenes", nodes=list(range(5)))
+    model.document["extensions"] = {"KHR_lights_punctual": {"lights": [{"type": "point", "intensity": 5}]}}
+    return model.glb()
+
+
+def save_files(daemon):
+    for name, slope in (("first", 0.4), ("second", -0.3)):
+        library_map(daemon, f"{name}.hdr", 0.5 + slope * optics.map_directions(16, 8))
+        save(daemon, f"{name}.png", encode_png16([0.5, 0.5, 0.8] + 0.4 * slope * optics.map_directions(8, 4)))
+        save(daemon, f"{name}.json", json.dumps({"version": 1, "roughness": 0.5 + slope}).encode())
+        save(daemon, f"{name}.glb", model_file(slope))
 
 
 def branches(schema, root):
@@ -105,6 +151,8 @@ def other_values(name, forms, current):
     guesses = SPECIAL.get(name, []) + [value for form in forms for value in form.get("enum", [])]
     if isinstance(current, bool):
         guesses.append(not current)
+    elif any(form.get("type") == "boolean" for form in forms):
+        guesses.append(name not in FLAGS)
     elif isinstance(current, (int, float)):
         guesses += [current // 2 if current > 1 else current / 2, current + 1, current * 1.2]
     elif isinstance(current, list) and not isinstance(current[0], str):
@@ -126,7 +174,7 @@ def check(daemon, base, pointer, forms):
 
 def check_field(daemon, pattern, forms):
     """Yields what is wrong with one field."""
-    places = [(base, pointer) for base in (BOXES, ROUND) for pointer in pointers(pattern, base)]
+    places = [(base, pointer) for base in (BOXES, ROUND, FILES, RAISED) for pointer in pointers(pattern, base)]
     spelled = [(base, pointer) for base, pointer in places if lookup(base, pointer) is not None]
     spelled = [(base, pointer) for base, pointer in spelled if base is spelled[0][0]]
     outcomes = []
@@ -144,8 +192,7 @@ def check_field(daemon, pattern, forms):
 
 
 def test_any_change_gives_the_same_bytes_cached_as_uncached(daemon):
-    for name, slope in zip(SKIES, (0.4, -0.3)):
-        library_map(daemon, name, 0.5 + slope * optics.map_directions(16, 8))
+    save_files(daemon)
     schema = daemon.get("/v1/schema").json()
     table = dict(fields([schema], schema))
     assert {"/scene/objects/*/tube_radius", "/scene/lights/*/range", "/shading_environment/ssr/rays"} <= set(table)
