@@ -80,7 +80,8 @@ int path_classify(Path path, ivec2 pixel, vec2 span, Approach approach, vec4 dep
     float gap_in = approach.gap + earliest * approach.closing;
     float gap_out = approach.gap + span.y * approach.closing;
     bool solid = depth.w != UNREFLECTED;
-    if (solid && approach.closing < 0.0 && gap_out <= 0.0 && gap_in > -0.5 * tolerance && approach.gap > 0.0)
+    float clearance = span.x > 0.0 ? 0.0 : 0.25 * tolerance; // a round outline stores a flatter plane than its own
+    if (solid && approach.closing < 0.0 && gap_out <= 0.0 && gap_in > -0.5 * tolerance && approach.gap > clearance)
         return CROSSING;
     if (gap_out > -tolerance || depth.x < 0.0)
         return IN_FRONT;

@@ -75,9 +75,10 @@ float blocker_distance(ShadowView view, vec3 at, mat2x3 spread, vec2 turn)
 float light_visibility(int light, vec3 direction, float angular_radius, Surface s)
 {
     ShadowView view = shadow_view(light, direction, s.position);
-    // Lifted by the width of the filter, a flat surface clears all four texels: there is no bias to set.
+    // Lifted by the width of the filter, a flat surface clears all four texels: there is no bias to set. A shift
+    // toward the light would carry the foot of a wall into the next room.
     vec4 lifted = vec4(s.position, 1.0) * view.rows;
-    vec3 lift = s.face * (1.5 * length(cross(s.face, direction)) + 0.1) + direction * 0.3;
+    vec3 lift = s.face * (1.5 * length(cross(s.face, direction)) + 0.4);
     lifted += vec4(lift * view.scale.x * lifted.w, 0.0) * view.rows;
     vec3 at = view.found ? lifted.xyz / lifted.w : vec3(1.0);
 

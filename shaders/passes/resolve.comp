@@ -25,6 +25,8 @@ void main()
     vec4 albedo = texelFetch(sum_albedo, pixel, 0), light = texelFetch(filtered, pixel, 0);
     vec3 reflection = rough.rgb + albedo.rgb * light.rgb / max(light.a, TINY);
     vec3 shares = texelFetch(sum_shares, pixel, 0).xyz + vec3(0.0, rough.a, albedo.a);
+    // A block that settled early may count a frame that later missed the surface.
+    shares *= min(color.a / max(shares.x + shares.y + shares.z, TINY), 1.0);
     vec4 cover = vec4(color.a);
 #ifdef SHEER
     // On a catcher, the reflection of an object takes the place of the background's.
