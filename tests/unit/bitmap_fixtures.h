@@ -89,7 +89,7 @@ static inline void expect_robust(const void *bytes, size_t size)
     expect_refusal(bytes, size - 1, GLISK_ERROR_INVALID, "cut short");
     uint8_t *changed = malloc(size + 1);
     uint32_t seed = 1;
-    for (int round = 0; round < 300; round++) {
+    for (int round = 0; size > 0 && round < 300; round++) {
         memcpy(changed, bytes, size);
         for (int i = 0; i <= round % 3; i++)
             changed[next_random(&seed) % size] = (uint8_t)next_random(&seed);
