@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "assets/bitmap_formats.h"
+#include "base/srgb.h"
 
 /* Turns sRGB integers into linear floats in the same memory: from the end, because each texel grows. */
 static bool widen_to_light(decoding *d)
@@ -17,10 +18,8 @@ static bool widen_to_light(decoding *d)
         free(light);
         return decoding_out_of_memory(d);
     }
-    for (size_t i = 0; i < levels; i++) {
-        double value = (double)i / (double)(levels - 1);
-        light[i] = (float)(value <= 0.04045 ? value / 12.92 : pow((value + 0.055) / 1.055, 2.4));
-    }
+    for (size_t i = 0; i < levels; i++)
+        light[i] = (float)srgb_decode((double)i / (double)(levels - 1));
     for (size_t i = count; i-- > 0;) {
         float rgb[3];
         for (size_t c = 0; c < 3; c++)

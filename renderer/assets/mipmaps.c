@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/srgb.h"
+
 static mipmaps lay_out(const bitmap *image, int longest_side)
 {
     mipmaps chain = {.gain = 1};
@@ -39,10 +41,8 @@ static float narrow(const bitmap *image, bool color, uint8_t *out)
         gain = i % 4 < 3 ? fmaxf(gain, bitmap_sample(image, i)) : gain;
     for (size_t i = 0; i < count; i++) {
         float value = bitmap_sample(image, i);
-        if (light && i % 4 < 3) {
-            value /= gain;
-            value = value <= 0.0031308F ? 12.92F * value : 1.055F * powf(value, 1 / 2.4F) - 0.055F;
-        }
+        if (light && i % 4 < 3)
+            value = srgb_encode(value / gain);
         out[i] = (uint8_t)lrintf(255 * fminf(fmaxf(value, 0), 1));
     }
     return gain;

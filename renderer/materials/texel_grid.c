@@ -4,6 +4,8 @@
 #include <pthread.h>
 #include <stdlib.h>
 
+#include "base/srgb.h"
+
 /* The texels of the larger level that one of the smaller covers along an axis: three where the size is odd. */
 typedef struct {
     int first, count;
@@ -13,17 +15,13 @@ typedef struct {
 static float linear_of_srgb[GRID_ONE + 1];
 static pthread_once_t linear_of_srgb_once = PTHREAD_ONCE_INIT;
 
+/* Not srgb_decode(): its double precision would change the generated files' bytes, and so their asset ids. */
 static void fill_linear_of_srgb(void)
 {
     for (int i = 0; i <= GRID_ONE; i++) {
         float value = (float)i / GRID_ONE;
         linear_of_srgb[i] = value <= 0.04045F ? value / 12.92F : powf((value + 0.055F) / 1.055F, 2.4F);
     }
-}
-
-static float srgb_of_linear(float value)
-{
-    return value <= 0.0031308F ? value * 12.92F : 1.055F * powf(value, 1 / 2.4F) - 0.055F;
 }
 
 static uint16_t to_sample(float value)
@@ -57,7 +55,7 @@ bool grid_from_color(const bitmap *image, texel_grid *out)
         return false;
     for (size_t i = 0; i < 4 * grid_texels(out); i++) {
         float value = bitmap_sample(image, i);
-        out->samples[i] = to_sample(image->type == SAMPLE_FLOAT && i % 4 < 3 ? srgb_of_linear(value) : value);
+        out->samples[i] = to_sample(image->type == SAMPLE_FLOAT && i % 4 < 3 ? srgb_encode(value) : value);
     }
     return true;
 }
@@ -202,7 +200,7 @@ static void store_mean(const texel_grid *grid, const float sums[4], uint16_t *ou
         store_normal((float[]){2 * sums[0] - 1, 2 * sums[1] - 1, 2 * sums[2] - 1}, out);
     } else if (grid->kind == GRID_COLOR) {
         for (int c = 0; c < 3; c++)
-            out[c] = to_sample(srgb_of_linear(sums[c] / sums[3]));
+            out[c] = to_sample(srgb_encode(sums[c] / sums[3]));
         out[3] = to_sample(sums[3] - least_alpha);
     } else {
         for (int c = 0; c < grid->channels; c++)

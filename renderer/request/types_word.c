@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/srgb.h"
 #include "base/text.h"
 #include "request/field.h"
 
@@ -91,10 +92,8 @@ static bool read_color(request_reader *reader, const field *row, const json_plac
     if (text[0] != '#' || strlen(text) != 7 || strspn(text + 1, "0123456789abcdefABCDEF") != 6)
         return read_mismatch(reader, row, at);
     unsigned long bits = strtoul(text + 1, NULL, 16);
-    for (unsigned i = 0; i < 3; i++) {
-        double encoded = (double)((bits >> (16 - 8 * i)) & 0xff) / 255;
-        color[i] = encoded <= 0.04045 ? encoded / 12.92 : pow((encoded + 0.055) / 1.055, 2.4);
-    }
+    for (unsigned i = 0; i < 3; i++)
+        color[i] = srgb_decode((double)((bits >> (16 - 8 * i)) & 0xff) / 255);
     return true;
 }
 
