@@ -1,7 +1,7 @@
 // Diffuse light as gathered at a sparse set of points: three textures of means over each point's rays.
 //
 //   sky      the sky's light where rays reached it; the luminance that all rays would have had from it
-//   bounce   the light of surfaces; the nearness of those surfaces
+//   bounce   the light of surfaces
 //   tally    the shares of the screen and of probes; squared luminance; luminance
 //
 // The sky's exact irradiance is known, so rays only estimate the part of it that is not blocked. In the open, that

@@ -23,7 +23,7 @@ void main()
     Followed path = path_follow(ray, s.position, screen_answer(pixel), ray_random(pixel, 1u), MOST_HITS);
 
     vec4 sky = vec4(path.skylight * path.sky, luminance(path.skylight));
-    vec4 bounce = vec4(path.light + aimed_light_at(pixel), path.nearness);
+    vec4 bounce = vec4(path.light + aimed_light_at(pixel), 0.0);
     float brightness = min(luminance(bounce.rgb + sky.rgb), 1e12);
     vec4 tally = vec4(path.share, square(brightness), brightness);
     if (ray_index > 0u) {
