@@ -16,6 +16,7 @@ typedef struct {
     uint64_t triangles; /* as drawn, every instance counted */
     uint64_t lights;
     uint64_t probes;
+    uint64_t screens;
     uint64_t asset_bytes;  /* one file */
     uint64_t image_pixels; /* one decoded image */
     uint64_t cache_bytes;  /* what a renderer keeps between requests */

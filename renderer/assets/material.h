@@ -43,6 +43,7 @@ typedef struct {
     float ior, specular;
     vec3s specular_color;
     float transmission, clearcoat, clearcoat_roughness;
+    float screen_specular, screen_diffuse;
     bool one_sided, unlit;
     bool specular_glossiness; /* then `specular_color` is F0 and `roughness` is 1 - glossiness */
     material_map maps[MAP_SLOTS];
@@ -56,6 +57,8 @@ static inline material material_plain(void)
                       .alpha_cutoff = 0.5F,
                       .ior = 1.5F,
                       .specular = 1,
+                      .screen_specular = 1,
+                      .screen_diffuse = 1,
                       .specular_color = {{1, 1, 1}}};
 }
 

@@ -24,6 +24,7 @@ static const struct {
     {LIMIT(triangles), 50000000, 1, "triangles as drawn, every instance counted"},
     {LIMIT(lights), 1024, 0, "lights in a scene"},
     {LIMIT(probes), 64, 0, "probes in a scene"},
+    {LIMIT(screens), 32, 0, "screens in a scene"},
     {LIMIT(asset_bytes), 1ULL << 30, 1, "bytes in one asset file"},
     {LIMIT(image_pixels), 16384ULL * 8192, 1, "pixels in one decoded image"},
     {LIMIT(cache_bytes), 1ULL << 30, 0, "bytes that a renderer keeps between requests"},

@@ -4,6 +4,8 @@
 
 #include "assets/source.h"
 #include "passes/blocks.h"
+#include "passes/light_tables.h"
+#include "passes/tree_tables.h"
 #include "passes/view.h"
 #include "scene/sky.h"
 
@@ -53,19 +55,6 @@ typedef struct {
 /* A request may give diffuse light and reflections maps of their own. */
 typedef enum { SKY_BACKGROUND, SKY_DIFFUSE, SKY_SPECULAR, SKY_ROLES } sky_role;
 
-/* The scene's lights, then the skies' suns. */
-typedef struct {
-    light *all;
-    size_t count;
-    texture table;
-} light_list;
-
-typedef struct {
-    texture atlas, table;
-    texture veil_depth, veil_clearness; /* like the atlas, if any caster is blended */
-    bool veiled;
-} shadow_maps;
-
 typedef struct {
     texture table;
     int count;
@@ -109,6 +98,8 @@ typedef struct {
     mesh_tables meshes;
     map_images maps;
     instance_tables placed;
+    mesh_trees mesh_trees;
+    instance_tree instance_tree;
     environment skies[SKY_ROLES];
     light_list lights;
     emitter_list emitters;

@@ -72,7 +72,8 @@ struct field_group {
 enum { MATERIAL_FILE_VERSION = 1 };
 
 /* The table. */
-extern const field_group request_group, scene_group, shading_group, material_group, override_group;
+extern const field_group request_group, scene_group, shading_group, material_group, override_group, light_group,
+    screen_group;
 extern const char *const image_names[];
 
 /* read.c */

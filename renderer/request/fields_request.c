@@ -11,6 +11,10 @@ const char *const image_names[GLISK_IMAGE_KINDS + 1] = {
     [GLISK_IMAGE_OBJECT_ID] = "object_id",
     [GLISK_IMAGE_REFLECTION] = "reflection",
     [GLISK_IMAGE_REFLECTION_SOURCE] = "reflection_source",
+    [GLISK_IMAGE_SCREEN_SPECULAR] = "screen_specular",
+    [GLISK_IMAGE_SCREEN_DIFFUSE] = "screen_diffuse",
+    [GLISK_IMAGE_EMITTER_UV] = "emitter_uv",
+    [GLISK_IMAGE_ATTENUATION_UV] = "attenuation_uv",
 };
 
 const char *glisk_image_name(glisk_image_kind kind)

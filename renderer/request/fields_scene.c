@@ -97,28 +97,6 @@ static const field object_rows[] = {
 };
 #undef ROW
 
-#define ROW(member, kind, bit) FIELD(#member, kind, light_spec, member), .reads = READS_LIGHT_##bit
-static const field light_rows[] = {
-    {ROW(type, choice, PLACES), .initial = "\"point\"", CHOICES("point", "spot", "directional"),
-     .help = "The kind of light."},
-    {ROW(color, color, COLORS), .initial = "[1, 1, 1]", RANGE(0, 1e6), .help = "Multiplies `intensity`."},
-    {ROW(intensity, number, COLORS), .initial = "1", RANGE(0, 1e12),
-     .help = "Candela for a point or spot light, lux for a directional one."},
-    {ROW(position, vector, PLACES), .initial = "[0, 0, 0]", COORDINATE, .only = ONLY(LIGHT_POINT) | ONLY(LIGHT_SPOT),
-     .help = "Where the light is."},
-    {ROW(direction, direction, PLACES), .initial = "[0, -1, 0]", RANGE(-1e9, 1e9),
-     .only = ONLY(LIGHT_SPOT) | ONLY(LIGHT_DIRECTIONAL), .help = "The way that the light travels."},
-    {ROW(range, optional_number, PLACES), LENGTH, .only = ONLY(LIGHT_POINT) | ONLY(LIGHT_SPOT),
-     .help = "The light fades to nothing at this distance, as in KHR_lights_punctual. Without it, it never ends."},
-    {ROW(inner_angle, number, PLACES), .initial = "0", RANGE(0, 90), .unit = "degrees", .only = ONLY(LIGHT_SPOT),
-     .help = "The angle from the axis at which the cone starts to fade. At most `outer_angle`."},
-    {ROW(outer_angle, number, PLACES), .initial = "45", RANGE(0.001, 90), .unit = "degrees", .only = ONLY(LIGHT_SPOT),
-     .help = "The angle from the axis at which the cone ends."},
-    {ROW(shadows, flag, PLACES), .initial = "true", .help = "Whether objects block it."},
-    {0},
-};
-#undef ROW
-
 #define ROW(member, kind) FIELD(#member, kind, probe_spec, member), .reads = READS_PROBES
 static const field probe_rows[] = {
     {ROW(position, optional_vector), COORDINATE,
@@ -153,7 +131,6 @@ static unsigned object_hashed(const void *record, unsigned reads)
 static const field_group camera_group = {camera_rows, .check = check_camera};
 static const field_group object_group = {object_rows, sizeof(object_spec), .has_variants = true, .check = check_object,
                                          .hashed = object_hashed};
-static const field_group light_group = {light_rows, sizeof(light_spec), .has_variants = true, .check = check_light};
 static const field_group probe_group = {
     probe_rows, sizeof(probe_spec), .check = check_probe,
     .schema = "'oneOf': [{'required': ['min']}, {'required': ['radius']}], 'dependentRequired': {'min': ['max'], "
@@ -171,8 +148,10 @@ static const field scene_rows[] = {
     {COLLECTION(lights, light), .limit = "lights", .help = "Lights, beside the environment and emissive surfaces."},
     {COLLECTION(probes, probe), .limit = "probes",
      .help = "Local captures of the static scene. Each needs `min` and `max`, or `position` and `radius`."},
+    {COLLECTION(screens, screen), .limit = "screens",
+     .help = "Flat pictures that light the scene. Each shines toward its +Z and is black behind."},
     {FIELD("time", number, glisk_request, time), .reads = READS_VIEW, .initial = "0", RANGE(-1e9, 1e9), .unit = "s",
-     .help = "The moment that animations are shown at. They loop."},
+     .help = "The moment that videos and animations are shown at. They loop."},
     {0},
 };
 // clang-format on

@@ -75,6 +75,8 @@ typedef enum {
     MATERIAL_DISPLACEMENT_MAP,
     MATERIAL_DISPLACEMENT_SCALE,
     MATERIAL_UV_SCALE,
+    MATERIAL_SCREEN_SPECULAR,
+    MATERIAL_SCREEN_DIFFUSE,
     MATERIAL_ASSET,
     MATERIAL_VERSION,
     MATERIAL_FIELDS,
@@ -90,6 +92,7 @@ typedef struct {
     double alpha_cutoff;
     asset_ref base_color_map, normal_map, metallic_roughness_map, occlusion_map, emissive_map, displacement_map;
     double displacement_scale, uv_scale[2];
+    double screen_specular, screen_diffuse;
     asset_ref asset;
     int version;
 } material_spec;
@@ -123,7 +126,7 @@ typedef struct {
     bool dynamic_given; /* without it, what is animated is dynamic */
 } object_spec;
 
-typedef enum { LIGHT_POINT, LIGHT_SPOT, LIGHT_DIRECTIONAL } light_kind;
+typedef enum { LIGHT_POINT, LIGHT_SPOT, LIGHT_DIRECTIONAL, LIGHT_BOX, LIGHT_POINTS } light_kind;
 
 typedef struct {
     const char *name;
@@ -133,8 +136,29 @@ typedef struct {
     double position[3], direction[3]; /* the direction has length 1 */
     optional_number range;
     double inner_angle, outer_angle;
+    double size[3];
+    double_list positions;
+    float_list colors;
     bool shadows;
 } light_spec;
+
+typedef enum { DIFFUSE_AREA, DIFFUSE_EMITTER_UV } diffuse_model_kind;
+
+typedef struct {
+    asset_ref map;
+    optional_number u_start, u_end, v_start, v_end;
+} attenuation_spec;
+
+typedef struct {
+    const char *name;
+    double position[3], rotation[4];
+    double width, aspect;
+    asset_ref source;
+    double intensity;
+    diffuse_model_kind diffuse_model;
+    int emitter_samples;
+    attenuation_spec attenuation;
+} screen_spec;
 
 typedef struct {
     const char *name;
@@ -220,7 +244,8 @@ struct glisk_request {
     object_spec *objects;
     light_spec *lights;
     probe_spec *probes;
-    size_t material_count, object_count, light_count, probe_count;
+    screen_spec *screens;
+    size_t material_count, object_count, light_count, probe_count, screen_count;
     double time;
 
     global_spec global;
@@ -244,12 +269,14 @@ typedef enum {
     READS_DYNAMIC_SHAPES = 1 << 1,
     READS_STATIC_MATERIALS = 1 << 2,
     READS_DYNAMIC_MATERIALS = 1 << 3,
-    READS_LIGHT_PLACES = 1 << 4, /* all that a shadow map depends on */
-    READS_LIGHT_COLORS = 1 << 5, /* color and intensity */
-    READS_SKY = 1 << 6,          /* global, but for bake_from */
-    READS_PROBES = 1 << 7,       /* scene.probes, shading_environment.probes and bake_from */
-    READS_VIEW = 1 << 8,         /* camera, ssr, size, samples and seed */
-    READS_DISPLAY = 1 << 9,      /* background, exposure, tonemap, images and format */
+    READS_LIGHT_PLACES = 1 << 4,   /* all that a shadow map depends on */
+    READS_LIGHT_COLORS = 1 << 5,   /* color and intensity */
+    READS_SKY = 1 << 6,            /* global, but for bake_from */
+    READS_PROBES = 1 << 7,         /* scene.probes, shading_environment.probes and bake_from */
+    READS_VIEW = 1 << 8,           /* camera, ssr, size, samples and seed */
+    READS_DISPLAY = 1 << 9,        /* background, exposure, tonemap, images and format */
+    READS_SCREEN_PLACES = 1 << 10, /* where screens stand, and their size */
+    READS_SCREEN_LIGHT = 1 << 11,  /* all else of them */
 } request_reads;
 
 /* Adds the values of all rows in `reads`. An asset adds only whether it is given: the caller adds its content. */
@@ -261,7 +288,7 @@ void material_spec_override(material_spec *spec, const material_spec *over);
 /* Adds its values, and which of them are given. */
 void material_spec_hash(const material_spec *spec, hasher *hash);
 
-typedef enum { ASSET_IMAGE, ASSET_MODEL, ASSET_MATERIAL } asset_kind;
+typedef enum { ASSET_IMAGE, ASSET_MODEL, ASSET_MATERIAL, ASSET_FOOTAGE /* an image or a video */ } asset_kind;
 typedef bool asset_visitor(const asset_ref *asset, asset_kind kind, void *context);
 
 /* Visits every asset that is given, in use or not. Stops, and returns false, when `visit` does. */

@@ -12,6 +12,7 @@
 #include "assets/model.h"
 #include "scene/bounds.h"
 #include "scene/extent.h"
+#include "scene/light.h"
 
 typedef struct {
     vertex *vertices;
@@ -54,16 +55,13 @@ typedef struct {
     int mirror; /* 1 + its index among the mirrors, or 0 */
 } instance;
 
+/* A docking region. It is also a black instance, whose object id is 1 + the request's object count + its own index. */
 typedef struct {
-    light_kind type;
-    vec3s position;
-    vec3s direction; /* unit; the way that the light travels */
-    vec3s intensity; /* colour times intensity */
-    float range;     /* 0 for none */
-    float cos_inner, cos_outer;
-    float angular_radius; /* radians; above 0 only for a sun taken from the sky */
-    bool shadows;
-} light;
+    vec3s centre;
+    mat3s axes;      /* its columns: right, up, and the way that it shines */
+    vec2s half_size; /* of the region */
+    const screen_spec *spec;
+} screen;
 
 /* A probe's volume is a box or a ball about `centre`, in axes turned by `rotation`. */
 typedef struct {
@@ -102,8 +100,9 @@ typedef struct {
     size_t image_count;
     instance *instances; /* the visible objects, in the request's order */
     light *lights;
-    probe *probes; /* the enabled ones, deepest first, then by name; none when probes are switched off */
-    size_t mesh_count, material_count, instance_count, light_count, probe_count;
+    probe *probes;   /* the enabled ones, deepest first, then by name; none when probes are switched off */
+    screen *screens; /* as in the request */
+    size_t mesh_count, material_count, instance_count, light_count, probe_count, screen_count;
     scene_object *objects; /* as in the request */
     marker *markers;       /* by object */
     size_t marker_count;

@@ -1,0 +1,28 @@
+/* The field table: /scene/lights. */
+#include "request/checks.h"
+
+// clang-format off
+#define ROW(member, kind, bit) FIELD(#member, kind, light_spec, member), .reads = READS_LIGHT_##bit
+static const field light_rows[] = {
+    {ROW(type, choice, PLACES), .initial = "\"point\"", CHOICES("point", "spot", "directional"),
+     .help = "The kind of light."},
+    {ROW(color, color, COLORS), .initial = "[1, 1, 1]", RANGE(0, 1e6), .help = "Multiplies `intensity`."},
+    {ROW(intensity, number, COLORS), .initial = "1", RANGE(0, 1e12),
+     .help = "Candela for a point or spot light, lux for a directional one."},
+    {ROW(position, vector, PLACES), .initial = "[0, 0, 0]", COORDINATE, .only = ONLY(LIGHT_POINT) | ONLY(LIGHT_SPOT),
+     .help = "Where the light is."},
+    {ROW(direction, direction, PLACES), .initial = "[0, -1, 0]", RANGE(-1e9, 1e9),
+     .only = ONLY(LIGHT_SPOT) | ONLY(LIGHT_DIRECTIONAL), .help = "The way that the light travels."},
+    {ROW(range, optional_number, PLACES), LENGTH, .only = ONLY(LIGHT_POINT) | ONLY(LIGHT_SPOT),
+     .help = "The light fades to nothing at this distance, as in KHR_lights_punctual. Without it, it never ends."},
+    {ROW(inner_angle, number, PLACES), .initial = "0", RANGE(0, 90), .unit = "degrees", .only = ONLY(LIGHT_SPOT),
+     .help = "The angle from the axis at which the cone starts to fade. At most `outer_angle`."},
+    {ROW(outer_angle, number, PLACES), .initial = "45", RANGE(0.001, 90), .unit = "degrees", .only = ONLY(LIGHT_SPOT),
+     .help = "The angle from the axis at which the cone ends."},
+    {ROW(shadows, flag, PLACES), .initial = "true", .help = "Whether objects block it."},
+    {0},
+};
+#undef ROW
+// clang-format on
+
+const field_group light_group = {light_rows, sizeof(light_spec), .has_variants = true, .check = check_light};
