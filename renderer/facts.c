@@ -59,10 +59,10 @@ static void add_ranges(cJSON *facts, const job *j)
 static void add_object_ids(cJSON *facts, const glisk_request *request)
 {
     cJSON *ids = cJSON_AddObjectToObject(facts, "object_ids");
-    for (size_t i = 0; i < request->object_count; i++) {
+    for (size_t i = 0; i < request->object_count + request->screen_count; i++) {
         char id[24];
         snprintf(id, sizeof id, "%zu", i + 1);
-        cJSON_AddStringToObject(ids, id, request->objects[i].name);
+        cJSON_AddStringToObject(ids, id, scene_object_name(request, i + 1));
     }
 }
 

@@ -7,19 +7,44 @@
 #include "assets/bitmap_formats.h"
 #include "base/srgb.h"
 
+/* The light of each value of an integer type. The caller frees it. */
+static float *srgb_table(sample_type type)
+{
+    size_t levels = type == SAMPLE_U8 ? 256 : 65536;
+    float *light = malloc(levels * sizeof *light);
+    for (size_t i = 0; light && i < levels; i++)
+        light[i] = (float)srgb_decode((double)i / (double)(levels - 1));
+    return light;
+}
+
+static size_t integer_sample(const bitmap *image, size_t index)
+{
+    return image->type == SAMPLE_U8 ? ((const uint8_t *)image->rgba)[index] : ((const uint16_t *)image->rgba)[index];
+}
+
+/* Without `light`, the samples are linear. */
+static void lay_over_black(const bitmap *image, const float *light, float *rgb)
+{
+    for (size_t i = 0; i < (size_t)image->width * (size_t)image->height; i++) {
+        float alpha = bitmap_sample(image, 4 * i + 3);
+        for (size_t c = 0; c < 3; c++) {
+            float value = light ? light[integer_sample(image, 4 * i + c)] : bitmap_sample(image, 4 * i + c);
+            rgb[3 * i + c] = value > 0 ? alpha * value : 0;
+        }
+    }
+}
+
 /* Turns sRGB integers into linear floats in the same memory: from the end, because each texel grows. */
 static bool widen_to_light(decoding *d)
 {
     bitmap *image = &d->image;
-    size_t levels = image->type == SAMPLE_U8 ? 256 : 65536, count = (size_t)image->width * (size_t)image->height;
-    float *light = malloc(levels * sizeof *light);
+    size_t count = (size_t)image->width * (size_t)image->height;
+    float *light = srgb_table(image->type);
     uint8_t *bytes = light ? realloc(image->rgba, count * sizeof(float[3])) : NULL;
     if (!bytes) {
         free(light);
         return decoding_out_of_memory(d);
     }
-    for (size_t i = 0; i < levels; i++)
-        light[i] = (float)srgb_decode((double)i / (double)(levels - 1));
     for (size_t i = count; i-- > 0;) {
         float rgb[3];
         for (size_t c = 0; c < 3; c++)
@@ -108,4 +133,26 @@ bool hdr_image_decode(const asset_bytes *file, const asset_ref *asset, const gli
     }
     *image = (hdr_image){.width = d.image.width, .height = d.image.height, .rgb = d.image.rgba};
     return true;
+}
+
+bool hdr_image_decode_flat(const asset_bytes *file, const asset_ref *asset, const glisk_limits *limits, bool srgb,
+                           hdr_image *image, glisk_error *error)
+{
+    *image = (hdr_image){0};
+    decoding d = {.bytes = file->bytes, .size = file->size, .asset = asset, .limits = limits, .error = error};
+    if (!decoding_run(&d))
+        return false;
+    size_t count = (size_t)d.image.width * (size_t)d.image.height;
+    bool curved = srgb && d.image.type != SAMPLE_FLOAT;
+    float *rgb = malloc(count * sizeof(float[3])), *light = curved ? srgb_table(d.image.type) : NULL;
+    bool done = rgb && (light || !curved);
+    if (done) {
+        lay_over_black(&d.image, light, rgb);
+        *image = (hdr_image){d.image.width, d.image.height, rgb};
+    } else {
+        free(rgb);
+    }
+    free(light);
+    free(d.image.rgba);
+    return done || decoding_out_of_memory(&d);
 }

@@ -14,4 +14,8 @@ typedef struct {
 bool hdr_image_decode(const asset_bytes *file, const asset_ref *asset, const glisk_limits *limits, hdr_image *image,
                       glisk_error *error);
 
+/* The same for a picture that is laid over black, and is no cube map. Without `srgb`, integers are linear. */
+bool hdr_image_decode_flat(const asset_bytes *file, const asset_ref *asset, const glisk_limits *limits, bool srgb,
+                           hdr_image *image, glisk_error *error);
+
 #endif

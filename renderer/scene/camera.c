@@ -17,30 +17,46 @@ static int compare_name(const void *name, const void *object)
     return strcmp(name, ((const object_spec *)object)->name);
 }
 
+/* An object goes before a screen of the same name. */
+static bool find_named(const glisk_request *request, const char *name, size_t *index)
+{
+    const object_spec *object = NULL;
+    if (request->object_count)
+        object = bsearch(name, request->objects, request->object_count, sizeof *object, compare_name);
+    if (object) {
+        *index = (size_t)(object - request->objects);
+        return true;
+    }
+    for (size_t i = 0; i < request->screen_count; i++) {
+        *index = request->object_count + i;
+        if (strcmp(name, request->screens[i].name) == 0)
+            return true;
+    }
+    return false;
+}
+
 /* The objects that `frame` names, or else all that shows and is no catcher, or else the catchers. */
 static bool choose_framed(const glisk_request *request, const scene *world, extent *framed, glisk_error *error)
 {
     const name_list *frame = &request->camera.frame;
     bool any_subject = false;
-    for (size_t i = 0; i < request->object_count; i++)
+    for (size_t i = 0; i < world->object_count; i++)
         any_subject |= !extent_is_empty(&world->objects[i].subject);
-    for (size_t i = 0; i < request->object_count; i++) {
+    for (size_t i = 0; i < world->object_count; i++) {
         const scene_object *object = &world->objects[i];
         framed[i] = any_subject ? object->subject : object->whole;
         if (frame->count || !object->instance_count)
             framed[i] = extent_empty();
     }
     for (size_t i = 0; i < frame->count; i++) {
-        const object_spec *object = NULL;
-        if (request->object_count)
-            object = bsearch(frame->values[i], request->objects, request->object_count, sizeof *object, compare_name);
-        if (!object) {
+        size_t index;
+        if (!find_named(request, frame->values[i], &index)) {
             char pointer[48];
             (void)snprintf(pointer, sizeof pointer, "/scene/camera/frame/%zu", i);
             return glisk_error_set(error, GLISK_ERROR_INVALID, pointer, "there is no object named \"%s\"",
                                    frame->values[i]);
         }
-        framed[object - request->objects] = world->objects[object - request->objects].whole;
+        framed[index] = world->objects[index].whole;
     }
     return true;
 }
@@ -48,14 +64,14 @@ static bool choose_framed(const glisk_request *request, const scene *world, exte
 static bool find_subject(const glisk_request *request, const scene *world, subject *out, glisk_error *error)
 {
     const camera_spec *spec = &request->camera;
-    extent *framed = calloc(request->object_count + 1, sizeof *framed), all = extent_empty();
+    extent *framed = calloc(world->object_count + 1, sizeof *framed), all = extent_empty();
     if (!framed)
         return glisk_error_set(error, GLISK_ERROR_MEMORY, "/scene/camera", "there is not enough memory for the camera");
     bool ok = choose_framed(request, world, framed, error);
-    for (size_t i = 0; i < request->object_count; i++)
+    for (size_t i = 0; i < world->object_count; i++)
         extent_add_box(&all, framed[i].min, framed[i].max);
     *out = (subject){.centre = spec->target.given ? dvec3_load(spec->target.value) : all.centre};
-    for (size_t i = 0; i < request->object_count; i++)
+    for (size_t i = 0; i < world->object_count; i++)
         out->radius = fmax(out->radius, extent_reach(&framed[i], out->centre));
     out->radius = out->radius > 0 ? out->radius : 1;
     free(framed);

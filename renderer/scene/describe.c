@@ -194,6 +194,15 @@ static void put_objects(writer *w, cJSON *root)
     }
 }
 
+static void put_screens(writer *w, cJSON *root)
+{
+    const glisk_request *request = w->request;
+    cJSON *screens = request->screen_count ? put(w, root, "screens", cJSON_CreateObject()) : NULL;
+    for (size_t i = 0; i < request->screen_count; i++)
+        put_bounds(w, put(w, screens, request->screens[i].name, cJSON_CreateObject()),
+                   &w->world->objects[request->object_count + i].whole);
+}
+
 static void put_own_probe(writer *w, cJSON *item, const probe *placed)
 {
     const probe_spec *spec = placed->spec;
@@ -227,11 +236,12 @@ char *scene_describe(const glisk_request *request, const scene *world, const vec
     writer w = {.request = request, .world = world};
     cJSON *root = cJSON_CreateObject();
     extent all = extent_empty();
-    for (size_t i = 0; i < request->object_count; i++)
+    for (size_t i = 0; i < world->object_count; i++)
         if (world->objects[i].instance_count)
             extent_add_box(&all, world->objects[i].whole.min, world->objects[i].whole.max);
     put_bounds(&w, root, &all);
     put_objects(&w, root);
+    put_screens(&w, root);
     put_probes(&w, root, automatic, automatic_count);
     cJSON *warnings = put(&w, root, "warnings", cJSON_CreateArray());
     for (size_t i = 0; i < world->warning_count; i++)

@@ -6,6 +6,7 @@
 #include "scene/mesh.h"
 #include "scene/model_parts.h"
 #include "scene/placement.h"
+#include "scene/screens.h"
 
 enum { ORIGIN_SAMPLES = 255 };
 
@@ -34,9 +35,9 @@ static bool share_mesh(builder *b, const object_spec *object, dvec3 pivot, uint3
     return builder_fail_memory(b);
 }
 
-static bool add_shape(builder *b, uint32_t index)
+static bool add_shape(builder *b, uint32_t index, const object_spec *object)
 {
-    const object_spec *object = &b->request->objects[index];
+    look_recipe recipe = {.black = index >= b->request->object_count, .layers = {object->material}};
     placement place = placement_of(object);
     part made = {
         .axes = {place.axes[0], place.axes[1], place.axes[2]},
@@ -49,20 +50,24 @@ static bool add_shape(builder *b, uint32_t index)
     b->world->objects[index].whole = made.room;
     if (!object->visible || !mesh_triangle_count(object))
         return true;
-    return share_mesh(b, object, place.pivot, &made.mesh) &&
-           looks_find(b, &(look_recipe){.layers = {object->material}}, &made.material) && builder_add_part(b, made);
+    return share_mesh(b, object, place.pivot, &made.mesh) && looks_find(b, &recipe, &made.material) &&
+           builder_add_part(b, made);
 }
 
 /* The triangles are counted first, so that too many are refused before any is made. */
 static bool add_objects(builder *b)
 {
     const glisk_request *request = b->request;
-    uint64_t triangles = 0;
+    uint64_t triangles = 2 * request->screen_count;
     for (size_t i = 0; i < request->object_count; i++)
         triangles += request->objects[i].visible ? mesh_triangle_count(&request->objects[i]) : 0;
     bool done = builder_count_triangles(b, triangles);
     for (uint32_t i = 0; done && i < request->object_count; i++)
-        done = request->objects[i].shape == SHAPE_MODEL ? model_parts_add(b, i) : add_shape(b, i);
+        done = request->objects[i].shape == SHAPE_MODEL ? model_parts_add(b, i) : add_shape(b, i, &request->objects[i]);
+    for (size_t i = 0; done && i < request->screen_count; i++) {
+        object_spec plane = screen_as_object(&request->screens[i]);
+        done = add_shape(b, (uint32_t)(request->object_count + i), &plane);
+    }
     return done;
 }
 
@@ -181,7 +186,7 @@ static extent measure_parts(const part *first, const part *end, unsigned without
 static void measure_objects(const builder *b)
 {
     size_t end = 0;
-    for (size_t i = 0; i < b->request->object_count; i++) {
+    for (size_t i = 0; i < b->world->object_count; i++) {
         scene_object *object = &b->world->objects[i];
         object->first_instance = end;
         while (end < b->part_count && b->parts[end].object == i)
@@ -231,7 +236,8 @@ bool instances_build(builder *b)
 {
     scene *world = b->world;
     world->box = world->static_box = bounds_empty();
-    world->objects = calloc(b->request->object_count + 1, sizeof *world->objects);
+    world->object_count = b->request->object_count + b->request->screen_count;
+    world->objects = calloc(world->object_count + 1, sizeof *world->objects);
     if (!world->objects)
         return builder_fail_memory(b);
     if (!add_objects(b) || (b->part_count && !place_parts(b)))

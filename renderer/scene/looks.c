@@ -65,6 +65,10 @@ static void set_factors(material *target, const material_spec *spec)
         target->alpha_mode = spec->alpha_mode;
     if (gives(spec, MATERIAL_ALPHA_CUTOFF))
         target->alpha_cutoff = (float)spec->alpha_cutoff;
+    if (gives(spec, MATERIAL_SCREEN_SPECULAR))
+        target->screen_specular = (float)spec->screen_specular;
+    if (gives(spec, MATERIAL_SCREEN_DIFFUSE))
+        target->screen_diffuse = (float)spec->screen_diffuse;
 }
 
 static bool count_texels(builder *b, const bitmap *pixels, const asset_ref *asset)
@@ -180,7 +184,7 @@ static void hash_pictures(const scene *world, const material *target, look *made
 static hasher hash_start(const look_recipe *recipe)
 {
     hasher hash = hasher_begin();
-    uint32_t choice[] = {recipe->file ? recipe->embedded : MODEL_NONE, recipe->translucent_vertices};
+    uint32_t choice[] = {recipe->file ? recipe->embedded : MODEL_NONE, recipe->translucent_vertices, recipe->black};
     hasher_add(&hash, choice, sizeof choice);
     if (recipe->file)
         hasher_add(&hash, &recipe->file->content, sizeof(digest));
@@ -194,6 +198,10 @@ static bool add_look(builder *b, const look_recipe *recipe)
     hasher hash = hash_start(recipe);
     material_spec spec = merge_layers(b, recipe, &made, &hash);
     material target = recipe->file ? recipe->file->model->materials[recipe->embedded].look : material_plain();
+    if (recipe->black) {
+        target.base_color = (vec4s){{0, 0, 0, 1}};
+        target.specular = target.screen_specular = target.screen_diffuse = 0;
+    }
     set_factors(&target, &spec);
     if (!set_maps(b, recipe->file, &spec, &target) || !set_relief(b, &spec, &target, &made.heights))
         return false;

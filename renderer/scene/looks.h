@@ -10,6 +10,7 @@ typedef struct {
     const asset_entry *file; /* the model whose material it starts from, or NULL to start from a plain one */
     uint32_t embedded;
     bool translucent_vertices;
+    bool black;                               /* it starts from a material that reflects nothing */
     const material_spec *layers[LOOK_LAYERS]; /* each overrides those before it; any may be NULL */
 } look_recipe;
 

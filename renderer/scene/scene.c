@@ -8,6 +8,7 @@
 #include "scene/lights.h"
 #include "scene/mesh.h"
 #include "scene/probe_volumes.h"
+#include "scene/screens.h"
 
 /* Squares of distances must fit a float. */
 static const float MAX_REACH = 1e18f;
@@ -15,6 +16,13 @@ static const float MAX_REACH = 1e18f;
 vec3s scene_point(const scene *world, const double point[3])
 {
     return dvec3_narrow(dvec3_sub(dvec3_load(point), dvec3_load(world->origin)));
+}
+
+const char *scene_object_name(const glisk_request *request, size_t object_id)
+{
+    size_t index = object_id - 1;
+    return index < request->object_count ? request->objects[index].name
+                                         : request->screens[index - request->object_count].name;
 }
 
 static bool check_reach(const glisk_request *request, const scene *world, glisk_error *error)
@@ -25,7 +33,7 @@ static bool check_reach(const glisk_request *request, const scene *world, glisk_
             continue;
         return glisk_error_set(error, GLISK_ERROR_INVALID, "/scene/objects",
                                "the object \"%s\" reaches more than %g metres from the middle of the scene",
-                               request->objects[placed->object_id - 1].name, MAX_REACH);
+                               scene_object_name(request, placed->object_id), MAX_REACH);
     }
     return true;
 }
@@ -60,8 +68,8 @@ bool scene_build(const glisk_request *request, const glisk_limits *limits, asset
     *out = (scene){0};
     builder b = {request, limits, decoded, error, out, .assets = {.cache = decoded, .error = error}};
     bool built = asset_set_open(&b.assets, request) && instances_build(&b) && check_reach(request, out, error) &&
-                 lights_build(&b) && (probe_volumes_build(request, out) || builder_fail_memory(&b)) &&
-                 gather_warnings(&b);
+                 screens_build(&b) && lights_build(&b) &&
+                 (probe_volumes_build(request, out) || builder_fail_memory(&b)) && gather_warnings(&b);
     asset_set_release(&b.assets);
     free(b.parts);
     free(b.looks);
@@ -88,6 +96,7 @@ void scene_release(scene *world)
     free(world->instances);
     free(world->lights);
     free(world->probes);
+    free(world->screens);
     *world = (scene){0};
 }
 

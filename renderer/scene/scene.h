@@ -49,7 +49,7 @@ typedef struct {
     mat4s transform;
     bounds box;
     uint32_t mesh, material;
-    uint32_t object_id; /* 1 + the object's index in the request */
+    uint32_t object_id; /* 1 + its index among the scene's objects */
     uint32_t node;      /* in its model, or MODEL_NONE */
     unsigned flags;
     int mirror; /* 1 + its index among the mirrors, or 0 */
@@ -76,7 +76,7 @@ typedef struct {
     int depth; /* 0, or 1 + the greatest depth of the probes that contain it */
 } probe;
 
-/* What has become of one of the request's objects. */
+/* What has become of one of the request's objects or screens. */
 typedef struct {
     const model *source; /* NULL for the other shapes */
     double fit;          /* the scale that `fit` gave the model */
@@ -103,9 +103,9 @@ typedef struct {
     probe *probes;   /* the enabled ones, deepest first, then by name; none when probes are switched off */
     screen *screens; /* as in the request */
     size_t mesh_count, material_count, instance_count, light_count, probe_count, screen_count;
-    scene_object *objects; /* as in the request */
+    scene_object *objects; /* the request's, and then its screens */
     marker *markers;       /* by object */
-    size_t marker_count;
+    size_t object_count, marker_count;
     bounds box, static_box;
     /* Of all that the static and the other instances take from beyond their own rows of the request. */
     digest static_assets, dynamic_assets;
@@ -118,6 +118,9 @@ typedef struct {
 bool scene_build(const glisk_request *request, const glisk_limits *limits, asset_cache *decoded, scene *out,
                  glisk_error *error);
 void scene_release(scene *world);
+
+/* The name of the object or the screen that has this id. */
+const char *scene_object_name(const glisk_request *request, size_t object_id);
 
 /* One triangle of an instance, as placed. The normal of a solid's points outward. */
 typedef struct {

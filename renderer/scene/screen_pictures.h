@@ -5,7 +5,7 @@
 #include "assets/asset_cache.h"
 #include "assets/hdr_image.h"
 
-/* Its pixels are good until the cache is trimmed. */
+/* Its pixels are good until the cache is trimmed, or another time is asked for. */
 typedef struct {
     const hdr_image *pixels;
     double aspect; /* width over height as it is shown: a video's pixels need not be square */

@@ -125,6 +125,11 @@ void solids_find_rooms(const scene *world, const bvh *tree, bool *rooms)
 {
     for (size_t i = 0; i < world->probe_count; i++)
         mark_around(tree, world->probes[i].position, 0, rooms);
+    for (size_t i = 0; i < world->screen_count; i++) {
+        const screen *s = &world->screens[i]; /* which may hang flat on a wall */
+        vec3s before = glms_vec3_scale(s->axes.col[2], 0.1F * fminf(s->half_size.x, s->half_size.y));
+        mark_around(tree, glms_vec3_add(s->centre, before), INSTANCE_CASTS_SHADOW, rooms);
+    }
     /* A shell that lets its light out is a bulb. */
     for (size_t i = 0; i < world->light_count; i++) {
         if (world->lights[i].type != LIGHT_DIRECTIONAL)

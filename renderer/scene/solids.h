@@ -1,5 +1,5 @@
 /* Tells the solids of a scene from its rooms. A mesh that closes around a space is a solid, unless it holds another
- * object, a light or a probe: then it is a room, seen from inside. */
+ * object, a light, a screen or a probe: then it is a room, seen from inside. */
 #ifndef GLISK_SCENE_SOLIDS_H
 #define GLISK_SCENE_SOLIDS_H
 
