@@ -2,10 +2,10 @@
 #ifndef GLISK_KEYS_H
 #define GLISK_KEYS_H
 
+#include "light_keys.h"
 #include "passes/job.h"
 
 void key_add_sky(const job *j, hasher *hash);
-void key_add_casters(const job *j, hasher *hash);
 void key_add_baked(const job *j, hasher *hash);
 void key_add_picture(const job *j, hasher *hash);
 
