@@ -4,7 +4,8 @@ PREFIX ?= /usr/local
 PYTHON ?= /usr/bin/python3
 CFLAGS ?= -O2 -g
 CXXFLAGS ?= $(CFLAGS)
-LIBRARIES := libcjson libpng libjpeg libwebp libisal nettle libmicrohttpd stb OpenEXR libzip draco
+LIBRARIES := libcjson libpng libjpeg libwebp libisal nettle libmicrohttpd stb OpenEXR libzip draco \
+	libavformat libavcodec libavutil
 
 # These run pkg-config when a recipe needs them, not now: `make test` may have yet to install it.
 ALL_LIBRARIES = $(LIBRARIES) libcurl

@@ -107,3 +107,13 @@ bool asset_cache_keep(asset_cache *cache, const digest *key, void *value, size_t
     cache->bytes += bytes + ENTRY_OVERHEAD;
     return true;
 }
+
+void asset_cache_resize(asset_cache *cache, const digest *key, size_t bytes)
+{
+    size_t place;
+    if (!digest_map_find(&cache->places, key, &place))
+        return;
+    cache->bytes -= cache->entries[place].bytes;
+    cache->entries[place].bytes = bytes + ENTRY_OVERHEAD;
+    cache->bytes += cache->entries[place].bytes;
+}

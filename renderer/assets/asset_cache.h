@@ -26,4 +26,7 @@ void *asset_cache_find(asset_cache *cache, const digest *key);
 /* Takes the value over. When out of memory it releases it at once, and returns false. */
 bool asset_cache_keep(asset_cache *cache, const digest *key, void *value, size_t bytes, void (*release)(void *));
 
+/* For a value that has grown or shrunk since it was kept. */
+void asset_cache_resize(asset_cache *cache, const digest *key, size_t bytes);
+
 #endif
