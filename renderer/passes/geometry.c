@@ -59,8 +59,7 @@ void meshes_hash(const job *j, hasher *hash)
     free(order);
 }
 
-/* The start of each mesh, and after them the end of the last. The caller frees them. */
-static mesh_start *mesh_starts(const job *j)
+mesh_start *mesh_starts(const job *j)
 {
     size_t count = j->world.mesh_count;
     uint32_t *order = mesh_order(j);

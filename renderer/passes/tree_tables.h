@@ -7,11 +7,17 @@
 /* A tree for each mesh, in the order of mesh_tables. */
 typedef struct {
     texture nodes;
+    int orders; /* copies of each tree: 8, one sorted for each octant of directions, or 1 */
 } mesh_trees;
 
-/* The tree of the instances. */
+/* Instances that are tested alike share a tree: planes and boxes, spheres and cylinders, and all others. */
+typedef enum { FAMILY_FLAT, FAMILY_ROUND, FAMILY_MESH, FAMILIES } tree_family;
+
 typedef struct {
-    texture nodes;
+    texture rows, nodes;
+    int roots[FAMILIES], sizes[FAMILIES];
+    int orders;
+    bool varied; /* the alpha of some instance varies */
 } instance_tree;
 
 #endif

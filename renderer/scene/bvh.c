@@ -3,6 +3,8 @@
 #include <float.h>
 #include <stdlib.h>
 
+#include "scene/mesh.h"
+
 enum { TRIANGLES_PER_LEAF = 4 };
 
 /* Triangles overlap by this share of their size, so that no ray slips between two of them. */
@@ -23,10 +25,8 @@ static bool build_mesh(const mesh *shape, box_tree *out)
     bounds *boxes = calloc(shape->triangle_count, sizeof *boxes);
     if (!boxes)
         return false;
-    for (size_t i = 0; i < shape->triangle_count; i++) {
-        vec3s a = mesh_corner(shape, i, 0), b = mesh_corner(shape, i, 1), c = mesh_corner(shape, i, 2);
-        boxes[i] = (bounds){glms_vec3_minv(a, glms_vec3_minv(b, c)), glms_vec3_maxv(a, glms_vec3_maxv(b, c))};
-    }
+    for (size_t i = 0; i < shape->triangle_count; i++)
+        boxes[i] = mesh_triangle_box(shape, i);
     bool built = box_tree_build(boxes, shape->triangle_count, TRIANGLES_PER_LEAF, out);
     free(boxes);
     return built;

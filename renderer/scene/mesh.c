@@ -1,5 +1,8 @@
 #include "scene/mesh.h"
 
+#include <string.h>
+
+/* shaders/lib/trees_shapes.glsl knows these numbers, and the order of the triangles of all but the torus. */
 enum {
     SEGMENTS = 64,
     RINGS = 32,
@@ -154,6 +157,27 @@ digest mesh_primitive_key(const object_spec *object)
 {
     float identity[2] = {(float)object->shape, object->shape == SHAPE_TORUS ? mesh_torus_tube(object) : 0};
     return digest_of(identity, sizeof identity);
+}
+
+shape_kind mesh_primitive_kind(const mesh *shape)
+{
+    static const shape_kind kinds[] = {SHAPE_PLANE, SHAPE_BOX, SHAPE_SPHERE, SHAPE_CYLINDER};
+    for (size_t i = 0; i < sizeof kinds / sizeof *kinds; i++) {
+        object_spec object = {.shape = kinds[i]};
+        if (shape->triangle_count != mesh_triangle_count(&object))
+            continue;
+        digest key = mesh_primitive_key(&object);
+        if (memcmp(&key, &shape->key, sizeof key) == 0)
+            return kinds[i];
+    }
+    return SHAPE_MESH;
+}
+
+bounds mesh_triangle_box(const mesh *shape, size_t triangle)
+{
+    const uint32_t *at = &shape->indices[3 * triangle];
+    vec3s a = shape->vertices[at[0]].position, b = shape->vertices[at[1]].position, c = shape->vertices[at[2]].position;
+    return (bounds){glms_vec3_minv(a, glms_vec3_minv(b, c)), glms_vec3_maxv(a, glms_vec3_maxv(b, c))};
 }
 
 bool mesh_make_primitive(const object_spec *object, mesh *out)

@@ -19,6 +19,11 @@ float mesh_torus_tube(const object_spec *object);
 digest mesh_primitive_key(const object_spec *object);
 bool mesh_make_primitive(const object_spec *object, mesh *out);
 
+/* Which of those it is. A torus counts as SHAPE_MESH, like every other mesh. */
+shape_kind mesh_primitive_kind(const mesh *shape);
+
+bounds mesh_triangle_box(const mesh *shape, size_t triangle);
+
 /* An inline mesh, moved so that `pivot` is its origin. `closed` is left to mesh_orient. */
 bool mesh_make_inline(const object_spec *object, dvec3 pivot, mesh *out);
 

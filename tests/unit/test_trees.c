@@ -1,0 +1,295 @@
+/* The device's rays against the CPU's tree, which test_bvh.c checks against brute force. */
+#include "scene_fixtures.h"
+
+#include "gpu/program.h"
+#include "gpu/shader_files.h"
+#include "passes/geometry.h"
+#include "passes/maps.h"
+#include "passes/trees.h"
+#include "scene/bvh.h"
+#include "scene/dice.h"
+
+/* This program's shaders are the product's and one more. */
+static shader_file all_shaders[256];
+#define shader_files all_shaders
+#include "gpu/shader_source.c" // NOLINT(bugprone-suspicious-include)
+#undef shader_files
+
+static const char TRACE[] =
+    "#version 450\n"
+    "#include \"lib/trees.glsl\"\n"
+    "layout(local_size_x = 64) in;\n"
+    "uniform samplerBuffer rays;\n"
+    "uniform ivec2 masks;\n"
+    "writeonly uniform image2D answers;\n"
+    "void main() {\n"
+    "    ivec2 at = ivec2(gl_GlobalInvocationID.xy);\n"
+    "    vec4 o = texelFetch(rays, 2 * (64 * at.y + at.x)), d = texelFetch(rays, 2 * (64 * at.y + at.x) + 1);\n"
+    "    Crossing c = trees_nearest(o.xyz, d.xyz, o.w, uint(masks.x), uint(masks.y));\n"
+    "    float clearness = trees_clearness(o.xyz, d.xyz, o.w, uint(masks.x), uint(masks.y)).x;\n"
+    "    Triangle t = triangle_fetch(c.instance, c.triangle);\n"
+    "    at.x *= 3;\n"
+    "    imageStore(answers, at, vec4(c.at, clearness, c.weights));\n"
+    "    imageStore(answers, at + ivec2(1, 0), vec4(t.corner + mat2x3(t.edge_1, t.edge_2) * c.weights, c.instance));\n"
+    "    imageStore(answers, at + ivec2(2, 0), vec4(t.face, c.triangle));\n"
+    "}\n";
+
+enum { RAYS = 64 * 64, CASTS_SHADOW = 1, DYNAMIC = 4 };
+
+typedef struct {
+    vec3s origin;
+    float reach;
+    vec4s direction;
+} ray;
+
+typedef struct {
+    float at, clearness, weights[2];
+    vec3s point;
+    float instance;
+    vec3s face;
+    float triangle;
+} answer;
+
+static gpu device;
+static glisk_limits limits;
+static ray rays[RAYS];
+static answer answers[RAYS];
+
+static int open_device(void **state)
+{
+    (void)state;
+    all_shaders[0] = (shader_file){"passes/trace.comp", TRACE};
+    for (size_t i = 0; shader_files[i].name && i + 2 < sizeof all_shaders / sizeof *all_shaders; i++)
+        all_shaders[i + 1] = shader_files[i];
+    limits = glisk_limits_default();
+    glisk_error error;
+    return !gpu_open(&device, 0, &error);
+}
+
+static int close_device(void **state)
+{
+    (void)state;
+    gpu_close(&device);
+    return 0;
+}
+
+static job job_begin(const glisk_request *request, asset_source *assets)
+{
+    job j = {.gpu = &device, .request = request, .limits = &limits, .decoded = asset_cache_create(assets, &limits)};
+    gpu_begin(&device, NULL);
+    if (!scene_build(request, &limits, j.decoded, &j.world, &device.error))
+        fail_msg("%s", device.error.detail);
+    meshes_upload(&j);
+    maps_upload(&j);
+    instances_upload(&j);
+    mesh_trees_build(&j);
+    instance_tree_build(&j);
+    return j;
+}
+
+static void job_end(job *j)
+{
+    glisk_error error;
+    textures_release(&device, NULL);
+    assert_true(gpu_end(&device, &error));
+    instances_release(&j->placed);
+    scene_release(&j->world);
+    asset_cache_destroy(&j->decoded);
+}
+
+static void trace(const job *j, int wanted, int unwanted)
+{
+    texture table = texture_create_table(&device, GL_RGBA32F, TEXELS(ray) * RAYS, rays);
+    texture out = texture_create(&device, GL_RGBA32F, 3 * 64, RAYS / 64);
+    program_use(&device, "trace", trees_macro(j), NULL);
+    trees_bind(j);
+    uniform_texture(&device, "rays", table);
+    uniform_texture(&device, "answers", out);
+    uniform_pair(&device, "masks", wanted, unwanted);
+    program_run(&device, 64, RAYS / 64);
+    answer *read = texture_read(&device, out, GL_FLOAT);
+    if (!gpu_ok(&device))
+        fail_msg("%s", device.error.detail);
+    memcpy(answers, read, sizeof answers);
+    free(read);
+}
+
+static ray ray_of(dvec3 origin, dvec3 direction, double reach)
+{
+    return (ray){dvec3_narrow(origin), (float)reach, glms_vec4(dvec3_narrow(direction), 0)};
+}
+
+/* Returns the number of hits. Rounding may take two rays past an outline on its other side. */
+static int check_answers(const job *j, unsigned wanted, unsigned unwanted, double tolerance)
+{
+    bvh tree;
+    assert_true(bvh_build(&j->world, wanted, unwanted, &tree));
+    int hits = 0, wrong = 0;
+    for (int i = 0; i < RAYS; i++) {
+        bvh_ray r = {dvec3_widen(rays[i].origin), dvec3_widen(glms_vec3(rays[i].direction)), rays[i].reach};
+        bvh_hit hit = {0};
+        const answer *a = &answers[i];
+        bool found = bvh_nearest(&tree, r, &hit), right = found == (a->at < 1e30F) && a->clearness == (float)!found;
+        dvec3 point = dvec3_add(r.origin, dvec3_scale(r.direction, hit.distance));
+        if (found)
+            right = right && fabs(a->at - hit.distance) < tolerance &&
+                    dvec3_length(dvec3_sub(point, dvec3_widen(a->point))) < tolerance &&
+                    fminf(a->weights[0], a->weights[1]) >= 0 && a->weights[0] + a->weights[1] < 1.00001F;
+        hits += found;
+        wrong += !right;
+    }
+    bvh_release(&tree);
+    assert_in_range(wrong, 0, 2);
+    return hits;
+}
+
+static object_spec random_object(shape_kind shape, double size, uint64_t *dice)
+{
+    dvec3 at = dvec3_scale(dice_direction(dice), 3 * size * dice_unit(dice)), axis = dice_direction(dice);
+    object_spec object = object_at("a", shape, at.x, at.y, at.z);
+    double angle = M_PI * dice_unit(dice);
+    for (int i = 0; i < 3; i++) {
+        object.rotation[i] = axis.raw[i] * sin(angle);
+        object.scale[i] = size * (0.3 + dice_unit(dice)) * (dice_unit(dice) < 0.3 ? -1 : 1);
+    }
+    object.rotation[3] = cos(angle);
+    object.casts_shadow = dice_unit(dice) < 0.7;
+    object.dynamic = object.dynamic_given = dice_unit(dice) < 0.3;
+    return object;
+}
+
+static void scatter_rays(double size, uint64_t *dice)
+{
+    for (int i = 0; i < RAYS; i++) {
+        dvec3 along_axis = {{i % 3 == 0, -(i % 3 == 1), i % 3 == 2}};
+        rays[i] = ray_of(dvec3_scale(dice_direction(dice), 3 * size * dice_unit(dice)),
+                         i % 5 ? dice_direction(dice) : along_axis, i % 2 ? 1e30 : size * (i % 8));
+    }
+}
+
+/* From just above each hit, on the side that the ray came from. */
+static void bounce_rays(double lift, uint64_t *dice)
+{
+    for (int i = 0; i < RAYS; i++) {
+        if (answers[i].at >= 1e30F)
+            continue;
+        double side = glms_vec3_dot(answers[i].face, glms_vec3(rays[i].direction)) < 0 ? 1 : -1;
+        dvec3 face = dvec3_scale(dvec3_widen(answers[i].face), side);
+        rays[i] =
+            ray_of(dvec3_add(dvec3_widen(answers[i].point), dvec3_scale(face, lift)), dice_bounce(dice, face), 1e30);
+    }
+}
+
+static void rays_agree_with_the_cpu_at_any_scale(void **state)
+{
+    (void)state;
+    enum { COUNT = 20 };
+    uint64_t dice = 1;
+    for (int power = -3; power <= 3; power += 3) {
+        double size = pow(10, power);
+        object_spec objects[COUNT];
+        for (int i = 0; i < COUNT; i++)
+            objects[i] = random_object(SHAPE_PLANE + i % 5, size, &dice);
+        glisk_request request = request_with(objects, COUNT);
+        job j = job_begin(&request, NULL);
+        scatter_rays(size, &dice);
+        trace(&j, CASTS_SHADOW, DYNAMIC);
+        assert_true(check_answers(&j, INSTANCE_CASTS_SHADOW, INSTANCE_DYNAMIC, 1e-4 * size) > RAYS / 10);
+        trace(&j, 0, 0);
+        assert_true(check_answers(&j, 0, 0, 1e-4 * size) > RAYS / 4);
+        bounce_rays(2e-5 * size, &dice);
+        trace(&j, 0, 0);
+        assert_true(check_answers(&j, 0, 0, 1e-4 * size) > RAYS / 4);
+        job_end(&j);
+    }
+}
+
+static void no_ray_leaves_a_solid_by_a_corner_or_an_edge(void **state)
+{
+    (void)state;
+    uint64_t dice = 2;
+    for (shape_kind shape = SHAPE_BOX; shape <= SHAPE_TORUS; shape++) {
+        object_spec object = random_object(shape, 1, &dice);
+        glisk_request request = request_with(&object, 1);
+        job j = job_begin(&request, NULL);
+        const mesh *m = j.world.meshes;
+        mat4s transform = j.world.instances->transform;
+        for (size_t i = 0; i < RAYS; i++) {
+            const uint32_t *at = &m->indices[3 * (i / 2 % m->triangle_count)];
+            vec3s aim = glms_vec3_lerp(m->vertices[at[0]].position, m->vertices[at[2]].position, i % 2 ? 0.5F : 0);
+            vec3s core = glms_vec3_scale_as((vec3s){{aim.x, 0, aim.z}}, shape == SHAPE_TORUS ? 0.8F : 0);
+            vec3s from = glms_mat4_mulv3(transform, core, 1);
+            rays[i] = (ray){from, 2, glms_vec4(glms_vec3_sub(glms_mat4_mulv3(transform, aim, 1), from), 0)};
+        }
+        trace(&j, 0, 0);
+        for (int i = 0; i < RAYS; i++) {
+            assert_near(answers[i].at, 1, 1e-4);
+            assert_near(answers[i].clearness, 0, 0);
+        }
+        job_end(&j);
+    }
+}
+
+static void rain_rays(void)
+{
+    uint64_t dice = 3;
+    for (int i = 0; i < RAYS; i++)
+        rays[i] = ray_of((dvec3){{2 * dice_unit(&dice) - 1, 2, 2 * dice_unit(&dice) - 1}}, (dvec3){{0, -1, 0}}, 9);
+}
+
+static double mean_clearness(void)
+{
+    double sum = 0;
+    for (int i = 0; i < RAYS; i++)
+        sum += answers[i].clearness;
+    return sum / RAYS;
+}
+
+static void a_flattened_shape_keeps_its_shadow_and_a_line_has_none(void **state)
+{
+    (void)state;
+    const double areas[] = {1, 1, M_PI, M_PI, M_PI * (1 - 0.5 * 0.5)};
+    rain_rays();
+    for (int i = 0; i < 10; i++) {
+        object_spec object = object_at("a", SHAPE_PLANE + i % 5, 0, 0, 0);
+        object.radius = object.shape == SHAPE_TORUS ? 0.75 : 1;
+        object.scale[1] = 0;
+        object.scale[2] = i < 5;
+        glisk_request request = request_with(&object, 1);
+        job j = job_begin(&request, NULL);
+        trace(&j, 0, 0);
+        assert_near(1 - mean_clearness(), i < 5 ? areas[i] / 4 : 0, 0.02);
+        for (int k = 0; k < RAYS; k++)
+            assert_near(answers[k].at, answers[k].clearness > 0 ? 1e30F : 2, 1e-5);
+        job_end(&j);
+    }
+}
+
+static void a_blended_surface_dims_a_ray_at_each_crossing(void **state)
+{
+    (void)state;
+    const material_spec veil = {.base_color = {1, 1, 1, 0.25}, .alpha_mode = ALPHA_BLEND, .given = ~0U};
+    rain_rays();
+    for (shape_kind shape = SHAPE_PLANE; shape <= SHAPE_TORUS; shape++) {
+        object_spec object = object_at("a", shape, 0, 0, 0);
+        object.material = &veil;
+        glisk_request request = request_with(&object, 1);
+        job j = job_begin(&request, NULL);
+        trace(&j, 0, 0);
+        assert_true(mean_clearness() < 0.97);
+        for (int i = 0; i < RAYS; i++)
+            assert_near(answers[i].clearness, answers[i].at > 9 ? 1 : shape == SHAPE_PLANE ? 0.75 : 0.75 * 0.75, 1e-6);
+        job_end(&j);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(rays_agree_with_the_cpu_at_any_scale),
+        cmocka_unit_test(no_ray_leaves_a_solid_by_a_corner_or_an_edge),
+        cmocka_unit_test(a_flattened_shape_keeps_its_shadow_and_a_line_has_none),
+        cmocka_unit_test(a_blended_surface_dims_a_ray_at_each_crossing),
+    };
+    return cmocka_run_group_tests(tests, open_device, close_device);
+}
