@@ -117,11 +117,12 @@ static AVStream *choose_stream(const AVFormatContext *format)
     return chosen;
 }
 
+/* The container may leave the size to the stream, and then the decoder holds the limit. */
 static bool check_codec(decoding *d, const AVCodecParameters *codec)
 {
     for (size_t i = 0; i < sizeof CODECS / sizeof *CODECS; i++)
         if (codec->codec_id == CODECS[i] && avcodec_find_decoder(CODECS[i]))
-            return decoding_check_size(d, codec->width, codec->height);
+            return codec->width == 0 || decoding_check_size(d, codec->width, codec->height);
     return decoding_refuse(d,
                            "has the codec \"%s\"; a video must be H.264, H.265, VP8, VP9, AV1, MPEG-4, ProRes, Motion "
                            "JPEG or FFV1",

@@ -8,6 +8,7 @@
     "'material': 'm'}, 'b': {" flags "'shape': 'box'}, "                                                               \
     "'c': {" flags "'shape': 'cylinder'}, 'd': {" flags "'shape': 'torus'}, "                                          \
     "'e': {" flags "'shape': 'mesh', 'positions': [0,0,0, 1,0,0, 0,1,0]}}, "                                           \
+    "'screens': {'a': {}}, "                                                                                           \
     "'lights': {'a': {}, 'b': {'type': 'spot'}}, 'probes': {'a': {'position': [0,0,0], 'radius': 1}, "                 \
     "'b': {'min': [-9,-9,-9], 'max': [9,9,9], 'trace_min': [-9,-9,-9], 'trace_max': [9,9,9]}}}}"
 
@@ -103,9 +104,10 @@ static void check_group(const base_request *base, const field_group *group, cons
 {
     for (const field *row = group->rows; row->name; row++) {
         bool of_model = row->only == ONLY(SHAPE_MODEL);
-        const cJSON *owner = of_model ? cJSON_GetObjectItemCaseSensitive(json, "model") : json;
+        const char *item = of_model ? "/model" : group->size && row->type == &field_section ? "/a" : "";
+        const cJSON *owner = *item ? cJSON_GetObjectItemCaseSensitive(json, item + 1) : json;
         char inner[200];
-        (void)snprintf(inner, sizeof inner, "%s%s/%s", pointer, of_model ? "/model" : "", row->name);
+        (void)snprintf(inner, sizeof inner, "%s%s/%s", pointer, item, row->name);
         if (of_model && !owner)
             continue;
         if (row->type == &field_section || row->type == &field_collection)
