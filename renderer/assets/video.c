@@ -82,10 +82,16 @@ static int start_at(video *clip, size_t packet, const glisk_limits *limits)
         return AVERROR(ENOMEM);
     double padding = PADDING * ((double)parameters->width + parameters->height + PADDING);
     clip->decoder->max_pixels = (int64_t)fmin((double)limits->image_pixels + padding, INT_MAX);
-    clip->decoder->err_recognition = AV_EF_EXPLODE;
+    /* H.264's decoder marks the frames that it had to patch, and if strict would also stop at harmless flaws. */
+    clip->decoder->err_recognition = codec->id == AV_CODEC_ID_H264 ? 0 : AV_EF_EXPLODE;
     clip->decoder->flags |= AV_CODEC_FLAG_BITEXACT;
     clip->next_packet = packet;
     return avcodec_open2(clip->decoder, codec, NULL);
+}
+
+static bool is_damaged(const AVFrame *frame)
+{
+    return frame->decode_error_flags || frame->flags & AV_FRAME_FLAG_CORRUPT;
 }
 
 /* Decodes until the frame is in `decoded`. AVERROR_EOF if it did not come. */
@@ -94,6 +100,8 @@ static int run_to(video *clip, size_t frame)
     const video_track *track = &clip->track;
     for (;;) {
         int code = avcodec_receive_frame(clip->decoder, clip->decoded);
+        if (code >= 0 && clip->decoded->pts >= 0 && is_damaged(clip->decoded))
+            return AVERROR_INVALIDDATA;
         if (code >= 0 && clip->decoded->pts >= (int64_t)frame)
             return clip->decoded->pts == (int64_t)frame ? 0 : AVERROR_EOF;
         if (code == AVERROR(EAGAIN)) {
@@ -137,7 +145,7 @@ const video_picture *video_decode(video *clip, size_t frame, const asset_ref *as
     clip->shown = frame;
     if (code == AVERROR(ENOMEM))
         clip->showing = decoding_out_of_memory(&d);
-    else if (code < 0 || decoded->decode_error_flags || decoded->flags & AV_FRAME_FLAG_CORRUPT)
+    else if (code < 0)
         clip->showing = decoding_refuse(&d, "is a damaged video: its frame at %.3f s cannot be decoded",
                                         clip->track.frames[frame].start);
     else
