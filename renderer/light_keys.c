@@ -9,9 +9,17 @@ void key_add_lights(const job *j, bool with_colors, hasher *hash)
         hasher_add(hash, numbers, sizeof numbers);
         hasher_add(hash, &l->position, sizeof l->position);
         hasher_add(hash, &l->direction, sizeof l->direction);
+        hasher_add(hash, &l->across, sizeof l->across);
+        hasher_add(hash, &l->size, sizeof l->size);
         if (with_colors)
             hasher_add(hash, &l->intensity, sizeof l->intensity);
     }
+}
+
+void key_add_light_grid(const job *j, hasher *hash)
+{
+    key_add_lights(j, true, hash);
+    hasher_add(hash, j->world.origin, sizeof j->world.origin);
 }
 
 /* Of a material, a shadow depends only on what lets light through, or moves the surface. */

@@ -5,6 +5,7 @@
 #include "passes/job.h"
 
 void key_add_lights(const job *j, bool with_colors, hasher *hash);
+void key_add_light_grid(const job *j, hasher *hash);
 void key_add_casters(const job *j, hasher *hash);
 
 #endif

@@ -10,6 +10,7 @@
 #include "passes/environment.h"
 #include "passes/gbuffer.h"
 #include "passes/geometry.h"
+#include "passes/light_grid.h"
 #include "passes/lighting.h"
 #include "passes/maps.h"
 #include "passes/output.h"
@@ -86,6 +87,8 @@ static const step geometry_steps[] = {
 static const step light_steps[] = {
     {"environment", PASS_ENVIRONMENT, .reads_also = key_add_sky, .run = environment_prepare, RESULT(skies),
      .follow = lights_upload},
+    {"light_grid", PASS_LIGHT_GRID, READS_LIGHT_PLACES | READS_LIGHT_COLORS, key_add_light_grid, light_grid_needless,
+     light_grid_upload, RESULT(lights.grid)},
     {"shadows", PASS_SHADOWS, 0, key_add_casters, shadows_off, draw_all_shadows, RESULT(shadows),
      .follow = probe_volumes_upload},
     {"probes", PASS_PROBES, READS_BAKED, key_add_baked, probes_off, bake_probes, RESULT(probes),

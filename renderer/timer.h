@@ -13,6 +13,7 @@ typedef enum {
     PASS_MESHES,
     PASS_MAPS,
     PASS_ENVIRONMENT,
+    PASS_LIGHT_GRID,
     PASS_SHADOWS,
     PASS_PROBES,
     PASS_DIFFUSE,

@@ -14,7 +14,9 @@ typedef struct {
     uint64_t samples;
     uint64_t repeat;
     uint64_t triangles; /* as drawn, every instance counted */
-    uint64_t lights;
+    uint64_t lights;    /* named, or in a model */
+    uint64_t shadowed_lights;
+    uint64_t points; /* in all lights of that type together */
     uint64_t probes;
     uint64_t screens;
     uint64_t asset_bytes;  /* one file */

@@ -16,13 +16,15 @@ static const struct {
     uint64_t initial, least;
     const char *help;
 } rows[] = {
-    {LIMIT(body_bytes), 64ULL << 20, 1, "bytes of JSON in a request"},
-    {LIMIT(json_values), 4000000, 1, "JSON values in a request"},
+    {LIMIT(body_bytes), 192ULL << 20, 1, "bytes of JSON in a request"},
+    {LIMIT(json_values), 8000000, 1, "JSON values in a request"},
     {LIMIT(pixels), 4096ULL * 2304, 1, "output width times height"},
     {LIMIT(samples), 4096, 1, "output.samples"},
     {LIMIT(repeat), 1000, 1, "output.repeat"},
     {LIMIT(triangles), 50000000, 1, "triangles as drawn, every instance counted"},
-    {LIMIT(lights), 1024, 0, "lights in a scene"},
+    {LIMIT(lights), 65536, 0, "named lights in a scene, and those of its models"},
+    {LIMIT(shadowed_lights), 1024, 0, "lights that cast shadows"},
+    {LIMIT(points), 2000000, 0, "positions in all lights of type points"},
     {LIMIT(probes), 64, 0, "probes in a scene"},
     {LIMIT(screens), 32, 0, "screens in a scene"},
     {LIMIT(asset_bytes), 1ULL << 30, 1, "bytes in one asset file"},

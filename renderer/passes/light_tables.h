@@ -5,11 +5,20 @@
 #include "gpu/texture.h"
 #include "scene/scene.h"
 
+/* As scene/light_cells.h describes. `sources` has the list's lights and then those of type `points`. */
+typedef struct {
+    texture sources, levels, starts, entries;
+    int level_count;     /* 0 when the lights are too few to cull */
+    size_t longest_walk; /* no point has more lights to look at */
+} light_grid;
+
 /* The scene's lights, then the skies' suns. */
 typedef struct {
     light *all;
     size_t count;
     texture table;
+    bool any_box;
+    light_grid grid;
 } light_list;
 
 typedef struct {

@@ -10,6 +10,10 @@ texture brdf_table_create(gpu *g);
 /* Fills `lights`. The caller frees its list. */
 void lights_upload(job *j);
 
+/* Sets the uniforms of shaders/lib/lights.glsl and light_walk.glsl. The program needs the macro BOXES if
+ * `lights.any_box`, and CULLED if `lights.grid` has levels. */
+void lights_bind(const job *j);
+
 /* Fills `arriving`, and `for_picture` also `direct`. Soft shadows are sampled anew for each `frame`. */
 void lighting_run(const job *j, const surface_buffer *surfaces, bool for_picture, int frame);
 

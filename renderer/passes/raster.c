@@ -189,18 +189,20 @@ void raster_draw(const job *j, const raster_target *target, const view *v, int x
     glScissor(x + v->crop.x, y + v->crop.y, v->crop.width, v->crop.height);
     glViewport(x, y, v->width, v->height);
     frustum f = frustum_of(v);
-    uint32_t *list = gpu_host_memory(j->gpu, j->world.instance_count, sizeof *list);
+    const uint32_t *among = chosen.among ? chosen.among : j->placed.draw_order;
+    size_t among_count = chosen.among ? chosen.among_count : j->world.instance_count;
+    uint32_t *list = gpu_host_memory(j->gpu, among_count, sizeof *list);
     for (int kind = 0; kind < 8 && list; kind++) {
         sides wanted = kind & 1 ? SIDES_BOTH : SIDES_ONE;
         unsigned varied = kind & 2 ? INSTANCE_VARIED : 0;
         bool roughly = kind & 4;
         size_t count = 0;
-        for (size_t i = 0; i < j->world.instance_count; i++) {
-            const instance *placed = &j->world.instances[j->placed.draw_order[i]];
+        for (size_t i = 0; i < among_count; i++) {
+            const instance *placed = &j->world.instances[among[i]];
             if ((placed->flags & INSTANCE_VARIED) == varied && drawn_roughly(j, v, target->mode, placed) == roughly &&
                 selection_has(chosen, &j->world, placed) &&
                 sides_to_draw(j, &f, target->mode, chosen, placed) == wanted)
-                list[count++] = j->placed.draw_order[i];
+                list[count++] = among[i];
         }
         if (count == 0)
             continue;

@@ -10,7 +10,9 @@
 typedef struct {
     unsigned with, without;
     float least_opacity;
-    bool by_camera; /* a one-sided surface is then unseen from behind; it still stops light and rays */
+    bool by_camera;        /* a one-sided surface is then unseen from behind; it still stops light and rays */
+    const uint32_t *among; /* if given, raster_draw() looks only at these instances, which are in the draw order */
+    size_t among_count;
 } selection;
 
 typedef enum {

@@ -7,23 +7,64 @@ typedef struct {
     const scene *world;
     selection casters;
     camera axes; /* at the origin */
+    bounds lit;  /* along those axes */
     float angular_radius;
 } caster_set;
 
-/* The casters no wider than `size`, as a box along the set's axes. */
+selection shadow_casters_of(const job *j, const light *l, selection casters, uint32_t *room)
+{
+    float reach = light_reach(l);
+    casters.among = room;
+    casters.among_count = 0;
+    for (size_t i = 0; l->shadows && i < j->world.instance_count; i++) {
+        const instance *placed = &j->world.instances[j->placed.draw_order[i]];
+        vec3s nearest = glms_vec3_minv(glms_vec3_maxv(l->position, placed->box.min), placed->box.max);
+        if (glms_vec3_distance(nearest, l->position) <= reach && selection_has(casters, &j->world, placed))
+            room[casters.among_count++] = j->placed.draw_order[i];
+    }
+    return casters;
+}
+
+static vec3s along_axes(const camera *c, vec3s p)
+{
+    return (vec3s){{glms_vec3_dot(p, c->right), glms_vec3_dot(p, c->up), glms_vec3_dot(p, c->forward)}};
+}
+
+static caster_set caster_set_of(const scene *world, const light *l, selection casters)
+{
+    caster_set set = {.world = world,
+                      .casters = casters,
+                      .axes = {.right = {{1, 0, 0}}, .up = {{0, 1, 0}}, .forward = {{0, 0, 1}}},
+                      .lit = {glms_vec3_broadcast(-INFINITY), glms_vec3_broadcast(INFINITY)},
+                      .angular_radius = l->angular_radius};
+    if (l->type == LIGHT_DIRECTIONAL)
+        set.axes = camera_along(glms_vec3_zero(), l->direction);
+    if (l->type == LIGHT_BOX) {
+        set.axes =
+            (camera){.right = l->across, .up = glms_vec3_cross(l->across, l->direction), .forward = l->direction};
+        /* The ceiling that a light is set into does not block it. */
+        float clearance = 1e-4F * fminf(fmaxf(l->size.x, l->size.y), l->size.z) + 1e-6F * glms_vec3_norm(l->position);
+        vec3s face = along_axes(&set.axes, l->position);
+        set.lit = (bounds){glms_vec3_add(face, (vec3s){{-l->size.x / 2, -l->size.y / 2, clearance}}),
+                           glms_vec3_add(face, (vec3s){{l->size.x / 2, l->size.y / 2, l->size.z}})};
+    }
+    return set;
+}
+
+/* What is lit of the casters no wider than `size`, as a box along the set's axes. */
 static bounds casters_within(const caster_set *set, float size)
 {
-    const camera *c = &set->axes;
     bounds all = bounds_empty();
-    for (size_t i = 0; i < set->world->instance_count; i++) {
-        const instance *placed = &set->world->instances[i];
-        if (!selection_has(set->casters, set->world, placed) || 2 * bounds_radius(placed->box) > size)
+    for (size_t i = 0; i < set->casters.among_count; i++) {
+        const instance *placed = &set->world->instances[set->casters.among[i]];
+        if (2 * bounds_radius(placed->box) > size)
             continue;
-        for (int corner = 0; corner < 8; corner++) {
-            vec3s p = bounds_corner(placed->box, corner);
-            all = bounds_add_point(
-                all, (vec3s){{glms_vec3_dot(p, c->right), glms_vec3_dot(p, c->up), glms_vec3_dot(p, c->forward)}});
-        }
+        bounds box = bounds_empty();
+        for (int corner = 0; corner < 8; corner++)
+            box = bounds_add_point(box, along_axes(&set->axes, bounds_corner(placed->box, corner)));
+        box = (bounds){glms_vec3_maxv(box.min, set->lit.min), glms_vec3_minv(box.max, set->lit.max)};
+        if (!bounds_is_empty(box))
+            all = bounds_union(all, box);
     }
     return all;
 }
@@ -38,7 +79,7 @@ static camera orthographic_around(const caster_set *set, bounds box, bounds ever
     c.orthographic = true;
     c.half_width = fmaxf(centre.x - box.min.x, least) + penumbra;
     c.half_height = fmaxf(centre.y - box.min.y, least) + penumbra;
-    c.near = everything.min.z - pad;
+    c.near = fmaxf(everything.min.z - pad, set->lit.min.z);
     c.far = everything.max.z + pad;
     return c;
 }
@@ -72,19 +113,17 @@ static float cover_local_light(const light *l, float near, shadow_views *views)
 
 shadow_views shadow_views_choose(const scene *world, const light *l, selection casters)
 {
-    bool distant = l->type == LIGHT_DIRECTIONAL;
-    caster_set set = {world, casters, {.right = {{1, 0, 0}}, .up = {{0, 1, 0}}, .forward = {{0, 0, 1}}}, 0};
-    if (distant)
-        set = (caster_set){world, casters, camera_along(glms_vec3_zero(), l->direction), l->angular_radius};
-    shadow_views coarse_first = {0};
+    bool parallel = l->type == LIGHT_DIRECTIONAL || l->type == LIGHT_BOX;
+    caster_set set = caster_set_of(world, l, casters);
+    shadow_views coarse_first = {.distant = l->type == LIGHT_DIRECTIONAL};
     bounds everything = casters_within(&set, INFINITY), box = everything;
-    if (!l->shadows || bounds_is_empty(everything))
+    if (bounds_is_empty(everything))
         return coarse_first;
 
     float near = fmaxf(1e-6F * bounds_radius(bounds_add_point(everything, l->position)), 1e-20F);
-    float area = distant ? INFINITY : cover_local_light(l, near, &coarse_first), size = bounds_radius(everything);
+    float area = parallel ? INFINITY : cover_local_light(l, near, &coarse_first), size = bounds_radius(everything);
     for (int halving = 0; halving < 24 && !bounds_is_empty(box) && coarse_first.fitted < MAX_FITTED_VIEWS; halving++) {
-        camera c = distant ? orthographic_around(&set, box, everything) : perspective_around(l->position, box, near);
+        camera c = parallel ? orthographic_around(&set, box, everything) : perspective_around(l->position, box, near);
         if (c.half_width * c.half_height < 0.4F * area) {
             coarse_first.cameras[coarse_first.fitted++] = c;
             area = c.half_width * c.half_height;

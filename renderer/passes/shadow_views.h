@@ -12,9 +12,13 @@ typedef struct {
     camera cameras[MAX_FITTED_VIEWS + 6];
     int fitted;
     bool cube;
+    bool distant; /* the views hold the whole scene */
 } shadow_views;
 
-/* Each view just fits what it must show; the caller adds a margin for its filter. */
+/* The same casters, among only those that the light reaches. `room` has a place for every instance. */
+selection shadow_casters_of(const job *j, const light *l, selection casters, uint32_t *room);
+
+/* Each view just fits what it must show; the caller adds a margin for its filter. `casters` are as above. */
 shadow_views shadow_views_choose(const scene *world, const light *l, selection casters);
 
 #endif

@@ -6,6 +6,19 @@
 #define REFUSE(key, ...)                                                                                               \
     json_fail(reader->error, GLISK_ERROR_INVALID, (json_place[]){json_member(at, key)}, __VA_ARGS__)
 
+static bool check_light_totals(request_reader *reader, const json_place *at, const glisk_request *request)
+{
+    size_t shadowed = 0, points = 0;
+    for (size_t i = 0; i < request->light_count; i++) {
+        shadowed += request->lights[i].shadows;
+        points += request->lights[i].positions.count / 3;
+    }
+    json_place lights = json_member(at, "lights");
+    return read_within_limit(reader, &lights, "points", (double)points, "positions in lights of type points") &&
+           read_within_limit(reader, &lights, "shadowed_lights", (double)shadowed,
+                             "lights with shadows (set `shadows` to false on some, or use the type points)");
+}
+
 bool check_scene(request_reader *reader, const json_place *at, void *record)
 {
     const glisk_request *request = record;
@@ -13,7 +26,7 @@ bool check_scene(request_reader *reader, const json_place *at, void *record)
     for (json_place name = json_first(&frame); name.value; json_next(&name))
         if (!collection_find(reader, &name, "object", request->objects, request->object_count, sizeof(object_spec)))
             return false;
-    return true;
+    return check_light_totals(reader, at, request);
 }
 
 bool check_camera(request_reader *reader, const json_place *at, void *record)
@@ -75,9 +88,24 @@ bool check_object(request_reader *reader, const json_place *at, void *record)
     return object->shape != SHAPE_MESH || check_mesh(reader, at, object);
 }
 
+static bool check_points(request_reader *reader, const json_place *at, light_spec *light)
+{
+    if (light->positions.count % 3)
+        return REFUSE("positions", "positions needs 3 numbers for each light, but has %zu", light->positions.count);
+    if (light->colors.count && light->colors.count != light->positions.count)
+        return REFUSE("colors", "colors needs 3 numbers for each of the %zu lights, but has %zu",
+                      light->positions.count / 3, light->colors.count);
+    if (light->shadows && json_member(at, "shadows").value)
+        return REFUSE("shadows", "type \"points\" casts no shadows; use lights of type \"point\" for that");
+    light->shadows = false;
+    return true;
+}
+
 bool check_light(request_reader *reader, const json_place *at, void *record)
 {
-    const light_spec *light = record;
+    light_spec *light = record;
+    if (light->type == LIGHT_POINTS)
+        return check_points(reader, at, light);
     if (light->inner_angle > light->outer_angle)
         return REFUSE("inner_angle", "inner_angle (%g) cannot be above outer_angle (%g)", light->inner_angle,
                       light->outer_angle);

@@ -1,6 +1,10 @@
+#include <malloc.h>
 #include <stdlib.h>
 
 #include "request/field.h"
+
+/* A tree takes up to 40 times its text, in pieces so small that malloc would keep them for this thread. */
+enum { TEXT_WORTH_TRIMMING = 1 << 20 };
 
 static bool read_request(request_reader *reader, const json_place *root)
 {
@@ -40,6 +44,8 @@ static glisk_request *parse_with(bool (*read)(request_reader *, const json_place
             glisk_request_destroy(&request);
     }
     cJSON_Delete(root);
+    if (size >= TEXT_WORTH_TRIMMING)
+        malloc_trim(0);
     return request;
 }
 
