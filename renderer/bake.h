@@ -1,10 +1,10 @@
-/* The sequence that bakes probes: capture the static scene once, then relight it for each bounce. */
+/* Lights the captured probes: direct light, then each bounce. */
 #ifndef GLISK_BAKE_H
 #define GLISK_BAKE_H
 
 #include "passes/job.h"
 
-/* Fills `probes`. */
+/* Fills `probes`, which share their surfaces with `captures`. */
 void bake_probes(job *j);
 
 #endif

@@ -3,8 +3,9 @@
 #include "passes/emitters.h"
 #include "passes/lighting.h"
 #include "passes/pyramid.h"
+#include "passes/screens.h"
 
-enum { RAYS_PER_SAMPLE = 2, POINTS_ACROSS = 240, WIDEST_SPACING = 4, FEW_SAMPLES = 4 };
+enum { RAYS_PER_SAMPLE = 2, POINTS_ACROSS = 240, WIDEST_SPACING = 4, FEW_SAMPLES = 4, FILTER_ROUNDS = 4 };
 
 /* In pixels. Diffuse light has no more detail in a larger picture, and few rays cannot resolve all that it has. */
 static double point_spacing(const view *v, int samples)
@@ -50,6 +51,11 @@ static void gather_at(const job *j, const screen_source *points, const screen_so
                       .aimed_light = texture_create(g, GL_RGBA32F, surfaces->width, surfaces->height),
                       .seed = ~request->output.seed,
                       .count = 1};
+    if (j->world.screen_count > 0) {
+        ray_batch shadow_rays = rays;
+        shadow_rays.count = RAYS_PER_SAMPLE * request->output.samples;
+        screens_gather(j, &shadow_rays, light);
+    }
     if (on_screen && !behind) {
         /* The surfaces that rays hit on the screen need some ambient light of their own to begin with. */
         lighting_run(j, surfaces, false, 0);
@@ -59,7 +65,7 @@ static void gather_at(const job *j, const screen_source *points, const screen_so
     rays.seed = request->output.seed;
     rays.count = RAYS_PER_SAMPLE * request->output.samples;
     add_rays(j, &rays, !on_screen ? NULL : behind ? behind : points, light);
-    diffuse_filter(g, light, &surfaces->shown, rays.count);
+    diffuse_filter(g, light, &surfaces->shown, rays.count, FILTER_ROUNDS);
     textures_release(g, mark);
 }
 
@@ -69,7 +75,7 @@ gathered_light gather_diffuse(const job *j, const view *v, gbuffer_options optio
     gpu *g = j->gpu;
     screen_source points = {.view = view_reduced(v, point_spacing(v, j->request->output.samples))};
     points.wall_edge_on = view_misses_wall(&points.view, &j->world);
-    gathered_light light = gathered_light_create(g, points.view.width, points.view.height);
+    gathered_light light = gathered_light_create(j, points.view.width, points.view.height);
     texture_mark mark = textures_mark(g);
     points.surfaces = surface_buffer_create(g, points.view.width, points.view.height, true);
     options.traced = j->request->ssr.enabled && j->request->ssr.diffuse && !behind;

@@ -1,14 +1,16 @@
 #include "keys.h"
 
+#include "passes/frames.h"
+
 void key_add_sky(const job *j, hasher *hash)
 {
     hasher_add(hash, j->sky_contents, sizeof j->sky_contents);
 }
 
-void key_add_baked(const job *j, hasher *hash)
+/* A solid that holds a light is a room, and gets automatic probes. */
+void key_add_captured(const job *j, hasher *hash)
 {
-    key_add_sky(j, hash);
-    key_add_lights(j, true, hash);
+    key_add_lights(j, false, hash);
     hasher_add(hash, &j->world.static_assets, sizeof(digest));
     hasher_add(hash, j->world.origin, sizeof j->world.origin);
     hasher_add(hash, &j->maps.longest_side, sizeof j->maps.longest_side);
@@ -19,6 +21,14 @@ void key_add_baked(const job *j, hasher *hash)
             asset_source_identify(j->assets, map, &content, &j->gpu->error);
         hasher_add(hash, &content, sizeof content);
     }
+}
+
+void key_add_baked(const job *j, hasher *hash)
+{
+    key_add_captured(j, hash);
+    key_add_sky(j, hash);
+    key_add_lights(j, true, hash);
+    frames_hash(j, hash);
 }
 
 void key_add_picture(const job *j, hasher *hash)

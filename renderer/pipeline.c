@@ -4,10 +4,12 @@
 #include <string.h>
 
 #include "bake.h"
+#include "capture.h"
 #include "facts.h"
 #include "keys.h"
 #include "passes/emitters.h"
 #include "passes/environment.h"
+#include "passes/frames.h"
 #include "passes/gbuffer.h"
 #include "passes/geometry.h"
 #include "passes/light_grid.h"
@@ -17,13 +19,15 @@
 #include "passes/probe_file.h"
 #include "passes/probes.h"
 #include "passes/shadows.h"
+#include "passes/trees.h"
 #include "scene/auto_probes.h"
 #include "scene/describe.h"
 #include "shade.h"
 
 enum {
-    READS_BAKED = READS_STATIC_SHAPES | READS_STATIC_MATERIALS | READS_LIGHT_PLACES | READS_LIGHT_COLORS | READS_SKY |
-                  READS_PROBES,
+    READS_SCREENS = READS_SCREEN_PLACES | READS_SCREEN_LIGHT,
+    READS_CAPTURED = READS_STATIC_SHAPES | READS_STATIC_MATERIALS | READS_SCREEN_PLACES | READS_PROBES,
+    READS_BAKED = READS_CAPTURED | READS_SCREENS | READS_LIGHT_PLACES | READS_LIGHT_COLORS | READS_SKY,
     READS_PICTURE = READS_BAKED | READS_DYNAMIC_SHAPES | READS_DYNAMIC_MATERIALS | READS_VIEW,
     /* Every warm request makes a new picture, and only the latest is likely to be tone-mapped again. */
     PICTURES_KEPT = 2,
@@ -54,6 +58,11 @@ static bool no_maps(const job *j)
     return j->world.image_count == 0;
 }
 
+static bool no_screens(const job *j)
+{
+    return j->world.screen_count == 0;
+}
+
 static bool shadows_off(const job *j)
 {
     for (size_t i = 0; i < j->lights.count; i++)
@@ -81,6 +90,13 @@ static bool probes_off(const job *j)
 static const step geometry_steps[] = {
     {"meshes", PASS_MESHES, .reads_also = meshes_hash, .run = meshes_upload, RESULT(meshes)},
     {"maps", PASS_MAPS, 0, maps_hash, no_maps, maps_upload, RESULT(maps), .follow = instances_upload},
+    {"frames", PASS_FRAMES, READS_SCREENS, frames_hash, no_screens, frames_upload, RESULT(frames)},
+    {0},
+};
+
+static const step tree_steps[] = {
+    {"trees", PASS_TREES, .reads_also = meshes_hash, .run = mesh_trees_build, RESULT(mesh_trees),
+     .follow = instance_tree_build},
     {0},
 };
 
@@ -91,6 +107,7 @@ static const step light_steps[] = {
      light_grid_upload, RESULT(lights.grid)},
     {"shadows", PASS_SHADOWS, 0, key_add_casters, shadows_off, draw_all_shadows, RESULT(shadows),
      .follow = probe_volumes_upload},
+    {"captures", PASS_CAPTURES, READS_CAPTURED, key_add_captured, probes_off, capture_probes, RESULT(captures)},
     {"probes", PASS_PROBES, READS_BAKED, key_add_baked, probes_off, bake_probes, RESULT(probes),
      .follow = prepare_for_rays},
     {0},
@@ -188,6 +205,8 @@ static pipeline pipeline_begin(job *j, cache *results, bool lit)
         camera_place(j->request, &j->world, &j->eye, &g->error))
         mirrors_find(&j->world, &j->eye, &j->mirrors, &g->error);
     steps_run(&p, geometry_steps);
+    if (lit && !no_screens(j))
+        steps_run(&p, tree_steps);
     if (lit) {
         environment_identify(j);
         steps_run(&p, light_steps);

@@ -8,6 +8,7 @@
 #include "passes/pyramid.h"
 #include "passes/reflections.h"
 #include "passes/resolve.h"
+#include "passes/screens.h"
 
 enum { MAX_LAYERS = 64 };
 
@@ -62,6 +63,17 @@ static gbuffer_options mirror_options(const job *j, float progress)
                              .all_solid = true};
 }
 
+/* Runs the first tier, if there is one, and leaves the clock on the next. */
+static void march(const shading *s, const ray_batch *rays, const screen_source *marched, bool aimed,
+                  screen_answers *out)
+{
+    if (marched) {
+        timer_resume(s->timer, rays->mirror ? PASS_PLANAR : PASS_SSR);
+        ssr_trace(s->job, rays, marched, aimed, out);
+    }
+    timer_resume(s->timer, PASS_REFLECTIONS);
+}
+
 /* Sends the reflection rays of the pixels on one mirror, or with 0 on none. They march `marched` first, if given. */
 static void add_reflections(const shading *s, const frame *f, int mirror, block_list blocks,
                             const screen_source *marched)
@@ -83,17 +95,16 @@ static void add_reflections(const shading *s, const frame *f, int mirror, block_
                       .jitter = v->jitter};
     for (int i = 0; i < per_frame && gpu_ok(j->gpu); i++) {
         rays.index = f->index * per_frame + i;
-        for (int aimed = rays.aimed; aimed >= 0; aimed--) {
-            if (marched) {
-                timer_resume(s->timer, mirror ? PASS_PLANAR : PASS_SSR);
-                ssr_trace(j, &rays, marched, aimed, &screen);
-            }
-            timer_resume(s->timer, PASS_REFLECTIONS);
-            if (aimed)
-                emitters_shine(j, &rays, &screen);
-            else
-                reflections_add(j, &rays, &screen, f->sums);
+        if (rays.aimed) {
+            march(s, &rays, marched, true, &screen);
+            emitters_shine(j, &rays, &screen);
         }
+        if (j->world.screen_count > 0) {
+            timer_start(s->timer, PASS_SCREENS);
+            screens_reflect(j, &rays);
+        }
+        march(s, &rays, marched, false, &screen);
+        reflections_add(j, &rays, &screen, f->sums);
     }
 }
 

@@ -10,18 +10,22 @@ static const char *const pass_names[PASS_COUNT] = {
     [PASS_SCENE] = "scene",
     [PASS_MESHES] = "meshes",
     [PASS_MAPS] = "maps",
+    [PASS_TREES] = "trees",
+    [PASS_FRAMES] = "frames",
     [PASS_ENVIRONMENT] = "environment",
+    [PASS_LIGHT_GRID] = "light_grid",
     [PASS_SHADOWS] = "shadows",
+    [PASS_CAPTURES] = "captures",
     [PASS_PROBES] = "probes",
     [PASS_DIFFUSE] = "diffuse",
     [PASS_GBUFFER] = "gbuffer",
     [PASS_LIGHTING] = "lighting",
+    [PASS_SCREENS] = "screens",
     [PASS_PLANAR] = "planar",
     [PASS_SSR] = "ssr",
     [PASS_REFLECTIONS] = "reflections",
     [PASS_FILTER] = "filter",
     [PASS_OUTPUT] = "output",
-    [PASS_LIGHT_GRID] = "light_grid",
 };
 
 timer timer_begin(gpu *g, int repeats)

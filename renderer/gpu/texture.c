@@ -16,6 +16,7 @@ static size_t texel_bytes(GLenum format)
     case GL_RGBA32F:
     case GL_RGBA32UI:
         return 16;
+    case GL_RGB32F:
     case GL_RGB32UI:
         return 12;
     case GL_RG32UI:

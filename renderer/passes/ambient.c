@@ -1,12 +1,13 @@
 #include "passes/ambient.h"
 
 #include "passes/environment.h"
+#include "passes/frames.h"
 
 void ambient_spread(const job *j, const gathered_light *light, const surface_buffer *surfaces, vec2s jitter,
                     const frame_sums *sums)
 {
     gpu *g = j->gpu;
-    program_use(g, "ambient", sums ? "PICTURE" : "", sums && sums->cover.id ? "SHEER" : "", NULL);
+    program_use(g, "ambient", sums ? "PICTURE" : "", sums && sums->cover.id ? "SHEER" : "", frames_macro(j), NULL);
     rays_bind(j, &(ray_batch){.senders = surfaces, .count = 1});
     environment_bind(j, SKY_DIFFUSE);
     gathered_light_bind(g, light);
@@ -14,6 +15,7 @@ void ambient_spread(const job *j, const gathered_light *light, const surface_buf
     uniform_texture(g, "out_ambient", surfaces->ambient);
     if (sums) {
         frame_sums_bind(g, sums);
+        uniform_number(g, "frames", j->request->output.samples);
         uniform_texture(g, "direct", surfaces->direct);
         uniform_texture(g, "arriving", surfaces->arriving);
         uniform_number(g, "screen_roughness", j->request->ssr.max_roughness);

@@ -75,6 +75,16 @@ typedef struct {
     int global;     /* the index of the capture for `bake_from`, or -1 */
 } probe_set;
 
+/* The probes' surfaces. Only those that were loaded from a file have their light yet. */
+typedef struct {
+    probe_set fine, coarse;
+} probe_captures;
+
+/* The screens, and the pictures that they show. */
+typedef struct {
+    texture table, texels;
+} screen_frames;
+
 /* The shaded view in linear light, premultiplied by coverage, with no background. */
 typedef struct {
     texture color, reflection, sources;
@@ -104,6 +114,8 @@ typedef struct {
     light_list lights;
     emitter_list emitters;
     shadow_maps shadows;
+    screen_frames frames;
+    probe_captures captures;
     probe_set probes;
     texture probe_volumes;
     picture picture;

@@ -4,7 +4,7 @@
 
 #include "passes/maps.h"
 
-enum { MATERIAL_TEXELS = 5, MAP_TEXELS = 3 };
+enum { MATERIAL_TEXELS = 6, MAP_TEXELS = 3 };
 enum { WORKFLOW_METALLIC, WORKFLOW_UNLIT, WORKFLOW_SPECULAR_GLOSSINESS };
 
 static int map_count(const material *m)
@@ -34,6 +34,7 @@ static void describe_factors(const material *m, size_t first_map, vec4s *row)
     row[2] = (vec4s){{m->roughness, m->specular_glossiness ? 0 : m->metallic, m->transmission, (float)workflow}};
     row[3] = glms_vec4(glms_vec3_scale(m->specular_color, f0), m->specular);
     row[4] = (vec4s){{m->clearcoat, m->clearcoat_roughness, (float)first_map, (float)map_count(m)}};
+    row[5] = (vec4s){{m->screen_specular, m->screen_diffuse}};
 }
 
 /* As map_fetch() in shaders/lib/maps.glsl reads it. */

@@ -2,6 +2,7 @@
 
 #include "passes/environment.h"
 #include "passes/gbuffer.h"
+#include "passes/screens.h"
 
 /* Where automatic exposure puts the typical surface. */
 static const double MIDDLE_GREY = 0.18;
@@ -22,7 +23,9 @@ bool image_is_data(glisk_image_kind kind)
 
 bool image_is_shaded(glisk_image_kind kind)
 {
-    return !image_is_data(kind) || kind == GLISK_IMAGE_REFLECTION_SOURCE;
+    /* The light of screens is shown at the picture's exposure. */
+    return !image_is_data(kind) || kind == GLISK_IMAGE_REFLECTION_SOURCE || kind == GLISK_IMAGE_SCREEN_SPECULAR ||
+           kind == GLISK_IMAGE_SCREEN_DIFFUSE;
 }
 
 double output_exposure(const job *j)
@@ -32,6 +35,20 @@ double output_exposure(const job *j)
         return exposure->stops;
     bool automatic = exposure->kind == EXPOSURE_AUTO || j->world.lit_by_model;
     return automatic && j->picture.typical_light > 0 ? log2(MIDDLE_GREY / j->picture.typical_light) : 0;
+}
+
+static void display_bind(const job *j, const glisk_image *image)
+{
+    uniform_number(j->gpu, "gain", exp2(output_exposure(j)));
+    uniform_number(j->gpu, "tonemap_kind", j->request->tonemap);
+    uniform_number(j->gpu, "linear", image->format == GLISK_FORMAT_EXR);
+}
+
+static void use_screen_image(const job *j, glisk_image *image, const surface_buffer *centres)
+{
+    screens_use_image(j, image->kind, centres);
+    display_bind(j, image);
+    image->channels = image->kind == GLISK_IMAGE_SCREEN_SPECULAR ? 4 : 3;
 }
 
 static void use_tonemap(const job *j, glisk_image *image)
@@ -51,9 +68,7 @@ static void use_tonemap(const job *j, glisk_image *image)
     uniform_texture(g, "cover", j->picture.cover);
     view_bind(g, &v);
     uniform_texture(g, "picture", color ? j->picture.color : j->picture.reflection);
-    uniform_number(g, "gain", exp2(output_exposure(j)));
-    uniform_number(g, "tonemap_kind", request->tonemap);
-    uniform_number(g, "linear", image->format == GLISK_FORMAT_EXR);
+    display_bind(j, image);
     uniform_number(g, "show_sky", background.kind == BACKGROUND_ENVIRONMENT);
     uniform_floats(g, "backdrop", backdrop.raw);
 }
@@ -101,7 +116,9 @@ glisk_image output_image(const job *j, glisk_image_kind kind, const surface_buff
                          .channels = 3};
     texture_mark mark = textures_mark(g);
     texture target = texture_create(g, formats[image.format].storage, output->width, output->height);
-    if (image_is_data(kind))
+    if (image_is_of_screens(kind))
+        use_screen_image(j, &image, centres);
+    else if (image_is_data(kind))
         use_data_image(j, &image, centres);
     else
         use_tonemap(j, &image);

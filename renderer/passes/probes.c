@@ -117,6 +117,19 @@ void probes_describe(gpu *g, probe_set *probes, probe_set *coarse, const probe_p
     free(rows);
 }
 
+static void copy_square(gpu *g, texture from, texture to, region r)
+{
+    if (gpu_ok(g))
+        glCopyImageSubData(from.id, GL_TEXTURE_2D, 0, r.x, r.y, 0, to.id, GL_TEXTURE_2D, 0, r.x, r.y, 0, r.width,
+                           r.height, 1);
+}
+
+void probe_copy_light(gpu *g, const probe_set *from, const probe_set *to, int index)
+{
+    copy_square(g, from->atlas.arriving, to->atlas.arriving, probe_square(to, index));
+    copy_square(g, from->atlas.ambient, to->atlas.ambient, probe_square(to, index));
+}
+
 void probes_measure(gpu *g, probe_set *probes)
 {
     vec4s *ambient = texture_read(g, probes->atlas.ambient, GL_FLOAT);

@@ -16,6 +16,8 @@ probe_set probes_create(gpu *g, int count, int side);
 /* Fills both sets' `centres` and completes their `box`, once both have captured those places. */
 void probes_describe(gpu *g, probe_set *probes, probe_set *coarse, const probe_place *places);
 
+void probe_copy_light(gpu *g, const probe_set *from, const probe_set *to, int index);
+
 /* Sets `dimmest`, once they are lit. */
 void probes_measure(gpu *g, probe_set *probes);
 

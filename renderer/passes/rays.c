@@ -1,6 +1,7 @@
 #include "passes/rays.h"
 
 #include "passes/environment.h"
+#include "passes/frames.h"
 #include "passes/gbuffer.h"
 #include "passes/geometry.h"
 
@@ -33,11 +34,13 @@ void rays_bind(const job *j, const ray_batch *rays)
     const ssr_settings *ssr = &j->request->ssr;
     surface_buffer_bind(j, rays->senders);
     geometry_bind(j, 1);
+    frames_bind(j);
     uniform_texture(g, "emitter_table", j->emitters.table);
     uniform_number(g, "emitter_candidates", rays->diffuse && rays->count > 2 ? 4 : 1);
     uniform_number(g, "emitter_count", j->emitters.count);
     uniform_number(g, "emitter_power", rays->aimed ? j->emitters.power : 0);
     uniform_texture(g, "aimed_light", rays->aimed_light);
+    uniform_number(g, "any_aimed", rays->aimed || (!rays->diffuse && j->world.screen_count > 0));
     uniform_number(g, "ray_mirror", rays->mirror);
     uniform_number(g, "ray_seed", rays->seed);
     uniform_number(g, "ray_index", rays->index);

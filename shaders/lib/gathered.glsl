@@ -1,15 +1,19 @@
-// Diffuse light as gathered at a sparse set of points: three textures of means over each point's rays.
+// Diffuse light as gathered at a sparse set of points: textures of means over each point's rays.
 //
 //   sky      the sky's light where rays reached it; the luminance that all rays would have had from it
 //   bounce   the light of surfaces
 //   tally    the shares of the screen and of probes; squared luminance; luminance
+//   screens  with SCREENS, their direct light
 //
 // The sky's exact irradiance is known, so rays only estimate the part of it that is not blocked. In the open, that
 // leaves no noise at all.
 #ifndef LIB_GATHERED
 #define LIB_GATHERED
 
+#include "lib/gbuffer.glsl"
 #include "lib/sky.glsl"
+
+uniform sampler2D mean_screens;
 
 uniform ivec2 point_square; // the points are those of one view, or of probes side by side in squares of this size
 
@@ -25,6 +29,12 @@ vec3 gathered_ambient(vec4 sky, vec3 bounce, vec3 normal)
     vec3 exact = sky_ambient(normal), reaching = sky.rgb / max(sky.a, TINY);
     float open = luminance(reaching);
     return bounce + mix(reaching * luminance(exact), open * exact, saturate(square(square(open))));
+}
+
+// How strongly a surface shows screens to the rays that hit it, which take one ambient light for all of its albedo.
+float screen_strength(Surface s)
+{
+    return mix(s.screen_strengths.y, s.screen_strengths.x, s.material.metallic);
 }
 
 // 1 for two points on one flat surface, falling as either leaves the other's plane or turns away. It has no scale.

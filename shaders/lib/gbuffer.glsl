@@ -3,7 +3,8 @@
 //   position  xyz, and the width of the texel there; 0 for no surface
 //   shape     shading normal | triangle's normal | object id and flags | roughness and metallic
 //   paint     red and green | blue and alpha | emission, as three 16-bit fractions of a 16-bit float
-//   finish    F0's roots and F90 | occlusion, transmission and whether it is lit | the normal without a map
+//   finish    F0's roots and F90 | occlusion, transmission and whether it is lit | the normal without a map |
+//             how strongly it shows screens
 #ifndef LIB_GBUFFER
 #define LIB_GBUFFER
 
@@ -26,6 +27,7 @@ struct Surface {
     float alpha, occlusion;
     vec3 emission;
     uint object_id, flags;
+    vec2 screen_strengths; // specular and diffuse
 };
 
 struct Packed {
@@ -42,7 +44,7 @@ Packed pack_surface(Surface s)
                   uvec4(packUnorm2x16(m.color.rg), packUnorm2x16(vec2(m.color.b, s.alpha)), packUnorm2x16(fraction.rg),
                         packUnorm2x16(vec2(fraction.b, 0.0)) | scale),
                   uvec4(packUnorm4x8(vec4(sqrt(m.f0), m.f90)), packUnorm4x8(vec4(s.occlusion, m.transmission, m.lit, 0.0)),
-                        pack_direction(s.smooth_normal), 0u));
+                        pack_direction(s.smooth_normal), packHalf2x16(s.screen_strengths)));
 }
 
 Surface unpack_surface(vec4 position, Packed p)
@@ -54,7 +56,7 @@ Surface unpack_surface(vec4 position, Packed p)
     Material material = Material(color.rgb, grain.x, grain.y, specular.rgb * specular.rgb, specular.a, rest.y, rest.z > 0.0);
     return Surface(position.xyz, position.w, unpack_direction(p.shape.x), unpack_direction(p.finish.z),
                    unpack_direction(p.shape.y), material, color.a, rest.x, emission, p.shape.z >> FLAG_BITS,
-                   p.shape.z & ((1u << FLAG_BITS) - 1u));
+                   p.shape.z & ((1u << FLAG_BITS) - 1u), unpackHalf2x16(p.finish.w));
 }
 
 // The G-buffer that the pass works on.

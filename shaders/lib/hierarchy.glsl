@@ -1,11 +1,12 @@
 // The reflection hierarchy, for one ray: what the screen found, then probes, then the global environment.
-// LOOKUPS adds the probes that are looked up by direction instead of marched.
+// LOOKUPS adds the probes that are looked up by direction instead of marched, and SCREENS the pictures of screens.
 #ifndef LIB_HIERARCHY
 #define LIB_HIERARCHY
 
 #include "lib/hits.glsl"
 #include "lib/probe_march.glsl"
 #include "lib/probe_volumes.glsl"
+#include "lib/screens.glsl"
 #include "lib/sky.glsl"
 
 uniform sampler2D probe_direct, probe_ambient;
@@ -120,6 +121,11 @@ Answer hierarchy_answer(Ray ray, vec3 point, ScreenAnswer screen, float phase, b
     Find find = probes_trace(ray, ray.weight > 0.0 && marched > 0.0 && !settled ? span : vec2(0.0), phase);
     bool found;
     Hit hit = probe_hit(ray, find.at, find.texel, may_go_on && !find.guessed, found);
+#ifdef SCREENS
+    // The screens' own pass has lit the first hit of a path, but knows of no later one.
+    if (ray.density == HUGE && is_screen(probe_packed(find.texel)))
+        hit.light = crossing_light(screens_cross(ray.origin, ray.direction), ray.solid_angle, ray.footprint);
+#endif
     found = found && (find.at < HUGE || find.lost);
     bool overruled = find.at < overrule && !(find.guessed && screen.guessed);
 

@@ -14,7 +14,7 @@ const int MAP_STRIDE = 3;
 // A material: base colour; emission and mask cutoff; roughness, metallic, transmission and workflow; dielectric F0 and
 // specular weight; clearcoat, its roughness, and the row and count of its maps, which come in the order of their slots.
 uniform samplerBuffer material_table;
-const int MATERIAL_STRIDE = 5;
+const int MATERIAL_STRIDE = 6;
 
 // For each image: the row of its first level, its last level, and its size. For each level: its first texel, its size,
 // and the factor that brings a float image's texels back.

@@ -124,6 +124,7 @@ Surface triangle_surface(Triangle t, vec2 weights, vec3 view, mat2x3 pixel, int 
     }
     s.flags = t.instance.z | (traced_share(s.material) > 0.0 ? TRACED : 0u);
     s.object_id = t.instance.w;
+    s.screen_strengths = texelFetch(material_table, int(t.instance.y) * MATERIAL_STRIDE + 5).xy;
     return s;
 }
 

@@ -4,7 +4,8 @@
 
 #include "lib/hierarchy.glsl"
 
-uniform sampler2D aimed_light; // what the pixel's ray toward a glowing surface brought
+uniform sampler2D aimed_light; // what the pixel's rays toward glowing surfaces and screens brought
+uniform bool any_aimed;
 
 struct Followed {
     vec3 light;  // all but the sky that the first ray sees
@@ -68,7 +69,7 @@ Followed path_follow(Ray ray, vec3 point, ScreenAnswer screen, vec2 random, int 
 
 vec3 aimed_light_at(ivec2 pixel)
 {
-    return emitter_power > 0.0 ? texelFetch(aimed_light, pixel, 0).rgb : vec3(0.0);
+    return any_aimed ? texelFetch(aimed_light, pixel, 0).rgb : vec3(0.0);
 }
 
 #endif

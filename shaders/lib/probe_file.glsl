@@ -34,6 +34,7 @@ Stored stored_from(vec4 g[PROBE_FILE_GROUPS])
     s.alpha = 1.0;
     s.occlusion = g[8].w;
     s.emission = max(g[5].rgb, 0.0);
+    s.screen_strengths = vec2(1.0);
     s.object_id = 1u;
     s.flags = IN_REFLECTIONS;
     return Stored(s, g[1], DirectLight(max(g[6].rgb, 0.0), unit(g[7].xyz), saturate(g[6].w), g[7].w > 0.0), max(g[8].rgb, 0.0));

@@ -1,11 +1,12 @@
 #version 450
-// variants: PICTURE SHEER
+// variants: PICTURE SHEER SCREENS
 // Carries gathered diffuse light from its sparse points to every texel of a G-buffer. With PICTURE, it also adds the
 // frame, all but its reflection rays, to the picture's sums.
 
 #include "lib/gathered.glsl"
 #include "lib/blocks.glsl"
 #include "lib/rays.glsl"
+#include "lib/screens.glsl"
 
 layout(rgba32f) uniform readonly image2D point_position;
 layout(rgba32ui) uniform readonly uimage2D point_shape;
@@ -16,6 +17,7 @@ uniform writeonly image2D out_ambient;
 
 #ifdef PICTURE
 uniform sampler2D direct, arriving;
+uniform float frames;
 uniform float screen_roughness; // the most at which the screen answers reflections
 layout(rgba32f) uniform image2D sum_color;   // light but for reflections; coverage
 layout(rgba32f) uniform image2D sum_ambient; // the reflection that ambient light answers; its share from the screen
@@ -41,7 +43,7 @@ void main()
     ivec2 first = ivec2(floor(at));
     ivec4 around = points_around((vec2(pixel) + 0.5) * vec2(point_size) / vec2(size));
     vec4 sky = vec4(0.0), position = vec4(s.position, 2.0 * s.footprint);
-    vec3 bounce = vec3(0.0);
+    vec3 bounce = vec3(0.0), screens = vec3(0.0);
     vec2 share = vec2(0.0);
     float total = 0.0;
     for (int i = s.footprint > 0.0 ? 0 : 16; i < 16 && (i != 4 || total < 0.05); i++) {
@@ -54,11 +56,15 @@ void main()
         bounce += weight * texelFetch(mean_bounce, point, 0).rgb;
         share += weight * texelFetch(mean_tally, point, 0).xy;
         total += weight;
+#ifdef SCREENS
+        screens += weight * texelFetch(mean_screens, point, 0).rgb;
+#endif
     }
     // A speck with no surface near it stands in the open.
     sky = total > 0.0 ? sky / total : vec4(sky_ambient(s.normal), luminance(sky_ambient(s.normal)));
     vec3 ambient = s.footprint > 0.0 ? gathered_ambient(sky, bounce / max(total, TINY), s.normal) : vec3(0.0);
-    imageStore(out_ambient, pixel, vec4(ambient, 0.0));
+    screens /= max(total, TINY);
+    imageStore(out_ambient, pixel, vec4(ambient + screens * screen_strength(s), 0.0));
 
 #ifdef PICTURE
     if (s.footprint == 0.0)
@@ -70,7 +76,11 @@ void main()
     share *= (1.0 - traced_share(s.material)) * s.alpha;
     vec4 lit = texelFetch(direct, pixel, 0);
     ambient *= s.occlusion;
-    vec3 color = s.emission + lit.rgb + split.diffuse * ambient;
+    screens *= s.occlusion;
+    vec3 color = s.emission + lit.rgb + split.diffuse * (ambient + screens * s.screen_strengths.y);
+#ifdef SCREENS
+    color += screen_glow(s, frames);
+#endif
 #ifdef SHEER
     vec3 cover = 1.0 - split.through;
     // A catcher hides as much of the background as other objects take of its light.
@@ -83,7 +93,7 @@ void main()
     imageStore(sum_cover, pixel, imageLoad(sum_cover, pixel) + vec4(cover * s.alpha, 0.0));
 #endif
     imageStore(sum_color, pixel, imageLoad(sum_color, pixel) + vec4(color, 1.0) * s.alpha);
-    imageStore(sum_ambient, pixel, imageLoad(sum_ambient, pixel) + vec4(split.ambient * ambient * s.alpha, share.x));
+    imageStore(sum_ambient, pixel, imageLoad(sum_ambient, pixel) + vec4(split.ambient * (ambient + screens * s.screen_strengths.x) * s.alpha, share.x));
     imageStore(sum_albedo, pixel, imageLoad(sum_albedo, pixel) + vec4(split.traced * s.alpha, share.y));
     imageStore(sum_guide, pixel,
                imageLoad(sum_guide, pixel) + vec4(s.normal, s.material.roughness) * luminance(split.traced) * s.alpha);

@@ -1,5 +1,5 @@
 #version 450
-// variants: LOOKUPS
+// variants: LOOKUPS SCREENS
 // Finishes each point's diffuse ray through the hierarchy, and adds it to the point's means.
 
 #define DIFFUSE
@@ -36,5 +36,8 @@ void main()
     imageStore(mean_sky, pixel, shown ? sky : vec4(0.0));
     imageStore(mean_bounce, pixel, shown ? bounce : vec4(0.0));
     imageStore(mean_tally, pixel, shown ? tally : vec4(0.0));
+    #ifdef SCREENS
+    bounce.rgb += texelFetch(mean_screens, pixel, 0).rgb * screen_strength(s);
+#endif
     imageStore(out_ambient, pixel, shown ? vec4(gathered_ambient(sky, bounce.rgb, s.normal), 0.0) : vec4(0.0));
 }

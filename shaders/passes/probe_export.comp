@@ -17,6 +17,8 @@ vec4 picture(Probe probe, vec2 at)
     ivec2 texel = probe_texel(probe, direction, probe_lens());
     bool found;
     Hit hit = probe_hit(ray, 0.0, texel, false, found);
+    if (screen_count > 0 && is_screen(probe_packed(texel)))
+        hit.light = crossing_light(screens_cross(ray.origin, direction), square(PI / float(size.y)), 0.0);
     // In a corner, a texel's plane runs on behind its neighbour's.
     float own = dot(imageLoad(probe_planes, texel).xyz, direction), nearness = own;
     for (int i = 0; i < 9; i++) {

@@ -1,5 +1,5 @@
 #version 450
-// variants: LOOKUPS
+// variants: LOOKUPS SCREENS
 // Finishes each pixel's reflection ray through the hierarchy, and adds it to the pixel's sums.
 
 #include "lib/blocks.glsl"

@@ -1,0 +1,70 @@
+#version 450
+// variants: IMAGE
+// What the screens add to each pixel's reflection ray. The ray itself may meet one, and another is aimed at each; the
+// two kinds share the light by the balance heuristic (Veach 1997). With IMAGE, the sums of `screen_specular` instead.
+
+#include "lib/trees.glsl"
+#include "lib/blocks.glsl"
+#include "lib/rays.glsl"
+#include "lib/screen_sampling.glsl"
+
+layout(rgba32f) uniform image2D out_light;
+#ifdef IMAGE
+layout(rgba32f) uniform image2D sum_weight;
+#else
+uniform bool after_emitters; // their aimed rays have filled `out_light`
+#endif
+
+void offer(inout Shortlist list, Screen screen, ScreenSample point, float area, float weight)
+{
+    vec3 light = screen_picture(screen, point.place, area);
+#ifdef IMAGE
+    // A black part of the picture is reflected all the same.
+    shortlist_offer(list, point, vec4(light, 1.0) * weight, weight);
+#else
+    shortlist_offer(list, point, vec4(light * weight, 0.0), luminance(light) * weight);
+#endif
+}
+
+// The area of the screen that a ray of the lobe stands for, or an aimed one if that is less.
+float blur_area(Surface s, Ray ray, ScreenSample point)
+{
+    float slant = point.area / max(point.solid_angle, TINY);
+    return min(ray.solid_angle * slant, point.area / (8.0 * ray_count)) + square(s.footprint) / ray_count;
+}
+
+void main()
+{
+    ivec2 pixel;
+    if (!grid_pixel(pixel))
+        return;
+    Surface s = surface_at(pixel);
+    Lobe lobe = lobe_of(s, toward_eye(s.position));
+    Ray ray = ray_reflected(s, toward_eye(s.position), ray_random(pixel, 0u));
+#ifdef IMAGE
+    bool sends = s.footprint > 0.0;
+#else
+    bool sends = sends_ray(s);
+#endif
+    vec2 random = ray_random(pixel, 7u);
+    Shortlist list = shortlist_begin(ray_random(pixel, 8u).x);
+    ScreenCrossing crossing = screens_cross(ray.origin, ray.direction);
+    for (int i = sends ? screen_count : -1; i >= int(mirror_rays) * screen_count; i--) {
+        bool drawn = i == screen_count;
+        Screen screen = screen_fetch(drawn ? crossing.screen : i);
+        ScreenView view = screen_view(screen, ray.origin);
+        ScreenSample point = screen_sample_at(screen, view, drawn ? crossing.place : screen_draw(screen, view, random));
+        Ray twin = drawn ? ray : lobe_ray(lobe, s, unit(lobe.view + point.direction * lobe.axes));
+        float odds = mirror_rays ? HUGE : twin.density * point.solid_angle;
+        bool counts = point.solid_angle > 0.0 && (drawn ? crossing.at < HUGE : dot(point.direction, s.face) > 0.0);
+        offer(list, screen, point, blur_area(s, twin, point), counts ? twin.weight * odds / (1.0 + odds) : 0.0);
+    }
+    vec3 clearness = trees_clearness(ray.origin, list.direction, list.reach, TREE_IN_REFLECTIONS, 0u);
+    vec4 light = list.carried * list.total * vec4(clearness, luminance(clearness)) * s.screen_strengths.x;
+#ifdef IMAGE
+    imageStore(out_light, pixel, imageLoad(out_light, pixel) + light);
+    imageStore(sum_weight, pixel, imageLoad(sum_weight, pixel) + max(ray.weight, 1e-5));
+#else
+    imageStore(out_light, pixel, after_emitters ? imageLoad(out_light, pixel) + light : light);
+#endif
+}
