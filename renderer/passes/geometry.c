@@ -46,7 +46,7 @@ static uint32_t *sorted_indices(gpu *g, size_t count, int (*compare)(const void 
     return order;
 }
 
-static uint32_t *mesh_order(const job *j)
+uint32_t *mesh_order(const job *j)
 {
     return sorted_indices(j->gpu, j->world.mesh_count, compare_meshes, j->world.meshes);
 }
@@ -59,7 +59,8 @@ void meshes_hash(const job *j, hasher *hash)
     free(order);
 }
 
-mesh_start *mesh_starts(const job *j)
+/* The start of each mesh, and after them the end of the last. The caller frees them. */
+static mesh_start *mesh_starts(const job *j)
 {
     size_t count = j->world.mesh_count;
     uint32_t *order = mesh_order(j);

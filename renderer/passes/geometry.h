@@ -11,8 +11,8 @@ enum { SURFACE_CATCHER = 1 << 0, SURFACE_TRACED = 1 << 4, SURFACE_MIRROR_SHIFT =
 void meshes_hash(const job *j, hasher *hash);
 void meshes_upload(job *j);
 
-/* The start of each mesh, and after them the end of the last. The caller frees them. */
-mesh_start *mesh_starts(const job *j);
+/* The indices of the meshes, in the order of the tables. The caller frees them. */
+uint32_t *mesh_order(const job *j);
 
 void instances_upload(job *j);
 void instances_release(instance_tables *placed);

@@ -7,7 +7,7 @@
 /* A tree for each mesh, in the order of mesh_tables. */
 typedef struct {
     texture nodes;
-    int orders; /* copies of each tree: 8, one sorted for each octant of directions, or 1 */
+    texture roots; /* the first node of each */
 } mesh_trees;
 
 /* Instances that are tested alike share a tree: planes and boxes, spheres and cylinders, and all others. */
@@ -15,9 +15,8 @@ typedef enum { FAMILY_FLAT, FAMILY_ROUND, FAMILY_MESH, FAMILIES } tree_family;
 
 typedef struct {
     texture rows, nodes;
-    int roots[FAMILIES], sizes[FAMILIES];
-    int orders;
-    bool varied; /* the alpha of some instance varies */
+    int32_t roots[FAMILIES]; /* -1 for none */
+    bool varied;             /* the alpha of some instance varies */
 } instance_tree;
 
 #endif

@@ -1,163 +1,76 @@
-/* A tree is a list of nodes in depth-first order, each with the length of its subtree. A ray that misses a node skips
- * that many, so it needs no stack. Small trees are stored eight times, each sorted near to far for one octant. */
 #include "passes/trees.h"
 
 #include <float.h>
 #include <stdlib.h>
 
 #include "passes/geometry.h"
-#include "scene/box_tree.h"
 #include "scene/mesh.h"
+#include "scene/wide_tree.h"
 
-enum { OCTANTS = 8, MOST_SORTED_TRIANGLES = 1 << 18, MOST_SORTED_INSTANCES = 1 << 12 };
-
-/* These, the nodes and the row are as in shaders/lib/trees.glsl. */
+/* These and the row are as in shaders/lib/trees.glsl. */
 enum { TREE_CASTS_SHADOW = 1, TREE_IN_REFLECTIONS = 2, TREE_DYNAMIC = 4, TREE_SCREEN = 8, TREE_FLAG_BITS = 4 };
 enum { ROW_SOLID = 1, ROW_ROUGH = 2, ROW_VARIED = 4 };
-
-/* Its box is in cells of its mesh's grid. `link` is a leaf's triangle, or minus the length of a subtree. */
-typedef struct {
-    uint16_t ranges[3][2];
-    int32_t link;
-} mesh_node;
-
-typedef struct {
-    vec3s low;
-    int32_t length;
-    vec3s high;
-    int32_t leaf; /* its instance and flags, or -1 */
-} instance_node;
 
 typedef struct {
     vec4s inverse[3]; /* the rows of the inverse of the linear part, each with a coordinate of the translation */
     uint32_t traits;
     float clearness;
-    uint32_t root, size;
-    vec3s grid_start;
-    uint32_t first_triangle;
-    vec4s grid_cell;
+    uint32_t mesh_rank, first_triangle;
 } tree_row;
 
-typedef struct {
-    vec3s start, cell;
-} grid;
-
-/* Visits a tree's nodes for one octant, and has each written at its place in the list. */
-typedef struct flattener {
-    const box_tree *tree;
-    int octant;
-    void (*write)(const struct flattener *, const box_node *node, size_t place, int32_t length);
-    void *list;
-    const void *context;
-} flattener;
-
-static bool second_is_nearer(const box_node *pair, int octant)
+static void fail_memory(gpu *g)
 {
-    vec3s apart = glms_vec3_sub(bounds_centre(pair[1].box), bounds_centre(pair[0].box));
-    float ahead = 0;
-    for (int i = 0; i < 3; i++)
-        ahead += octant >> i & 1 ? -apart.raw[i] : apart.raw[i];
-    return ahead < 0;
+    if (gpu_ok(g))
+        glisk_error_set(&g->error, GLISK_ERROR_MEMORY, NULL, "out of memory for the trees that rays walk");
 }
 
-/* Returns the place after the subtree. */
-static size_t flatten(const flattener *f, const box_node *node, size_t place)
+/* The cache owns it. */
+static const wide_tree *mesh_tree(const job *j, const mesh *shape)
 {
-    size_t end = place + 1;
-    if (!node->count) {
-        const box_node *pair = &f->tree->nodes[node->first];
-        int nearer = second_is_nearer(pair, f->octant);
-        end = flatten(f, &pair[!nearer], flatten(f, &pair[nearer], end));
-    }
-    f->write(f, node, place, (int32_t)(end - place));
-    return end;
-}
-
-/* Writes `orders` lists of 2 * count - 1 nodes. */
-static void flatten_boxes(gpu *g, const bounds *boxes, size_t count, int orders, flattener f)
-{
-    box_tree tree = {0};
-    if (gpu_ok(g) && !box_tree_build(boxes, count, 1, &tree))
-        glisk_error_set(&g->error, GLISK_ERROR_MEMORY, NULL, "out of memory for a tree of %zu boxes", count);
-    f.tree = &tree;
-    for (size_t place = 0; gpu_ok(g) && count > 0 && f.octant < orders; f.octant++)
-        place = flatten(&f, tree.nodes, place);
-    box_tree_release(&tree);
-}
-
-static size_t list_length(size_t leaves)
-{
-    return leaves ? 2 * leaves - 1 : 0;
-}
-
-/* It has spare cells all round, for the margins of the boxes. */
-static grid grid_of(const mesh *shape)
-{
-    vec3s size = glms_vec3_sub(shape->box.max, shape->box.min);
-    float least = fmaxf(1e-3F * glms_vec3_max(size), 1e-25F);
-    vec3s cell = glms_vec3_divs(glms_vec3_maxv(size, glms_vec3_fill(least)), UINT16_MAX - 8);
-    return (grid){glms_vec3_sub(shape->box.min, glms_vec3_scale(cell, 3)), cell};
-}
-
-static uint16_t grid_line(const grid *cells, int axis, float coordinate, double margin)
-{
-    double line = ((double)coordinate - cells->start.raw[axis]) / cells->cell.raw[axis] + margin;
-    return line > 0 ? line < UINT16_MAX ? (uint16_t)line : UINT16_MAX : 0;
-}
-
-static void write_mesh_node(const flattener *f, const box_node *node, size_t place, int32_t length)
-{
-    mesh_node *out = (mesh_node *)f->list + place;
-    for (int i = 0; i < 3; i++) {
-        out->ranges[i][0] = grid_line(f->context, i, node->box.min.raw[i], -0.5);
-        out->ranges[i][1] = grid_line(f->context, i, node->box.max.raw[i], 1.5);
-    }
-    out->link = node->count ? (int32_t)f->tree->items[node->first] : -length;
-}
-
-/* The cache owns them. */
-static const mesh_node *mesh_nodes(const job *j, const mesh *shape, int orders)
-{
-    digest key = asset_cache_key("tree", &shape->key, &orders, sizeof orders);
-    mesh_node *nodes = asset_cache_find(j->decoded, &key);
-    if (nodes)
-        return nodes;
-    size_t count = orders * list_length(shape->triangle_count);
-    grid cells = grid_of(shape);
+    digest key = asset_cache_key("tree", &shape->key, "", 0);
+    wide_tree *tree = asset_cache_find(j->decoded, &key);
+    if (tree)
+        return tree;
     bounds *boxes = gpu_host_memory(j->gpu, shape->triangle_count, sizeof *boxes);
     for (size_t i = 0; boxes && i < shape->triangle_count; i++)
         boxes[i] = mesh_triangle_box(shape, i);
-    nodes = gpu_host_memory(j->gpu, count, sizeof *nodes);
-    flatten_boxes(j->gpu, boxes, shape->triangle_count, orders,
-                  (flattener){.write = write_mesh_node, .list = nodes, .context = &cells});
+    tree = boxes ? wide_tree_build(boxes, NULL, shape->triangle_count) : NULL;
     free(boxes);
-    if (!gpu_ok(j->gpu))
-        free(nodes);
-    else if (!asset_cache_keep(j->decoded, &key, nodes, count * sizeof *nodes, free))
-        glisk_error_set(&j->gpu->error, GLISK_ERROR_MEMORY, NULL, "out of memory for a mesh's tree");
-    return gpu_ok(j->gpu) ? nodes : NULL;
+    if (tree && asset_cache_keep(j->decoded, &key, tree, sizeof *tree + tree->count * sizeof(wide_node), free))
+        return tree;
+    fail_memory(j->gpu);
+    return NULL;
 }
 
-static size_t mesh_root(const mesh_trees *trees, mesh_start start)
+/* Puts trees end to end in a table, and notes where each starts, or -1 for an empty one. */
+static texture trees_upload(gpu *g, const wide_tree *const *trees, size_t count, int32_t *roots)
 {
-    return 2 * start.triangle * trees->orders;
+    size_t used = 0;
+    for (size_t i = 0; i < count && gpu_ok(g); i++) {
+        roots[i] = trees[i]->count ? (int32_t)used : -1;
+        used += trees[i]->count;
+    }
+    texture table = texture_create_table(g, GL_RGBA32UI, TEXELS(wide_node) * used, NULL);
+    for (size_t i = 0; i < count && gpu_ok(g); i++)
+        texture_fill_table(g, table, TEXELS(wide_node) * roots[i], TEXELS(wide_node) * trees[i]->count,
+                           trees[i]->nodes);
+    return table;
 }
 
 void mesh_trees_build(job *j)
 {
-    mesh_start *starts = mesh_starts(j);
-    if (!starts)
-        return;
-    mesh_trees *trees = &j->mesh_trees;
-    mesh_start end = starts[j->world.mesh_count];
-    trees->orders = end.triangle <= MOST_SORTED_TRIANGLES ? OCTANTS : 1;
-    trees->nodes = texture_create_table(j->gpu, GL_RGBA32UI, mesh_root(trees, end), NULL);
-    for (size_t i = 0; i < j->world.mesh_count && gpu_ok(j->gpu); i++) {
-        const mesh *shape = &j->world.meshes[i];
-        texture_fill_table(j->gpu, trees->nodes, mesh_root(trees, starts[i]),
-                           trees->orders * list_length(shape->triangle_count), mesh_nodes(j, shape, trees->orders));
-    }
-    free(starts);
+    gpu *g = j->gpu;
+    size_t count = j->world.mesh_count;
+    uint32_t *order = mesh_order(j);
+    const wide_tree **trees = gpu_host_memory(g, count, sizeof(const wide_tree *));
+    int32_t *roots = gpu_host_memory(g, count, sizeof *roots);
+    for (size_t i = 0; i < count && gpu_ok(g); i++)
+        trees[i] = mesh_tree(j, &j->world.meshes[order[i]]);
+    j->mesh_trees.nodes = trees_upload(g, trees, count, roots);
+    j->mesh_trees.roots = texture_create_table(g, GL_R32UI, count, roots);
+    free(roots);
+    free(trees);
+    free(order);
 }
 
 /* Returns the determinant. */
@@ -212,15 +125,10 @@ static tree_family describe_instance(const job *j, const instance *placed, tree_
     bool crowd = placed->flags & INSTANCE_DYNAMIC ? j->placed.dynamic_crowd : j->placed.static_crowd;
     bool varied = placed->flags & INSTANCE_VARIED;
     shape_kind kind = varied ? SHAPE_MESH : mesh_primitive_kind(shape);
-    grid cells = grid_of(shape);
     row->traits = (kind == SHAPE_BOX || kind == SHAPE_SPHERE ? ROW_SOLID : 0) |
                   (crowd && shape->rough_count ? ROW_ROUGH : 0) | (varied ? ROW_VARIED : 0);
     row->clearness = clearness_of(&j->world.materials[placed->material], placed);
-    row->root = (uint32_t)mesh_root(&j->mesh_trees, j->placed.starts[placed->mesh]);
-    row->size = (uint32_t)list_length(shape->triangle_count);
-    row->grid_start = cells.start;
     row->first_triangle = (uint32_t)j->placed.starts[placed->mesh].triangle;
-    row->grid_cell = glms_vec4(cells.cell, 0);
     if (kind == SHAPE_PLANE || kind == SHAPE_BOX)
         return FAMILY_FLAT;
     return kind == SHAPE_SPHERE || kind == SHAPE_CYLINDER ? FAMILY_ROUND : FAMILY_MESH;
@@ -235,44 +143,39 @@ static int32_t leaf_of(const job *j, size_t index)
            (placed->object_id > j->request->object_count ? TREE_SCREEN : 0);
 }
 
-/* An instance's box and its transform were rounded separately, so the triangles may stick out a little. */
-static void write_instance_node(const flattener *f, const box_node *node, size_t place, int32_t length)
-{
-    const int32_t *leaves = f->context;
-    vec3s farthest = glms_vec3_maxv(glms_vec3_abs(node->box.min), glms_vec3_abs(node->box.max));
-    vec3s margin = glms_vec3_scale(farthest, 16 * FLT_EPSILON);
-    ((instance_node *)f->list)[place] =
-        (instance_node){glms_vec3_sub(node->box.min, margin), length, glms_vec3_add(node->box.max, margin),
-                        node->count ? leaves[f->tree->items[node->first]] : -1};
-}
-
 static void families_build(job *j, const tree_family *families)
 {
     gpu *g = j->gpu;
-    instance_tree *tree = &j->instance_tree;
-    size_t most = j->world.instance_count, used = 0;
-    tree->orders = most <= MOST_SORTED_INSTANCES ? OCTANTS : 1;
-    instance_node *nodes = gpu_host_memory(g, 2 * most * tree->orders, sizeof *nodes);
-    bounds *boxes = gpu_host_memory(g, most, sizeof *boxes);
-    int32_t *leaves = gpu_host_memory(g, most, sizeof *leaves);
+    wide_tree *trees[FAMILIES] = {0};
+    bounds *boxes = gpu_host_memory(g, j->world.instance_count, sizeof *boxes);
+    int32_t *leaves = gpu_host_memory(g, j->world.instance_count, sizeof *leaves);
     for (tree_family family = 0; family < FAMILIES && gpu_ok(g); family++) {
         size_t count = 0;
-        for (size_t i = 0; i < most; i++) {
+        for (size_t i = 0; i < j->world.instance_count; i++) {
             if (families[i] == family) {
                 boxes[count] = j->world.instances[i].box;
                 leaves[count++] = leaf_of(j, i);
             }
         }
-        flatten_boxes(g, boxes, count, tree->orders,
-                      (flattener){.write = write_instance_node, .list = nodes + used, .context = leaves});
-        tree->roots[family] = (int)used;
-        tree->sizes[family] = (int)list_length(count);
-        used += tree->orders * list_length(count);
+        trees[family] = wide_tree_build(boxes, leaves, count);
+        if (!trees[family])
+            fail_memory(g);
     }
-    tree->nodes = texture_create_table(g, GL_RGBA32UI, TEXELS(*nodes) * used, nodes);
+    j->instance_tree.nodes = trees_upload(g, (const wide_tree *const *)trees, FAMILIES, j->instance_tree.roots);
+    for (tree_family family = 0; family < FAMILIES; family++)
+        free(trees[family]);
     free(leaves);
     free(boxes);
-    free(nodes);
+}
+
+/* Each mesh's place in the tables. The caller frees them. */
+static uint32_t *mesh_ranks(const job *j)
+{
+    uint32_t *order = mesh_order(j), *ranks = gpu_host_memory(j->gpu, j->world.mesh_count, sizeof *ranks);
+    for (uint32_t i = 0; ranks && i < j->world.mesh_count; i++)
+        ranks[order[i]] = i;
+    free(order);
+    return ranks;
 }
 
 void instance_tree_build(job *j)
@@ -280,14 +183,17 @@ void instance_tree_build(job *j)
     gpu *g = j->gpu;
     size_t count = j->world.instance_count;
     j->instance_tree = (instance_tree){0};
+    uint32_t *ranks = mesh_ranks(j);
     tree_row *rows = gpu_host_memory(g, count, sizeof *rows);
     tree_family *families = gpu_host_memory(g, count, sizeof *families);
     for (size_t i = 0; i < count && gpu_ok(g); i++) {
         families[i] = describe_instance(j, &j->world.instances[i], &rows[i]);
+        rows[i].mesh_rank = ranks[j->world.instances[i].mesh];
         j->instance_tree.varied |= (rows[i].traits & ROW_VARIED) != 0;
     }
     j->instance_tree.rows = texture_create_table(g, GL_RGBA32UI, TEXELS(*rows) * count, rows);
     free(rows);
+    free(ranks);
     families_build(j, families);
     free(families);
 }
@@ -295,20 +201,21 @@ void instance_tree_build(job *j)
 const char *trees_macro(const job *j)
 {
     static const char *const macros[] = {"", "TREE_NEEDS 1", "TREE_NEEDS 2", "TREE_NEEDS 3"};
-    const instance_tree *tree = &j->instance_tree;
-    return tree->varied ? "TREE_NEEDS 7" : macros[(tree->sizes[FAMILY_ROUND] > 0) + 2 * (tree->sizes[FAMILY_MESH] > 0)];
+    const int32_t *roots = j->instance_tree.roots;
+    return j->instance_tree.varied ? "TREE_NEEDS 7"
+                                   : macros[(roots[FAMILY_ROUND] >= 0) + 2 * (roots[FAMILY_MESH] >= 0)];
 }
 
 void trees_bind(const job *j)
 {
-    static const char *const names[FAMILIES] = {"flat_tree", "round_tree", "mesh_tree"};
+    static const char *const names[FAMILIES] = {"flat_root", "round_root", "mesh_root"};
     gpu *g = j->gpu;
     const instance_tree *tree = &j->instance_tree;
     geometry_bind(j, j->request->output.samples);
     uniform_texture(g, "mesh_nodes", j->mesh_trees.nodes);
     uniform_texture(g, "instance_nodes", tree->nodes);
     uniform_texture(g, "tree_rows", tree->rows);
-    uniform_pair(g, "tree_orders", tree->orders, j->mesh_trees.orders);
+    uniform_texture(g, "mesh_roots", j->mesh_trees.roots);
     for (tree_family family = 0; family < FAMILIES; family++)
-        uniform_pair(g, names[family], tree->roots[family], tree->sizes[family]);
+        uniform_number(g, names[family], tree->roots[family]);
 }

@@ -4,15 +4,11 @@
 // flags and none of the `unwanted`, from both sides, as shadow maps and probes do.
 //
 // llvmpipe allows an invocation 65,535 iterations in all. An invocation may trace 32 rays.
-//
-// The loops test at their ends, since llvmpipe runs a body once more to leave from its start. But Mesa 22 goes on
-// overwriting what such a loop has made for a lane that has left, unless it is set on the way out. So each loop here has
-// two exits, and they give every result in different ways.
 #ifndef LIB_TREES
 #define LIB_TREES
 
 #include "lib/materials.glsl"
-#include "lib/trees_shapes.glsl"
+#include "lib/trees_nodes.glsl"
 
 // The sum of 1 for spheres and cylinders, 2 for meshes and 4 for an alpha that varies.
 #ifndef TREE_NEEDS
@@ -28,15 +24,12 @@ struct Crossing {
     vec2 weights;
 };
 
-uniform usamplerBuffer instance_nodes, mesh_nodes, tree_rows;
-uniform ivec2 flat_tree, round_tree, mesh_tree; // the root and the length of each family's tree
-uniform ivec2 tree_orders;                      // of those trees, and of each mesh's
+uniform usamplerBuffer instance_nodes, mesh_nodes, mesh_roots, tree_rows;
+uniform int flat_root, round_root, mesh_root; // of each family's tree
 
-const int TREE_FLAG_BITS = 4, TREE_ROW_STRIDE = 6;
+const int TREE_FLAG_BITS = 4, TREE_ROW_STRIDE = 4;
 const int FAMILY_FLAT = 0, FAMILY_ROUND = 1, FAMILY_MESH = 2;
 const uint ROW_SOLID = 1u, ROW_ROUGH = 2u, ROW_VARIED = 4u; // a solid is a box or a sphere
-
-const float BOX_SLACK = 1.000001; // rounding must not lose a box
 
 // A ray from a rough stand-in starts inside the full mesh, and leaves it within this many of the mesh's units.
 const float STAND_IN_GAP = 0.6;
@@ -59,43 +52,8 @@ struct Visit {
     float blind; // back faces count from here
     uint traits;
     float clearness;
-    ivec2 tree;
+    int mesh, first_triangle;
 };
-
-// The first node and the end of the copy of a tree that is sorted for a direction.
-ivec2 tree_range(ivec2 tree, int orders, vec3 direction)
-{
-    int octant = (direction.x < 0.0 ? 1 : 0) | (direction.y < 0.0 ? 2 : 0) | (direction.z < 0.0 ? 4 : 0);
-    int first = tree.x + (octant & (orders - 1)) * tree.y;
-    return ivec2(first, first + tree.y);
-}
-
-bool span_is_met(vec2 span, float reach)
-{
-    return max(span.x, 0.0) < min(span.y, reach) * BOX_SLACK;
-}
-
-// The next instance whose box the ray meets, or -1.
-int instance_next(Walk w, vec3 slowness, inout ivec2 range)
-{
-    int leaf;
-    for (;;) {
-        uvec4 low = texelFetch(instance_nodes, 2 * range.x), high = texelFetch(instance_nodes, 2 * range.x + 1);
-        vec2 span = slab_span((uintBitsToFloat(low.xyz) - w.origin) * slowness, (uintBitsToFloat(high.xyz) - w.origin) * slowness);
-        bool met = range.x < range.y && span_is_met(span, w.reach);
-        range.x += met ? 1 : int(low.w);
-        if (met && int(high.w) >= 0 && (high.w & w.tested) == w.wanted) {
-            leaf = int(high.w) >> TREE_FLAG_BITS;
-            break;
-        }
-        if (range.x >= range.y) {
-            leaf = -1;
-            range.x = range.y;
-            break;
-        }
-    }
-    return leaf;
-}
 
 Visit visit_begin(Walk w, int instance)
 {
@@ -106,7 +64,8 @@ Visit visit_begin(Walk w, int instance)
     mat3 inverted = mat3(x.xyz, y.xyz, z.xyz);
     vec3 origin = (w.origin - vec3(x.w, y.w, z.w)) * inverted, direction = w.direction * inverted;
     float blind = (rest.x & ROW_ROUGH) != 0u ? STAND_IN_GAP * inversesqrt(dot(direction, direction)) : 0.0;
-    return Visit(instance, origin, direction, instance < 0 ? 0.0 : w.reach, blind, rest.x, uintBitsToFloat(rest.y), ivec2(rest.zw));
+    return Visit(instance, origin, direction, instance < 0 ? 0.0 : w.reach, blind, rest.x, uintBitsToFloat(rest.y), int(rest.z),
+                 int(rest.w));
 }
 
 void walk_dim(inout Walk w, float clearness)
@@ -134,28 +93,6 @@ void shape_visit(inout Walk w, Visit v, int family, bool nearest)
         w.triangle = -1 - 2 * family - int(solid);
         w.place = v.origin + at.x * v.direction;
     }
-}
-
-// The next triangle whose box the ray meets, or -1. It crosses line n of the grid at start + n * pace.
-int triangle_next(vec3 start, vec3 pace, float reach, inout ivec2 range)
-{
-    int leaf;
-    for (;;) {
-        uvec4 node = texelFetch(mesh_nodes, range.x);
-        vec2 span = slab_span(start + vec3(ivec3(node.xyz & 0xffffu)) * pace, start + vec3(ivec3(node.xyz >> 16)) * pace);
-        bool met = range.x < range.y && span_is_met(span, reach);
-        range.x += met ? 1 : max(-int(node.w), 1);
-        if (met && int(node.w) >= 0) {
-            leaf = int(node.w);
-            break;
-        }
-        if (range.x >= range.y) {
-            leaf = -1;
-            range.x = range.y;
-            break;
-        }
-    }
-    return leaf;
 }
 
 // Takes an offset from a ray's origin to a space in which the ray is the z axis, and z is its t.
@@ -200,52 +137,75 @@ float crossing_alpha(Visit v, ivec3 vertices, vec3 blend)
 #endif
 }
 
-void mesh_visit(inout Walk w, Visit v, bool nearest)
+void triangles_visit(inout Walk w, Visit v, mat3 shear, ivec4 triangles, bool nearest)
 {
-    int row = max(v.instance, 0) * TREE_ROW_STRIDE;
-    uvec4 grid = texelFetch(tree_rows, row + 4);
-    vec3 slowness = slowness_of(v.direction), start = (uintBitsToFloat(grid.xyz) - v.origin) * slowness;
-    vec3 pace = uintBitsToFloat(texelFetch(tree_rows, row + 5).xyz) * slowness;
-    mat3 shear = ray_shear(v.direction);
-    ivec2 range = tree_range(v.instance < 0 ? ivec2(0) : v.tree, tree_orders.y, v.direction);
     for (;;) {
-        int triangle = triangle_next(start, pace, w.reach, range);
-        ivec3 vertices = ivec3(texelFetch(triangle_table, int(grid.w) + max(triangle, 0)).xyz);
+        ivec3 vertices = ivec3(texelFetch(triangle_table, v.first_triangle + max(triangles.x, 0)).xyz);
         vec3 blend;
         float at = triangle_crossing(v, shear, vertices, blend);
-        float alpha = triangle >= 0 && at < w.reach ? crossing_alpha(v, vertices, blend) : 0.0;
+        float alpha = triangles.x >= 0 && at < w.reach ? crossing_alpha(v, vertices, blend) : 0.0;
         if (!nearest) {
             walk_dim(w, 1.0 - alpha * (1.0 - v.clearness));
         } else if (alpha > 0.0) {
             w.reach = at;
             w.instance = v.instance;
-            w.triangle = triangle;
+            w.triangle = triangles.x;
             w.place = blend;
         }
         if (w.reach <= 0.0) {
             walk_stop(w);
             break;
         }
-        if (range.x >= range.y)
+        triangles = ivec4(triangles.yzw, -1);
+        if (triangles.x < 0)
             break;
     }
 }
 
-void family_walk(inout Walk w, ivec2 tree, int family, bool nearest)
+void mesh_visit(inout Walk w, Visit v, int depth, bool nearest)
 {
-    vec3 slowness = slowness_of(w.direction);
-    ivec2 range = tree_range(tree, tree_orders.x, w.direction);
+    Cursor c = cursor_begin(v.origin, v.direction, v.reach > 0.0 ? int(texelFetch(mesh_roots, v.mesh).x) : -1, depth);
+    mat3 shear = ray_shear(v.direction);
     for (;;) {
-        Visit v = visit_begin(w, instance_next(w, slowness, range));
+        triangles_visit(w, v, shear, cursor_leaves(c, mesh_nodes, w.reach, uvec2(0u)), nearest);
+        if (w.reach <= 0.0) {
+            walk_stop(w);
+            break;
+        }
+        if (c.node < 0)
+            break;
+    }
+}
+
+void instances_visit(inout Walk w, ivec4 leaves, int family, int depth, bool nearest)
+{
+    for (;;) {
+        Visit v = visit_begin(w, leaves.x >> TREE_FLAG_BITS);
         if (family == FAMILY_MESH)
-            mesh_visit(w, v, nearest);
+            mesh_visit(w, v, depth, nearest);
         else
             shape_visit(w, v, family, nearest);
         if (w.reach <= 0.0) {
             walk_stop(w);
             break;
         }
-        if (range.x >= range.y)
+        leaves = ivec4(leaves.yzw, -1);
+        if (leaves.x < 0)
+            break;
+    }
+}
+
+void family_walk(inout Walk w, int root, int family, bool nearest)
+{
+    Cursor c = cursor_begin(w.origin, w.direction, root, 0);
+    for (;;) {
+        ivec4 leaves = cursor_leaves(c, instance_nodes, w.reach, uvec2(w.tested, w.wanted));
+        instances_visit(w, leaves, family, c.depth, nearest);
+        if (w.reach <= 0.0) {
+            walk_stop(w);
+            break;
+        }
+        if (c.node < 0)
             break;
     }
 }
@@ -256,12 +216,12 @@ Walk trees_walk(vec3 origin, vec3 direction, float reach, uint wanted, uint unwa
     // A ray that is not a number would meet every box.
     bool sound = dot(abs(origin) + abs(direction), vec3(1.0)) < HUGE && direction != vec3(0.0);
     Walk w = Walk(origin, direction, sound ? min(reach, HUGE) : 0.0, wanted, wanted | unwanted, 1.0, -1, 0, vec3(0.0));
-    family_walk(w, flat_tree, FAMILY_FLAT, nearest);
+    family_walk(w, flat_root, FAMILY_FLAT, nearest);
 #if (TREE_NEEDS & 1) != 0
-    family_walk(w, round_tree, FAMILY_ROUND, nearest);
+    family_walk(w, round_root, FAMILY_ROUND, nearest);
 #endif
 #if (TREE_NEEDS & 2) != 0
-    family_walk(w, mesh_tree, FAMILY_MESH, nearest);
+    family_walk(w, mesh_root, FAMILY_MESH, nearest);
 #endif
     return w;
 }

@@ -13,17 +13,11 @@ vec3 slowness_of(vec3 direction)
     return 1.0 / mix(direction, vec3(1e-20), lessThan(abs(direction), vec3(1e-20)));
 }
 
-// Where a ray enters and leaves a box, from where it crosses the planes of two opposite corners.
-vec2 slab_span(vec3 a, vec3 b)
-{
-    vec3 later = max(a, b);
-    return vec2(greatest(min(a, b)), min(later.x, min(later.y, later.z)));
-}
-
+// Where a ray enters and leaves a box about the origin.
 vec2 box_span(vec3 origin, vec3 direction, vec3 half_size)
 {
-    vec3 slowness = slowness_of(direction);
-    return slab_span((-half_size - origin) * slowness, (half_size - origin) * slowness);
+    vec3 slowness = slowness_of(direction), middle = -origin * slowness, half_span = half_size * abs(slowness);
+    return vec2(greatest(middle - half_span), -greatest(-middle - half_span));
 }
 
 // Where a ray first crosses a box or a plane, and where next; HUGE for never. Planes overlap, so that walls meet.
