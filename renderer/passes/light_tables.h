@@ -17,7 +17,7 @@ typedef struct {
     light *all;
     size_t count;
     texture table;
-    bool any_box;
+    bool any_box, any_shadowed;
     light_grid grid;
 } light_list;
 

@@ -50,6 +50,7 @@ static void add_light(job *j, light_row *rows, light l, bool diffuse, bool specu
     *row = light_row_of(&l);
     row->rest.y = diffuse;
     row->rest.z = specular;
+    j->lights.any_shadowed |= l.shadows;
     j->lights.any_box |= l.type == LIGHT_BOX;
     j->lights.all[j->lights.count++] = l;
 }
@@ -89,9 +90,11 @@ void lights_bind(const job *j)
 static void use_lighting(const job *j, const surface_buffer *surfaces, bool for_picture, int frame, bool sliced)
 {
     gpu *g = j->gpu;
+    /* For a few lights, skipping the shadow maps does not repay compiling another program. */
+    bool culled = j->lights.grid.level_count > 0, unshadowed = culled && !j->lights.any_shadowed;
     program_use(g, "lighting", for_picture ? "PICTURE" : "", j->lights.count > j->world.light_count ? "SUNS" : "",
-                j->shadows.veiled ? "VEILS" : "", j->lights.any_box ? "BOXES" : "",
-                j->lights.grid.level_count ? "CULLED" : "", sliced ? "SLICED" : "", NULL);
+                j->shadows.veiled ? "VEILS" : "", j->lights.any_box ? "BOXES" : "", culled ? "CULLED" : "",
+                unshadowed ? "UNSHADOWED" : "", sliced ? "SLICED" : "", NULL);
     surface_buffer_bind(j, surfaces);
     lights_bind(j);
     uniform_texture(g, "shadow_table", j->shadows.table);

@@ -1,5 +1,5 @@
 #version 450
-// variants: PICTURE SUNS VEILS BOXES CULLED SLICED
+// variants: PICTURE SUNS VEILS BOXES CULLED SLICED UNSHADOWED
 // The direct light at each texel, stored for rays, and with PICTURE also as it leaves toward the eye. With SLICED, a
 // dispatch adds one slice of each texel's lights to the sums of those before.
 
@@ -28,9 +28,13 @@ Sums add_up(Surface s, vec3 view, inout LightWalk walk)
         Light light = light_at(i, s);
         bool sun = light.angular_radius > 0.0;
         vec3 open = light.irradiance * max(dot(s.normal, light.direction), 0.0);
-        vec3 arriving = open * light_visibility(light_row(i), light.direction, light.angular_radius, s);
-        if (luminance(arriving) * light.shares.y > sums.stored.share)
-            sums.stored = DirectLight(sums.stored.irradiance, light.direction, luminance(arriving) * light.shares.x, sun);
+        vec3 arriving = open;
+#ifndef UNSHADOWED
+        arriving *= light_visibility(light_row(i), light.direction, light.angular_radius, s);
+#endif
+        float strength = luminance(arriving) * light.shares.x * light.shares.y;
+        if (strength > sums.stored.share)
+            sums.stored = DirectLight(sums.stored.irradiance, light.direction, strength, sun);
         sums.stored.irradiance += arriving * light.shares.x;
         sums.unshadowed += luminance(open) * light.shares.x;
 #ifdef PICTURE

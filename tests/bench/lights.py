@@ -30,10 +30,10 @@ def lamps(count):
             "colors": random.uniform(0, 1, 3 * count).tolist(), "range": REACH * spacing, "intensity": spacing ** 2}
 
 
-def lighting_ms(daemon, count, repeats):
+def lighting_ms(daemon, count):
     request = direct_only(scene({"floor": floor(MATTE, SIDE)}, from_above(0.7 * SIDE), lights={"all": lamps(count)},
                                 size=(720, 720)))
-    passes = daemon.render(changed(request, {"/output/repeat": repeats}))["stats"]["passes"]
+    passes = daemon.render(changed(request, {"/output/repeat": 3}))["stats"]["passes"]
     return next(entry["min_ms"] for entry in passes if entry["name"] == "lighting")
 
 
@@ -55,10 +55,11 @@ def million(devices):
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--devices", default="software", help="as for glisk serve; default: software")
-    parser.add_argument("--repeats", type=int, default=9, help="frames to take the fastest of")
+    parser.add_argument("--rounds", type=int, default=6, help="turns of three frames each, of which the fastest counts")
     args = parser.parse_args()
     with bench.serving(args.devices) as daemon:
-        few, many = (lighting_ms(daemon, count, args.repeats) for count in (100, 10_000))
+        rounds = [[lighting_ms(daemon, count) for count in (100, 10_000)] for _ in range(args.rounds)]
+    few, many = np.min(rounds, 0)
     print(f"lighting: {few:.1f} ms for 100 lights, {many:.1f} ms for 10,000; ratio {many / few:.2f}", flush=True)
     seconds, front, worker = million(args.devices)
     print(f"a million lights: {seconds:.1f} s; peaks of {front:.0f} MiB in the daemon and {worker:.0f} in its worker")

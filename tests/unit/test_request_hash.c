@@ -9,7 +9,9 @@
     "'c': {" flags "'shape': 'cylinder'}, 'd': {" flags "'shape': 'torus'}, "                                          \
     "'e': {" flags "'shape': 'mesh', 'positions': [0,0,0, 1,0,0, 0,1,0]}}, "                                           \
     "'screens': {'a': {}}, "                                                                                           \
-    "'lights': {'a': {}, 'b': {'type': 'spot'}}, 'probes': {'a': {'position': [0,0,0], 'radius': 1}, "                 \
+    "'lights': {'a': {}, 'b': {'type': 'spot'}, 'c': {'type': 'box'}, 'd': {'type': 'points', 'positions': "           \
+    "[0,0,0]}}, "                                                                                                      \
+    "'probes': {'a': {'position': [0,0,0], 'radius': 1}, "                                                             \
     "'b': {'min': [-9,-9,-9], 'max': [9,9,9], 'trace_min': [-9,-9,-9], 'trace_max': [9,9,9]}}}}"
 
 /* A model's rows always count as dynamic. */
