@@ -46,12 +46,12 @@ static const wide_tree *mesh_tree(const job *j, const mesh *shape)
 static texture trees_upload(gpu *g, const wide_tree *const *trees, size_t count, int32_t *roots)
 {
     size_t used = 0;
-    for (size_t i = 0; i < count && gpu_ok(g); i++) {
+    for (size_t i = 0; i < count && gpu_ok(g) && trees[i]; i++) {
         roots[i] = trees[i]->count ? (int32_t)used : -1;
         used += trees[i]->count;
     }
     texture table = texture_create_table(g, GL_RGBA32UI, TEXELS(wide_node) * used, NULL);
-    for (size_t i = 0; i < count && gpu_ok(g); i++)
+    for (size_t i = 0; i < count && gpu_ok(g) && trees[i]; i++)
         texture_fill_table(g, table, TEXELS(wide_node) * roots[i], TEXELS(wide_node) * trees[i]->count,
                            trees[i]->nodes);
     return table;
@@ -201,9 +201,10 @@ void instance_tree_build(job *j)
 const char *trees_macro(const job *j)
 {
     static const char *const macros[] = {"", "TREE_NEEDS 1", "TREE_NEEDS 2", "TREE_NEEDS 3"};
+    static const char *const without_flats[] = {"", "TREE_NEEDS 9", "TREE_NEEDS 10", "TREE_NEEDS 11"};
     const int32_t *roots = j->instance_tree.roots;
-    return j->instance_tree.varied ? "TREE_NEEDS 7"
-                                   : macros[(roots[FAMILY_ROUND] >= 0) + 2 * (roots[FAMILY_MESH] >= 0)];
+    int needs = (roots[FAMILY_ROUND] >= 0) + 2 * (roots[FAMILY_MESH] >= 0);
+    return j->instance_tree.varied ? "TREE_NEEDS 7" : roots[FAMILY_FLAT] >= 0 ? macros[needs] : without_flats[needs];
 }
 
 void trees_bind(const job *j)

@@ -3,14 +3,15 @@
 // A ray is origin + t * direction for t above 0 and below its reach. It sees the instances that have all of the `wanted`
 // flags and none of the `unwanted`, from both sides, as shadow maps and probes do.
 //
-// llvmpipe allows an invocation 65,535 iterations in all. An invocation may trace 32 rays.
+// llvmpipe allows an invocation 65,535 iterations in all. A ray takes 10 to 20 among a few shapes, 60 in a million
+// triangles and 120 in a crowd of thousands, so an invocation may safely trace 100 rays.
 #ifndef LIB_TREES
 #define LIB_TREES
 
 #include "lib/materials.glsl"
 #include "lib/trees_nodes.glsl"
 
-// The sum of 1 for spheres and cylinders, 2 for meshes and 4 for an alpha that varies.
+// The sum of 1 for spheres and cylinders, 2 for meshes, 4 for an alpha that varies and 8 for no planes or boxes.
 #ifndef TREE_NEEDS
 #define TREE_NEEDS 0
 #endif
@@ -216,7 +217,9 @@ Walk trees_walk(vec3 origin, vec3 direction, float reach, uint wanted, uint unwa
     // A ray that is not a number would meet every box.
     bool sound = dot(abs(origin) + abs(direction), vec3(1.0)) < HUGE && direction != vec3(0.0);
     Walk w = Walk(origin, direction, sound ? min(reach, HUGE) : 0.0, wanted, wanted | unwanted, 1.0, -1, 0, vec3(0.0));
+#if (TREE_NEEDS & 8) == 0
     family_walk(w, flat_root, FAMILY_FLAT, nearest);
+#endif
 #if (TREE_NEEDS & 1) != 0
     family_walk(w, round_root, FAMILY_ROUND, nearest);
 #endif
@@ -232,8 +235,10 @@ Crossing trees_nearest(vec3 origin, vec3 direction, float reach, uint wanted, ui
     Walk w = trees_walk(origin, direction, reach, wanted, unwanted, true);
     Crossing c = Crossing(w.instance < 0 ? HUGE : w.reach, max(w.instance, 0), w.triangle, w.place.yz);
     int shape = -1 - w.triangle;
+#if (TREE_NEEDS & 8) == 0
     if (shape >> 1 == FAMILY_FLAT)
         c.triangle = flat_triangle(w.place, (shape & 1) != 0, c.weights);
+#endif
 #if (TREE_NEEDS & 1) != 0
     if (shape >> 1 == FAMILY_ROUND)
         c.triangle = round_triangle(w.place, (shape & 1) != 0, c.weights);

@@ -118,8 +118,9 @@ int round_triangle(vec3 p, bool sphere, out vec2 weights)
 
     // The two points of the outline, as radius and height. A cylinder's rings are its side, top and bottom.
     int ring = clamp(int(atan(radius, p.y) / LATHE_STEP), 0, SPHERE_RINGS - 1);
-    vec2 angles = vec2(ring, ring + 1) * LATHE_STEP;
-    vec2 radii = vec2(sin(angles.x), ring == SPHERE_RINGS - 1 ? 0.0 : sin(angles.y)), heights = cos(angles);
+    vec2 upper = vec2(sin(float(ring) * LATHE_STEP), cos(float(ring) * LATHE_STEP));
+    vec2 lower = upper * cos(LATHE_STEP) + vec2(upper.y, -upper.x) * sin(LATHE_STEP);
+    vec2 radii = vec2(ring == 0 ? 0.0 : upper.x, ring == SPHERE_RINGS - 1 ? 0.0 : lower.x), heights = vec2(upper.y, lower.y);
     int first = max(2 * ring - 1, 0) * LATHE_SEGMENTS;
     if (!sphere) {
         ring = radius > 2.0 * abs(p.y) ? 0 : p.y > 0.0 ? 1 : 2;

@@ -283,6 +283,68 @@ static void a_blended_surface_dims_a_ray_at_each_crossing(void **state)
     }
 }
 
+/* The map has two texels, of which the right one is clear. */
+static void a_ray_passes_where_a_mask_is_clear(void **state)
+{
+    (void)state;
+    static const char text[] =
+        "{\"scene\": {\"objects\": {\"leaf\": {\"shape\": \"plane\", \"size\": [2, 2], \"material\": \"cut\"}},"
+        "\"materials\": {\"cut\": {\"alpha_mode\": \"mask\", \"base_color_map\": \"data:image/png;base64,"
+        "iVBORw0KGgoAAAANSUhEUgAAAAIAAAABCAYAAAD0In+KAAAAEUlEQVR42mP8////fwYGBkYAGfkD/wus0qwAAAAASUVORK5CYII=\"}}}}";
+    glisk_error error;
+    glisk_request *request = glisk_request_parse(text, sizeof text - 1, &limits, &error);
+    assert_non_null(request);
+    asset_source *assets = asset_source_create(NULL, NULL, false, &limits, &error);
+    job j = job_begin(request, assets);
+    rain_rays();
+    trace(&j, 0, 0);
+    for (int i = 0; i < RAYS; i++) {
+        float x = rays[i].origin.x;
+        if (fabsf(x) > 0.01F && fabsf(x) < 0.99F) {
+            assert_near(answers[i].clearness, x > 0, 0);
+            assert_near(answers[i].at, x > 0 ? 1e30F : 2, 1e-5);
+        }
+    }
+    job_end(&j);
+    asset_source_destroy(&assets);
+    glisk_request_destroy(&request);
+}
+
+static void a_stand_in_is_not_shadowed_by_its_full_mesh(void **state)
+{
+    (void)state;
+    enum { COUNT = 300 };
+    static object_spec objects[COUNT];
+    uint64_t dice = 4;
+    for (int i = 0; i < COUNT; i++)
+        objects[i] = object_at("a", SHAPE_SPHERE, 4 * i, 0, 0);
+    glisk_request request = request_with(objects, COUNT);
+    job j = job_begin(&request, NULL);
+    assert_true(j.placed.static_crowd);
+    const instance *placed = &j.world.instances[COUNT / 2];
+    const mesh *m = j.world.meshes;
+    for (size_t i = 0; i < RAYS; i++) {
+        const uint32_t *at = &m->indices[3 * (m->triangle_count + i % m->rough_count)];
+        vec3s point = glms_vec3_lerp(m->vertices[at[0]].position, m->vertices[at[2]].position, 0.5F);
+        rays[i] = ray_of(dvec3_widen(glms_mat4_mulv3(placed->transform, glms_vec3_scale(point, 1.0001F), 1)),
+                         dice_bounce(&dice, dvec3_unit(dvec3_widen(point))), 1);
+    }
+    trace(&j, 0, 0);
+    assert_near(mean_clearness(), 1, 0);
+    job_end(&j);
+}
+
+static void an_empty_scene_stops_nothing(void **state)
+{
+    (void)state;
+    glisk_request request = request_with(NULL, 0);
+    job j = job_begin(&request, NULL);
+    rain_rays();
+    trace(&j, 0, 0);
+    assert_near(mean_clearness(), 1, 0);
+    job_end(&j);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -290,6 +352,9 @@ int main(void)
         cmocka_unit_test(no_ray_leaves_a_solid_by_a_corner_or_an_edge),
         cmocka_unit_test(a_flattened_shape_keeps_its_shadow_and_a_line_has_none),
         cmocka_unit_test(a_blended_surface_dims_a_ray_at_each_crossing),
+        cmocka_unit_test(a_ray_passes_where_a_mask_is_clear),
+        cmocka_unit_test(a_stand_in_is_not_shadowed_by_its_full_mesh),
+        cmocka_unit_test(an_empty_scene_stops_nothing),
     };
     return cmocka_run_group_tests(tests, open_device, close_device);
 }
