@@ -44,7 +44,7 @@ void rays_bind(const job *j, const ray_batch *rays)
     uniform_number(g, "ray_mirror", rays->mirror);
     uniform_number(g, "ray_seed", rays->seed);
     uniform_number(g, "ray_index", rays->index);
-    uniform_number(g, "ray_index_bits", ceil(log2(rays->count)));
+
     uniform_number(g, "ray_count", rays->count);
     uniform_number(g, "mirror_rays", !rays->diffuse && ssr->enabled && ssr->rough == ROUGH_BLUR);
     uniform_number(g, "ray_fresnel", !ssr->enabled || ssr->fresnel);

@@ -67,8 +67,8 @@ void screens_use_image(const job *j, glisk_image_kind kind, const surface_buffer
                       .seed = output->seed,
                       .count = IMAGE_RAYS_PER_SAMPLE * output->samples};
     gathered_light light = gathered_light_create(j, centres->width, centres->height);
-    texture sum_light = texture_create_zeroed(g, GL_RGBA32F, centres->width, centres->height);
-    texture sum_weight = texture_create_zeroed(g, GL_RGBA32F, centres->width, centres->height);
+    texture mean_lobe = texture_create_zeroed(g, GL_RGBA32F, centres->width, centres->height);
+
     bool lit = j->world.screen_count > 0 && kind <= GLISK_IMAGE_SCREEN_DIFFUSE;
     if (lit) {
         gathered_light_place(g, &light, centres);
@@ -77,15 +77,14 @@ void screens_use_image(const job *j, glisk_image_kind kind, const surface_buffer
     for (; lit && kind == GLISK_IMAGE_SCREEN_SPECULAR && rays.index < rays.count && gpu_ok(g); rays.index++) {
         use_with_rays(j, "screen_specular", "IMAGE", &rays);
         uniform_number(g, "mirror_rays", false);
-        uniform_texture(g, "out_light", sum_light);
-        uniform_texture(g, "sum_weight", sum_weight);
+        uniform_texture(g, "out_light", mean_lobe);
+
         blocks_dispatch(g, &rays.blocks);
         gpu_wait(g);
     }
     program_use(g, "screen_image", NULL);
     rays_bind(j, &rays);
     uniform_number(g, "kind", kind);
-    uniform_texture(g, "mean_screens", lit ? light.screens : sum_light);
-    uniform_texture(g, "sum_light", sum_light);
-    uniform_texture(g, "sum_weight", sum_weight);
+    uniform_texture(g, "mean_screens", lit ? light.screens : mean_lobe);
+    uniform_texture(g, "mean_lobe", mean_lobe);
 }

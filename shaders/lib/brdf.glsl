@@ -55,10 +55,15 @@ vec3 multiple_scattering(vec3 f0, vec2 split)
     return (f0 * split.x + split.y) * mean_fresnel * lost / (1.0 - mean_fresnel * lost);
 }
 
+vec2 brdf_split(float n_v, float roughness)
+{
+    vec2 at = vec2(sqrt(saturate(n_v)), roughness) * (BRDF_TABLE_SIDE - 1.0) + 0.5;
+    return textureLod(brdf_table, at / BRDF_TABLE_SIDE, 0.0).xy;
+}
+
 Albedo material_albedo(Material material, float n_v)
 {
-    vec2 at = vec2(sqrt(saturate(n_v)), material.roughness) * (BRDF_TABLE_SIDE - 1.0) + 0.5;
-    vec2 split = textureLod(brdf_table, at / BRDF_TABLE_SIDE, 0.0).xy;
+    vec2 split = brdf_split(n_v, material.roughness);
     // Multiple scattering is not linear in F0, so metal and dielectric are evaluated apart.
     vec3 dielectric = multiple_scattering(material.f0, split) * material.f90;
     vec3 left = max(1.0 - (material.f0 * split.x + material.f90 * split.y) - dielectric, 0.0);

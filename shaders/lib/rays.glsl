@@ -7,7 +7,7 @@
 #include "lib/sampling.glsl"
 
 uniform uint ray_seed, ray_index;
-uniform uint ray_index_bits; // enough for all the rays of one pixel
+
 uniform float ray_count;
 uniform bool mirror_rays; // rough surfaces send mirror rays too, and a blur follows
 uniform bool ray_fresnel;
@@ -29,7 +29,7 @@ struct Ray {
 // cancels most of the noise. `period` is the side of the tile that repeats.
 vec2 pixel_random(ivec2 pixel, int period, uint dimension)
 {
-    return sobol(z_order(pixel & (period - 1)) << ray_index_bits | ray_index, hash(ray_seed) + dimension * 3u);
+    return sobol(z_order(pixel & (period - 1)) * uint(ray_count) + ray_index, hash(ray_seed) + dimension * 3u);
 }
 
 // Keeps a direction about a smooth normal from entering the triangle.
@@ -54,14 +54,14 @@ Lobe lobe_of(Surface s, vec3 view)
 {
     mat3 axes = axes_about(s.normal);
     vec3 v = view * axes;
-    return Lobe(axes, vec3(v.xy, max(v.z, 1e-4)), max(square(s.material.roughness), 1e-6), luminance(material_f0(s.material)));
+    return Lobe(axes, vec3(v.xy, max(v.z, 1e-4)), max(square(s.material.roughness), 1e-6), luminance(material_f0(s.material)) + 1e-3);
 }
 
 // The ray that a microfacet of normal `h` sends.
 Ray lobe_ray(Lobe lobe, Surface s, vec3 h)
 {
     vec3 v = lobe.view, l = reflect(-v, h);
-    float fresnel = mix(lobe.f0 + 1e-3, 1.0, schlick_weight(dot(v, h)));
+    float fresnel = mix(lobe.f0, 1.0, schlick_weight(dot(v, h)));
     float density = ggx_distribution(dot(h.xy, h.xy), lobe.alpha) / (2.0 * (v.z + smith_term(v.z, lobe.alpha)));
     // The filter pools the rays of a few pixels.
     float solid_angle = mirror_rays ? 2.0 / density : 1.0 / (density * ray_count * 8.0);

@@ -16,7 +16,7 @@ uniform bool baking;
 
 vec3 ray_light(Surface s, ivec2 pixel, uint index)
 {
-    uint number = z_order(pixel & 3) << ray_index_bits | index;
+    uint number = z_order(pixel & 3) * uint(ray_count) + index;
     vec2 random = sobol(number, hash(ray_seed) + 21u);
     vec3 origin = ray_origin(s);
     Shortlist list = shortlist_begin(sobol(number, hash(ray_seed) + 24u).x);

@@ -12,7 +12,7 @@ const int SCREEN_SPECULAR = 9, SCREEN_DIFFUSE = 10, EMITTER_UV = 11;
 uniform int kind, tonemap_kind;
 uniform bool linear;
 uniform float gain;
-uniform sampler2D mean_screens, sum_light, sum_weight;
+uniform sampler2D mean_screens, mean_lobe;
 uniform writeonly image2D out_image;
 
 vec4 light_of(Surface s, ivec2 pixel)
@@ -21,7 +21,7 @@ vec4 light_of(Surface s, ivec2 pixel)
     vec3 ambient = texelFetch(mean_screens, pixel, 0).rgb * s.occlusion;
     if (kind == SCREEN_DIFFUSE)
         return vec4(albedo.diffuse * ambient * s.screen_strengths.y, 1.0);
-    vec4 lobe = texelFetch(sum_light, pixel, 0) / max(texelFetch(sum_weight, pixel, 0).x, TINY);
+    vec4 lobe = texelFetch(mean_lobe, pixel, 0);
     Split split = split_albedo(s, toward_eye(s.position));
     return vec4(split.traced * lobe.rgb + split.ambient * ambient * s.screen_strengths.x, saturate(lobe.a));
 }

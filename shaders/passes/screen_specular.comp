@@ -1,7 +1,7 @@
 #version 450
 // variants: IMAGE
-// What the screens add to each pixel's reflection ray. The ray itself may meet one, and another is aimed at each; the
-// two kinds share the light by the balance heuristic (Veach 1997). With IMAGE, the sums of `screen_specular` instead.
+// What the screens add to each pixel's reflection ray. A ray from the lobe may meet one, and another is aimed at each;
+// the two kinds share the light by the balance heuristic (Veach 1997). With IMAGE, the mean for `screen_specular`.
 
 #include "lib/trees.glsl"
 #include "lib/blocks.glsl"
@@ -9,11 +9,10 @@
 #include "lib/screen_sampling.glsl"
 
 layout(rgba32f) uniform image2D out_light;
-#ifdef IMAGE
-layout(rgba32f) uniform image2D sum_weight;
-#else
 uniform bool after_emitters; // their aimed rays have filled `out_light`
-#endif
+
+// A screen is far brighter than what else a lobe sees, so it gets more rays.
+const uint ROUNDS = 3u;
 
 void offer(inout Shortlist list, Screen screen, ScreenSample point, float area, float weight)
 {
@@ -33,21 +32,12 @@ float blur_area(Surface s, Ray ray, ScreenSample point)
     return min(ray.solid_angle * slant, point.area / (8.0 * ray_count)) + square(s.footprint) / ray_count;
 }
 
-void main()
+vec4 round_light(Surface s, Lobe lobe, uint number, bool sends)
 {
-    ivec2 pixel;
-    if (!grid_pixel(pixel))
-        return;
-    Surface s = surface_at(pixel);
-    Lobe lobe = lobe_of(s, toward_eye(s.position));
-    Ray ray = ray_reflected(s, toward_eye(s.position), ray_random(pixel, 0u));
-#ifdef IMAGE
-    bool sends = s.footprint > 0.0;
-#else
-    bool sends = sends_ray(s);
-#endif
-    vec2 random = ray_random(pixel, 7u);
-    Shortlist list = shortlist_begin(ray_random(pixel, 8u).x);
+    uint seed = hash(ray_seed) + 21u;
+    Ray ray = ray_reflected(s, toward_eye(s.position), sobol(number, seed));
+    vec2 random = sobol(number, seed + 3u);
+    Shortlist list = shortlist_begin(sobol(number, seed + 6u).x);
     ScreenCrossing crossing = screens_cross(ray.origin, ray.direction);
     for (int i = sends ? screen_count : -1; i >= int(mirror_rays) * screen_count; i--) {
         bool drawn = i == screen_count;
@@ -60,11 +50,31 @@ void main()
         offer(list, screen, point, blur_area(s, twin, point), counts ? twin.weight * odds / (1.0 + odds) : 0.0);
     }
     vec3 clearness = trees_clearness(ray.origin, list.direction, list.reach, TREE_IN_REFLECTIONS, 0u);
-    vec4 light = list.carried * list.total * vec4(clearness, luminance(clearness)) * s.screen_strengths.x;
+    return list.carried * list.total * vec4(clearness, luminance(clearness));
+}
+
+void main()
+{
+    ivec2 pixel;
+    if (!grid_pixel(pixel))
+        return;
+    Surface s = surface_at(pixel);
+    Lobe lobe = lobe_of(s, toward_eye(s.position));
 #ifdef IMAGE
-    imageStore(out_light, pixel, imageLoad(out_light, pixel) + light);
-    imageStore(sum_weight, pixel, imageLoad(sum_weight, pixel) + max(ray.weight, 1e-5));
+    bool sends = s.footprint > 0.0;
 #else
-    imageStore(out_light, pixel, after_emitters ? imageLoad(out_light, pixel) + light : light);
+    bool sends = sends_ray(s);
+#endif
+    uint first = (z_order(pixel & 63) * uint(ray_count) + ray_index) * ROUNDS;
+    vec4 light = vec4(0.0);
+    for (uint number = first; number < first + (sends ? ROUNDS : 0u); number++)
+        light += round_light(s, lobe, number, sends) * (s.screen_strengths.x / float(ROUNDS));
+
+    float weight = max(pixel_ray(s, pixel).weight, 1e-5);
+    light /= mirror_rays ? weight : dot(brdf_split(lobe.view.z, s.material.roughness), vec2(lobe.f0, 1.0));
+#ifdef IMAGE
+    imageStore(out_light, pixel, imageLoad(out_light, pixel) + light / ray_count);
+#else
+    imageStore(out_light, pixel, after_emitters ? imageLoad(out_light, pixel) + light * weight : light * weight);
 #endif
 }
