@@ -2,6 +2,7 @@
 #include "assets/video_track.h"
 
 #include <libavformat/avformat.h>
+#include <libavutil/intreadwrite.h>
 
 #include "base/list.h"
 
@@ -82,19 +83,36 @@ static int64_t element_size(cursor *file)
     return (size & mask) == mask ? 0 : (int64_t)(size & mask);
 }
 
-/* libavformat plays what there is of such a file, which would loop too early. */
-static bool is_cut_short(const decoding *d, AVStream *stream)
+static bool segment_overruns(cursor file)
 {
-    cursor file = {d->bytes, (int64_t)d->size, 0};
-    if (is_matroska(d->bytes, d->size)) {
-        int64_t header = element_size(&file);
-        file.at += header;
-        int64_t segment = element_size(&file);
-        return segment > file.size - file.at;
+    int64_t header = element_size(&file);
+    file.at += header;
+    int64_t segment = element_size(&file);
+    return segment > file.size - file.at;
+}
+
+/* Only the boxes that hold the video count, since some cameras append data of their own. */
+static bool box_overruns(cursor file)
+{
+    while (file.size - file.at >= 8) {
+        const uint8_t *box = file.bytes + file.at;
+        uint64_t left = (uint64_t)(file.size - file.at), size = AV_RB32(box);
+        if (size == 1 && left >= 16)
+            size = AV_RB64(box + 8);
+        if (size > left)
+            return memcmp(box + 4, "moov", 4) == 0 || memcmp(box + 4, "moof", 4) == 0 || memcmp(box + 4, "mdat", 4) == 0;
+        if (size < 8)
+            break;
+        file.at += (int64_t)size;
     }
+    return false;
+}
+
+static bool sample_overruns(AVStream *stream, size_t file_size)
+{
     for (int i = 0; i < avformat_index_get_entries_count(stream); i++) {
         const AVIndexEntry *sample = avformat_index_get_entry(stream, i);
-        if (sample->pos > file.size - sample->size)
+        if (sample->pos > (int64_t)file_size - sample->size)
             return true;
     }
     return false;
@@ -183,7 +201,7 @@ static bool read_stream(decoding *d, AVFormatContext *format, video_track *track
         return decoding_refuse(d, "has no video track");
     if (!check_codec(d, stream->codecpar))
         return false;
-    if (is_cut_short(d, stream))
+    if (sample_overruns(stream, d->size))
         return decoding_cut_short(d);
     track->codec = avcodec_parameters_alloc();
     if (!track->codec || avcodec_parameters_copy(track->codec, stream->codecpar) < 0)
@@ -217,6 +235,9 @@ bool video_track_read(decoding *d, video_track *track)
     *track = (video_track){0};
     av_log_set_level(AV_LOG_QUIET);
     cursor file = {d->bytes, (int64_t)d->size, 0};
+    /* libavformat would play what there is of such a file, and it would loop too early. */
+    if (is_matroska(d->bytes, d->size) ? segment_overruns(file) : box_overruns(file))
+        return decoding_cut_short(d);
     uint8_t *buffer = av_malloc(BUFFER_BYTES);
     AVIOContext *io = buffer ? avio_alloc_context(buffer, BUFFER_BYTES, 0, &file, read_bytes, NULL, seek_bytes) : NULL;
     bool done = io ? read_container(d, io, track) : decoding_out_of_memory(d);

@@ -12,6 +12,7 @@ from support import optics
 from support.image_files import encode_png16, save
 from support.models import Model
 from support.scenes import ball, box, changed, floor, library_map, panel, scene, send
+from support.videos import VP9, grey_frame, save_video
 
 SKIES = ["first.hdr", "second.hdr"]
 PAINT = {"base_color": [0.8, 0.5, 0.3], "roughness": 0.4, "metallic": 0.3, "emissive": [0.1, 0.2, 0.1]}
@@ -48,7 +49,9 @@ ROUND = changed(scene(
      "post": {"shape": "cylinder", "radius": 0.4, "height": 2, "position": [0.2, 1, -0.5]},
      "ring": {"shape": "torus", "radius": 0.6, "tube_radius": 0.25, "position": [1.5, 0.4, 0]}},
     {"frame": ["post"], "azimuth": 10, "elevation": 25, "margin": 0.8},
-    lights={"sun": {"type": "directional", "direction": [0.4, -1, -0.5], "intensity": 2}},
+    lights={"sun": {"type": "directional", "direction": [0.4, -1, -0.5], "intensity": 2},
+            "beam": {"type": "box", "position": [0, 3, 0.5], "size": [2, 2, 5]},
+            "sparks": {"type": "points", "positions": [0.5, 1, 1.5, -1, 2, 1], "colors": [1, 0.5, 0, 0, 0.5, 1]}},
     probes={"box": {"min": [-2.5, -0.1, -2], "max": [0, 2, 3], "trace_min": [-3, -0.2, -3], "trace_max": [3, 3, 3]},
             "ball": {"position": [1.5, 1.2, 1], "radius": 1.6}},
     sky={"color": [0.2, 0.3, 0.5], "bake_from": [0.5, 2, 2]}, size=(32, 24),
@@ -72,11 +75,26 @@ FILES = changed(scene(
 # Apart, since its many triangles would slow every other field.
 RAISED = changed(FILES, {"/scene/materials/tile": RELIEF, "/scene/objects/model/materials/#0": RELIEF})
 
+SCREEN = {"position": [-0.8, 0.7, -1], "rotation": [0, 15, 0], "width": 2, "aspect": 2, "source": "first.webm",
+          "intensity": 2, "diffuse_model": "area"}
+MASKED = {**SCREEN, "position": [1.2, 0.6, -1], "diffuse_model": "emitter_uv", "emitter_samples": 4,
+          "attenuation": {"map": "first.png", "u_start": 0.2, "u_end": 0.8, "v_start": 0.1, "v_end": 0.9}}
+CINEMA = changed(scene(
+    {"floor": floor({"roughness": 0.3, "screen_specular": 1, "screen_diffuse": 1}, 6),
+     "ball": ball(POLISHED, [-1, 0.5, 1], 0.5),
+     "model": {"shape": "model", "asset": "first.glb", "position": [0.8, 0.3, 0.5], "rotation": [-90, 0, 0],
+               "materials": {"#0": {"roughness": 0.4, "metallic": 0.3, "screen_specular": 1, "screen_diffuse": 1}}}},
+    {"position": [0.2, 2, 4], "target": [0, 0.3, 0]}, size=(32, 24),
+    probes={"hall": {"position": [0, 1, 1], "radius": 6}}),
+    {"/scene/screens": {"area": SCREEN, "masked": MASKED}, "/scene/time": 0.5, "/output/format": "exr",
+     "/shading_environment/probes": {"auto": False, "bounces": 1, "resolution": 16}})
+
 # Values that cannot be worked out from a field's type.
 SPECIAL = {"map": [SKIES[1]], "material": ["floor", "ball"], "frame": [["ring"]], "indices": [[0, 1, 3]],
            "uvs": [[0, 0, 1, 0, 1, 1, 0, 1]], "images": [["color", "reflection"]], "$schema": ["schema.json"],
            "diffuse_map": [SKIES[1]], "specular_map": [SKIES[1]], "asset": ["second.glb", "second.json"],
-           "animation": ["#1"], "name": ["#1"], **dict.fromkeys([*MAPS, "displacement_map"], ["second.png"])}
+           "source": ["second.webm"], "animation": ["#1"], "name": ["#1"],
+           **dict.fromkeys([*MAPS, "displacement_map"], ["second.png"])}
 # Fields that allow one value only.
 FIXED = {"/output/renderer", "/scene/materials/*/version", "/scene/objects/*/materials/*/version"}
 
@@ -102,6 +120,8 @@ def save_files(daemon):
         save(daemon, f"{name}.png", encode_png16([0.5, 0.5, 0.8] + 0.4 * slope * optics.map_directions(8, 4)))
         save(daemon, f"{name}.json", json.dumps({"version": 1, "roughness": 0.5 + slope}).encode())
         save(daemon, f"{name}.glb", model_file(slope))
+        ramp = np.tile(np.linspace(0.5 - slope, 0.5 + slope, 16), (8, 1))
+        save_video(daemon, f"{name}.webm", [grey_frame(ramp * gain) for gain in (0.4, 0.7, 1)], VP9, rate="5")
 
 
 def branches(schema, root):
@@ -174,7 +194,7 @@ def check(daemon, base, pointer, forms):
 
 def check_field(daemon, pattern, forms):
     """Yields what is wrong with one field."""
-    places = [(base, pointer) for base in (BOXES, ROUND, FILES, RAISED) for pointer in pointers(pattern, base)]
+    places = [(base, pointer) for base in (BOXES, ROUND, FILES, RAISED, CINEMA) for pointer in pointers(pattern, base)]
     spelled = [(base, pointer) for base, pointer in places if lookup(base, pointer) is not None]
     spelled = [(base, pointer) for base, pointer in spelled if base is spelled[0][0]]
     outcomes = []
@@ -189,6 +209,11 @@ def check_field(daemon, pattern, forms):
         yield f"{pattern}: no other value was accepted; add one to SPECIAL"
     elif spelled and not any(outcomes):
         yield f"{pattern}: changing it changed nothing, so the test cannot tell"
+
+
+def test_a_new_frame_gives_the_same_bytes_cached_as_uncached(daemon):
+    save_files(daemon)
+    assert check(daemon, CINEMA, "/scene/time", []) == (True, True)
 
 
 def test_any_change_gives_the_same_bytes_cached_as_uncached(daemon):
