@@ -74,7 +74,7 @@ bool video_track_time(decoding *d, video_track *track)
         return decoding_out_of_memory(d);
     list_frames(track);
     if (track->frame_count == 0 || track->tick.num <= 0 || track->tick.den <= 0)
-        return decoding_refuse(d, "is a video without frames");
+        return decoding_refuse(d, "is an empty or damaged video: no frame can be shown");
     qsort(track->frames, track->frame_count, sizeof *track->frames, by_start);
     double first = track->frames[0].start, tick = av_q2d(track->tick);
     for (size_t i = 0; i < track->frame_count; i++)

@@ -100,7 +100,8 @@ static bool box_overruns(cursor file)
         if (size == 1 && left >= 16)
             size = AV_RB64(box + 8);
         if (size > left)
-            return memcmp(box + 4, "moov", 4) == 0 || memcmp(box + 4, "moof", 4) == 0 || memcmp(box + 4, "mdat", 4) == 0;
+            return memcmp(box + 4, "moov", 4) == 0 || memcmp(box + 4, "moof", 4) == 0 ||
+                   memcmp(box + 4, "mdat", 4) == 0;
         if (size < 8)
             break;
         file.at += (int64_t)size;

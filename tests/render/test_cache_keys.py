@@ -77,7 +77,7 @@ RAISED = changed(FILES, {"/scene/materials/tile": RELIEF, "/scene/objects/model/
 
 SCREEN = {"position": [-0.8, 0.7, -1], "rotation": [0, 15, 0], "width": 2, "aspect": 2, "source": "first.webm",
           "intensity": 2, "diffuse_model": "area"}
-MASKED = {**SCREEN, "position": [1.2, 0.6, -1], "diffuse_model": "emitter_uv", "emitter_samples": 4,
+MASKED = {"position": [0.5, 1.1, -2], "diffuse_model": "emitter_uv", "emitter_samples": 4,
           "attenuation": {"map": "first.png", "u_start": 0.2, "u_end": 0.8, "v_start": 0.1, "v_end": 0.9}}
 CINEMA = changed(scene(
     {"floor": floor({"roughness": 0.3, "screen_specular": 1, "screen_diffuse": 1}, 6),
