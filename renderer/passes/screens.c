@@ -3,7 +3,10 @@
 #include "passes/frames.h"
 #include "passes/trees.h"
 
-enum { RAYS_AT_ONCE = 4, IMAGE_RAYS_PER_SAMPLE = 4, FILTER_ROUNDS = 2 };
+enum { RAYS_AT_ONCE = 24, IMAGE_RAYS_PER_SAMPLE = 4, FILTER_ROUNDS = 2 };
+
+/* In a small picture the filter would reach across real changes in the light, so more rays take its place. */
+enum { FEW_POINTS = 160 * 160, UNFILTERED_RAYS = 8 };
 
 static bool any_uses(const scene *world, diffuse_model_kind model)
 {
@@ -20,22 +23,30 @@ static void use_with_rays(const job *j, const char *program, const char *macro, 
     trees_bind(j);
 }
 
+static void gather_area_light(const job *j, ray_batch rays, const gathered_light *light)
+{
+    gpu *g = j->gpu;
+    bool filtered = rays.baking || rays.blocks.width * rays.blocks.height > FEW_POINTS;
+    rays.count *= filtered ? 1 : UNFILTERED_RAYS;
+    for (; rays.index < rays.count && gpu_ok(g); rays.index += RAYS_AT_ONCE) {
+        use_with_rays(j, "screen_diffuse", "", &rays);
+        gathered_light_bind(g, light);
+        uniform_number(g, "rays_now", fmin(rays.count - rays.index, RAYS_AT_ONCE));
+        uniform_number(g, "baking", rays.baking);
+        blocks_dispatch(g, &rays.blocks);
+        gpu_wait(g);
+    }
+    if (filtered)
+        diffuse_filter(g, light, &rays.blocks, rays.count, FILTER_ROUNDS);
+}
+
 void screens_gather(const job *j, const ray_batch *rays, const gathered_light *light)
 {
     gpu *g = j->gpu;
     texture_mark mark = textures_mark(g);
     gathered_light own = gathered_light_renewed(g, *light);
-    if (any_uses(&j->world, DIFFUSE_AREA)) {
-        for (ray_batch some = *rays; some.index < some.count && gpu_ok(g); some.index += RAYS_AT_ONCE) {
-            use_with_rays(j, "screen_diffuse", "", &some);
-            gathered_light_bind(g, &own);
-            uniform_number(g, "rays_now", fmin(some.count - some.index, RAYS_AT_ONCE));
-            uniform_number(g, "baking", rays->baking);
-            blocks_dispatch(g, &rays->blocks);
-            gpu_wait(g);
-        }
-        diffuse_filter(g, &own, &rays->blocks, rays->count, FILTER_ROUNDS);
-    }
+    if (any_uses(&j->world, DIFFUSE_AREA))
+        gather_area_light(j, *rays, &own);
     if (any_uses(&j->world, DIFFUSE_EMITTER_UV)) {
         use_with_rays(j, "screen_diffuse", "EMITTER_UV", rays);
         gathered_light_bind(g, &own);

@@ -1,5 +1,5 @@
 #version 450
-// variants: EMITTER_UV
+// variants: EMITTER_UV TREE_NEEDS=7
 // Adds a few shadow rays toward the screens to each point's mean of their light. With EMITTER_UV, it instead adds the
 // light of the screens that use that model to the finished mean.
 

@@ -1,5 +1,5 @@
 #version 450
-// variants: IMAGE
+// variants: IMAGE TREE_NEEDS=7
 // What the screens add to each pixel's reflection ray. A ray from the lobe may meet one, and another is aimed at each;
 // the two kinds share the light by the balance heuristic (Veach 1997). With IMAGE, the mean for `screen_specular`.
 

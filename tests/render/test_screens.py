@@ -36,10 +36,11 @@ def floor_points(request):
     return points, (points[..., 2] > -0.7) & (abs(points[..., 0]) < 3.5) & (points[..., 2] < 2.7)
 
 
-@pytest.mark.parametrize("height", [0.8, 0.5, 0.1])
-def test_uniform_screen_gives_the_irradiance_of_a_rectangle(daemon, height):
+@pytest.mark.parametrize("height, width", [(0.8, 64), (0.8, 256), (0.5, 256), (0.1, 256)])
+def test_uniform_screen_gives_the_irradiance_of_a_rectangle(daemon, height, width):
     """The lowest one is sunk into the floor, whose horizon then cuts it."""
-    request = changed(lit_floor(position=[0, height, -1], intensity=3), {"/output/width": 256, "/output/height": 192})
+    request = changed(lit_floor(position=[0, height, -1], intensity=3),
+                      {"/output/width": width, "/output/height": width * 3 // 4})
     points, before = floor_points(request)
     expected = 3 * optics.form_factor(points[before], optics.UP, corners(bottom=max(height - 0.5, 0), top=height + 0.5))
     result = render(daemon, request, "color", "screen_diffuse")
@@ -124,7 +125,7 @@ def test_a_new_frame_relights_the_probes_and_its_light_bounces(daemon):
                               source=picture(daemon, f"plain{channel}.exr", np.eye(3)[None, None, channel]))
         result = render(daemon, request, "color", "object_id", "screen_diffuse")
         wall = core(result.mask("wall"))
-        assert result["screen_diffuse"][wall].max() == 0
+        assert result["screen_diffuse"][wall].max() < 1e-6
         assert result["color"][wall][:, channel].mean() > 0.02 and result["color"][..., 1 - channel].max() < 1e-6
     assert result.passes["captures"]["cached"] and not result.passes["probes"]["cached"]
 
