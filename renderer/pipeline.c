@@ -31,6 +31,8 @@ enum {
     READS_PICTURE = READS_BAKED | READS_DYNAMIC_SHAPES | READS_DYNAMIC_MATERIALS | READS_VIEW,
     /* Every warm request makes a new picture, and only the latest is likely to be tone-mapped again. */
     PICTURES_KEPT = 2,
+    /* A sweep comes back to each picture when its slower values are of exposure. */
+    PICTURES_KEPT_IN_SWEEP = 64,
 };
 
 /* A step whose result is cached. */
@@ -41,8 +43,9 @@ typedef struct {
     void (*reads_also)(const job *j, hasher *hash); /* assets, and the results of earlier steps */
     bool (*switched_off)(const job *j);             /* it then leaves an empty result, and is not reported */
     void (*run)(job *j);
-    size_t offset, size;    /* of its result in the job */
-    void (*follow)(job *j); /* cheap work that needs its result and is not cached */
+    size_t offset, size;                 /* of its result in the job */
+    void (*follow)(job *j);              /* cheap work that needs its result and is not cached */
+    void (*run_timed)(job *j, timer *t); /* in place of `pass` and `run`, for a step of several passes */
 } step;
 
 #define RESULT(member) .offset = offsetof(job, member), .size = sizeof(((job *)0)->member)
@@ -113,8 +116,25 @@ static const step light_steps[] = {
     {0},
 };
 
-/* It times its own passes. */
-static const step picture_step = {"picture", .reads = READS_PICTURE, .reads_also = key_add_picture, RESULT(picture)};
+/* A run that compiled shaders says little of what the picture costs, so a sweep times another. */
+static void make_picture(job *j, timer *t)
+{
+    texture_mark mark = textures_mark(j->gpu);
+    for (int attempt = 0; attempt < 2; attempt++) {
+        textures_release(j->gpu, mark);
+        unsigned first_runs = j->gpu->first_runs;
+        timer_resume(t, PASS_SCENE);
+        double began = t->since;
+        shade_picture(j, t);
+        timer_resume(t, PASS_SCENE);
+        j->picture.cost_ms = t->since - began;
+        if (!j->options.in_sweep || j->gpu->first_runs == first_runs)
+            return;
+    }
+}
+
+static const step picture_step = {"picture", .reads = READS_PICTURE, .reads_also = key_add_picture, RESULT(picture),
+                                  .run_timed = make_picture};
 
 static digest step_key(const step *s, const job *j)
 {
@@ -127,8 +147,8 @@ static digest step_key(const step *s, const job *j)
 
 static void step_compute(pipeline *p, const step *s)
 {
-    if (s == &picture_step) {
-        shade_picture(p->job, &p->timer);
+    if (s->run_timed) {
+        s->run_timed(p->job, &p->timer);
         return;
     }
     if (!s->switched_off || !s->switched_off(p->job))
@@ -205,7 +225,7 @@ static pipeline pipeline_begin(job *j, cache *results, bool lit)
         camera_place(j->request, &j->world, &j->eye, &g->error))
         mirrors_find(&j->world, &j->eye, &j->mirrors, &g->error);
     steps_run(&p, geometry_steps);
-    if (lit && !no_screens(j))
+    if (lit && (!no_screens(j) || j->request->rays.enabled))
         steps_run(&p, tree_steps);
     if (lit) {
         environment_identify(j);
@@ -222,7 +242,7 @@ static void job_end(job *j, cache *results)
     free(j->lights.all);
     scene_release(&j->world);
     size_t budget = g->error.code == GLISK_ERROR_MEMORY ? 0 : j->limits->cache_bytes;
-    cache_trim_kind(results, g, &picture_step, PICTURES_KEPT);
+    cache_trim_kind(results, g, &picture_step, j->options.in_sweep ? PICTURES_KEPT_IN_SWEEP : PICTURES_KEPT);
     asset_cache_trim(j->decoded, budget - cache_trim(results, g, budget - budget / 3));
 }
 
@@ -240,6 +260,7 @@ void pipeline_render(job *j, cache *results, glisk_result *out)
         timer_lap(&p.timer);
     }
     timer_resume(&p.timer, PASS_SCENE);
+    out->cost_ms = j->picture.cost_ms + p.timer.ms[PASS_OUTPUT] / output->repeat;
     if (gpu_ok(j->gpu))
         out->facts = facts_describe(j, shaded);
     job_end(j, results);

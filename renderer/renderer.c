@@ -70,10 +70,11 @@ static job job_begin(glisk_renderer *renderer, const glisk_request *request, con
                  .brdf_table = renderer->brdf_table};
 }
 
-bool glisk_renderer_render(glisk_renderer *renderer, const glisk_request *request, const glisk_progress *progress,
-                           glisk_result *result, glisk_error *error)
+bool glisk_renderer_render(glisk_renderer *renderer, const glisk_request *request, const glisk_render_options *options,
+                           const glisk_progress *progress, glisk_result *result, glisk_error *error)
 {
     job j = job_begin(renderer, request, progress);
+    j.options = options ? *options : (glisk_render_options){0};
     *result = (glisk_result){0};
     pipeline_render(&j, &renderer->results, result);
     if (gpu_end(j.gpu, error))

@@ -63,6 +63,11 @@ static gbuffer_options mirror_options(const job *j, float progress)
                              .all_solid = true};
 }
 
+static pass_id later_tiers(const job *j)
+{
+    return j->request->rays.enabled ? PASS_RAYS : PASS_REFLECTIONS;
+}
+
 /* Runs the first tier, if there is one, and leaves the clock on the next. */
 static void march(const shading *s, const ray_batch *rays, const screen_source *marched, bool aimed,
                   screen_answers *out)
@@ -71,7 +76,7 @@ static void march(const shading *s, const ray_batch *rays, const screen_source *
         timer_resume(s->timer, rays->mirror ? PASS_PLANAR : PASS_SSR);
         ssr_trace(s->job, rays, marched, aimed, out);
     }
-    timer_resume(s->timer, PASS_REFLECTIONS);
+    timer_resume(s->timer, later_tiers(s->job));
 }
 
 /* Sends the reflection rays of the pixels on one mirror, or with 0 on none. They march `marched` first, if given. */
@@ -142,7 +147,7 @@ static void add_frame(const shading *s, const frame *f, const gbuffer_options *o
         timer_start(s->timer, PASS_SSR);
     if (options->traced && ssr->trace == TRACE_HIZ)
         pyramid_build(g, surfaces);
-    timer_start(s->timer, PASS_REFLECTIONS);
+    timer_start(s->timer, later_tiers(j));
     add_reflections(s, f, 0, surface_blocks_traced(g, surfaces, 0, f->unsettled),
                     ssr->enabled ? &s->opaque_frame : NULL);
     for (int i = 0; i < j->mirrors.count; i++) {
@@ -160,7 +165,8 @@ static void shade_layer(const shading *s, gbuffer_options options, screen_source
     texture_mark mark = textures_mark(j->gpu);
     timer_resume(s->timer, PASS_GBUFFER);
     bool over = source != &s->opaque_frame;
-    bool sheer = over || selection_any((selection){.with = INSTANCE_CATCHER}, &j->world);
+    /* The sums of a sheer layer also have room for the share of world-space rays. */
+    bool sheer = over || j->request->rays.enabled || selection_any((selection){.with = INSTANCE_CATCHER}, &j->world);
     frame_sums sums = frame_sums_create(j->gpu, s->view.width, s->view.height, sheer);
     int trial = samples < 8 ? 2 : samples / 4;
     texture unsettled = {0};

@@ -25,6 +25,9 @@ static const char *const pass_names[PASS_COUNT] = {
     [PASS_SSR] = "ssr",
     [PASS_REFLECTIONS] = "reflections",
     [PASS_FILTER] = "filter",
+    [PASS_RAYS] = "rays",
+    [PASS_REFERENCE] = "reference",
+    [PASS_TEMPORAL] = "temporal",
     [PASS_OUTPUT] = "output",
 };
 

@@ -25,8 +25,11 @@ typedef enum {
     PASS_SCREENS,
     PASS_PLANAR,
     PASS_SSR,
+    PASS_RAYS,
     PASS_REFLECTIONS,
     PASS_FILTER,
+    PASS_REFERENCE,
+    PASS_TEMPORAL,
     PASS_OUTPUT,
     PASS_COUNT,
 } pass_id;

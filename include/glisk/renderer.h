@@ -8,7 +8,7 @@
 
 #define GLISK_VERSION "0.1.0"
 
-enum { GLISK_MAX_PASSES = 24 };
+enum { GLISK_MAX_PASSES = 32 };
 
 typedef struct glisk_renderer glisk_renderer;
 
@@ -27,6 +27,15 @@ typedef struct {
     void *user;
 } glisk_progress;
 
+/* What sets a render of a sweep apart from a request sent alone, whose options are all zero. */
+typedef struct {
+    bool in_sweep;            /* `cost_ms` leaves out the compiling of shaders, and more pictures stay cached */
+    double reference_seconds; /* above 0: the path tracer stops after so long, with the samples that it has */
+    uint64_t sequence;        /* above 0: the renders with this number are frames that share a history */
+    uint32_t frame;           /* counts from 0, which starts that history afresh */
+    bool last_frame;          /* the history is dropped afterwards */
+} glisk_render_options;
+
 typedef struct {
     char name[24];
     double ms;     /* what the device, or for CPU steps the CPU, spent in this request */
@@ -41,16 +50,17 @@ typedef struct {
     size_t image_count;
     glisk_pass_time passes[GLISK_MAX_PASSES];
     size_t pass_count;
-    char *facts; /* a JSON object: every member of `stats` but the times, which the caller completes */
+    double cost_ms; /* of the per-view passes, when they last ran */
+    char *facts;    /* a JSON object: every member of `stats` but the times, which the caller completes */
 } glisk_result;
 
 glisk_renderer *glisk_renderer_create(const glisk_renderer_desc *desc, glisk_error *error);
 void glisk_renderer_destroy(glisk_renderer **renderer);
 const glisk_device *glisk_renderer_device(const glisk_renderer *renderer);
 
-/* `progress` may be NULL. On failure `result` is left empty. */
-bool glisk_renderer_render(glisk_renderer *renderer, const glisk_request *request, const glisk_progress *progress,
-                           glisk_result *result, glisk_error *error);
+/* `options` and `progress` may be NULL. On failure `result` is left empty. */
+bool glisk_renderer_render(glisk_renderer *renderer, const glisk_request *request, const glisk_render_options *options,
+                           const glisk_progress *progress, glisk_result *result, glisk_error *error);
 
 /* Bakes the probe of that name, as an equirectangular EXR. The caller frees `*file`. */
 bool glisk_renderer_bake(glisk_renderer *renderer, const glisk_request *request, const char *probe,

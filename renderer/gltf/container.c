@@ -6,7 +6,7 @@
 #include <strings.h>
 
 /* A model may hold this many times the JSON values of a request. */
-enum { GLB_HEADER_BYTES = 12, CHUNK_HEADER_BYTES = 8, JSON_VALUES_FACTOR = 4 };
+enum { GLB_HEADER_BYTES = 12, CHUNK_HEADER_BYTES = 8, JSON_VALUES_FACTOR = 2 };
 
 static uint32_t word_at(const uint8_t *bytes)
 {

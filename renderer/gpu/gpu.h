@@ -21,6 +21,7 @@ typedef struct {
     GLuint framebuffer, vertex_array;
     int max_texture_size;
 
+    unsigned first_runs; /* how many programs have been compiled */
     program *programs, *current;
     pooled_texture *in_use, *idle;
 } gpu;

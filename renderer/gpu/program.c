@@ -120,6 +120,7 @@ static program *find_program(gpu *g, const char *name, const char *macros)
     }
     p->next = g->programs;
     g->programs = p;
+    g->first_runs++;
     return p;
 }
 

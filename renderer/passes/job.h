@@ -90,12 +90,16 @@ typedef struct {
     texture color, reflection, sources;
     texture cover;        /* how much of the background it hides, by colour; how much of a pixel shows a surface */
     double typical_light; /* luminance, for automatic exposure; 0 if there is none */
-    double shares[3];     /* of planar reflections, the screen and probes, over the pixels that show a surface */
+    double shares[4];     /* of planar reflections, the screen, probes and rays, over the pixels that show a surface */
+    double cost_ms;
+    int traced_samples; /* by the path tracer */
+    double noise;       /* that it left */
 } picture;
 
 typedef struct {
     gpu *gpu;
     const glisk_request *request;
+    glisk_render_options options;
     const glisk_limits *limits;
     asset_source *assets;
     asset_cache *decoded;

@@ -15,6 +15,7 @@ const char *const image_names[GLISK_IMAGE_KINDS + 1] = {
     [GLISK_IMAGE_SCREEN_DIFFUSE] = "screen_diffuse",
     [GLISK_IMAGE_EMITTER_UV] = "emitter_uv",
     [GLISK_IMAGE_ATTENUATION_UV] = "attenuation_uv",
+    [GLISK_IMAGE_MOTION] = "motion",
 };
 
 const char *glisk_image_name(glisk_image_kind kind)

@@ -65,6 +65,13 @@ static const field ssr_rows[] = {
 };
 #undef ROW
 
+static const field ray_rows[] = {
+    {FIELD("enabled", flag, ray_settings, enabled), .reads = READS_VIEW, .initial = "false",
+     .help = "Whether rays that the screen cannot answer are traced through the scene's triangles."},
+    {0},
+};
+
+static const field_group ray_group = {.rows = ray_rows};
 static const field_group global_group = {global_rows, .check = check_global,
                                          .schema = "'not': {'required': ['color', 'map']}"};
 static const field_group probe_group = {.rows = probe_rows};
@@ -79,6 +86,7 @@ static const field shading_rows[] = {
     {FIELD("probes", section, glisk_request, probe_settings), .group = &probe_group,
      .help = "Settings that all probes share."},
     {FIELD("ssr", section, glisk_request, ssr), .group = &ssr_group, .help = "Screen-space reflections."},
+    {FIELD("rays", section, glisk_request, rays), .group = &ray_group, .help = "World-space rays."},
     {ROW(exposure, exposure), CHOICES("auto"), RANGE(-50, 50), .unit = "stops",
      .help = "At 0, 1 cd/m² is pixel value 1. Without it, 0, or `auto` when a model brings its own lights."},
     {ROW(tonemap, choice), .initial = "\"neutral\"",

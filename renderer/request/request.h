@@ -216,6 +216,10 @@ typedef struct {
     bool distance_attenuation, fresnel, diffuse;
 } ssr_settings;
 
+typedef struct {
+    bool enabled;
+} ray_settings;
+
 typedef enum { EXPOSURE_DEFAULT, EXPOSURE_AUTO, EXPOSURE_STOPS } exposure_kind;
 
 typedef struct {
@@ -225,7 +229,7 @@ typedef struct {
 
 typedef enum { TONEMAP_NEUTRAL, TONEMAP_ACES, TONEMAP_AGX, TONEMAP_REINHARD, TONEMAP_NONE } tonemap_kind;
 
-typedef enum { RENDERER_RASTER } renderer_kind;
+typedef enum { RENDERER_RASTER, RENDERER_REFERENCE } renderer_kind;
 
 typedef struct {
     int width, height, samples;
@@ -252,6 +256,7 @@ struct glisk_request {
     background_spec background;
     probe_settings probe_settings;
     ssr_settings ssr;
+    ray_settings rays;
     exposure_spec exposure;
     tonemap_kind tonemap;
 

@@ -35,7 +35,7 @@ bool job_render(const job_input *input, glisk_error *error)
     glisk_request *request = parse(input, error);
     double parsed = clock_ms();
     glisk_result result = {0};
-    bool ok = request && glisk_renderer_render(input->renderer, request, &input->progress, &result, error);
+    bool ok = request && glisk_renderer_render(input->renderer, request, NULL, &input->progress, &result, error);
     worker_times times = {.parse_ms = parsed - begun, .work_ms = clock_ms() - parsed};
     if (ok)
         channel_send_result(CHANNEL_WORKER_FD, &result, &times);
