@@ -46,7 +46,7 @@ static bool render_here(task *work, pictures *out, glisk_error *error)
         return false;
     glisk_result result;
     double began = clock_ms();
-    if (!glisk_renderer_render(work->renderer, work->request, NULL, &result, error))
+    if (!glisk_renderer_render(work->renderer, work->request, NULL, NULL, &result, error))
         return false;
     double rendered = clock_ms();
     bool ok = report_encode(&result, out->files, error);

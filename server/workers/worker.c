@@ -58,8 +58,8 @@ static bool start(worker *self, glisk_error *error)
     glisk_limits limits = glisk_limits_default();
     glisk_request *request = glisk_request_parse(WARM_UP, sizeof WARM_UP - 1, &limits, error);
     glisk_result result = {0};
-    bool ok =
-        request && glisk_renderer_render(self->renderer, request, &(glisk_progress){keep_going, self}, &result, error);
+    bool ok = request &&
+              glisk_renderer_render(self->renderer, request, NULL, &(glisk_progress){keep_going, self}, &result, error);
     glisk_result_release(&result);
     glisk_request_destroy(&request);
     /* An operator's limits may be too tight even for this scene, which says nothing about the device. */
