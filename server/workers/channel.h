@@ -38,6 +38,7 @@ typedef struct {
 typedef struct {
     int device;
     char library[PATH_MAX], data_dir[PATH_MAX]; /* empty for none */
+    bool trusted_paths;
     glisk_limits limits;
 } worker_setup;
 

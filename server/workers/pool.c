@@ -25,6 +25,7 @@ static int add_supervisor(pool *workers, const pool_desc *desc)
     supervisor *added = &workers->supervisors[workers->size];
     added->device = desc->devices->devices[workers->size];
     added->setup.device = added->device.index;
+    added->setup.trusted_paths = desc->trusted_paths;
     added->setup.limits = desc->limits;
     snprintf(added->setup.library, sizeof added->setup.library, "%s", desc->library ? desc->library : "");
     snprintf(added->setup.data_dir, sizeof added->setup.data_dir, "%s", desc->data_dir ? desc->data_dir : "");

@@ -11,6 +11,7 @@ typedef struct pool pool;
 typedef struct {
     const device_set *devices;      /* one worker each */
     const char *library, *data_dir; /* may be NULL */
+    bool trusted_paths;             /* as in glisk_renderer_desc: never for a daemon */
     glisk_limits limits;
     size_t queue; /* how many requests may wait beside those that run */
 } pool_desc;

@@ -51,6 +51,7 @@ static bool start(worker *self, glisk_error *error)
     glisk_renderer_desc desc = {.device = self->setup.device,
                                 .library = *self->setup.library ? self->setup.library : NULL,
                                 .data_dir = *self->setup.data_dir ? self->setup.data_dir : NULL,
+                                .trusted_paths = self->setup.trusted_paths,
                                 .limits = self->setup.limits};
     self->renderer = glisk_renderer_create(&desc, error);
     if (!self->renderer)
