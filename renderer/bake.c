@@ -48,7 +48,7 @@ static void bounce(const job *j, const surface_buffer *points, const gathered_li
                       .count = ray_count};
     for (; rays.index < rays.count; rays.index++) {
         if (rays.aimed)
-            emitters_shine(j, &rays, &no_screen);
+            emitters_shine(j, &rays);
         diffuse_add(j, &rays, &no_screen, light);
         gpu_wait(j->gpu);
     }

@@ -18,9 +18,9 @@ static void add_sources(cJSON *facts, const picture *shaded)
     const double *shares = shaded->shares;
     cJSON_AddNumberToObject(sources, "planar", rounded_share(shares[0]));
     cJSON_AddNumberToObject(sources, "ssr", rounded_share(shares[1]));
-    cJSON_AddNumberToObject(sources, "rays", 0);
+    cJSON_AddNumberToObject(sources, "rays", rounded_share(shares[3]));
     cJSON_AddNumberToObject(sources, "probes", rounded_share(shares[2]));
-    cJSON_AddNumberToObject(sources, "global", rounded_share(1 - shares[0] - shares[1] - shares[2]));
+    cJSON_AddNumberToObject(sources, "global", rounded_share(1 - shares[0] - shares[1] - shares[2] - shares[3]));
 }
 
 static void add_numbers(cJSON *object, const char *name, const double *values, int count)

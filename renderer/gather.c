@@ -4,6 +4,7 @@
 #include "passes/lighting.h"
 #include "passes/pyramid.h"
 #include "passes/screens.h"
+#include "passes/world_rays.h"
 
 enum { RAYS_PER_SAMPLE = 2, POINTS_ACROSS = 240, WIDEST_SPACING = 4, FEW_SAMPLES = 4, FILTER_ROUNDS = 4 };
 
@@ -24,13 +25,14 @@ static void add_rays(const job *j, ray_batch *rays, const screen_source *source,
             ray_batch twins = *rays;
             twins.index /= 2;
             twins.count = (rays->count + 1) / 2;
-            if (source)
-                ssr_trace(j, &twins, source, true, &screen);
-            emitters_shine(j, &twins, &screen);
+            emitters_shine(j, &twins);
         }
         if (source)
-            ssr_trace(j, rays, source, false, &screen);
-        diffuse_add(j, rays, &screen, light);
+            ssr_trace(j, rays, source, &screen);
+        texture_mark traced = textures_mark(j->gpu);
+        screen_answers answers = j->request->rays.enabled ? world_rays_trace(j, rays, &screen) : screen;
+        diffuse_add(j, rays, &answers, light);
+        textures_release(j->gpu, traced);
         gpu_wait(j->gpu);
     }
     textures_release(j->gpu, mark);

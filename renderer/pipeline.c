@@ -225,7 +225,7 @@ static pipeline pipeline_begin(job *j, cache *results, bool lit)
         camera_place(j->request, &j->world, &j->eye, &g->error))
         mirrors_find(&j->world, &j->eye, &j->mirrors, &g->error);
     steps_run(&p, geometry_steps);
-    if (lit && (!no_screens(j) || j->request->rays.enabled))
+    if (lit && (!no_screens(j) || j->request->rays.enabled || emitters_any(&j->world)))
         steps_run(&p, tree_steps);
     if (lit) {
         environment_identify(j);

@@ -9,6 +9,7 @@
 #include "passes/reflections.h"
 #include "passes/resolve.h"
 #include "passes/screens.h"
+#include "passes/world_rays.h"
 
 enum { MAX_LAYERS = 64 };
 
@@ -63,20 +64,23 @@ static gbuffer_options mirror_options(const job *j, float progress)
                              .all_solid = true};
 }
 
-static pass_id later_tiers(const job *j)
+/* Takes one ray a pixel through the tiers. */
+static void follow_rays(const shading *s, const ray_batch *rays, const screen_source *marched, screen_answers screen,
+                        const frame_sums *sums)
 {
-    return j->request->rays.enabled ? PASS_RAYS : PASS_REFLECTIONS;
-}
-
-/* Runs the first tier, if there is one, and leaves the clock on the next. */
-static void march(const shading *s, const ray_batch *rays, const screen_source *marched, bool aimed,
-                  screen_answers *out)
-{
+    const job *j = s->job;
+    texture_mark mark = textures_mark(j->gpu);
     if (marched) {
         timer_resume(s->timer, rays->mirror ? PASS_PLANAR : PASS_SSR);
-        ssr_trace(s->job, rays, marched, aimed, out);
+        ssr_trace(j, rays, marched, &screen);
     }
-    timer_resume(s->timer, later_tiers(s->job));
+    if (j->request->rays.enabled) {
+        timer_start(s->timer, PASS_RAYS);
+        screen = world_rays_trace(j, rays, &screen);
+    }
+    timer_resume(s->timer, PASS_REFLECTIONS);
+    reflections_add(j, rays, &screen, sums);
+    textures_release(j->gpu, mark);
 }
 
 /* Sends the reflection rays of the pixels on one mirror, or with 0 on none. They march `marched` first, if given. */
@@ -101,15 +105,14 @@ static void add_reflections(const shading *s, const frame *f, int mirror, block_
     for (int i = 0; i < per_frame && gpu_ok(j->gpu); i++) {
         rays.index = f->index * per_frame + i;
         if (rays.aimed) {
-            march(s, &rays, marched, true, &screen);
-            emitters_shine(j, &rays, &screen);
+            timer_resume(s->timer, PASS_REFLECTIONS);
+            emitters_shine(j, &rays);
         }
         if (j->world.screen_count > 0) {
             timer_start(s->timer, PASS_SCREENS);
             screens_reflect(j, &rays);
         }
-        march(s, &rays, marched, false, &screen);
-        reflections_add(j, &rays, &screen, f->sums);
+        follow_rays(s, &rays, marched, screen, f->sums);
     }
 }
 
@@ -147,7 +150,7 @@ static void add_frame(const shading *s, const frame *f, const gbuffer_options *o
         timer_start(s->timer, PASS_SSR);
     if (options->traced && ssr->trace == TRACE_HIZ)
         pyramid_build(g, surfaces);
-    timer_start(s->timer, later_tiers(j));
+    timer_start(s->timer, PASS_REFLECTIONS);
     add_reflections(s, f, 0, surface_blocks_traced(g, surfaces, 0, f->unsettled),
                     ssr->enabled ? &s->opaque_frame : NULL);
     for (int i = 0; i < j->mirrors.count; i++) {

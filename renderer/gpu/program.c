@@ -7,7 +7,7 @@
 
 #include "gpu/shader_source.h"
 
-enum { MAX_UNIFORMS = 96 };
+enum { MAX_UNIFORMS = 128 };
 
 typedef struct {
     char name[48];
@@ -130,9 +130,11 @@ void program_use(gpu *g, const char *name, ...)
     va_list list;
     va_start(list, name);
     for (const char *macro = va_arg(list, const char *); macro; macro = va_arg(list, const char *)) {
-        size_t used = strlen(macros);
-        if (*macro)
-            snprintf(macros + used, sizeof macros - used, "#define %s\n", macro);
+        for (int length; *(macro += strspn(macro, ",")); macro += length) {
+            size_t used = strlen(macros);
+            length = (int)strcspn(macro, ",");
+            snprintf(macros + used, sizeof macros - used, "#define %.*s\n", length, macro);
+        }
     }
     va_end(list);
     g->current = gpu_ok(g) ? find_program(g, name, macros) : NULL;

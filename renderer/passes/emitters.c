@@ -4,6 +4,7 @@
 
 #include "passes/gbuffer.h"
 #include "passes/materials.h"
+#include "passes/trees.h"
 
 typedef struct {
     uint32_t instance, triangle;
@@ -16,6 +17,14 @@ static float brightness_of(const scene *world, const instance *placed, unsigned 
     float luminance = glms_vec3_dot(m->emissive, (vec3s){{0.2126F, 0.7152F, 0.0722F}});
     return !m->unlit && selection_has((selection){.without = left_out}, world, placed) ? luminance * m->base_color.w
                                                                                        : 0;
+}
+
+bool emitters_any(const scene *world)
+{
+    for (size_t i = 0; i < world->instance_count; i++)
+        if (brightness_of(world, &world->instances[i], 0) > 0)
+            return true;
+    return false;
 }
 
 static double list_triangles(const scene *world, unsigned left_out, emitter_row *rows, size_t *count)
@@ -64,10 +73,12 @@ emitter_list emitters_upload(const job *j, unsigned left_out)
     return list;
 }
 
-void emitters_shine(const job *j, const ray_batch *rays, const screen_answers *screen)
+void emitters_shine(const job *j, const ray_batch *rays)
 {
-    program_use(j->gpu, "emitters", rays->diffuse ? "DIFFUSE" : "", j->emitters.mapped ? "MAPS" : "", NULL);
-    hierarchy_bind(j, rays, screen);
+    program_use(j->gpu, "emitters", rays->diffuse ? "DIFFUSE" : "", j->emitters.mapped ? "MAPS" : "", trees_macro(j),
+                NULL);
+    trees_bind(j);
+    rays_bind(j, rays);
     uniform_texture(j->gpu, "out_light", rays->aimed_light);
     blocks_dispatch(j->gpu, &rays->blocks);
 }

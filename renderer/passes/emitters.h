@@ -7,7 +7,9 @@
 /* Lists the glowing triangles of the instances that have no flag of `left_out`. */
 emitter_list emitters_upload(const job *j, unsigned left_out);
 
-/* Finishes a batch of aimed rays, and stores what they bring in its `aimed_light`. */
-void emitters_shine(const job *j, const ray_batch *rays, const screen_answers *screen);
+/* Traces the aimed twins of a batch of rays, and stores what they bring in its `aimed_light`. */
+void emitters_shine(const job *j, const ray_batch *rays);
+
+bool emitters_any(const scene *world);
 
 #endif

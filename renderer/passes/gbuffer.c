@@ -50,12 +50,7 @@ block_list surface_blocks_traced(gpu *g, const surface_buffer *surfaces, int mir
 
 static void use_gbuffer(const job *j, const char *macro, const gbuffer_options *options)
 {
-    bool mapped = false;
-    for (size_t i = 0; i < j->world.instance_count && !mapped; i++) {
-        const instance *placed = &j->world.instances[i];
-        mapped = selection_has(options->chosen, &j->world, placed) && instance_is_mapped(&j->world, placed);
-    }
-    program_use(j->gpu, "gbuffer", macro, mapped ? "MAPS" : "", NULL);
+    program_use(j->gpu, "gbuffer", macro, materials_macro(j, options->chosen), NULL);
     geometry_bind(j, options->samples);
     uniform_number(j->gpu, "wanted", options->wanted);
     uniform_number(j->gpu, "opaque", options->layer == 0 && options->wanted != CLEARCOAT);

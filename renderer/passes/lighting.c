@@ -1,5 +1,6 @@
 #include "passes/lighting.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "passes/environment.h"
@@ -87,22 +88,35 @@ void lights_bind(const job *j)
     uniform_texture(g, "light_entries", grid->entries);
 }
 
-static void use_lighting(const job *j, const surface_buffer *surfaces, bool for_picture, int frame, bool sliced)
+macro_list lighting_macros(const job *j)
 {
-    gpu *g = j->gpu;
     /* For a few lights, skipping the shadow maps does not repay compiling another program. */
     bool culled = j->lights.grid.level_count > 0, unshadowed = culled && !j->lights.any_shadowed;
-    program_use(g, "lighting", for_picture ? "PICTURE" : "", j->lights.count > j->world.light_count ? "SUNS" : "",
-                j->shadows.veiled ? "VEILS" : "", j->lights.any_box ? "BOXES" : "", culled ? "CULLED" : "",
-                unshadowed ? "UNSHADOWED" : "", sliced ? "SLICED" : "", NULL);
-    surface_buffer_bind(j, surfaces);
+    macro_list list;
+    snprintf(list.text, sizeof list.text, "%s,%s,%s,%s,%s", j->lights.count > j->world.light_count ? "SUNS" : "",
+             j->shadows.veiled ? "VEILS" : "", j->lights.any_box ? "BOXES" : "", culled ? "CULLED" : "",
+             unshadowed ? "UNSHADOWED" : "");
+    return list;
+}
+
+void lighting_bind(const job *j, int shadow_taps, int frame)
+{
+    gpu *g = j->gpu;
     lights_bind(j);
     uniform_texture(g, "shadow_table", j->shadows.table);
     uniform_texture(g, "shadow_atlas", j->shadows.atlas);
     uniform_texture(g, "veil_depth", j->shadows.veil_depth);
     uniform_texture(g, "veil_clearness", j->shadows.veil_clearness);
-    uniform_number(g, "shadow_taps", for_picture && j->request->output.samples < 4 ? 7 : 3);
+    uniform_number(g, "shadow_taps", shadow_taps);
     uniform_number(g, "shadow_turn", fmod(frame * 0.9170, 2 * M_PI));
+}
+
+static void use_lighting(const job *j, const surface_buffer *surfaces, bool for_picture, int frame, bool sliced)
+{
+    gpu *g = j->gpu;
+    program_use(g, "lighting", for_picture ? "PICTURE" : "", lighting_macros(j).text, sliced ? "SLICED" : "", NULL);
+    surface_buffer_bind(j, surfaces);
+    lighting_bind(j, for_picture && j->request->output.samples < 4 ? 7 : 3, frame);
     uniform_texture(g, "out_arriving", surfaces->arriving);
     uniform_texture(g, "out_direct", surfaces->direct);
 }

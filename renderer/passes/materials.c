@@ -20,6 +20,16 @@ bool instance_is_mapped(const scene *world, const instance *placed)
     return world->meshes[placed->mesh].extras || map_count(&world->materials[placed->material]) > 0;
 }
 
+const char *materials_macro(const job *j, selection chosen)
+{
+    for (size_t i = 0; i < j->world.instance_count; i++) {
+        const instance *placed = &j->world.instances[i];
+        if (selection_has(chosen, &j->world, placed) && instance_is_mapped(&j->world, placed))
+            return "MAPS";
+    }
+    return "";
+}
+
 /* As look_fetch() in shaders/lib/materials.glsl reads it. */
 static void describe_factors(const material *m, size_t first_map, vec4s *row)
 {

@@ -2,9 +2,12 @@
 #ifndef GLISK_PASSES_MATERIALS_H
 #define GLISK_PASSES_MATERIALS_H
 
-#include "passes/job.h"
+#include "passes/raster.h"
 
 texture materials_upload(const job *j);
+
+/* The macro that shaders/lib/materials.glsl needs for these instances. */
+const char *materials_macro(const job *j, selection chosen);
 
 /* Whether shading an instance takes the macro MAPS. */
 bool instance_is_mapped(const scene *world, const instance *placed);

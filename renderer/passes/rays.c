@@ -21,11 +21,20 @@ static bool own_probes_looked_up(const job *j)
     return j->probes.any_plain || (j->world.probe_count > 0 && j->request->probe_settings.parallax != PARALLAX_DEPTH);
 }
 
+/* A loaded probe may hold things that the scene does not. */
+static bool any_probe_loaded(const job *j)
+{
+    for (size_t i = 0; i < j->world.probe_count; i++)
+        if (j->world.probes[i].spec->map.reference)
+            return true;
+    return false;
+}
+
 bool rays_can_aim(const job *j)
 {
     /* What glows little brighter than its surroundings makes no noise. */
-    return j->emitters.count > 0 && j->emitters.brightest > 3 * j->probes.dimmest && probes_everywhere(j) &&
-           !own_probes_looked_up(j);
+    return j->emitters.count > 0 && j->emitters.brightest > 3 * j->probes.dimmest &&
+           (j->request->rays.enabled || (probes_everywhere(j) && !own_probes_looked_up(j)));
 }
 
 void rays_bind(const job *j, const ray_batch *rays)
@@ -41,6 +50,7 @@ void rays_bind(const job *j, const ray_batch *rays)
     uniform_number(g, "emitter_power", rays->aimed ? j->emitters.power : 0);
     uniform_texture(g, "aimed_light", rays->aimed_light);
     uniform_number(g, "any_aimed", rays->aimed || (!rays->diffuse && j->world.screen_count > 0));
+    uniform_number(g, "baking", rays->baking);
     uniform_number(g, "ray_mirror", rays->mirror);
     uniform_number(g, "ray_seed", rays->seed);
     uniform_number(g, "ray_index", rays->index);
@@ -53,7 +63,10 @@ void rays_bind(const job *j, const ray_batch *rays)
 const char *hierarchy_macro(const job *j, const ray_batch *rays)
 {
     bool global = j->probes.global >= 0 && !probes_everywhere(j);
-    return !rays->baking && (own_probes_looked_up(j) || global) ? "LOOKUPS" : "";
+    bool lookups = !rays->baking && (own_probes_looked_up(j) || global);
+    if (rays->baking || !j->request->rays.enabled)
+        return lookups ? "LOOKUPS" : "";
+    return lookups ? "RAYS,LOOKUPS" : any_probe_loaded(j) ? "RAYS" : "RAYS,TRACED_ALL";
 }
 
 static void probes_bind(const job *j, const ray_batch *rays)
@@ -91,6 +104,8 @@ void hierarchy_bind(const job *j, const ray_batch *rays, const screen_answers *s
     uniform_texture(g, "probe_volumes", j->probe_volumes);
     uniform_number(g, "probe_volume_count", rays->baking ? 0 : (double)j->world.probe_count);
     uniform_number(g, "probes_everywhere", rays->baking || probes_everywhere(j));
+    uniform_pair(g, "pixels_per_ray", (double)rays->senders->width / screen->light.width,
+                 (double)rays->senders->height / screen->light.height);
     uniform_texture(g, "screen_light", screen->light);
     uniform_texture(g, "screen_rest", screen->rest);
     uniform_number(g, "screen_trust", screen->trust);

@@ -18,7 +18,7 @@ typedef struct {
     bool baking;  /* it lights a probe, so nothing of the view or of the probes' volumes may count */
 } ray_batch;
 
-/* What the screen pass found for them (ScreenAnswer in shaders/lib/hits.glsl), perhaps at a lower resolution. */
+/* What the screen pass found for them (ScreenAnswer in shaders/lib/answers.glsl), perhaps at a lower resolution. */
 typedef struct {
     texture light, rest;
     bool traced;
@@ -27,7 +27,7 @@ typedef struct {
 
 screen_answers screen_answers_create(gpu *g, int width, int height);
 
-/* Whether anything glows brightly, and probes can say everywhere what is in the way. */
+/* Whether anything glows brightly, and rays can find it wherever it is. */
 bool rays_can_aim(const job *j);
 
 /* Sets the uniforms of shaders/lib/rays.glsl. */

@@ -5,12 +5,11 @@
 void reflections_add(const job *j, const ray_batch *rays, const screen_answers *screen, const frame_sums *sums)
 {
     gpu *g = j->gpu;
-    const surface_buffer *senders = rays->senders;
+
     program_use(g, "reflections", hierarchy_macro(j, rays), frames_macro(j), NULL);
     hierarchy_bind(j, rays, screen);
     frame_sums_bind(g, sums);
-    uniform_pair(g, "pixels_per_ray", (double)senders->width / screen->light.width,
-                 (double)senders->height / screen->light.height);
+
     uniform_number(g, "frame_share", (double)j->request->output.samples / rays->count);
     blocks_dispatch(g, &rays->blocks);
 }

@@ -45,6 +45,7 @@ void resolve_figures(gpu *g, picture *out)
     program_use(g, "tally", NULL);
     uniform_texture(g, "sources", out->sources);
     uniform_texture(g, "color", out->color);
+    uniform_texture(g, "reflection", out->reflection);
     uniform_texture(g, "cover", out->cover);
     uniform_pair(g, "picture_size", out->sources.width, out->sources.height);
     uniform_number(g, "block", TALLY_BLOCK);
@@ -57,6 +58,8 @@ void resolve_figures(gpu *g, picture *out)
     add_up(g, light_blocks, light);
     for (int i = 0; i < 3; i++)
         out->shares[i] = sources[3] > 0 ? sources[i] / sources[3] : 0;
+    out->shares[3] = sources[3] > 0 ? light[2] / sources[3] : 0;
+    out->shares[1] -= out->shares[3];
     out->typical_light = light[1] > 0 ? pow(light[0] / light[1], 2) : 0;
     textures_release(g, mark);
 }

@@ -32,7 +32,7 @@ static void gather_area_light(const job *j, ray_batch rays, const gathered_light
         use_with_rays(j, "screen_diffuse", "", &rays);
         gathered_light_bind(g, light);
         uniform_number(g, "rays_now", fmin(rays.count - rays.index, RAYS_AT_ONCE));
-        uniform_number(g, "baking", rays.baking);
+
         blocks_dispatch(g, &rays.blocks);
         gpu_wait(g);
     }

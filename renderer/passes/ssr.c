@@ -48,6 +48,7 @@ static void settings_bind(const job *j, const ssr_settings *ssr)
     uniform_number(g, "edge_fade", ssr->edge_fade);
     uniform_number(g, "max_roughness", ssr->max_roughness);
     uniform_number(g, "distance_attenuation", ssr->distance_attenuation);
+    uniform_number(g, "rays_follow", j->request->rays.enabled);
     uniform_number(g, "trust_thickness", ssr->thickness.kind != THICKNESS_AUTO);
 }
 
@@ -58,15 +59,14 @@ static texture direct_light_for(const job *j, const ray_batch *rays, const surfa
     return exact ? surfaces->direct : surfaces->arriving;
 }
 
-void ssr_trace(const job *j, const ray_batch *rays, const screen_source *source, bool aimed, screen_answers *out)
+void ssr_trace(const job *j, const ray_batch *rays, const screen_source *source, screen_answers *out)
 {
     gpu *g = j->gpu;
     const surface_buffer *surfaces = &source->surfaces;
     ssr_settings ssr = settings_for(j, rays);
     bool reduced = out->light.width < rays->senders->width || out->light.height < rays->senders->height;
     block_list blocks = reduced ? blocks_all(g, out->light.width, out->light.height) : rays->blocks;
-    program_use(g, "ssr", rays->diffuse ? "DIFFUSE" : "", ssr.trace == TRACE_LINEAR ? "LINEAR" : "",
-                aimed ? "AIMED" : "", aimed && j->emitters.mapped ? "MAPS" : "", NULL);
+    program_use(g, "ssr", rays->diffuse ? "DIFFUSE" : "", ssr.trace == TRACE_LINEAR ? "LINEAR" : "", NULL);
     rays_bind(j, rays);
     march_bind(g, surfaces, &source->view);
     settings_bind(j, &ssr);

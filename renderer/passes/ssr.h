@@ -11,7 +11,7 @@ typedef struct {
     bool wall_edge_on; /* so that rays may cross it unseen */
 } screen_source;
 
-/* Marches the rays, or with `aimed` their twins, through `source`. */
-void ssr_trace(const job *j, const ray_batch *rays, const screen_source *source, bool aimed, screen_answers *out);
+/* Marches the rays through `source`. */
+void ssr_trace(const job *j, const ray_batch *rays, const screen_source *source, screen_answers *out);
 
 #endif

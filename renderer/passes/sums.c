@@ -27,7 +27,7 @@ void frame_sums_bind(gpu *g, const frame_sums *sums)
 texture frame_sums_settle(gpu *g, const frame_sums *sums, int done, int frames, int rays_per_frame)
 {
     texture marks = block_marks_create(g, sums->light.width, sums->light.height);
-    program_use(g, "settle", NULL);
+    program_use(g, "settle", sums->cover.id ? "SHEER" : "", NULL);
     frame_sums_bind(g, sums);
     uniform_pair(g, "picture_size", sums->light.width, sums->light.height);
     uniform_number(g, "rays_so_far", done * rays_per_frame);

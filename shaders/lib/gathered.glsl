@@ -1,7 +1,7 @@
 // Diffuse light as gathered at a sparse set of points: textures of means over each point's rays.
 //
 //   sky      the sky's light where rays reached it; the luminance that all rays would have had from it
-//   bounce   the light of surfaces
+//   bounce   the light of surfaces; the share of world-space rays
 //   tally    the shares of the screen and of probes; squared luminance; luminance
 //   screens  with SCREENS, their direct light
 //

@@ -1,9 +1,10 @@
 // The reflection hierarchy, for one ray: what the screen found, then probes, then the global environment.
 // LOOKUPS adds the probes that are looked up by direction instead of marched, and SCREENS the pictures of screens.
+// With TRACED_ALL, world-space rays have found all that the probes hold, so none is marched.
 #ifndef LIB_HIERARCHY
 #define LIB_HIERARCHY
 
-#include "lib/hits.glsl"
+#include "lib/answers.glsl"
 #include "lib/probe_march.glsl"
 #include "lib/probe_volumes.glsl"
 #include "lib/screens.glsl"
@@ -16,16 +17,11 @@ uniform int global_probe;       // the capture that stands for the global map, o
 
 uniform vec2 sender_squares; // while probes are lit: their side and how many are in a row; else 0
 
-uniform sampler2D screen_light;
-uniform usampler2D screen_rest;
-uniform bool screen_traced;
-uniform float screen_trust; // the part of what the screen saw free that probes need not check
-
 struct Answer {
     Hit hit;    // its light and onward weight include its share
     float sky;  // the weight of the sky in the ray's direction
     float at;   // distance of the hit, or HUGE
-    vec2 share; // of the screen, and of probes
+    vec3 share; // of the screen, of probes and of world-space rays
 };
 
 Packed probe_packed(ivec2 texel)
@@ -97,14 +93,6 @@ void find_own_probe(ivec2 pixel)
     own_air = own_probe >= 0 ? probe_air(own_probe) : -1;
 }
 
-ScreenAnswer screen_answer(ivec2 texel)
-{
-    ScreenAnswer answer = unpack_screen_answer(texelFetch(screen_light, texel, 0), texelFetch(screen_rest, texel, 0));
-    if (!screen_traced)
-        answer = NO_SCREEN_ANSWER;
-    return answer;
-}
-
 // `point` is where the ray's surface lies, which decides the probes' influence.
 Answer hierarchy_answer(Ray ray, vec3 point, ScreenAnswer screen, float phase, bool may_go_on)
 {
@@ -114,11 +102,15 @@ Answer hierarchy_answer(Ray ray, vec3 point, ScreenAnswer screen, float phase, b
 
     // Probes resume where the screen lost sight. They overrule its hit with one that comes clearly earlier, and its
     // guess with any hit near by.
-    float margin = 0.05 * screen.distance + 4.0 * ray.footprint;
+    float margin = screen_margin(ray, screen);
     float overrule = screen.distance + (screen.guessed ? margin : -margin);
     vec2 span = vec2(max(screen_trust * screen.seen - 2.0 * ray.footprint, 0.0), min(screen.confidence < 1.0 ? HUGE : overrule, ray.reach));
     bool settled = screen.confidence == 1.0 && !screen.guessed && screen.seen > overrule;
+    #ifdef TRACED_ALL
+    Find find = Find(ivec2(0), HUGE, false, false);
+#else
     Find find = probes_trace(ray, ray.weight > 0.0 && marched > 0.0 && !settled ? span : vec2(0.0), phase);
+#endif
     bool found;
     Hit hit = probe_hit(ray, find.at, find.texel, may_go_on && !find.guessed, found);
 #ifdef SCREENS
@@ -149,8 +141,9 @@ Answer hierarchy_answer(Ray ray, vec3 point, ScreenAnswer screen, float phase, b
     answer.hit.onward = screen.hit.onward * on_screen + (found ? hit.onward * on_probes : vec3(0.0));
     answer.sky = others.w + (screen.distance >= HUGE ? on_screen : 0.0) + (found ? 0.0 : on_probes);
     // An automatic probe has no volume: it claims only the rays that hit something.
-    answer.share = vec2(on_screen, (1.0 - kept.x) * (cover.marched + (found ? automatic : 0.0)) +
-                                       (1.0 - kept.y) * (cover.total - cover.marched));
+    answer.share = vec3(on_screen * (1.0 - screen.traced),
+                        (1.0 - kept.x) * (cover.marched + (found ? automatic : 0.0)) + (1.0 - kept.y) * (cover.total - cover.marched),
+                        on_screen * screen.traced);
     return answer;
 }
 

@@ -18,18 +18,6 @@ struct Hit {
 
 const Hit NO_HIT = Hit(vec3(0.0), vec3(0.0), vec3(0.0, 1.0, 0.0), 0.0);
 
-#ifdef AIMED
-
-// Light here means that the ray arrives: what it hit is the emitter itself, stored a little too near.
-Hit hit_shade(Ray ray, float reach, vec4 direct, vec3 ambient, Packed stored, bool may_go_on)
-{
-    Hit hit = NO_HIT;
-    hit.light = vec3(stored.paint.z != 0u || (stored.paint.w & 0xffffu) != 0u) * step(0.8 * ray.reach, reach) * step(reach, 2.0 * ray.reach);
-    return hit;
-}
-
-#else
-
 // The strongest light makes a highlight, no sharper than the ray can resolve. The others' are spread evenly.
 vec3 direct_toward(Ray ray, Surface s, Albedo albedo, vec4 texel, float onward_share)
 {
@@ -59,9 +47,8 @@ float glow_share(Ray ray, float reach, Surface s)
 #endif
 }
 
-Hit hit_shade(Ray ray, float reach, vec4 direct, vec3 ambient, Packed stored, bool may_go_on)
+Hit surface_hit(Ray ray, float reach, vec4 direct, vec3 ambient, Surface s, bool may_go_on)
 {
-    Surface s = unpack_surface(vec4(0.0), stored);
     // Mirrored to the ray's side, a visible normal is a fair guess at the hidden one behind it.
     s.normal -= 2.0 * ray.direction * max(dot(s.normal, ray.direction), 0.0);
     Albedo albedo = material_albedo(s.material, -dot(s.normal, ray.direction));
@@ -74,31 +61,42 @@ Hit hit_shade(Ray ray, float reach, vec4 direct, vec3 ambient, Packed stored, bo
     return Hit(light + (total - onward) * ambient * s.occlusion, onward, s.normal, s.material.roughness);
 }
 
-#endif
-
-// What the screen pass hands to the world pass.
-struct ScreenAnswer {
-    Hit hit;
-    float distance;   // HUGE for the sky
-    float confidence; // 0 for no hit
-    bool guessed;     // the ray met a side of an object that the screen does not show
-    float seen;       // the ray is known to be free up to here
-};
-
-const ScreenAnswer NO_SCREEN_ANSWER = ScreenAnswer(NO_HIT, 0.0, 0.0, false, 0.0);
-
-uvec4 pack_screen_answer(ScreenAnswer a)
+Hit hit_shade(Ray ray, float reach, vec4 direct, vec3 ambient, Packed stored, bool may_go_on)
 {
-    uint low = uint(a.confidence * 127.0 + 0.5) << 1 | uint(a.guessed);
-    return uvec4(floatBitsToUint(a.seen) & ~0xffu | low, pack_direction(a.hit.normal), packUnorm2x16(a.hit.onward.rg),
-                 packUnorm2x16(vec2(a.hit.onward.b, a.hit.roughness)));
+    return surface_hit(ray, reach, direct, ambient, unpack_surface(vec4(0.0), stored), may_go_on);
 }
 
-ScreenAnswer unpack_screen_answer(vec4 light, uvec4 rest)
+vec3 sky_for(Ray ray)
 {
-    vec4 onward = vec4(unpackUnorm2x16(rest.z), unpackUnorm2x16(rest.w));
-    return ScreenAnswer(Hit(light.rgb, onward.rgb, unpack_direction(rest.y), onward.a), light.a,
-                        float(int(rest.x >> 1 & 127u)) / 127.0, (rest.x & 1u) != 0u, uintBitsToFloat(rest.x & ~0xffu));
+#ifdef DIFFUSE
+    return sky_blurred(ray.direction, ray.solid_angle);
+#else
+    return mix(sky_blurred(ray.direction, ray.solid_angle), sky_sharp(ray.direction), sky_sharpness(ray.roughness));
+#endif
+}
+
+// Makes `next` the ray that follows `ray` on a path.
+Ray ray_after(Ray ray, Ray next)
+{
+    next.weight = 1.0;
+    next.density = HUGE; // no aimed ray shares its light
+    next.roughness = max(next.roughness, ray.roughness);
+    next.solid_angle = max(next.solid_angle, ray.solid_angle);
+    return next;
+}
+
+Ray ray_onward(Ray ray, Hit hit, float at, vec2 random)
+{
+    Surface s;
+    float reach = min(at, 1e15);
+    // A stored hit is only good to a texel or so; stopping short keeps the ray on this side of a corner.
+    s.position = ray.origin + 0.99 * reach * ray.direction;
+    s.footprint = ray.footprint + 0.01 * reach;
+    s.normal = s.face = hit.normal;
+    s.material = Material(vec3(1.0), hit.roughness, 1.0, vec3(0.0), 1.0, 0.0, true);
+    Ray next = ray_reflected(s, -ray.direction, random);
+    next.origin += s.normal * 0.1 * s.footprint;
+    return ray_after(ray, next);
 }
 
 #endif

@@ -179,10 +179,7 @@ Find probe_fallback(Probe probe, Ray ray, float hidden, bool under_sky)
 
 Find probes_trace(Ray ray, vec2 span, float phase)
 {
-#if defined(AIMED)
-    const int LEGS = 3;
-    float turn = 0.1;
-#elif defined(DIFFUSE)
+#ifdef DIFFUSE
     const int LEGS = 3;
     float turn = 0.2;
 #else

@@ -99,8 +99,7 @@ Ray ray_to_emitter(Surface s, vec2 random)
     float worth = min(share * ray.density / max(e.density, TINY), 4.0);
     ray.weight = e.density > 0.0 && dot(e.direction, s.face) > 0.0 && worth > 1e-9 ? ray.weight : 0.0;
     ray.carried = e.surface.emission * (e.surface.alpha * worth * ray.weight);
-    ray.reach = 0.97 * e.reach;
-    ray.roughness = 0.3;
+    ray.reach = 0.999 * e.reach;
     return ray;
 }
 

@@ -23,7 +23,7 @@ layout(rgba32f) uniform image2D sum_color;   // light but for reflections; cover
 layout(rgba32f) uniform image2D sum_ambient; // the reflection that ambient light answers; its share from the screen
 layout(rgba32f) uniform image2D sum_albedo;  // the weight of reflection rays; the ambient light's share from probes
 layout(rgba32f) uniform image2D sum_guide;   // normal and roughness, by that weight
-layout(rgba32f) uniform image2D sum_cover;   // with SHEER: how much it hides of what is behind
+layout(rgba32f) uniform image2D sum_cover;   // with SHEER: how much it hides of what is behind; the share of world-space rays
 #endif
 
 // The four points around the texel come first, then the ring around them for a texel that none of those resembles.
@@ -44,7 +44,7 @@ void main()
     ivec4 around = points_around((vec2(pixel) + 0.5) * vec2(point_size) / vec2(size));
     vec4 sky = vec4(0.0), position = vec4(s.position, 2.0 * s.footprint);
     vec3 bounce = vec3(0.0), screens = vec3(0.0);
-    vec2 share = vec2(0.0);
+    vec3 share = vec3(0.0);
     float total = 0.0;
     for (int i = s.footprint > 0.0 ? 0 : 16; i < 16 && (i != 4 || total < 0.05); i++) {
         ivec2 wanted = first + neighbour(i), point = clamp(wanted, around.xy, around.zw);
@@ -53,8 +53,9 @@ void main()
         float likeness = surface_likeness(position, s.smooth_normal, other, unpack_direction(imageLoad(point_shape, point).x));
         float weight = other.w > 0.0 ? tent.x * tent.y * (likeness + 1e-9) : 0.0;
         sky += weight * texelFetch(mean_sky, point, 0);
-        bounce += weight * texelFetch(mean_bounce, point, 0).rgb;
-        share += weight * texelFetch(mean_tally, point, 0).xy;
+        vec4 bounced = texelFetch(mean_bounce, point, 0);
+        bounce += weight * bounced.rgb;
+        share += weight * vec3(texelFetch(mean_tally, point, 0).xy, bounced.w);
         total += weight;
 #ifdef SCREENS
         screens += weight * texelFetch(mean_screens, point, 0).rgb;
@@ -72,7 +73,7 @@ void main()
     Split split = split_albedo(s, toward_eye(s.position));
     share /= max(total, TINY);
     if ((s.flags & RECEIVES_SSR) == 0u || s.material.roughness > screen_roughness)
-        share = vec2(0.0, share.x < 1.0 ? share.y / (1.0 - share.x) : 0.0);
+        share = vec3(0.0, share.x < 1.0 ? share.yz / (1.0 - share.x) : vec2(0.0));
     share *= (1.0 - traced_share(s.material)) * s.alpha;
     vec4 lit = texelFetch(direct, pixel, 0);
     ambient *= s.occlusion;
@@ -90,10 +91,10 @@ void main()
         cover = vec3(open > 0.0 ? saturate(0.999 - left / open) : 0.0);
         color = split.ambient = vec3(0.0);
     }
-    imageStore(sum_cover, pixel, imageLoad(sum_cover, pixel) + vec4(cover * s.alpha, 0.0));
+    imageStore(sum_cover, pixel, imageLoad(sum_cover, pixel) + vec4(cover * s.alpha, share.z));
 #endif
     imageStore(sum_color, pixel, imageLoad(sum_color, pixel) + vec4(color, 1.0) * s.alpha);
-    imageStore(sum_ambient, pixel, imageLoad(sum_ambient, pixel) + vec4(split.ambient * (ambient + screens * s.screen_strengths.x) * s.alpha, share.x));
+    imageStore(sum_ambient, pixel, imageLoad(sum_ambient, pixel) + vec4(split.ambient * (ambient + screens * s.screen_strengths.x) * s.alpha, share.x + share.z));
     imageStore(sum_albedo, pixel, imageLoad(sum_albedo, pixel) + vec4(split.traced * s.alpha, share.y));
     imageStore(sum_guide, pixel,
                imageLoad(sum_guide, pixel) + vec4(s.normal, s.material.roughness) * luminance(split.traced) * s.alpha);

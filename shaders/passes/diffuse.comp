@@ -1,5 +1,5 @@
 #version 450
-// variants: LOOKUPS SCREENS
+// variants: LOOKUPS SCREENS RAYS TRACED_ALL
 // Finishes each point's diffuse ray through the hierarchy, and adds it to the point's means.
 
 #define DIFFUSE
@@ -23,9 +23,9 @@ void main()
     Followed path = path_follow(ray, s.position, screen_answer(pixel), ray_random(pixel, 1u), MOST_HITS);
 
     vec4 sky = vec4(path.skylight * path.sky, luminance(path.skylight));
-    vec4 bounce = vec4(path.light + aimed_light_at(pixel), 0.0);
+    vec4 bounce = vec4(path.light + aimed_light_at(pixel), path.share.z);
     float brightness = min(luminance(bounce.rgb + sky.rgb), 1e12);
-    vec4 tally = vec4(path.share, square(brightness), brightness);
+    vec4 tally = vec4(path.share.xy, square(brightness), brightness);
     if (ray_index > 0u) {
         float share = 1.0 / float(ray_index + 1u);
         sky = mix(imageLoad(mean_sky, pixel), sky, share);

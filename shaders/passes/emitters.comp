@@ -1,11 +1,13 @@
 #version 450
-// variants: DIFFUSE MAPS
-// Finishes the rays that are aimed at glowing surfaces: what they carry arrives unless something is in the way.
+// variants: DIFFUSE MAPS TREE_NEEDS=7
+// Aims a ray at a glowing surface from each texel: what it carries arrives unless something is in the way.
 
 #define AIMED
 #include "lib/blocks.glsl"
-#include "lib/hierarchy.glsl"
+#include "lib/rays.glsl"
+#include "lib/trees.glsl"
 
+uniform bool baking;
 uniform writeonly image2D out_light;
 
 void main()
@@ -13,9 +15,8 @@ void main()
     ivec2 pixel;
     if (!grid_pixel(pixel))
         return;
-    find_own_probe(pixel);
-    Surface s = surface_at(pixel);
-    Ray ray = pixel_ray(s, pixel);
-    Answer answer = hierarchy_answer(ray, s.position, screen_answer(pixel), 0.3 + 0.7 * ray_random(pixel, 1u).x, false);
-    imageStore(out_light, pixel, vec4(ray.weight > 0.0 ? ray.carried * (answer.sky + answer.hit.light.r) : vec3(0.0), 0.0));
+    Ray ray = pixel_ray(surface_at(pixel), pixel);
+    vec3 clearness = trees_clearness(ray.origin, ray.direction, ray.weight > 0.0 ? ray.reach : 0.0, TREE_IN_REFLECTIONS,
+                                     baking ? TREE_DYNAMIC : 0u);
+    imageStore(out_light, pixel, vec4(ray.weight > 0.0 ? ray.carried * clearness : vec3(0.0), 0.0));
 }

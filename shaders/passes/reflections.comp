@@ -1,31 +1,20 @@
 #version 450
-// variants: LOOKUPS SCREENS
+// variants: LOOKUPS SCREENS RAYS TRACED_ALL
 // Finishes each pixel's reflection ray through the hierarchy, and adds it to the pixel's sums.
 
 #include "lib/blocks.glsl"
 #include "lib/paths.glsl"
 
-uniform vec2 pixels_per_ray;
+
 uniform float frame_share; // of one ray
 
 layout(rgba32f) uniform image2D sum_light;   // weighted light, weight
 layout(rgba32f) uniform image2D sum_moments; // weighted squared luminance, nearness and roughness of hits; w is settle.comp's
-layout(rgba32f) uniform image2D sum_shares;  // of planar mirrors, the screen and probes; the weight that hits something from a catcher
+layout(rgba32f) uniform image2D sum_shares;  // of planar mirrors, the screen with world-space rays, and probes; the weight that hits something from a catcher
+
+layout(rgba32f) uniform image2D sum_cover;   // with RAYS: their share, in w
 
 const int MOST_HITS = 4;
-
-// At a reduced resolution a pixel borrows the screen's answer to a neighbour, if that lies on the same surface.
-ScreenAnswer borrow_screen_answer(Surface s, inout ivec2 pixel)
-{
-    ivec2 texel = ivec2((vec2(pixel) + 0.5) / pixels_per_ray), lender = ivec2((vec2(texel) + 0.5) * pixels_per_ray);
-    uvec4 shape = texelFetch(surface_shape, lender, 0);
-    ScreenAnswer answer = screen_answer(texel);
-    if (shape.z >> FLAG_BITS == s.object_id && (lender == pixel || dot(unpack_direction(shape.x), s.normal) > 0.9))
-        pixel = lender;
-    else
-        answer = NO_SCREEN_ANSWER;
-    return answer;
-}
 
 void main()
 {
@@ -48,10 +37,13 @@ void main()
     float albedo = luminance(split_albedo(s, toward_eye(s.position)).traced) * s.alpha;
     float squared = square(min(luminance(light), 1e12)) / max(weight, 0.01);
     float caught = catcher ? saturate(1.0 - path.sky) * weight * albedo : 0.0;
-    vec3 shares = ray_mirror > 0u ? vec3(path.share.x, 0.0, path.share.y) : vec3(0.0, path.share);
+    vec3 shares = (ray_mirror > 0u ? vec3(path.share.x, 0.0, path.share.y) : vec3(0.0, path.share.xy)) + vec3(0.0, path.share.z, 0.0);
+    float part = traced_share(s.material) * s.alpha * frame_share;
     imageStore(sum_light, pixel, imageLoad(sum_light, pixel) + vec4(light, weight) * albedo);
     imageStore(sum_moments, pixel,
                imageLoad(sum_moments, pixel) + vec4(squared, path.nearness * weight, path.blur * weight, 0.0) * albedo);
-    imageStore(sum_shares, pixel,
-               imageLoad(sum_shares, pixel) + vec4(shares * traced_share(s.material) * s.alpha * frame_share, caught));
+    imageStore(sum_shares, pixel, imageLoad(sum_shares, pixel) + vec4(shares * part, caught));
+#ifdef RAYS
+    imageStore(sum_cover, pixel, imageLoad(sum_cover, pixel) + vec4(0.0, 0.0, 0.0, path.share.z * part));
+#endif
 }

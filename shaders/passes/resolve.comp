@@ -8,7 +8,9 @@
 uniform sampler2D sum_color, sum_ambient, sum_albedo, sum_shares, sum_cover, filtered, caught;
 uniform float frames;
 uniform bool over; // the picture already holds the layers behind this one
-layout(rgba32f) uniform image2D out_color, out_reflection, out_sources;
+layout(rgba32f) uniform image2D out_color;
+layout(rgba32f) uniform image2D out_reflection; // with the share of world-space rays in w
+layout(rgba32f) uniform image2D out_sources;    // the shares of planar mirrors, of the screen with those rays, and of probes
 layout(rgba32f) uniform image2D out_cover; // how much of the background it hides, by colour; how much shows a surface
 
 vec4 lay(vec4 sum, vec4 behind, vec4 cover)
@@ -24,7 +26,10 @@ void main()
     vec4 color = texelFetch(sum_color, pixel, 0), rough = texelFetch(sum_ambient, pixel, 0);
     vec4 albedo = texelFetch(sum_albedo, pixel, 0), light = texelFetch(filtered, pixel, 0);
     vec3 reflection = rough.rgb + albedo.rgb * light.rgb / max(light.a, TINY);
-    vec3 shares = texelFetch(sum_shares, pixel, 0).xyz + vec3(0.0, rough.a, albedo.a);
+    vec4 shares = vec4(texelFetch(sum_shares, pixel, 0).xyz + vec3(0.0, rough.a, albedo.a), 0.0);
+#ifdef SHEER
+    shares.w = min(texelFetch(sum_cover, pixel, 0).w, shares.y);
+#endif
     // A block that settled early may count a frame that later missed the surface.
     shares *= min(color.a / max(shares.x + shares.y + shares.z, TINY), 1.0);
     vec4 cover = vec4(color.a);
@@ -35,7 +40,7 @@ void main()
     cover.rgb = mix(opacity, cover.rgb, saturate(replaced));
 #endif
     imageStore(out_color, pixel, lay(vec4(color.rgb + reflection, color.a), imageLoad(out_color, pixel), cover));
-    imageStore(out_reflection, pixel, lay(vec4(reflection, color.a), imageLoad(out_reflection, pixel), cover));
-    imageStore(out_sources, pixel, lay(vec4(shares, color.a), imageLoad(out_sources, pixel), cover.aaaa));
+    imageStore(out_reflection, pixel, lay(vec4(reflection, shares.w), imageLoad(out_reflection, pixel), cover));
+    imageStore(out_sources, pixel, lay(vec4(shares.xyz, color.a), imageLoad(out_sources, pixel), cover.aaaa));
     imageStore(out_cover, pixel, lay(cover, imageLoad(out_cover, pixel), cover));
 }

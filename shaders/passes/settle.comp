@@ -1,4 +1,5 @@
 #version 450
+// variants: SHEER
 // Decides, after the first few frames, which blocks of lib/blocks.glsl need no more reflection rays: those where the
 // filter will leave no visible noise. It scales their sums up to stand for all the frames, and leaves
 // the scale in the moments' w.
@@ -7,7 +8,7 @@
 #include "lib/math.glsl"
 
 layout(rgba32f) uniform readonly image2D sum_color, sum_albedo, sum_guide;
-layout(rgba32f) uniform image2D sum_light, sum_moments, sum_shares;
+layout(rgba32f) uniform image2D sum_light, sum_moments, sum_shares, sum_cover;
 uniform ivec2 picture_size;
 uniform float rays_so_far, scale;
 uniform float tolerance; // relative to a pixel's brightness
@@ -42,6 +43,9 @@ void main()
         imageStore(sum_light, pixel, imageLoad(sum_light, pixel) * scale);
         imageStore(sum_moments, pixel, vec4(imageLoad(sum_moments, pixel).xyz * scale, scale));
         imageStore(sum_shares, pixel, imageLoad(sum_shares, pixel) * scale);
+#ifdef SHEER
+        imageStore(sum_cover, pixel, imageLoad(sum_cover, pixel) * vec4(1.0, 1.0, 1.0, scale));
+#endif
     }
     imageStore(out_marks, block, vec4(!settled));
 }

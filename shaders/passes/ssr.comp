@@ -1,17 +1,17 @@
 #version 450
-// variants: DIFFUSE LINEAR AIMED MAPS
+// variants: DIFFUSE LINEAR 
 // The first tier: marches each pixel's ray across the screen, and says what it found and how far it could see.
 
 #include "lib/blocks.glsl"
-#include "lib/hits.glsl"
+#include "lib/answers.glsl"
 #include "lib/screen_march.glsl"
 
 uniform sampler2D source_direct, source_ambient;
 uniform usampler2D source_shape, source_paint, source_finish;
 uniform vec4 source_clip; // the source shows nothing beyond this plane
-uniform vec2 pixels_per_ray;
+
 uniform float max_distance, edge_fade, max_roughness;
-uniform bool distance_attenuation, trust_thickness;
+uniform bool distance_attenuation, trust_thickness, rays_follow;
 
 uniform writeonly image2D out_light;
 uniform writeonly uimage2D out_rest;
@@ -58,12 +58,12 @@ void main()
                                Packed(shape, texelFetch(source_paint, found.pixel, 0), texelFetch(source_finish, found.pixel, 0)), true);
         answer.confidence = confidence * hit_confidence(found.pixel, answer.distance);
         // No probe has a better view of a dynamic object.
-        answer.guessed = found.guessed && !trust_thickness && (shape.z & DYNAMIC) == 0u;
+        answer.guessed = found.guessed && !trust_thickness && ((shape.z & DYNAMIC) == 0u || rays_follow);
     }
-#if !defined(DIFFUSE) && !defined(AIMED)
+#ifndef DIFFUSE
     // A mirrored view holds the whole scene, so a ray that stays in its sight to the end has found the sky.
     if (ray_mirror > 0u && found.at < 0.0 && found.seen >= 1.0 && path.reach > 0.0 && !path.leaves_screen)
-        answer = ScreenAnswer(NO_HIT, HUGE, 1.0, false, HUGE);
+        answer = ScreenAnswer(NO_HIT, HUGE, 1.0, false, HUGE, 0.0);
 #endif
     imageStore(out_light, texel, vec4(answer.hit.light, answer.distance));
     imageStore(out_rest, texel, pack_screen_answer(answer));

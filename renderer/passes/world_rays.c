@@ -1,0 +1,26 @@
+#include "passes/world_rays.h"
+
+#include "passes/frames.h"
+#include "passes/lighting.h"
+#include "passes/materials.h"
+#include "passes/raster.h"
+#include "passes/trees.h"
+
+screen_answers world_rays_trace(const job *j, const ray_batch *rays, const screen_answers *screen)
+{
+    gpu *g = j->gpu;
+    const selection reflected = {.with = INSTANCE_IN_REFLECTIONS};
+    bool blended = selection_any((selection){.with = reflected.with | INSTANCE_BLENDED}, &j->world);
+    screen_answers out = screen_answers_create(g, rays->senders->width, rays->senders->height);
+    program_use(g, "world_rays", rays->diffuse ? "DIFFUSE" : "", materials_macro(j, reflected),
+                blended ? "BLENDED" : "", frames_macro(j), trees_macro(j), lighting_macros(j).text, NULL);
+    hierarchy_bind(j, rays, screen);
+    trees_bind(j);
+    lighting_bind(j, 1, rays->index);
+    uniform_texture(g, "out_light", out.light);
+    uniform_texture(g, "out_rest", out.rest);
+    blocks_dispatch(g, &rays->blocks);
+    out.traced = true;
+    out.trust = 1;
+    return out;
+}

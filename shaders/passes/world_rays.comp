@@ -1,0 +1,172 @@
+#version 450
+// variants: DIFFUSE MAPS SCREENS SUNS VEILS BOXES CULLED BLENDED TREE_NEEDS=7
+// The tier of world-space rays. It answers what the screen was not sure of, and follows each path to its end.
+//
+// A hit is lit by the lights themselves, and takes its ambient light from a probe that holds the same surface. Where no
+// probe does, the path goes on instead.
+
+#include "lib/answers.glsl"
+#include "lib/blocks.glsl"
+#include "lib/light_sums.glsl"
+#include "lib/probe_march.glsl"
+#include "lib/screens.glsl"
+#include "lib/trees.glsl"
+
+layout(rgba32f) uniform readonly image2D probe_direct, probe_ambient;
+uniform writeonly image2D out_light;
+uniform writeonly uimage2D out_rest;
+
+#ifdef DIFFUSE
+const int MOST_HITS = 3;
+#else
+const int MOST_HITS = 5;
+#endif
+const int MOST_SHEETS = 16; // blended surfaces on one path
+const int MOST_LIGHTS = 64; // that are looked at for one hit; in a crowd of them, a probe's light stands in
+
+struct Cached {
+    ivec2 texel;
+    bool exact; // the probe holds this very surface
+    bool near;  // or at least one like it
+};
+
+Cached cache_find(Surface s)
+{
+    vec3 lens = probe_lens();
+    Cached found = Cached(ivec2(0), false, false);
+    float best = 0.0;
+    for (int i = probe_pool - 1; i >= 0; i--) {
+        Probe probe = probe_fetch(i);
+        vec3 offset = s.position - probe.centre;
+        ivec2 texel = probe_texel(probe, offset, lens);
+        vec3 plane = imageLoad(probe_planes, texel).xyz;
+        float nearness = inversesqrt(dot(plane, plane) + TINY), squared = dot(offset, offset) + TINY;
+        // The stored plane lies `nearness` from the probe, and the point `apart` from that plane.
+        float apart = abs(dot(plane, offset) - 1.0) * nearness * inversesqrt(squared), facing = -dot(plane, s.face) * nearness;
+        bool exact = apart < 0.005 && facing > 0.95, near = apart < 0.03 && facing > 0.5 && !probe.plain;
+        float score = near ? (exact ? 1e3 : 1.0) * nearness * inversesqrt(squared) / squared : 0.0;
+        if (score > best && plane != vec3(0.0)) {
+            best = score;
+            found = Cached(texel, exact, true);
+        }
+    }
+    found.exact = found.exact && (s.flags & DYNAMIC) == 0u;
+    return found;
+}
+
+Surface surface_crossed(Ray ray, Crossing crossing)
+{
+    Triangle t = triangle_fetch(crossing.instance, crossing.triangle);
+    float reach = min(crossing.at, 1e15), width = ray.footprint + reach * sqrt(ray.solid_angle);
+    Surface s = triangle_surface(t, crossing.weights, -ray.direction, mat2x3(axes_about(t.face)) * width, WITH_RELIEF);
+    s.footprint = ray.footprint;
+    return s;
+}
+
+vec4 direct_at(Surface s, Cached cached, bool hit)
+{
+    LightWalk walk = light_walk(s.position, 0, hit ? MOST_LIGHTS : 0);
+    vec4 summed = pack_direct_light(sums_stored(add_up(s, vec3(0.0), walk)));
+    return walk.unfinished && cached.near ? imageLoad(probe_direct, cached.texel) : summed;
+}
+
+struct Bounce {
+    Hit hit;
+    Ray next;
+};
+
+// `random` is spread evenly. The last hit of a path makes do with the ambient light that it can get.
+Bounce bounce_at(Ray ray, Crossing crossing, Surface s, vec3 random, bool last)
+{
+    Cached cached = cache_find(s);
+    bool guess = !cached.exact && !last;
+    vec3 ambient = guess ? vec3(0.0) : cached.near ? imageLoad(probe_ambient, cached.texel).rgb : sky_ambient(s.normal);
+    Hit hit = surface_hit(ray, crossing.at, direct_at(s, cached, crossing.at < HUGE), ambient, s, !last);
+#ifdef SCREENS
+    // The screens' own pass has lit the first hit of a path, but knows of no later one.
+    if (ray.density == HUGE && s.object_id >= first_screen_id)
+        hit.light = crossing_light(screens_cross(ray.origin, ray.direction), ray.solid_angle, ray.footprint);
+#endif
+    vec3 scattered = guess ? (albedo_sum(material_albedo(s.material, -dot(s.normal, ray.direction))) - hit.onward) * s.occlusion : vec3(0.0);
+    scattered = max(scattered, 0.0);
+    float chance = luminance(scattered) / max(luminance(scattered + hit.onward), TINY);
+    Ray next = ray_reflected(s, -ray.direction, random.xy);
+    hit.onward /= max(1.0 - chance, 1e-6);
+    if (random.z < chance) {
+        next = ray_diffuse(s, axes_about(s.normal) * sample_cosine(random.xy));
+        hit = Hit(hit.light, scattered / chance, s.normal, 1.0);
+    }
+    return Bounce(hit, ray_after(ray, next));
+}
+
+struct Traced {
+    vec3 light;
+    Hit first;
+    float at;      // of the first hit
+    float escaped; // the weight with which the first ray reaches the later tiers
+};
+
+// `hits` counts those before this ray.
+Traced path_trace(Ray ray, vec3 throughput, int hits, vec3 random)
+{
+    Traced path = Traced(vec3(0.0), NO_HIT, HUGE, 0.0);
+    for (int left = MOST_HITS + MOST_SHEETS; left > 0 && greatest(throughput) > 0.0; left--) {
+        Crossing crossing = trees_nearest(ray.origin, ray.direction, HUGE, TREE_IN_REFLECTIONS, 0u);
+        Surface s = surface_crossed(ray, crossing);
+        Bounce bounce = bounce_at(ray, crossing, s, random, hits + 1 >= MOST_HITS);
+        bool missed = crossing.at >= HUGE, passes = false;
+#ifdef BLENDED
+        // The path takes one way at a blended surface, by the chance that light does.
+        vec3 through = mix(vec3(1.0), material_albedo(s.material, -dot(s.normal, ray.direction)).through, s.alpha);
+        vec3 reflected = bounce.hit.onward * s.alpha;
+        float chance = luminance(through) / max(luminance(through + reflected), TINY);
+        passes = fract(random.z * 5.0) < chance;
+        bounce.hit.light *= s.alpha;
+        bounce.hit.onward = passes ? through / chance : reflected / max(1.0 - chance, 1e-6);
+        s.face = -s.face;
+        if (passes)
+            bounce.next = Ray(ray_origin(s), ray.direction, 1.0, ray.solid_angle, ray.roughness, ray.footprint, ray.density, HUGE, vec3(0.0));
+#endif
+        path.escaped += missed && hits == 0 ? min(min(throughput.r, throughput.g), min(throughput.b, 1.0)) : 0.0;
+        path.light += missed ? (throughput - path.escaped) * sky_for(ray) : throughput * bounce.hit.light;
+        if (hits == 0 && !missed && !passes)
+            path = Traced(path.light, bounce.hit, crossing.at, path.escaped);
+        throughput *= missed ? vec3(0.0) : bounce.hit.onward;
+        hits += int(!passes);
+        random = passes ? vec3(random.xy, fract(random.z * 31.0)) : fract(random.yxz * 7.0);
+        ray = bounce.next;
+    }
+    return path;
+}
+
+void main()
+{
+    ivec2 pixel;
+    if (!grid_pixel(pixel))
+        return;
+    Surface s = surface_at(pixel);
+    ivec2 sender = pixel;
+    ScreenAnswer screen = borrow_screen_answer(s, sender);
+    vec3 random = vec3(ray_random(pixel, 1u), ray_random(pixel, 4u).x);
+    Ray ray = pixel_ray(s, pixel);
+    // A hit that the screen half trusts is taken by that chance.
+    bool sure = !screen.guessed && screen_trust > 0.0 && screen.seen > screen.distance - screen_margin(ray, screen) &&
+                fract(random.z * 3.0) < screen.confidence;
+    vec3 throughput = vec3(sends_ray(s));
+    if (sure) {
+        ray = ray_onward(pixel_ray(s, sender), screen.hit, screen.distance, random.xy);
+        throughput *= screen.hit.onward;
+        random = fract(random.yxz * 7.0);
+    }
+    Traced path = path_trace(ray, throughput, int(sure), random);
+
+    float found = 1.0 - path.escaped;
+    ScreenAnswer answer = ScreenAnswer(path.first, min(path.at, 0.5 * HUGE), found, false, path.escaped > 0.0 ? 0.0 : HUGE, 1.0);
+    // Tinted glass leaves some of the sky's light here even where the later tiers keep all their weight.
+    answer.confidence = found > 0.0 || path.light != vec3(0.0) ? max(round(found * 127.0), 1.0) / 127.0 : 0.0;
+    if (sure)
+        answer = ScreenAnswer(screen.hit, screen.distance, 1.0, false, HUGE, 0.0);
+    answer.hit.light = sure ? screen.hit.light + path.light : path.light / max(answer.confidence, 1e-3);
+    imageStore(out_light, pixel, vec4(answer.hit.light, answer.distance));
+    imageStore(out_rest, pixel, pack_screen_answer(answer));
+}
