@@ -59,7 +59,7 @@ Cover probes_cover(Ray ray, vec3 point, float random)
     leading_probe = -1;
     for (int i = 0; i < probe_volume_count; i++) {
         Volume volume = volume_fetch(i);
-        #ifdef LOOKUPS
+#ifdef LOOKUPS
         volume.marched = volume.marched && !probe_fetch(i).plain;
 #endif
         vec2 influence = volume_influence(volume, point);
@@ -106,7 +106,7 @@ Answer hierarchy_answer(Ray ray, vec3 point, ScreenAnswer screen, float phase, b
     float overrule = screen.distance + (screen.guessed ? margin : -margin);
     vec2 span = vec2(max(screen_trust * screen.seen - 2.0 * ray.footprint, 0.0), min(screen.confidence < 1.0 ? HUGE : overrule, ray.reach));
     bool settled = screen.confidence == 1.0 && !screen.guessed && screen.seen > overrule;
-    #ifdef TRACED_ALL
+#ifdef TRACED_ALL
     Find find = Find(ivec2(0), HUGE, false, false);
 #else
     Find find = probes_trace(ray, ray.weight > 0.0 && marched > 0.0 && !settled ? span : vec2(0.0), phase);

@@ -31,6 +31,12 @@ vec3 direct_toward(Ray ray, Surface s, Albedo albedo, vec4 texel, float onward_s
     // goes on from a mirror finds a sun's disc by itself.
     float scatters = smoothstep(0.05, 0.2, s.material.roughness);
     float shines = light.sun ? 1.0 - onward_share * sky_sharpness(max(s.material.roughness, ray.roughness)) : scatters;
+#ifdef DIFFUSE
+    // At a grazing angle the widened lobe would reflect far less of the light than the true one.
+    float n_l = dot(s.normal, light.direction);
+    vec2 fresnel = vec2(luminance(material_f0(s.material)), material_f90(s.material));
+    shines *= dot(brdf_split(n_l, s.material.roughness), fresnel) / max(dot(brdf_split(n_l, sqrt(alpha)), fresnel), TINY);
+#endif
     vec3 glossy = mix(albedo.single * scatters, highlight(s, -ray.direction, light.direction, alpha) * shines, light.share);
     return texel.w <= 0.0 ? texel.rgb : (albedo.diffuse + albedo.multiple + glossy) * light.irradiance / PI;
 }

@@ -29,7 +29,7 @@ struct Ray {
 // cancels most of the noise. `period` is the side of the tile that repeats.
 vec2 pixel_random(ivec2 pixel, int period, uint dimension)
 {
-    return sobol(z_order(pixel & (period - 1)) * uint(ray_count) + ray_index, hash(ray_seed) + dimension * 3u);
+    return sobol(z_order(pixel & (period - 1)) << (findMSB(uint(ray_count) - 1u) + 1) | ray_index, hash(ray_seed) + dimension * 3u);
 }
 
 // Keeps a direction about a smooth normal from entering the triangle.

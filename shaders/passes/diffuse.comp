@@ -36,8 +36,9 @@ void main()
     imageStore(mean_sky, pixel, shown ? sky : vec4(0.0));
     imageStore(mean_bounce, pixel, shown ? bounce : vec4(0.0));
     imageStore(mean_tally, pixel, shown ? tally : vec4(0.0));
-    #ifdef SCREENS
+    // The ratio that gathered_ambient() takes is biased while the rays are few.
+#ifdef SCREENS
     bounce.rgb += texelFetch(mean_screens, pixel, 0).rgb * screen_strength(s);
 #endif
-    imageStore(out_ambient, pixel, shown ? vec4(gathered_ambient(sky, bounce.rgb, s.normal), 0.0) : vec4(0.0));
+    imageStore(out_ambient, pixel, shown ? vec4(sky.rgb + bounce.rgb, 0.0) : vec4(0.0));
 }

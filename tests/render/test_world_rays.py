@@ -6,8 +6,8 @@ import pytest
 from support import optics
 from support.images import assert_close, assert_region, core
 from support.scenes import (ACROSS_FLOOR, FRONT, MATTE, MIRROR, ball, changed, color, direct_only, floor,
-                            floor_reflections, from_above, glow, matte, own_probes, panel, render, sees_panel,
-                            ssr_only, untuned)
+                            floor_reflections, from_above, glow, library_map, matte, own_probes, panel, render,
+                            sees_panel, ssr_only, untuned)
 
 WALL = panel(MIRROR, [0, 0, 0], [12, 12])
 AT_WALL = {"position": [0, 0, 2], "target": [0, 0, 0]}
@@ -89,7 +89,7 @@ def test_rays_cross_blended_surfaces(daemon):
 
 
 def test_a_ray_that_escapes_still_sees_a_probes_picture(daemon):
-    (daemon.library / "green.hdr").write_bytes(b"#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y 1 +X 2\n" + b"\0\x80\0\x81" * 2)
+    library_map(daemon, "green.hdr", np.tile([0.0, 1, 0], (4, 8, 1)))
     probes = {"room": {"position": [0, 0, 0], "radius": 5, "map": "green.hdr"}}
     request = traced(own_probes(untuned({"ball": ball(MIRROR)}, FRONT, probes=probes)))
     result = render(daemon, request, "color", "object_id", "reflection_source")
