@@ -22,6 +22,8 @@ LINK = $(call SAY,LINK) $(CC) $(CFLAGS) $(LDFLAGS) $^ $(GLISK_LIBS) $(LDLIBS) -o
 
 EGL_EXTENSIONS := EGL_EXT_device_base,EGL_EXT_device_drm,EGL_EXT_device_enumeration,EGL_EXT_device_query,EGL_EXT_platform_base,EGL_EXT_platform_device
 SHADERS := $(sort $(wildcard shaders/*/*))
+CONSOLE_EXAMPLES := docs/examples/showroom.json docs/examples/product.json \
+	$(sort $(wildcard server/console/examples/*.json))
 LIBRARY_SOURCES := $(wildcard renderer/*.c renderer/*/*.c)
 SHIM_SOURCES := $(wildcard renderer/*/*.cpp)
 SERVER_SOURCES := $(wildcard server/*.c server/*/*.c)
@@ -38,7 +40,7 @@ SUBMAKE_FLAGS = --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell 
 
 all: $(BUILD)/glisk
 
-$(BUILD)/glisk: $(SERVER_SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/libglisk.a
+$(BUILD)/glisk: $(SERVER_SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/console.o $(BUILD)/libglisk.a
 	$(LINK)
 
 $(BUILD)/libglisk.a: $(LIBRARY_SOURCES:%.c=$(BUILD)/%.o) $(SHIM_SOURCES:%.cpp=$(BUILD)/%.o) \
@@ -57,6 +59,11 @@ $(BUILD)/shaders.c: shaders/embed.sh $(SHADERS) $(sort $(dir $(SHADERS)))
 	@mkdir -p $(@D)
 	$(call SAY,GEN) sh shaders/embed.sh $(SHADERS) >$@
 
+$(BUILD)/console.c: $(wildcard server/console/*) $(CONSOLE_EXAMPLES)
+	@mkdir -p $(@D)
+	$(call SAY,GEN) sh server/console/embed.sh $(CONSOLE_EXAMPLES) >$@
+
+$(BUILD)/console.o: GLISK_CFLAGS += -Iserver
 $(BUILD)/server/%.o: GLISK_CFLAGS += -Iserver
 $(BUILD)/%.o: %.c | $(GLAD_SOURCES)
 	@mkdir -p $(@D)
@@ -114,7 +121,7 @@ lint-shaders:
 	sh .ci/lint-shaders $(wildcard shaders/passes/*)
 
 lint-scripts:
-	shellcheck .ci/run .ci/install-packages .ci/lint-shaders $(wildcard shaders/*.sh tests/*.sh tests/*/*.sh)
+	shellcheck .ci/run .ci/install-packages .ci/lint-shaders $(wildcard shaders/*.sh server/*/*.sh tests/*.sh tests/*/*.sh)
 	$(PYTHON) -m flake8 tests
 
 -include $(patsubst %,$(BUILD)/%.d,$(basename $(SOURCES)))

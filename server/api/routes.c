@@ -1,4 +1,5 @@
 #include "api/api.h"
+#include "console/console.h"
 
 const http_route API_ROUTES[] = {
     {"POST", "/v1/render", ROUTE_WORK, .handle = api_render},
@@ -11,5 +12,6 @@ const http_route API_ROUTES[] = {
     {"GET", "/v1/schema", ROUTE_READ, .handle = api_schema},
     {"GET", "/healthz", ROUTE_OPEN, .handle = api_health},
     {"GET", "/readyz", ROUTE_OPEN, .handle = api_readiness},
+    {"GET", "/", ROUTE_READ, .handle = console_serve, .without_token = console_ask_for_token},
     {0}, /* the end */
 };

@@ -51,6 +51,8 @@ typedef struct {
     bool takes_file; /* the body may have `file_bytes`, rather than `body_bytes` */
     void (*handle)(void *user, http_call *call, http_reply *reply);
     const http_stream *stream; /* NULL to collect the body */
+    /* May be NULL. Rewrites the 401 that a call gets in place of the handler's reply. */
+    void (*without_token)(const http_call *call, http_reply *refusal);
 } http_route;
 
 /* NULL when absent. */

@@ -97,8 +97,11 @@ static uint64_t declared_size(const http_call *call)
 static void screen(http_server *server, exchange *ex, const char *method, const char *path)
 {
     ex->route = find_route(server, method, path);
-    if (!guard_admits(&server->desc.guard, &ex->call, !ex->route || ex->route->kind != ROUTE_OPEN, &ex->reply))
+    if (!guard_admits(&server->desc.guard, &ex->call, !ex->route || ex->route->kind != ROUTE_OPEN, &ex->reply)) {
+        if (ex->reply.status == 401 && ex->route && ex->route->without_token)
+            ex->route->without_token(&ex->call, &ex->reply);
         return;
+    }
     if (!ex->route) {
         refuse_unrouted(server, method, path, &ex->reply);
         return;
