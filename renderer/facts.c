@@ -23,6 +23,14 @@ static void add_sources(cJSON *facts, const picture *shaded)
     cJSON_AddNumberToObject(sources, "global", rounded_share(1 - shares[0] - shares[1] - shares[2] - shares[3]));
 }
 
+/* cJSON writes a noise that is unknown as null. */
+static void add_reference(cJSON *facts, const picture *traced)
+{
+    cJSON *reference = cJSON_AddObjectToObject(facts, "reference");
+    cJSON_AddNumberToObject(reference, "samples", traced->traced_samples);
+    cJSON_AddNumberToObject(reference, "noise", round(traced->noise * 1e6) / 1e6);
+}
+
 static void add_numbers(cJSON *object, const char *name, const double *values, int count)
 {
     cJSON *array = cJSON_CreateDoubleArray(values, count);
@@ -109,6 +117,8 @@ char *facts_describe(const job *j, bool shaded)
         add_sources(facts, &j->picture);
         cJSON_AddNumberToObject(facts, "exposure", output_exposure(j));
     }
+    if (j->picture.traced_samples > 0)
+        add_reference(facts, &j->picture);
     add_camera(facts, j);
     add_ranges(facts, j);
     add_object_ids(facts, j->request);

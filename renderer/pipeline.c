@@ -18,8 +18,11 @@
 #include "passes/output.h"
 #include "passes/probe_file.h"
 #include "passes/probes.h"
+#include "passes/reference.h"
+#include "passes/reference_sky.h"
 #include "passes/shadows.h"
 #include "passes/trees.h"
+#include "reference.h"
 #include "scene/auto_probes.h"
 #include "scene/describe.h"
 #include "shade.h"
@@ -28,7 +31,8 @@ enum {
     READS_SCREENS = READS_SCREEN_PLACES | READS_SCREEN_LIGHT,
     READS_CAPTURED = READS_STATIC_SHAPES | READS_STATIC_MATERIALS | READS_SCREEN_PLACES | READS_PROBES,
     READS_BAKED = READS_CAPTURED | READS_SCREENS | READS_LIGHT_PLACES | READS_LIGHT_COLORS | READS_SKY,
-    READS_PICTURE = READS_BAKED | READS_DYNAMIC_SHAPES | READS_DYNAMIC_MATERIALS | READS_VIEW,
+    READS_PICTURE = READS_BAKED | READS_DYNAMIC_SHAPES | READS_DYNAMIC_MATERIALS | READS_VIEW | READS_TIERS,
+    READS_REFERENCE = READS_PICTURE & ~(READS_PROBES | READS_TIERS),
     /* Every warm request makes a new picture, and only the latest is likely to be tone-mapped again. */
     PICTURES_KEPT = 2,
     /* A sweep comes back to each picture when its slower values are of exposure. */
@@ -108,6 +112,15 @@ static const step light_steps[] = {
      .follow = lights_upload},
     {"light_grid", PASS_LIGHT_GRID, READS_LIGHT_PLACES | READS_LIGHT_COLORS, key_add_light_grid, light_grid_needless,
      light_grid_upload, RESULT(lights.grid)},
+    {0},
+};
+
+static const step reference_steps[] = {
+    {"sky_table", PASS_ENVIRONMENT, .reads_also = key_add_sky, .run = reference_sky_build, RESULT(sky_table)},
+    {0},
+};
+
+static const step bake_steps[] = {
     {"shadows", PASS_SHADOWS, 0, key_add_casters, shadows_off, draw_all_shadows, RESULT(shadows),
      .follow = probe_volumes_upload},
     {"captures", PASS_CAPTURES, READS_CAPTURED, key_add_captured, probes_off, capture_probes, RESULT(captures)},
@@ -135,6 +148,9 @@ static void make_picture(job *j, timer *t)
 
 static const step picture_step = {"picture", .reads = READS_PICTURE, .reads_also = key_add_picture, RESULT(picture),
                                   .run_timed = make_picture};
+
+static const step reference_step = {"reference",     .reads = READS_REFERENCE,        .reads_also = reference_hash,
+                                    RESULT(picture), .follow = tracing_measure_noise, .run_timed = reference_picture};
 
 static digest step_key(const step *s, const job *j)
 {
@@ -216,8 +232,8 @@ static void steps_run(pipeline *p, const step *steps)
         step_run(p, s, p->job->request->output.cache);
 }
 
-/* Builds the scene, and runs the steps that no view changes; the light's only if `lit`. */
-static pipeline pipeline_begin(job *j, cache *results, bool lit)
+/* Builds the scene, and runs the steps that no view changes; the light's only if `lit`, and no bake if `traced`. */
+static pipeline pipeline_begin(job *j, cache *results, bool lit, bool traced)
 {
     gpu *g = j->gpu;
     pipeline p = {.job = j, .results = results, .timer = timer_begin(g, j->request->output.repeat)};
@@ -225,11 +241,12 @@ static pipeline pipeline_begin(job *j, cache *results, bool lit)
         camera_place(j->request, &j->world, &j->eye, &g->error))
         mirrors_find(&j->world, &j->eye, &j->mirrors, &g->error);
     steps_run(&p, geometry_steps);
-    if (lit && (!no_screens(j) || j->request->rays.enabled || emitters_any(&j->world)))
+    if (lit && (traced || !no_screens(j) || j->request->rays.enabled || emitters_any(&j->world)))
         steps_run(&p, tree_steps);
     if (lit) {
         environment_identify(j);
         steps_run(&p, light_steps);
+        steps_run(&p, traced ? reference_steps : bake_steps);
     }
     return p;
 }
@@ -243,18 +260,19 @@ static void job_end(job *j, cache *results)
     scene_release(&j->world);
     size_t budget = g->error.code == GLISK_ERROR_MEMORY ? 0 : j->limits->cache_bytes;
     cache_trim_kind(results, g, &picture_step, j->options.in_sweep ? PICTURES_KEPT_IN_SWEEP : PICTURES_KEPT);
+    cache_trim_kind(results, g, &reference_step, j->options.in_sweep ? PICTURES_KEPT_IN_SWEEP : PICTURES_KEPT);
     asset_cache_trim(j->decoded, budget - cache_trim(results, g, budget - budget / 3));
 }
 
 void pipeline_render(job *j, cache *results, glisk_result *out)
 {
     const output_spec *output = &j->request->output;
-    bool shaded = wants_image(output, image_is_shaded);
-    pipeline p = pipeline_begin(j, results, shaded);
+    bool shaded = wants_image(output, image_is_shaded), traced = output->renderer == RENDERER_REFERENCE;
+    pipeline p = pipeline_begin(j, results, shaded, traced);
     for (int i = 0; i < output->repeat && gpu_ok(j->gpu); i++) {
         texture_mark mark = textures_mark(j->gpu);
         if (shaded)
-            step_run(&p, &picture_step, output->cache && output->repeat == 1);
+            step_run(&p, traced ? &reference_step : &picture_step, output->cache && output->repeat == 1);
         make_images(&p, out);
         textures_release(j->gpu, mark);
         timer_lap(&p.timer);
@@ -283,7 +301,7 @@ void pipeline_bake(job *j, cache *results, const char *name, uint8_t **file, siz
 {
     if (!check_bakeable(j->request, name, &j->gpu->error))
         return;
-    pipeline p = pipeline_begin(j, results, true);
+    pipeline p = pipeline_begin(j, results, true, false);
     for (size_t i = 0; i < j->world.probe_count && gpu_ok(j->gpu); i++)
         if (strcmp(j->world.probes[i].spec->name, name) == 0)
             probe_file_export(j, (int)i, file, size);

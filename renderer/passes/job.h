@@ -52,6 +52,12 @@ typedef struct {
     size_t sun_count;
 } environment;
 
+/* As shaders/lib/reference_sky.glsl reads it. */
+typedef struct {
+    texture shares;
+    int columns, rows;
+} sky_table;
+
 /* A request may give diffuse light and reflections maps of their own. */
 typedef enum { SKY_BACKGROUND, SKY_DIFFUSE, SKY_SPECULAR, SKY_ROLES } sky_role;
 
@@ -93,6 +99,7 @@ typedef struct {
     double shares[4];     /* of planar reflections, the screen, probes and rays, over the pixels that show a surface */
     double cost_ms;
     int traced_samples; /* by the path tracer */
+    texture odd;        /* the colour by every other one of them */
     double noise;       /* that it left */
 } picture;
 
@@ -115,6 +122,7 @@ typedef struct {
     mesh_trees mesh_trees;
     instance_tree instance_tree;
     environment skies[SKY_ROLES];
+    sky_table sky_table;
     light_list lights;
     emitter_list emitters;
     shadow_maps shadows;

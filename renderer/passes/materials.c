@@ -44,7 +44,7 @@ static void describe_factors(const material *m, size_t first_map, vec4s *row)
     row[2] = (vec4s){{m->roughness, m->specular_glossiness ? 0 : m->metallic, m->transmission, (float)workflow}};
     row[3] = glms_vec4(glms_vec3_scale(m->specular_color, f0), m->specular);
     row[4] = (vec4s){{m->clearcoat, m->clearcoat_roughness, (float)first_map, (float)map_count(m)}};
-    row[5] = (vec4s){{m->screen_specular, m->screen_diffuse}};
+    row[5] = (vec4s){{m->screen_specular, m->screen_diffuse, m->one_sided}};
 }
 
 /* As map_fetch() in shaders/lib/maps.glsl reads it. */

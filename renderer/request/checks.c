@@ -149,8 +149,11 @@ bool check_global(request_reader *reader, const json_place *at, void *record)
 /* Runs on the whole request, since a limit may be lower than the default of an absent /output. */
 bool check_request(request_reader *reader, const json_place *at, void *record)
 {
-    const output_spec *spec = &((const glisk_request *)record)->output;
+    enum { REFERENCE_SAMPLES = 64 };
+    output_spec *spec = &((glisk_request *)record)->output;
     json_place output = json_member(at, "output"), samples = json_member(&output, "samples");
+    if (spec->renderer == RENDERER_REFERENCE && !samples.value)
+        spec->samples = reader->limits->samples < REFERENCE_SAMPLES ? (int)reader->limits->samples : REFERENCE_SAMPLES;
     return read_within_limit(reader, &output, "pixels", (double)spec->width * spec->height, "width times height") &&
            read_within_limit(reader, &samples, "samples", spec->samples, "samples");
 }

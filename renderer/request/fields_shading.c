@@ -30,7 +30,7 @@ static const field probe_rows[] = {
 };
 #undef ROW
 
-#define ROW(member, kind) FIELD(#member, kind, ssr_settings, member), .reads = READS_VIEW
+#define ROW(member, kind) FIELD(#member, kind, ssr_settings, member), .reads = READS_TIERS
 static const field ssr_rows[] = {
     {ROW(enabled, flag), .initial = "true",
      .help = "Whether rays are traced across the picture before probes are asked."},
@@ -66,7 +66,7 @@ static const field ssr_rows[] = {
 #undef ROW
 
 static const field ray_rows[] = {
-    {FIELD("enabled", flag, ray_settings, enabled), .reads = READS_VIEW, .initial = "false",
+    {FIELD("enabled", flag, ray_settings, enabled), .reads = READS_TIERS, .initial = "false",
      .help = "Whether rays that the screen cannot answer are traced through the scene's triangles."},
     {0},
 };

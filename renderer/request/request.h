@@ -278,10 +278,11 @@ typedef enum {
     READS_LIGHT_COLORS = 1 << 5,   /* color and intensity */
     READS_SKY = 1 << 6,            /* global, but for bake_from */
     READS_PROBES = 1 << 7,         /* scene.probes, shading_environment.probes and bake_from */
-    READS_VIEW = 1 << 8,           /* camera, ssr, size, samples and seed */
+    READS_VIEW = 1 << 8,           /* camera, size, samples and seed */
     READS_DISPLAY = 1 << 9,        /* background, exposure, tonemap, images and format */
     READS_SCREEN_PLACES = 1 << 10, /* where screens stand, and their size */
     READS_SCREEN_LIGHT = 1 << 11,  /* all else of them */
+    READS_TIERS = 1 << 12,         /* ssr and rays */
 } request_reads;
 
 /* Adds the values of all rows in `reads`. An asset adds only whether it is given: the caller adds its content. */

@@ -1,0 +1,52 @@
+#include "reference.h"
+
+#include "base/clock.h"
+#include "keys.h"
+#include "passes/frames.h"
+#include "passes/reference.h"
+
+/* Noise cannot be measured with fewer samples. A round multiplies them by at most GROWTH, so that a poor guess at the
+ * speed does little harm. */
+enum { FEWEST_SAMPLES = 2, GROWTH = 4 };
+
+void reference_hash(const job *j, hasher *hash)
+{
+    key_add_sky(j, hash);
+    key_add_lights(j, true, hash);
+    frames_hash(j, hash);
+    hasher_add(hash, &j->world.static_assets, sizeof(digest));
+    hasher_add(hash, &j->world.dynamic_assets, sizeof(digest));
+    hasher_add(hash, j->world.origin, sizeof j->world.origin);
+    hasher_add(hash, &j->maps.longest_side, sizeof j->maps.longest_side);
+    mat4s seen = view_screen_matrix(&(view){.camera = j->eye, .width = 1, .height = 1});
+    hasher_add(hash, &seen, sizeof seen);
+    hasher_add(hash, &j->options.reference_seconds, sizeof j->options.reference_seconds);
+}
+
+/* Each round gives every pixel the same number of samples: as many as the last round's speed says will fit. */
+static void trace_until(const job *j, tracing *work, double deadline)
+{
+    int wanted = j->request->output.samples, next = (int)fmin(FEWEST_SAMPLES, wanted);
+    while (next > work->samples && gpu_ok(j->gpu)) {
+        double began = clock_ms(), added = next - work->samples;
+        tracing_advance(j, work, next);
+        double now = clock_ms(), fitting = fmax(deadline - now, 0) * added / fmax(now - began, 1e-3);
+        next = (int)fmin(fmin(next + fitting, (double)GROWTH * next), wanted);
+    }
+}
+
+void reference_picture(job *j, timer *t)
+{
+    timer_start(t, PASS_REFERENCE);
+    double deadline = clock_ms() + 1000 * j->options.reference_seconds;
+    texture_mark scratch;
+    tracing work = tracing_begin(j, &scratch);
+    double compiled = clock_ms();
+    if (j->options.reference_seconds > 0)
+        trace_until(j, &work, deadline);
+    else
+        tracing_advance(j, &work, j->request->output.samples);
+    j->picture.cost_ms = clock_ms() - compiled;
+    tracing_resolve(j, &work);
+    textures_release(j->gpu, scratch);
+}
