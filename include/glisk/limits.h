@@ -23,6 +23,7 @@ typedef struct {
     uint64_t image_pixels; /* one decoded image */
     uint64_t cache_bytes;  /* what a renderer keeps between requests */
     uint64_t store_bytes;  /* all uploaded assets together */
+    uint64_t sweep_points; /* those that are rendered */
 } glisk_limits;
 
 typedef struct {

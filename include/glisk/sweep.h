@@ -1,9 +1,9 @@
-/* The plan of a sweep: which points there are, and the request of each. Nothing here needs a device or opens an asset,
- * and a point is worked out only when it is asked for. */
+/* The plan of a sweep: which points there are, and the request of each. Nothing here needs a device, and a point
+ * is worked out only when it is asked for. */
 #ifndef GLISK_SWEEP_H
 #define GLISK_SWEEP_H
 
-#include "glisk/request.h"
+#include "glisk/renderer.h"
 
 typedef struct glisk_sweep glisk_sweep;
 
@@ -36,9 +36,23 @@ char *glisk_sweep_request(const glisk_sweep *sweep, uint64_t index, glisk_error 
 /* What a point sets, as a JSON object keyed by pointer. NULL if memory ran out. The caller frees the text. */
 char *glisk_sweep_values(const glisk_sweep *sweep, uint64_t index);
 
-/* Fails with GLISK_ERROR_MISSING if the store lacks assets that `base` or `compare` names, and then lists the paths
- * that the library lacks too. Either folder may be NULL. */
+/* For a daemon: fails with GLISK_ERROR_MISSING if the store or the library lacks assets that `compare` names, or that
+ * `base` names and no pointer replaces. Either folder may be NULL. */
 bool glisk_sweep_has_assets(const glisk_sweep *sweep, const char *data_dir, const char *library, glisk_error *error);
+
+enum { GLISK_SWEEP_KEY_BYTES = 32 };
+
+typedef struct {
+    uint8_t traced[GLISK_SWEEP_KEY_BYTES]; /* the same for the same scene and view */
+    uint8_t shown[GLISK_SWEEP_KEY_BYTES];  /* and the same exposure, tone map and background */
+} glisk_reference_keys;
+
+/* The request that path-traces a point's scene and view, as one 8-bit picture. The caller frees the text. */
+char *glisk_sweep_reference(const glisk_sweep *sweep, uint64_t index, glisk_reference_keys *keys, glisk_error *error);
+
+/* Decodes `compare_image` into 8-bit sRGB, so it belongs in a worker. The caller frees the pixels. */
+bool glisk_sweep_read_image(const glisk_renderer_desc *where, const char *asset, glisk_image *image,
+                            glisk_error *error);
 
 typedef struct {
     uint64_t index;

@@ -1,9 +1,10 @@
 /* Lists a request's absent assets all at once, where a renderer stops at the first. */
+#include "assets/store_missing.h"
+
 #include <string.h>
 #include <unistd.h>
 
 #include "assets/library.h"
-#include "assets/source.h"
 #include "glisk/store.h"
 
 typedef struct {
@@ -56,6 +57,12 @@ static bool look_in_library(const asset_ref *asset, asset_kind kind, void *conte
     if (reference_kind_of(asset->reference) != REFERENCE_PATH || is_listed(state->error, asset->reference))
         return true;
     return note(state->error, asset, library_open(state->folder, false, asset, &cause), &cause);
+}
+
+bool missing_note_asset(const char *data_dir, const char *library, const asset_ref *asset, glisk_error *error)
+{
+    return look_in_store(asset, ASSET_IMAGE, &(search){data_dir, error}) &&
+           look_in_library(asset, ASSET_IMAGE, &(search){library, error});
 }
 
 bool glisk_store_has_assets(const char *data_dir, const glisk_request *request, glisk_error *error)

@@ -31,6 +31,7 @@ static const struct {
     {LIMIT(image_pixels), 16384ULL * 8192, 1, "pixels in one decoded image"},
     {LIMIT(cache_bytes), 1ULL << 30, 0, "bytes that a renderer keeps between requests"},
     {LIMIT(store_bytes), 10ULL << 30, 0, "bytes in the asset store, among all who share it"},
+    {LIMIT(sweep_points), 10000000, 1, "points that one sweep renders"},
 };
 
 enum { LIMIT_COUNT = sizeof rows / sizeof *rows };

@@ -1,4 +1,6 @@
 /* Sets values by JSON Pointer. The result is text again, so that one parser judges every request. */
+#include "request/edit.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -28,7 +30,7 @@ static table_position table_follow(table_position from, const cJSON *object, con
     return (table_position){row->group, row->type == &field_collection, row->initial};
 }
 
-static bool unescape(char *token)
+bool pointer_unescape(char *token)
 {
     char *out = token;
     for (const char *in = token; *in; in++) {
@@ -82,7 +84,7 @@ static bool assign_below(assignment *edit, const json_place *at, table_position 
     if (depth >= JSON_MAX_DEPTH)
         return json_fail(edit->error, GLISK_ERROR_TOO_LARGE, at, "the pointer is past the depth limit of %d",
                          JSON_MAX_DEPTH);
-    if (!unescape(token))
+    if (!pointer_unescape(token))
         return json_fail(edit->error, GLISK_ERROR_INVALID, at, "in a pointer, ~ is written ~0 and / is written ~1");
     if (cJSON_IsObject(at->value))
         child = json_member(at, token);
@@ -101,6 +103,17 @@ static bool assign_below(assignment *edit, const json_place *at, table_position 
     const char *absent = known.initial && known.initial[0] == '[' ? known.initial : "{}";
     return (child.value || put(&child, cJSON_Parse(absent), edit->error)) &&
            assign_below(edit, &child, known, depth + 1);
+}
+
+bool request_assign(cJSON *root, const char *pointer, cJSON *value, glisk_error *error)
+{
+    char *tokens = strdup(pointer + 1);
+    assignment edit = {.rest = tokens, .value = value, .error = error};
+    bool done = tokens ? assign_below(&edit, &(json_place){.value = root}, (table_position){.group = &request_group}, 0)
+                       : json_fail_memory(error);
+    cJSON_Delete(edit.value);
+    free(tokens);
+    return done;
 }
 
 static cJSON *parse_value(const char *text, const glisk_limits *limits, glisk_error *error)
@@ -123,22 +136,20 @@ static bool assign(cJSON *root, const char *text, const glisk_limits *limits, gl
     char *pointer = strndup(text, (size_t)(equals - text));
     if (!pointer)
         return json_fail_memory(error);
-    assignment edit = {.rest = pointer + 1, .value = parse_value(equals + 1, limits, error), .error = error};
+    cJSON *value = parse_value(equals + 1, limits, error);
     bool done = false;
-    if (edit.value) {
-        done = assign_below(&edit, &(json_place){.value = root}, (table_position){.group = &request_group}, 0);
+    if (value) {
+        done = request_assign(root, pointer, value, error);
     } else {
         char whole[sizeof error->pointer * 2];
         (void)snprintf(whole, sizeof whole, "%s%s", pointer, error->pointer);
         glisk_error_set(error, error->code, whole, "%s", error->detail);
     }
-    cJSON_Delete(edit.value);
     free(pointer);
     return done;
 }
 
-/* cJSON prints a number only nearly right, so each becomes raw text that reads back as the same double. */
-static bool spell_numbers(cJSON *value)
+bool json_spell_numbers(cJSON *value)
 {
     if (cJSON_IsNumber(value)) {
         char text[32];
@@ -150,7 +161,7 @@ static bool spell_numbers(cJSON *value)
         return value->valuestring != NULL;
     }
     for (cJSON *child = value->child; child; child = child->next)
-        if (!spell_numbers(child))
+        if (!json_spell_numbers(child))
             return false;
     return true;
 }
@@ -162,7 +173,7 @@ char *glisk_request_edit(const char *json, size_t size, const char *const *assig
     bool done = root != NULL;
     for (size_t i = 0; done && i < count; i++)
         done = assign(root, assignments[i], limits, error);
-    char *text = done && spell_numbers(root) ? cJSON_PrintUnformatted(root) : NULL;
+    char *text = done && json_spell_numbers(root) ? cJSON_PrintUnformatted(root) : NULL;
     if (done && !text)
         json_fail_memory(error);
     cJSON_Delete(root);

@@ -28,7 +28,8 @@ static void limits_are_set_by_name(void **state)
         assert_true(glisk_limits_set(&limits, assignment, &error));
     }
     assert_int_equal(count, sizeof limits / sizeof(uint64_t));
-    assert_memory_equal(&limits, (&(glisk_limits){1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15}), sizeof limits);
+    assert_memory_equal(&limits, (&(glisk_limits){1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16}),
+                        sizeof limits);
 
     const char *bad[] = {"pixels", "pixels=", "pixels=-1", "pixels=0", "pixels=1x", "pixels=99999999999999999999"};
     for (size_t i = 0; i < COUNT(bad); i++)
