@@ -35,7 +35,7 @@ UNIT_TESTS := $(UNIT_SOURCES:%.c=$(BUILD)/%)
 SUBMAKE_FLAGS = --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 
 .PHONY: all install clean packages demo test test-programs test-unit test-python
-.PHONY: lint lint-format lint-warnings lint-tidy lint-shaders lint-scripts
+.PHONY: lint lint-format lint-warnings lint-tidy lint-shaders lint-scripts lint-console
 .DELETE_ON_ERROR:
 
 all: $(BUILD)/glisk
@@ -104,7 +104,7 @@ test-python: $(BUILD)/glisk
 
 lint: packages
 	@sh .ci/install-packages .ci/lint-packages.txt
-	@$(MAKE) $(SUBMAKE_FLAGS) lint-format lint-warnings lint-tidy lint-shaders lint-scripts
+	@$(MAKE) $(SUBMAKE_FLAGS) lint-format lint-warnings lint-tidy lint-shaders lint-scripts lint-console
 
 lint-format:
 	clang-format --dry-run -Werror $(SOURCES) $(HEADERS)
@@ -123,5 +123,9 @@ lint-shaders:
 lint-scripts:
 	shellcheck .ci/run .ci/install-packages .ci/lint-shaders $(wildcard shaders/*.sh server/*/*.sh tests/*.sh tests/*/*.sh)
 	$(PYTHON) -m flake8 tests
+
+# NODE_PATH lets a Node.js from elsewhere find the modules of Debian's ESLint.
+lint-console:
+	NODE_PATH=/usr/share/nodejs eslint --format unix server/console
 
 -include $(patsubst %,$(BUILD)/%.d,$(basename $(SOURCES)))

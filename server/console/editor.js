@@ -30,6 +30,10 @@ function colored(text) {
   return fragment;
 }
 
+function marked(text, {start, end}) {
+  return [colored(text.slice(0, start)), element('mark', '', text.slice(start, end)), colored(text.slice(end))];
+}
+
 const editor = {
   field: byId('request'),
 
@@ -46,9 +50,7 @@ const editor = {
 
   paint(fault = null) {
     const text = this.text;
-    const parts = fault ? [colored(text.slice(0, fault.start)), element('mark', '', text.slice(fault.start, fault.end)),
-      colored(text.slice(fault.end))] : [colored(text)];
-    byId('painted').replaceChildren(...parts, '\n');
+    byId('painted').replaceChildren(...fault ? marked(text, fault) : [colored(text)], '\n');
     byId('line-numbers').textContent = text.split('\n').map((_, i) => i + 1).join('\n');
     this.field.setAttribute('aria-invalid', Boolean(fault));
     // The browser scrolls the field to its caret before the copy has made room.
