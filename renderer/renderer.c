@@ -110,6 +110,7 @@ void glisk_result_release(glisk_result *result)
 {
     for (size_t i = 0; i < result->image_count; i++)
         free(result->images[i].pixels);
+    free(result->displayed.pixels);
     free(result->facts);
     *result = (glisk_result){0};
 }

@@ -34,6 +34,7 @@ typedef struct {
     uint64_t sequence;        /* above 0: the renders with this number are frames that share a history */
     uint32_t frame;           /* counts from 0, which starts that history afresh */
     bool last_frame;          /* the history is dropped afterwards */
+    bool displayed;           /* the result has the 8-bit `color` picture, whatever the request asks for */
 } glisk_render_options;
 
 typedef struct {
@@ -48,6 +49,7 @@ typedef struct {
 typedef struct {
     glisk_image images[GLISK_IMAGE_KINDS]; /* in the order asked for */
     size_t image_count;
+    glisk_image displayed; /* that picture, if the options want it and `images` lacks it */
     glisk_pass_time passes[GLISK_MAX_PASSES];
     size_t pass_count;
     double cost_ms; /* of the per-view passes, when they last ran */

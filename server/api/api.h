@@ -13,7 +13,8 @@ typedef struct {
     const char *library, *data_dir; /* may be NULL */
     glisk_limits limits;
     size_t queue;
-    double timeout_seconds;
+    double timeout_seconds, reference_seconds;
+    atomic_size_t sweeps; /* under way */
     atomic_bool draining;
     sem_t parsers; /* a parsed body takes many times its size, so only a few are parsed at once */
 } api;
@@ -22,6 +23,7 @@ extern const http_route API_ROUTES[];
 extern const http_stream API_UPLOAD_STREAM;
 
 void api_render(void *user, http_call *call, http_reply *reply);
+void api_sweep(void *user, http_call *call, http_reply *reply);
 void api_bake(void *user, http_call *call, http_reply *reply);
 void api_inspect(void *user, http_call *call, http_reply *reply);
 void api_materials(void *user, http_call *call, http_reply *reply);

@@ -23,17 +23,6 @@ static bool validate(api *service, job_call *job)
     return valid;
 }
 
-static void reply_late(const api *service, http_reply *reply)
-{
-    size_t failed = pool_count(service->workers, WORKER_FAILED);
-    if (failed == pool_size(service->workers))
-        http_reply_problem(reply, 503, "no worker could be started");
-    else
-        http_reply_problem(reply, 504,
-                           "the deadline of %g s passed; ask for fewer pixels or samples, or raise --timeout",
-                           service->timeout_seconds);
-}
-
 /* Takes the call's body and appends the argument, as channel.h lays a job out. */
 static char *take_payload(job_call *job, size_t *size)
 {
@@ -51,18 +40,24 @@ static char *take_payload(job_call *job, size_t *size)
 static void run(api *service, job_call *job)
 {
     http_call *call = job->call;
-    job_order order = {
-        .kind = job->kind, .deadline = call->received_at + service->timeout_seconds * 1000, .client = call->socket};
-    order.payload = take_payload(job, &order.size);
-    if (!order.payload) {
+    job_order order = {.task.kind = job->kind,
+                       .deadline = call->received_at + service->timeout_seconds * 1000,
+                       .client = call->socket,
+                       .cancel = -1};
+    order.task.payload = take_payload(job, &order.task.size);
+    if (!order.task.payload) {
         http_reply_problem(job->reply, 500, "out of memory for the request");
         return;
     }
     job_outcome outcome = pool_run(service->workers, &order, &job->answer);
     job->queue_ms = job->answer.taken_at - call->received_at - job->parse_ms;
     if (outcome == JOB_LATE)
-        reply_late(service, job->reply);
-    else if (outcome == JOB_CLIENT_GONE)
+        http_reply_problem(job->reply, 504,
+                           "the deadline of %g s passed; ask for fewer pixels or samples, or raise --timeout",
+                           service->timeout_seconds);
+    else if (outcome == JOB_NO_WORKER)
+        http_reply_problem(job->reply, 503, "no worker could be started");
+    else if (outcome == JOB_CANCELLED)
         http_reply_problem(job->reply, 400, "the client closed its side of the connection, which cancels a request");
     else if (job->answer.ok)
         job->reply_with(job);

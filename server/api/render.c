@@ -1,6 +1,5 @@
 /* POST /v1/render: validate here, render in a worker, encode here. */
 #include <math.h>
-#include <nettle/base64.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -40,26 +39,14 @@ static void finish_timing(job_call *render, double encode_began)
     http_reply_header(render->reply, "Server-Timing", timing);
 }
 
-/* Writes `{"images":{...},"stats":`. It is put together by hand, since a JSON library would copy each image twice. */
+/* Writes `{"images":{...},"stats":`. */
 static char *begin_json(const glisk_result *result, const image_file *files, size_t *size)
 {
-    enum { PUNCTUATION = 32 };
-    size_t most = PUNCTUATION;
-    for (size_t i = 0; i < result->image_count; i++)
-        most +=
-            PUNCTUATION + strlen(glisk_image_name(result->images[i].kind)) + BASE64_ENCODE_RAW_LENGTH(files[i].size);
-    char *text = malloc(most);
-    if (!text)
-        return NULL;
-    char *end = stpcpy(text, "{\"images\":{");
-    for (size_t i = 0; i < result->image_count; i++) {
-        end = stpcpy(end, i ? ",\"" : "\"");
-        end = stpcpy(end, glisk_image_name(result->images[i].kind));
-        end = stpcpy(end, "\":\"");
-        base64_encode_raw(end, files[i].size, files[i].bytes);
-        end = stpcpy(end + BASE64_ENCODE_RAW_LENGTH(files[i].size), "\"");
+    char *text = malloc(report_images_size(files, result->image_count) + sizeof "{,\"stats\":");
+    if (text) {
+        char *end = report_write_images(stpcpy(text, "{"), files, result->image_count);
+        *size = (size_t)(stpcpy(end, ",\"stats\":") - text);
     }
-    *size = (size_t)(stpcpy(end, "},\"stats\":") - text);
     return text;
 }
 

@@ -1,6 +1,7 @@
 #include "api/report.h"
 
 #include <math.h>
+#include <nettle/base64.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -10,6 +11,7 @@ bool report_encode(glisk_result *result, image_file files[GLISK_IMAGE_KINDS], gl
     for (size_t i = 0; i < result->image_count; i++) {
         if (!glisk_image_encode(&result->images[i], &files[i].bytes, &files[i].size, error))
             return false;
+        files[i].name = glisk_image_name(result->images[i].kind);
         free(result->images[i].pixels);
         result->images[i].pixels = NULL;
     }
@@ -22,6 +24,27 @@ void report_free_files(image_file files[GLISK_IMAGE_KINDS])
         free(files[i].bytes);
         files[i] = (image_file){0};
     }
+}
+
+size_t report_images_size(const image_file *files, size_t count)
+{
+    size_t most = sizeof "\"images\":{}";
+    for (size_t i = 0; i < count; i++)
+        most += sizeof ",\"\":\"\"" + strlen(files[i].name) + BASE64_ENCODE_RAW_LENGTH(files[i].size);
+    return most;
+}
+
+char *report_write_images(char *text, const image_file *files, size_t count)
+{
+    char *end = stpcpy(text, "\"images\":{");
+    for (size_t i = 0; i < count; i++) {
+        end = stpcpy(end, i ? ",\"" : "\"");
+        end = stpcpy(end, files[i].name);
+        end = stpcpy(end, "\":\"");
+        base64_encode_raw(end, files[i].size, files[i].bytes);
+        end = stpcpy(end + BASE64_ENCODE_RAW_LENGTH(files[i].size), "\"");
+    }
+    return stpcpy(end, "}");
 }
 
 void report_add_step(glisk_result *result, step_place place, const char *name, double ms)

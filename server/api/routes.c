@@ -3,6 +3,7 @@
 
 const http_route API_ROUTES[] = {
     {"POST", "/v1/render", ROUTE_WORK, .handle = api_render},
+    {"POST", "/v1/sweep", ROUTE_WORK, .handle = api_sweep},
     {"POST", "/v1/bake", ROUTE_WORK, .handle = api_bake},
     {"POST", "/v1/inspect", ROUTE_WORK, .handle = api_inspect},
     {"POST", "/v1/materials", ROUTE_WORK, .handle = api_materials, .takes_file = true},

@@ -37,6 +37,8 @@ void api_info(void *user, http_call *call, http_reply *reply)
     cJSON_AddNumberToObject(info, "queue", (double)service->queue);
     cJSON_AddNumberToObject(info, "timeout", service->timeout_seconds);
     cJSON_AddNumberToObject(info, "requests", (double)pool_places_taken(service->workers));
+    cJSON_AddNumberToObject(info, "sweeps", (double)service->sweeps);
+    cJSON_AddNumberToObject(info, "reference_seconds", service->reference_seconds);
     http_reply_json(reply, info);
 }
 

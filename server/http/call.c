@@ -48,6 +48,12 @@ void http_reply_json(http_reply *reply, cJSON *json)
     cJSON_Delete(json);
 }
 
+void http_reply_source(http_reply *reply, const char *type, http_source source)
+{
+    http_reply_bytes(reply, type, NULL, 0);
+    reply->source = source;
+}
+
 void http_reply_header(http_reply *reply, const char *name, const char *value)
 {
     assert(reply->header_count < HTTP_MAX_REPLY_HEADERS);
@@ -65,26 +71,6 @@ static void add_missing(cJSON *problem, const glisk_error *error)
         cJSON_AddItemToArray(list, cJSON_CreateString(name));
 }
 
-static void reply_with_problem(http_reply *reply, unsigned status, const glisk_error *error)
-{
-    cJSON *problem = cJSON_CreateObject();
-    cJSON_AddStringToObject(problem, "type", "about:blank");
-    cJSON_AddStringToObject(problem, "title", MHD_get_reason_phrase_for(status));
-    cJSON_AddNumberToObject(problem, "status", status);
-    cJSON_AddStringToObject(problem, "detail", error->detail);
-    cJSON_AddStringToObject(problem, "pointer", error->pointer);
-    if (error->code == GLISK_ERROR_MISSING)
-        add_missing(problem, error);
-    http_reply_json(reply, problem);
-    reply->status = status;
-    reply->type = "application/problem+json";
-    if (status == MHD_HTTP_TOO_MANY_REQUESTS || status == MHD_HTTP_SERVICE_UNAVAILABLE)
-        http_reply_header(reply, "Retry-After", "1");
-    if (status == MHD_HTTP_INTERNAL_SERVER_ERROR || status == MHD_HTTP_GATEWAY_TIMEOUT ||
-        status == MHD_HTTP_INSUFFICIENT_STORAGE)
-        log_line("answered %u: %s", status, error->detail);
-}
-
 static unsigned status_of(glisk_error_code code)
 {
     switch (code) {
@@ -100,6 +86,32 @@ static unsigned status_of(glisk_error_code code)
     default:
         return 500;
     }
+}
+
+cJSON *http_problem(unsigned status, const glisk_error *error)
+{
+    status = status ? status : status_of(error->code);
+    cJSON *problem = cJSON_CreateObject();
+    cJSON_AddStringToObject(problem, "type", "about:blank");
+    cJSON_AddStringToObject(problem, "title", MHD_get_reason_phrase_for(status));
+    cJSON_AddNumberToObject(problem, "status", status);
+    cJSON_AddStringToObject(problem, "detail", error->detail);
+    cJSON_AddStringToObject(problem, "pointer", error->pointer);
+    if (error->code == GLISK_ERROR_MISSING)
+        add_missing(problem, error);
+    return problem;
+}
+
+static void reply_with_problem(http_reply *reply, unsigned status, const glisk_error *error)
+{
+    http_reply_json(reply, http_problem(status, error));
+    reply->status = status;
+    reply->type = "application/problem+json";
+    if (status == MHD_HTTP_TOO_MANY_REQUESTS || status == MHD_HTTP_SERVICE_UNAVAILABLE)
+        http_reply_header(reply, "Retry-After", "1");
+    if (status == MHD_HTTP_INTERNAL_SERVER_ERROR || status == MHD_HTTP_GATEWAY_TIMEOUT ||
+        status == MHD_HTTP_INSUFFICIENT_STORAGE)
+        log_line("answered %u: %s", status, error->detail);
 }
 
 void http_reply_error(http_reply *reply, const glisk_error *error)

@@ -4,6 +4,7 @@
 
 #include <cJSON.h>
 #include <stddef.h>
+#include <sys/types.h>
 
 #include "glisk/error.h"
 
@@ -19,10 +20,19 @@ typedef struct {
     double received_at; /* on clock_ms: when the body was complete */
 } http_call;
 
+/* A body that is sent as it is made. `read` is called when the client can take more, and may block. It returns how many
+ * bytes it wrote, 0 at the end, or -1 to break the connection off. `end` is called once, however the reply ends. */
+typedef struct {
+    ssize_t (*read)(void *state, char *bytes, size_t most);
+    void (*end)(void *state);
+    void *state;
+} http_source;
+
 typedef struct {
     unsigned status;
     const char *type;
-    void *body; /* from malloc; NULL, without a file, says that memory ran out */
+    void *body; /* from malloc; NULL, without a file or a source, says that memory ran out */
+    http_source source;
     bool has_file;
     int file;
     size_t size;
@@ -64,6 +74,7 @@ void http_reply_bytes(http_reply *reply, const char *type, void *body, size_t si
 void http_reply_file(http_reply *reply, const char *type, int file, size_t size);
 void http_reply_text(http_reply *reply, const char *type, char *text);
 void http_reply_json(http_reply *reply, cJSON *json);
+void http_reply_source(http_reply *reply, const char *type, http_source source);
 
 void http_reply_header(http_reply *reply, const char *name, const char *value);
 
@@ -71,5 +82,8 @@ void http_reply_header(http_reply *reply, const char *name, const char *value);
 void http_reply_error(http_reply *reply, const glisk_error *error);
 void http_reply_problem(http_reply *reply, unsigned status, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
+
+/* The document alone. A `status` of 0 follows from the error's code. */
+cJSON *http_problem(unsigned status, const glisk_error *error);
 
 #endif

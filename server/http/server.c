@@ -117,11 +117,32 @@ static void screen(http_server *server, exchange *ex, const char *method, const 
         ex->route->stream->begin(server->desc.user, &ex->call, &ex->reply);
 }
 
-/* Takes the reply's body or file over. */
-static struct MHD_Response *make_response(http_reply *reply)
+/* Time in a handler or a source is not idleness. Turning the timeout on again restarts it. */
+static void count_idleness(const exchange *ex, bool on)
 {
+    MHD_set_connection_option(ex->call.connection, MHD_CONNECTION_OPTION_TIMEOUT, on ? (unsigned)IDLE_SECONDS : 0U);
+}
+
+static ssize_t read_source(void *state, uint64_t position, char *bytes, size_t most)
+{
+    (void)position;
+    const exchange *ex = state;
+    count_idleness(ex, false);
+    ssize_t count = ex->reply.source.read(ex->reply.source.state, bytes, most);
+    count_idleness(ex, true);
+    if (count < 0)
+        return MHD_CONTENT_READER_END_WITH_ERROR;
+    return count ? count : MHD_CONTENT_READER_END_OF_STREAM;
+}
+
+/* Takes the reply's body or file over. */
+static struct MHD_Response *make_response(exchange *ex)
+{
+    http_reply *reply = &ex->reply;
     struct MHD_Response *response = NULL;
-    if (reply->has_file) {
+    if (reply->source.read) {
+        response = MHD_create_response_from_callback(MHD_SIZE_UNKNOWN, CONNECTION_BYTES, read_source, ex, NULL);
+    } else if (reply->has_file) {
         response = MHD_create_response_from_fd64(reply->size, reply->file);
         if (!response)
             close(reply->file);
@@ -136,7 +157,7 @@ static struct MHD_Response *make_response(http_reply *reply)
 static enum MHD_Result send_reply(const http_server *server, exchange *ex)
 {
     http_reply *reply = &ex->reply;
-    struct MHD_Response *response = make_response(reply);
+    struct MHD_Response *response = make_response(ex);
     if (!response)
         return MHD_NO;
     MHD_add_response_header(response, "Content-Type", reply->type);
@@ -232,10 +253,9 @@ static enum MHD_Result answer(http_server *server, exchange *ex, const char *pat
     if (!ex->reply.status) {
         ex->call.path_rest = path + strcspn(ex->route->path, "*");
         ex->call.received_at = clock_ms();
-        /* Time in the handler is not idleness. Turning the timeout on again restarts it. */
-        MHD_set_connection_option(ex->call.connection, MHD_CONNECTION_OPTION_TIMEOUT, 0U);
+        count_idleness(ex, false);
         ex->route->handle(server->desc.user, &ex->call, &ex->reply);
-        MHD_set_connection_option(ex->call.connection, MHD_CONNECTION_OPTION_TIMEOUT, (unsigned)IDLE_SECONDS);
+        count_idleness(ex, true);
     }
     drop_body(server, ex);
     return send_reply(server, ex);
@@ -274,6 +294,8 @@ static void on_completed(void *user, struct MHD_Connection *connection, void **s
     if (!ex)
         return;
     drop_body(server, ex);
+    if (ex->reply.source.end)
+        ex->reply.source.end(ex->reply.source.state);
     server->working -= ex->working;
     if (ex->body_unread && how == MHD_REQUEST_TERMINATED_COMPLETED_OK)
         discard_rest(ex->call.socket);

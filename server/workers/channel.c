@@ -5,7 +5,7 @@
 #include <string.h>
 #include <sys/socket.h>
 
-/* Followed by the facts, then each image's pixels. */
+/* Followed by the facts, then each image's pixels, then those of `displayed` if it has a width. */
 typedef struct {
     glisk_result result; /* its pointers mean nothing to the reader */
     worker_times times;
@@ -47,7 +47,7 @@ bool channel_send_result(int channel, const glisk_result *result, const worker_t
               channel_write(channel, result->facts, head.facts_size);
     for (size_t i = 0; ok && i < result->image_count; i++)
         ok = channel_write(channel, result->images[i].pixels, glisk_image_bytes(&result->images[i]));
-    return ok;
+    return ok && channel_write(channel, result->displayed.pixels, glisk_image_bytes(&result->displayed));
 }
 
 static bool read_image(int channel, const glisk_image *shape, glisk_image *image)
@@ -68,7 +68,9 @@ bool channel_read_result(int channel, glisk_result *result, worker_times *times)
         head.result.pass_count > GLISK_MAX_PASSES)
         return false;
     *times = head.times;
-    *result = (glisk_result){.pass_count = head.result.pass_count, .facts = calloc((size_t)head.facts_size + 1, 1)};
+    *result = (glisk_result){.pass_count = head.result.pass_count,
+                             .cost_ms = head.result.cost_ms,
+                             .facts = calloc((size_t)head.facts_size + 1, 1)};
     for (size_t i = 0; i < result->pass_count; i++) {
         result->passes[i] = head.result.passes[i];
         result->passes[i].name[sizeof result->passes[i].name - 1] = '\0';
@@ -76,6 +78,8 @@ bool channel_read_result(int channel, glisk_result *result, worker_times *times)
     bool ok = result->facts && channel_read(channel, result->facts, head.facts_size);
     for (size_t i = 0; ok && i < head.result.image_count; i++)
         ok = read_image(channel, &head.result.images[i], &result->images[result->image_count++]);
+    if (ok && head.result.displayed.width)
+        ok = read_image(channel, &head.result.displayed, &result->displayed);
     if (!ok)
         glisk_result_release(result);
     return ok;

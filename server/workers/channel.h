@@ -16,17 +16,19 @@ enum { CHANNEL_WORKER_FD = 3 };
 
 typedef enum {
     MESSAGE_SETUP, /* then a worker_setup */
-    /* The jobs: then the body of the call, a zero byte, and a text, the argument. */
+    /* The jobs: then the body of the call, a zero byte, and a text, the argument. A glisk_render_options
+     * follows, outside the message's size. */
     MESSAGE_RENDER,
     MESSAGE_BAKE, /* the argument is the probe's name */
     MESSAGE_INSPECT,
     MESSAGE_MATERIAL, /* the argument is a suffix file, or empty */
+    MESSAGE_DECODE,   /* the body names an image asset */
     MESSAGE_CANCEL,
     MESSAGE_READY,
     MESSAGE_STARTED,
     MESSAGE_HEARTBEAT,
     MESSAGE_RESULT, /* then what channel_send_result adds */
-    MESSAGE_FILE,   /* then its bytes: the answer to every job but RENDER */
+    MESSAGE_FILE,   /* then its bytes: the answer to every job but RENDER and DECODE */
     MESSAGE_FAILED, /* then a glisk_error */
 } message_type;
 

@@ -7,6 +7,16 @@
 #include "base/clock.h"
 #include "glisk/material.h"
 #include "glisk/store.h"
+#include "glisk/sweep.h"
+
+glisk_renderer_desc job_renderer_desc(const worker_setup *setup)
+{
+    return (glisk_renderer_desc){.device = setup->device,
+                                 .library = *setup->library ? setup->library : NULL,
+                                 .data_dir = *setup->data_dir ? setup->data_dir : NULL,
+                                 .trusted_paths = setup->trusted_paths,
+                                 .limits = setup->limits};
+}
 
 static glisk_request *parse(const job_input *input, glisk_error *error)
 {
@@ -16,7 +26,8 @@ static glisk_request *parse(const job_input *input, glisk_error *error)
 /* Whatever the job missed first, the client hears of every absent file. */
 static void add_missing(const job_input *input, const glisk_request *request, glisk_error *error)
 {
-    glisk_library_add_missing(*input->setup->library ? input->setup->library : NULL, request, error);
+    if (!input->setup->trusted_paths)
+        glisk_library_add_missing(*input->setup->library ? input->setup->library : NULL, request, error);
 }
 
 /* Frees the file. Returns whether there was one. */
@@ -35,7 +46,8 @@ bool job_render(const job_input *input, glisk_error *error)
     glisk_request *request = parse(input, error);
     double parsed = clock_ms();
     glisk_result result = {0};
-    bool ok = request && glisk_renderer_render(input->renderer, request, NULL, &input->progress, &result, error);
+    bool ok =
+        request && glisk_renderer_render(input->renderer, request, input->options, &input->progress, &result, error);
     worker_times times = {.parse_ms = parsed - begun, .work_ms = clock_ms() - parsed};
     if (ok)
         channel_send_result(CHANNEL_WORKER_FD, &result, &times);
@@ -43,6 +55,17 @@ bool job_render(const job_input *input, glisk_error *error)
     if (!ok)
         add_missing(input, request, error);
     glisk_request_destroy(&request);
+    return ok;
+}
+
+bool job_decode(const job_input *input, glisk_error *error)
+{
+    glisk_renderer_desc where = job_renderer_desc(input->setup);
+    glisk_result result = {.image_count = 1, .facts = "{}"};
+    bool ok = glisk_sweep_read_image(&where, input->body, &result.images[0], error);
+    if (ok)
+        channel_send_result(CHANNEL_WORKER_FD, &result, &(worker_times){0});
+    free(result.images[0].pixels);
     return ok;
 }
 

@@ -8,6 +8,7 @@ typedef struct {
     const worker_setup *setup;
     glisk_renderer *renderer;
     glisk_progress progress;
+    const glisk_render_options *options;
     const char *body, *argument;
     size_t size; /* of the body */
 } job_input;
@@ -15,6 +16,9 @@ typedef struct {
 /* Each sends its answer, or else fills `error`. A daemon that is gone is noticed at the next read. */
 typedef bool job_function(const job_input *input, glisk_error *error);
 
-job_function job_render, job_bake, job_inspect, job_material;
+job_function job_render, job_bake, job_inspect, job_material, job_decode;
+
+/* It points into `setup`. */
+glisk_renderer_desc job_renderer_desc(const worker_setup *setup);
 
 #endif

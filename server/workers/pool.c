@@ -31,7 +31,8 @@ static int add_supervisor(pool *workers, const pool_desc *desc)
     snprintf(added->setup.data_dir, sizeof added->setup.data_dir, "%s", desc->data_dir ? desc->data_dir : "");
     added->queue = &workers->queue;
     added->stop = workers->stop;
-    int failure = pthread_create(&added->thread, NULL, supervisor_run, added);
+    added->pending = queue_add_taker(&workers->queue, added);
+    int failure = added->pending < 0 ? errno : pthread_create(&added->thread, NULL, supervisor_run, added);
     if (!failure)
         workers->size++;
     return failure;
@@ -45,8 +46,9 @@ pool *pool_create(const pool_desc *desc, glisk_error *error)
         return NULL;
     }
     workers->places = desc->queue + desc->devices->count;
+    queue_init(&workers->queue);
     workers->stop = eventfd(0, EFD_CLOEXEC);
-    int failure = queue_init(&workers->queue) && workers->stop >= 0 ? 0 : errno;
+    int failure = workers->stop >= 0 ? 0 : errno;
     while (!failure && workers->size < desc->devices->count)
         failure = add_supervisor(workers, desc);
     if (failure) {
@@ -84,26 +86,44 @@ void pool_give_place(pool *workers)
     workers->places_taken--;
 }
 
+static bool has_worker(const pool *workers, const job_task *task)
+{
+    if (task->worker)
+        return supervisor_state(task->worker) != WORKER_FAILED;
+    return pool_count(workers, WORKER_FAILED) < workers->size;
+}
+
+static double ms_left(const job_order *order, double taken_at)
+{
+    if (order->seconds <= 0)
+        return order->deadline - clock_ms();
+    return order->seconds * 1000 - (taken_at > 0 ? clock_ms() - taken_at : 0);
+}
+
 static job_outcome await(const pool *workers, const job *asked, const job_order *order)
 {
-    enum { CHECK_MS = 500 }; /* how soon a waiting job notices that no worker is left */
-    double left;
-    while ((left = order->deadline - clock_ms()) > 0 && pool_count(workers, WORKER_FAILED) < workers->size) {
-        struct pollfd fds[] = {{asked->finished, POLLIN, 0}, {order->client, POLLRDHUP, 0}};
-        poll(fds, 2, (int)ceil(fmin(left, CHECK_MS)));
+    enum { CHECK_MS = 100 }; /* how soon a waiting job notices a drain, or that no worker is left */
+    while (has_worker(workers, &order->task)) {
+        double taken_at = asked->taken_at, left = ms_left(order, taken_at);
+        if (left <= 0)
+            return JOB_LATE;
+        if (order->draining && *order->draining && (taken_at == 0 || order->ends_at_drain))
+            return JOB_CANCELLED;
+        struct pollfd fds[] = {{asked->finished, POLLIN, 0}, {order->client, POLLRDHUP, 0}, {order->cancel, POLLIN, 0}};
+        poll(fds, 3, (int)ceil(fmin(left, CHECK_MS)));
         eventfd_t signals; /* reading it, unlike polling, is an ordering that ThreadSanitizer knows */
         if (fds[0].revents && eventfd_read(asked->finished, &signals) == 0)
             return JOB_ANSWERED;
-        if (fds[1].revents)
-            return JOB_CLIENT_GONE;
+        if (fds[1].revents || fds[2].revents)
+            return JOB_CANCELLED;
     }
-    return JOB_LATE;
+    return JOB_NO_WORKER;
 }
 
 job_outcome pool_run(pool *workers, const job_order *order, job_answer *answer)
 {
     *answer = (job_answer){0};
-    job *asked = queue_submit(&workers->queue, order->kind, order->payload, order->size);
+    job *asked = queue_submit(&workers->queue, &order->task);
     if (!asked) {
         glisk_error_set(&answer->error, GLISK_ERROR_MEMORY, NULL, "the daemon is out of memory or file descriptors");
         return JOB_ANSWERED;

@@ -17,14 +17,17 @@ typedef struct {
 } pool_desc;
 
 typedef struct {
-    message_type kind;
-    char *payload; /* from malloc; pool_run takes it over */
-    size_t size;
+    job_task task;   /* pool_run takes its payload over */
     double deadline; /* on clock_ms */
-    int client;      /* a socket: the job is cancelled when its peer hangs up */
+    double seconds;  /* if above 0, in place of `deadline`: counted from when a worker takes the job */
+    int client;      /* a socket, or -1: the job is cancelled when its peer hangs up */
+    int cancel;      /* a descriptor, or -1: likewise when it is readable */
+    /* May be NULL. Once it is true, the job is cancelled if it is still waiting, or if it `ends_at_drain`. */
+    const atomic_bool *draining;
+    bool ends_at_drain;
 } job_order;
 
-typedef enum { JOB_ANSWERED, JOB_LATE, JOB_CLIENT_GONE } job_outcome;
+typedef enum { JOB_ANSWERED, JOB_LATE, JOB_NO_WORKER, JOB_CANCELLED } job_outcome;
 
 /* Returns at once; the workers start in the background. */
 pool *pool_create(const pool_desc *desc, glisk_error *error);

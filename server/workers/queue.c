@@ -6,6 +6,9 @@
 
 #include "base/clock.h"
 
+/* How many single requests may go before a point of a sweep that came first. */
+enum { MAX_OVERTAKES = 4 };
+
 void job_answer_release(job_answer *answer)
 {
     glisk_result_release(&answer->result);
@@ -13,17 +16,28 @@ void job_answer_release(job_answer *answer)
     answer->file = NULL;
 }
 
-bool queue_init(job_queue *queue)
+void queue_init(job_queue *queue)
 {
     pthread_mutex_init(&queue->lock, NULL);
     TAILQ_INIT(&queue->jobs);
-    queue->pending = eventfd(0, EFD_CLOEXEC | EFD_SEMAPHORE);
-    return queue->pending >= 0;
+    queue->taker_count = 0;
+}
+
+int queue_add_taker(job_queue *queue, const struct supervisor *worker)
+{
+    int pending = eventfd(0, EFD_CLOEXEC | EFD_SEMAPHORE);
+    pthread_mutex_lock(&queue->lock);
+    queue->takers[queue->taker_count].worker = worker;
+    queue->takers[queue->taker_count].pending = pending;
+    queue->taker_count += pending >= 0;
+    pthread_mutex_unlock(&queue->lock);
+    return pending;
 }
 
 void queue_destroy(job_queue *queue)
 {
-    close(queue->pending);
+    for (size_t i = 0; i < queue->taker_count; i++)
+        close(queue->takers[i].pending);
     pthread_mutex_destroy(&queue->lock);
 }
 
@@ -32,7 +46,7 @@ static void job_free(job *done)
     job_answer_release(&done->answer);
     close(done->finished);
     close(done->abandoned);
-    free(done->payload);
+    free(done->task.payload);
     free(done);
 }
 
@@ -42,15 +56,23 @@ static void job_let_go(job *held, int holds)
         job_free(held);
 }
 
-/* These two need the lock. */
-static void enlist(job_queue *queue, job *entry, bool at_front)
+static bool may_take(const job *entry, const struct supervisor *worker)
 {
-    if (at_front)
-        TAILQ_INSERT_HEAD(&queue->jobs, entry, link);
+    return !entry->task.worker || entry->task.worker == worker;
+}
+
+/* These three need the lock. `before` may be NULL, for the front. */
+static void enlist(job_queue *queue, job *entry, job *before)
+{
+    if (before)
+        TAILQ_INSERT_AFTER(&queue->jobs, before, entry, link);
     else
-        TAILQ_INSERT_TAIL(&queue->jobs, entry, link);
+        TAILQ_INSERT_HEAD(&queue->jobs, entry, link);
     entry->waiting = true;
-    eventfd_write(queue->pending, 1);
+    entry->taken_at = 0;
+    for (size_t i = 0; i < queue->taker_count; i++)
+        if (may_take(entry, queue->takers[i].worker))
+            eventfd_write(queue->takers[i].pending, 1);
 }
 
 static void delist(job_queue *queue, job *entry)
@@ -58,17 +80,29 @@ static void delist(job_queue *queue, job *entry)
     TAILQ_REMOVE(&queue->jobs, entry, link);
     entry->waiting = false;
     eventfd_t one;
-    eventfd_read(queue->pending, &one);
+    for (size_t i = 0; i < queue->taker_count; i++)
+        if (may_take(entry, queue->takers[i].worker))
+            eventfd_read(queue->takers[i].pending, &one);
 }
 
-job *queue_submit(job_queue *queue, message_type kind, char *payload, size_t size)
+static void enlist_in_turn(job_queue *queue, job *entry)
+{
+    job *before = TAILQ_LAST(&queue->jobs, job_list);
+    while (!entry->task.yields && before && before->task.yields && before->overtaken < MAX_OVERTAKES) {
+        before->overtaken++;
+        before = TAILQ_PREV(before, job_list, link);
+    }
+    enlist(queue, entry, before);
+}
+
+job *queue_submit(job_queue *queue, const job_task *task)
 {
     job *asked = malloc(sizeof *asked);
     if (!asked) {
-        free(payload);
+        free(task->payload);
         return NULL;
     }
-    *asked = (job){.kind = kind, .payload = payload, .size = size, .holders = 2, .wanted = true};
+    *asked = (job){.task = *task, .holders = 2, .wanted = true};
     asked->finished = eventfd(0, EFD_CLOEXEC);
     asked->abandoned = eventfd(0, EFD_CLOEXEC);
     if (asked->finished < 0 || asked->abandoned < 0) {
@@ -76,7 +110,7 @@ job *queue_submit(job_queue *queue, message_type kind, char *payload, size_t siz
         return NULL;
     }
     pthread_mutex_lock(&queue->lock);
-    enlist(queue, asked, false);
+    enlist_in_turn(queue, asked);
     pthread_mutex_unlock(&queue->lock);
     return asked;
 }
@@ -93,13 +127,16 @@ void queue_leave(job_queue *queue, job *asked)
     job_let_go(asked, was_waiting ? 2 : 1);
 }
 
-job *queue_take(job_queue *queue)
+job *queue_take(job_queue *queue, const struct supervisor *worker)
 {
     pthread_mutex_lock(&queue->lock);
     job *taken = TAILQ_FIRST(&queue->jobs);
+    while (taken && !may_take(taken, worker))
+        taken = TAILQ_NEXT(taken, link);
     if (taken) {
         delist(queue, taken);
-        taken->answer.taken_at = clock_ms();
+        taken->answer.worker = worker;
+        taken->taken_at = taken->answer.taken_at = clock_ms();
     }
     pthread_mutex_unlock(&queue->lock);
     return taken;
@@ -107,6 +144,7 @@ job *queue_take(job_queue *queue)
 
 void queue_finish(job *taken)
 {
+    taken->answer.finished_at = clock_ms();
     eventfd_write(taken->finished, 1);
     job_let_go(taken, 1);
 }
@@ -116,7 +154,7 @@ void queue_put_back(job_queue *queue, job *taken)
     pthread_mutex_lock(&queue->lock);
     bool wanted = taken->wanted;
     if (wanted)
-        enlist(queue, taken, true);
+        enlist(queue, taken, NULL);
     pthread_mutex_unlock(&queue->lock);
     if (!wanted)
         job_let_go(taken, 1);

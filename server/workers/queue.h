@@ -1,4 +1,4 @@
-/* Jobs that wait for a worker, first come first served.
+/* Jobs that wait for a worker, first come first served, but that a few others may overtake a sweep's.
  *
  * A job has two holders: the connection's thread that asked, and the queue or the supervisor that took it. Either may
  * let go first, which is how a deadline is answered on time while the worker is still in a slice. Every signal is an
@@ -12,6 +12,18 @@
 
 #include "workers/channel.h"
 
+struct supervisor;
+
+/* What is asked for. */
+typedef struct {
+    message_type kind;
+    char *payload; /* from malloc */
+    size_t size;
+    glisk_render_options options;
+    const struct supervisor *worker; /* the only one that may take it; NULL for any */
+    bool yields;                     /* to jobs that come later and do not yield, up to a point */
+} job_task;
+
 typedef struct {
     bool ok;
     glisk_result result; /* of a render */
@@ -19,40 +31,47 @@ typedef struct {
     size_t file_size;
     glisk_error error;
     worker_times times;
-    double taken_at; /* on clock_ms */
+    const struct supervisor *worker;
+    double taken_at, finished_at; /* on clock_ms */
 } job_answer;
 
 typedef struct job {
-    message_type kind;
-    char *payload;
-    size_t size;
-    job_answer answer; /* the supervisor's until `finished` is readable */
+    job_task task;
+    _Atomic double taken_at; /* 0 while it waits */
+    job_answer answer;       /* the supervisor's until `finished` is readable */
     int finished;
     int abandoned; /* readable once nobody wants the answer */
     atomic_int holders;
     bool waiting, wanted; /* under the queue's lock */
+    unsigned overtaken;   /* likewise */
     TAILQ_ENTRY(job) link;
 } job;
 
 typedef struct {
     pthread_mutex_t lock;
-    TAILQ_HEAD(, job) jobs;
-    int pending; /* readable while a job waits */
+    TAILQ_HEAD(job_list, job) jobs;
+    struct {
+        const struct supervisor *worker;
+        int pending; /* readable while a job waits that this worker may take */
+    } takers[GLISK_MAX_DEVICES];
+    size_t taker_count;
 } job_queue;
 
 void job_answer_release(job_answer *answer);
 
-bool queue_init(job_queue *queue);
+void queue_init(job_queue *queue);
+/* Before any job. Returns the worker's `pending`, or -1. */
+int queue_add_taker(job_queue *queue, const struct supervisor *worker);
 void queue_destroy(job_queue *queue);
 
-/* The asking side. queue_submit takes `payload` over, also when it fails and returns NULL. queue_leave lets go of the
+/* The asking side. queue_submit takes the payload over, also when it fails and returns NULL. queue_leave lets go of the
  * job, and cancels it if it is unfinished. */
-job *queue_submit(job_queue *queue, message_type kind, char *payload, size_t size);
+job *queue_submit(job_queue *queue, const job_task *task);
 void queue_leave(job_queue *queue, job *asked);
 
 /* The serving side. queue_take returns NULL if another thread was quicker. A job that was taken is either finished, or
  * put back at the front if no worker began it. */
-job *queue_take(job_queue *queue);
+job *queue_take(job_queue *queue, const struct supervisor *worker);
 void queue_finish(job *taken);
 void queue_put_back(job_queue *queue, job *taken);
 

@@ -27,7 +27,7 @@ static bool read_answer(supervisor *self, const message *head, job *taken)
     int channel = self->worker.channel;
     if (head->type == MESSAGE_FAILED)
         return channel_read_error(channel, &answer->error);
-    if (taken->kind == MESSAGE_RENDER) {
+    if (taken->task.kind == MESSAGE_RENDER || taken->task.kind == MESSAGE_DECODE) {
         answer->ok = head->type == MESSAGE_RESULT && channel_read_result(channel, &answer->result, &answer->times);
     } else if (head->type == MESSAGE_FILE) {
         answer->file = channel_read_file(channel, head);
@@ -52,7 +52,9 @@ static bool await_answer(supervisor *self, job *taken)
 static bool hand_over(supervisor *self, const job *taken)
 {
     message head;
-    return channel_send(self->worker.channel, taken->kind, taken->payload, taken->size) &&
+    const job_task *task = &taken->task;
+    return channel_send(self->worker.channel, task->kind, task->payload, task->size) &&
+           channel_write(self->worker.channel, &task->options, sizeof task->options) &&
            process_wait(&self->worker, -1, self->stop, CANCEL_PATIENCE, &head) == PROCESS_SPOKE &&
            head.type == MESSAGE_STARTED;
 }
@@ -81,12 +83,12 @@ static void serve_jobs(supervisor *self)
 {
     for (;;) {
         message head;
-        process_event event = process_wait(&self->worker, self->queue->pending, self->stop, CANCEL_PATIENCE, &head);
+        process_event event = process_wait(&self->worker, self->pending, self->stop, CANCEL_PATIENCE, &head);
         if (event == PROCESS_STOP)
             process_dismiss(&self->worker);
         if (event != PROCESS_WOKEN)
             return;
-        job *taken = queue_take(self->queue);
+        job *taken = queue_take(self->queue, self);
         if (taken && !run_job(self, taken))
             return;
     }

@@ -13,11 +13,12 @@ typedef enum {
     WORKER_FAILED,  /* it would not start, and is tried no more */
 } worker_state;
 
-typedef struct {
+typedef struct supervisor {
     glisk_device device;
     worker_setup setup;
     job_queue *queue;
-    int stop; /* readable when the daemon ends */
+    int pending; /* the queue's signal for this worker */
+    int stop;    /* readable when the daemon ends */
 
     pthread_t thread;
     process worker;
@@ -25,7 +26,7 @@ typedef struct {
     atomic_uint starts; /* how many of its workers became ready */
 } supervisor;
 
-/* The thread's function; `argument` is a supervisor with its first four members set. */
+/* The thread's function; `argument` is a supervisor with its first five members set. */
 void *supervisor_run(void *argument);
 
 /* Safe on any thread. */

@@ -48,11 +48,7 @@ static bool keep_going(void *user)
 
 static bool start(worker *self, glisk_error *error)
 {
-    glisk_renderer_desc desc = {.device = self->setup.device,
-                                .library = *self->setup.library ? self->setup.library : NULL,
-                                .data_dir = *self->setup.data_dir ? self->setup.data_dir : NULL,
-                                .trusted_paths = self->setup.trusted_paths,
-                                .limits = self->setup.limits};
+    glisk_renderer_desc desc = job_renderer_desc(&self->setup);
     self->renderer = glisk_renderer_create(&desc, error);
     if (!self->renderer)
         return false;
@@ -77,11 +73,14 @@ static bool serve_job(worker *self, job_function *run, const message *head)
 {
     char *payload = channel_read_file(CHANNEL_WORKER_FD, head);
     const char *body_end = payload ? memrchr(payload, '\0', head->size) : NULL;
-    bool ok = body_end && channel_send(CHANNEL_WORKER_FD, MESSAGE_STARTED, NULL, 0);
+    glisk_render_options options;
+    bool ok = body_end && channel_read(CHANNEL_WORKER_FD, &options, sizeof options) &&
+              channel_send(CHANNEL_WORKER_FD, MESSAGE_STARTED, NULL, 0);
     if (ok) {
         job_input input = {.setup = &self->setup,
                            .renderer = self->renderer,
                            .progress = {keep_going, self},
+                           .options = &options,
                            .body = payload,
                            .argument = body_end + 1,
                            .size = (size_t)(body_end - payload)};
@@ -97,10 +96,8 @@ static const struct {
     message_type kind;
     job_function *run;
 } JOBS[] = {
-    {MESSAGE_RENDER, job_render},
-    {MESSAGE_BAKE, job_bake},
-    {MESSAGE_INSPECT, job_inspect},
-    {MESSAGE_MATERIAL, job_material},
+    {MESSAGE_RENDER, job_render},     {MESSAGE_BAKE, job_bake},     {MESSAGE_INSPECT, job_inspect},
+    {MESSAGE_MATERIAL, job_material}, {MESSAGE_DECODE, job_decode},
 };
 
 static bool serve_next(worker *self)

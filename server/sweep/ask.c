@@ -1,0 +1,34 @@
+#include "sweep/ask.h"
+
+#include <string.h>
+
+job_order sweep_order(const sweep_run_desc *desc, int cancel)
+{
+    return (job_order){.task = {.kind = MESSAGE_RENDER, .options.in_sweep = true, .yields = true},
+                       .seconds = desc->timeout_seconds,
+                       .client = -1,
+                       .cancel = cancel,
+                       .draining = desc->draining};
+}
+
+bool sweep_ask(const sweep_run_desc *desc, job_order order, char *text, job_answer *answer, sweep_fault *fault)
+{
+    /* The terminator is the zero byte before an empty argument. */
+    order.task.payload = text;
+    order.task.size = strlen(text) + 1;
+    job_outcome outcome = pool_run(desc->workers, &order, answer);
+    if (outcome == JOB_ANSWERED) {
+        fault->error = answer->error;
+    } else if (outcome == JOB_NO_WORKER) {
+        fault->status = 503;
+        glisk_error_set(&fault->error, GLISK_ERROR_DEVICE, NULL, "no worker could be started");
+    } else if (outcome == JOB_LATE) {
+        fault->status = 504;
+        glisk_error_set(&fault->error, GLISK_ERROR_CANCELLED, NULL,
+                        "the deadline of %g s passed; ask for fewer pixels or samples, or raise --timeout",
+                        order.seconds);
+    } else {
+        fault->stopped = true;
+    }
+    return answer->ok;
+}

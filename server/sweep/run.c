@@ -1,0 +1,242 @@
+#include "sweep/run.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/eventfd.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "sweep/line.h"
+
+enum {
+    LANES_PER_WORKER = 3, /* one point is rendered, one is queued, and one is encoded */
+    MAX_LANES = LANES_PER_WORKER * GLISK_MAX_DEVICES,
+    SCORING_NICENESS = 5,
+};
+
+struct sweep_run {
+    sweep_run_desc desc;
+    const glisk_sweep_settings *settings;
+    uint64_t count;
+    uint64_t sequence; /* 0 unless it is temporal */
+    int cancel;        /* readable once `stopping` */
+    truths *truths;
+    pthread_t lanes[MAX_LANES];
+    size_t lane_count;
+
+    pthread_mutex_t lock; /* guards the rest */
+    pthread_cond_t changed;
+    size_t lanes_ended;
+    uint64_t begun, rendered, sent, failed;
+    const supervisor *worker; /* the one that has a sequence's history */
+    char *line;               /* the next to hand out */
+    glisk_pareto front;
+    bool stopping, broken, ended;
+};
+
+static bool take_next(sweep_run *run, uint64_t *nth)
+{
+    pthread_mutex_lock(&run->lock);
+    bool more = run->begun < run->count && !run->stopping && !(run->desc.draining && *run->desc.draining);
+    *nth = run->begun;
+    run->begun += more;
+    pthread_mutex_unlock(&run->lock);
+    return more;
+}
+
+/* A frame waits for the one before it, and goes to the same worker. */
+static void await_frame(sweep_run *run, uint64_t nth, job_task *task)
+{
+    pthread_mutex_lock(&run->lock);
+    while (run->rendered != nth && !run->stopping)
+        pthread_cond_wait(&run->changed, &run->lock);
+    task->worker = run->worker;
+    pthread_mutex_unlock(&run->lock);
+    task->options.sequence = run->sequence;
+    task->options.frame = (uint32_t)nth;
+    task->options.last_frame = nth + 1 == run->count;
+}
+
+static void end_frame(sweep_run *run, const job_answer *answer)
+{
+    pthread_mutex_lock(&run->lock);
+    run->rendered++;
+    if (answer->worker || (run->worker && supervisor_state(run->worker) == WORKER_FAILED))
+        run->worker = answer->worker;
+    pthread_cond_broadcast(&run->changed);
+    pthread_mutex_unlock(&run->lock);
+}
+
+static void render_point(sweep_run *run, uint64_t nth, sweep_point *point)
+{
+    job_order order = sweep_order(&run->desc, run->cancel);
+    order.task.options.displayed = run->settings->compare;
+    point->began = clock_ms();
+    char *text = glisk_sweep_request(run->desc.sweep, point->index, &point->fault.error);
+    point->asked_at = clock_ms();
+    if (run->sequence)
+        await_frame(run, nth, &order.task);
+    point->ok = text && sweep_ask(&run->desc, order, text, &point->answer, &point->fault);
+    if (run->sequence)
+        end_frame(run, &point->answer);
+}
+
+/* These two need the lock. */
+static void stop(sweep_run *run)
+{
+    run->stopping = true;
+    eventfd_write(run->cancel, 1);
+    pthread_cond_broadcast(&run->changed);
+}
+
+static bool await_turn(sweep_run *run, uint64_t nth)
+{
+    while (!run->stopping && (run->line || (run->sequence && run->sent != nth)))
+        pthread_cond_wait(&run->changed, &run->lock);
+    return !run->stopping;
+}
+
+/* Takes the line over. A sequence ends at the first frame that a drain has stopped. */
+static void hand_over(sweep_run *run, uint64_t nth, const sweep_point *point, char *line)
+{
+    pthread_mutex_lock(&run->lock);
+    if (!await_turn(run, nth)) {
+        free(line);
+    } else if (point->fault.stopped) {
+        if (run->sequence)
+            stop(run);
+    } else {
+        bool ranked = !point->ok || !run->settings->compare || glisk_pareto_add(&run->front, point->rank);
+        run->broken = !line || !ranked;
+        run->line = line;
+        run->sent++;
+        run->failed += !point->ok;
+        if (run->broken)
+            stop(run);
+        pthread_cond_broadcast(&run->changed);
+    }
+    pthread_mutex_unlock(&run->lock);
+}
+
+static void run_point(sweep_run *run, uint64_t nth)
+{
+    sweep_point point = {.index = glisk_sweep_index(run->desc.sweep, nth)};
+    render_point(run, nth, &point);
+    const truth *against = NULL;
+    if (point.ok && run->settings->compare) {
+        against = truths_take(run->truths, point.index, &point.fault);
+        point.ok = against != NULL;
+    }
+    char *line = NULL;
+    if (!point.fault.stopped)
+        line = line_of_point(run->desc.sweep, &point, against);
+    if (against)
+        truths_give_back(run->truths, against);
+    job_answer_release(&point.answer);
+    hand_over(run, nth, &point, line);
+}
+
+static void *run_lane(void *argument)
+{
+    sweep_run *run = argument;
+    /* A software renderer shares its cores with the scoring, which would add to the next point's cost. On Linux,
+     * niceness belongs to a thread. */
+    if (run->settings->compare)
+        setpriority(PRIO_PROCESS, (id_t)gettid(), getpriority(PRIO_PROCESS, 0) + SCORING_NICENESS);
+    for (uint64_t nth; take_next(run, &nth);)
+        run_point(run, nth);
+    pthread_mutex_lock(&run->lock);
+    run->lanes_ended++;
+    pthread_cond_broadcast(&run->changed);
+    pthread_mutex_unlock(&run->lock);
+    return NULL;
+}
+
+/* Returns 0 or an errno. */
+static int start_lanes(sweep_run *run)
+{
+    size_t wanted = LANES_PER_WORKER * (run->sequence ? 1 : pool_size(run->desc.workers));
+    for (; run->lane_count < wanted && run->lane_count < run->count; run->lane_count++) {
+        int failure = pthread_create(&run->lanes[run->lane_count], NULL, run_lane, run);
+        if (failure)
+            return failure;
+    }
+    return 0;
+}
+
+sweep_run *sweep_run_start(const sweep_run_desc *desc, glisk_error *error)
+{
+    static _Atomic uint64_t sequences;
+    sweep_run *run = calloc(1, sizeof *run);
+    int failure = ENOMEM;
+    if (run) {
+        run->desc = *desc;
+        run->settings = glisk_sweep_settings_of(desc->sweep);
+        run->count = glisk_sweep_count(desc->sweep);
+        run->sequence = run->settings->temporal ? ++sequences : 0;
+        pthread_mutex_init(&run->lock, NULL);
+        pthread_cond_init(&run->changed, NULL);
+        run->cancel = eventfd(0, EFD_CLOEXEC);
+        run->truths = run->cancel >= 0 ? truths_create(&run->desc, run->cancel) : NULL;
+        failure = run->truths ? start_lanes(run) : errno;
+    }
+    if (failure) {
+        glisk_error_set(error, GLISK_ERROR_MEMORY, NULL, "cannot start the sweep: %s", strerror(failure));
+        sweep_run_destroy(&run);
+    }
+    return run;
+}
+
+static void await_line(sweep_run *run, int timeout_ms)
+{
+    struct timespec until;
+    clock_gettime(CLOCK_MONOTONIC, &until);
+    long long nanoseconds = until.tv_nsec + timeout_ms * 1000000LL;
+    until.tv_sec += nanoseconds / 1000000000;
+    until.tv_nsec = nanoseconds % 1000000000;
+    while (!run->line && run->lanes_ended < run->lane_count &&
+           pthread_cond_clockwait(&run->changed, &run->lock, CLOCK_MONOTONIC, &until) == 0)
+        continue;
+}
+
+sweep_event sweep_run_next(sweep_run *run, int timeout_ms, char **line, size_t *size)
+{
+    pthread_mutex_lock(&run->lock);
+    await_line(run, timeout_ms);
+    if (!run->line && !run->ended && !run->broken && run->lanes_ended == run->lane_count) {
+        run->line = line_of_end(run->sent == run->count, run->sent, run->failed, &run->front);
+        run->ended = true;
+        run->broken = !run->line;
+    }
+    *line = run->line;
+    run->line = NULL;
+    sweep_event otherwise = run->ended ? SWEEP_ENDED : SWEEP_WAITING;
+    if (run->broken)
+        otherwise = SWEEP_BROKEN;
+    pthread_cond_broadcast(&run->changed);
+    pthread_mutex_unlock(&run->lock);
+    *size = *line ? strlen(*line) : 0;
+    return *line ? SWEEP_LINE : otherwise;
+}
+
+void sweep_run_destroy(sweep_run **run)
+{
+    sweep_run *ending = *run;
+    if (!ending)
+        return;
+    pthread_mutex_lock(&ending->lock);
+    stop(ending);
+    pthread_mutex_unlock(&ending->lock);
+    for (size_t i = 0; i < ending->lane_count; i++)
+        pthread_join(ending->lanes[i], NULL);
+    truths_destroy(&ending->truths);
+    glisk_pareto_release(&ending->front);
+    free(ending->line);
+    close(ending->cancel);
+    pthread_cond_destroy(&ending->changed);
+    pthread_mutex_destroy(&ending->lock);
+    free(ending);
+    *run = NULL;
+}

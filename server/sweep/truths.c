@@ -1,0 +1,205 @@
+#include "sweep/truths.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    KEPT_BYTES = 256 << 20,
+    ENTRY_BYTES = 64 << 10, /* counted for each beside its pixels, which bounds their number too */
+};
+
+typedef struct entry {
+    truth made; /* first, so that it leads back to its entry */
+    glisk_reference_keys keys;
+    enum { ENTRY_MAKING, ENTRY_READY, ENTRY_FAILED } state;
+    sweep_fault fault;
+    const supervisor *worker; /* that made it, and has its linear picture cached */
+    size_t users;
+    TAILQ_ENTRY(entry) link;
+} entry;
+
+struct truths {
+    const sweep_run_desc *desc;
+    int cancel;
+    pthread_mutex_t lock;
+    pthread_cond_t changed;
+    TAILQ_HEAD(, entry) entries; /* the least recently used first */
+    size_t bytes;
+    size_t making, most_making;
+};
+
+truths *truths_create(const sweep_run_desc *desc, int cancel)
+{
+    truths *all = calloc(1, sizeof *all);
+    if (!all)
+        return NULL;
+    all->desc = desc;
+    all->cancel = cancel;
+    /* A reference holds its worker for long, so one is left for single renders where there are several. */
+    all->most_making = pool_size(desc->workers) > 1 ? pool_size(desc->workers) - 1 : 1;
+    pthread_mutex_init(&all->lock, NULL);
+    pthread_cond_init(&all->changed, NULL);
+    TAILQ_INIT(&all->entries);
+    return all;
+}
+
+static size_t entry_bytes(const entry *each)
+{
+    return ENTRY_BYTES + glisk_image_bytes(&each->made.image);
+}
+
+static void forget(truths *all, entry *old)
+{
+    TAILQ_REMOVE(&all->entries, old, link);
+    all->bytes -= entry_bytes(old);
+    free(old->made.image.pixels);
+    cJSON_Delete(old->made.facts);
+    free(old);
+}
+
+/* Those in use stay. */
+static void trim(truths *all, size_t bytes)
+{
+    for (entry *each = TAILQ_FIRST(&all->entries), *next; each && all->bytes > bytes; each = next) {
+        next = TAILQ_NEXT(each, link);
+        if (each->users == 0)
+            forget(all, each);
+    }
+}
+
+void truths_destroy(truths **all)
+{
+    if (!*all)
+        return;
+    trim(*all, 0);
+    pthread_cond_destroy(&(*all)->changed);
+    pthread_mutex_destroy(&(*all)->lock);
+    free(*all);
+    *all = NULL;
+}
+
+/* The entry with these keys, or else one that was traced alike and only shown otherwise. */
+static entry *find(const truths *all, const glisk_reference_keys *keys)
+{
+    entry *relative = NULL;
+    for (entry *each = TAILQ_FIRST(&all->entries); each; each = TAILQ_NEXT(each, link)) {
+        if (memcmp(&each->keys, keys, sizeof *keys) == 0)
+            return each;
+        if (each->state != ENTRY_FAILED && memcmp(each->keys.traced, keys->traced, sizeof keys->traced) == 0)
+            relative = each;
+    }
+    return relative;
+}
+
+/* Returns the finished entry, or a new one that the caller is to make. Needs the lock. */
+static entry *claim(truths *all, const glisk_reference_keys *keys)
+{
+    entry *found;
+    while ((found = find(all, keys)) ? found->state == ENTRY_MAKING : all->making >= all->most_making)
+        pthread_cond_wait(&all->changed, &all->lock);
+    if (found && memcmp(&found->keys, keys, sizeof *keys) == 0) {
+        TAILQ_REMOVE(&all->entries, found, link);
+    } else {
+        const supervisor *worker = found && supervisor_state(found->worker) != WORKER_FAILED ? found->worker : NULL;
+        found = calloc(1, sizeof *found);
+        if (!found)
+            return NULL;
+        found->keys = *keys;
+        found->worker = worker;
+        all->making++;
+    }
+    TAILQ_INSERT_TAIL(&all->entries, found, link);
+    found->users++;
+    return found;
+}
+
+static job_order order_for(const truths *all, const entry *wanted)
+{
+    const glisk_sweep_settings *settings = glisk_sweep_settings_of(all->desc->sweep);
+    job_order order = sweep_order(all->desc, all->cancel);
+    if (settings->compare_image) {
+        order.task.kind = MESSAGE_DECODE;
+        return order;
+    }
+    double seconds = all->desc->reference_seconds;
+    if (settings->reference_seconds > 0)
+        seconds = fmin(seconds, settings->reference_seconds);
+    order.task.options.reference_seconds = seconds;
+    order.task.worker = wanted->worker;
+    order.seconds += seconds; /* the rest is for loading the scene, and the last sample */
+    order.ends_at_drain = true;
+    return order;
+}
+
+/* Takes `text` over. */
+static bool make(const truths *all, entry *wanted, char *text, truth *made, sweep_fault *fault)
+{
+    job_answer answer;
+    bool ok = sweep_ask(all->desc, order_for(all, wanted), text, &answer, fault);
+    if (ok) {
+        cJSON *facts = cJSON_Parse(answer.result.facts);
+        *made = (truth){answer.result.images[0], cJSON_DetachItemFromObjectCaseSensitive(facts, "reference")};
+        answer.result.images[0].pixels = NULL;
+        wanted->worker = answer.worker;
+        cJSON_Delete(facts);
+    } else if (!fault->stopped) {
+        glisk_error cause = fault->error;
+        if (!glisk_sweep_settings_of(all->desc->sweep)->compare_image && cause.code != GLISK_ERROR_MISSING)
+            glisk_error_set(&fault->error, cause.code, cause.pointer, "the reference failed: %s", cause.detail);
+    }
+    job_answer_release(&answer);
+    return ok;
+}
+
+/* A fault that would only come again is remembered. A lost worker costs just the point that asked. */
+static void settle(truths *all, entry *wanted, const truth *made, const sweep_fault *fault)
+{
+    pthread_mutex_lock(&all->lock);
+    all->making--;
+    wanted->state = made ? ENTRY_READY : ENTRY_FAILED;
+    if (made)
+        wanted->made = *made;
+    else
+        wanted->fault = *fault;
+    all->bytes += entry_bytes(wanted);
+    trim(all, KEPT_BYTES);
+    wanted->users -= !made;
+    if (!made && (fault->error.code == GLISK_ERROR_DEVICE || fault->error.code == GLISK_ERROR_MEMORY))
+        forget(all, wanted);
+    pthread_cond_broadcast(&all->changed);
+    pthread_mutex_unlock(&all->lock);
+}
+
+const truth *truths_take(truths *all, uint64_t index, sweep_fault *fault)
+{
+    const char *image = glisk_sweep_settings_of(all->desc->sweep)->compare_image;
+    glisk_reference_keys keys = {0};
+    glisk_error_set(&fault->error, GLISK_ERROR_MEMORY, NULL, "out of memory");
+    char *text = image ? strdup(image) : glisk_sweep_reference(all->desc->sweep, index, &keys, &fault->error);
+    if (!text)
+        return NULL;
+    pthread_mutex_lock(&all->lock);
+    entry *wanted = claim(all, &keys);
+    if (wanted && wanted->state == ENTRY_FAILED) {
+        *fault = wanted->fault;
+        wanted->users--;
+        wanted = NULL;
+    }
+    pthread_mutex_unlock(&all->lock);
+    if (!wanted || wanted->state == ENTRY_READY) {
+        free(text);
+        return wanted ? &wanted->made : NULL;
+    }
+    truth made;
+    bool ok = make(all, wanted, text, &made, fault);
+    settle(all, wanted, ok ? &made : NULL, fault);
+    return ok ? &wanted->made : NULL;
+}
+
+void truths_give_back(truths *all, const truth *taken)
+{
+    pthread_mutex_lock(&all->lock);
+    ((entry *)taken)->users--;
+    pthread_mutex_unlock(&all->lock);
+}
