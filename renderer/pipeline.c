@@ -206,6 +206,11 @@ static bool wants_image(const output_spec *output, bool (*is_of_kind)(glisk_imag
     return false;
 }
 
+static bool is_color(glisk_image_kind kind)
+{
+    return kind == GLISK_IMAGE_COLOR;
+}
+
 static void make_images(pipeline *p, glisk_result *out)
 {
     job *j = p->job;
@@ -221,9 +226,14 @@ static void make_images(pipeline *p, glisk_result *out)
     timer_start(&p->timer, PASS_OUTPUT);
     for (size_t i = 0; i < output->image_count; i++) {
         free(out->images[i].pixels);
-        out->images[i] = output_image(j, output->images[i], &centres);
+        out->images[i] = output_image(j, output->images[i], output->formats[output->images[i]], &centres);
     }
     out->image_count = output->image_count;
+    if (j->options.displayed &&
+        !(wants_image(output, is_color) && output->formats[GLISK_IMAGE_COLOR] == GLISK_FORMAT_PNG)) {
+        free(out->displayed.pixels);
+        out->displayed = output_image(j, GLISK_IMAGE_COLOR, GLISK_FORMAT_PNG, &centres);
+    }
 }
 
 static void steps_run(pipeline *p, const step *steps)
@@ -267,7 +277,8 @@ static void job_end(job *j, cache *results)
 void pipeline_render(job *j, cache *results, glisk_result *out)
 {
     const output_spec *output = &j->request->output;
-    bool shaded = wants_image(output, image_is_shaded), traced = output->renderer == RENDERER_REFERENCE;
+    bool shaded = j->options.displayed || wants_image(output, image_is_shaded),
+         traced = output->renderer == RENDERER_REFERENCE;
     pipeline p = pipeline_begin(j, results, shaded, traced);
     for (int i = 0; i < output->repeat && gpu_ok(j->gpu); i++) {
         texture_mark mark = textures_mark(j->gpu);

@@ -105,12 +105,12 @@ static void use_data_image(const job *j, const glisk_image *image, const surface
     uniform_floats(g, "depth_plane", depth_plane.raw);
 }
 
-glisk_image output_image(const job *j, glisk_image_kind kind, const surface_buffer *centres)
+glisk_image output_image(const job *j, glisk_image_kind kind, glisk_format format, const surface_buffer *centres)
 {
     gpu *g = j->gpu;
     const output_spec *output = &j->request->output;
     glisk_image image = {.kind = kind,
-                         .format = output->formats[kind],
+                         .format = format,
                          .width = (uint32_t)output->width,
                          .height = (uint32_t)output->height,
                          .channels = 3};

@@ -13,6 +13,6 @@ bool image_is_data(glisk_image_kind kind);
 /* In stops, once the job has its picture. */
 double output_exposure(const job *j);
 
-glisk_image output_image(const job *j, glisk_image_kind kind, const surface_buffer *centres);
+glisk_image output_image(const job *j, glisk_image_kind kind, glisk_format format, const surface_buffer *centres);
 
 #endif

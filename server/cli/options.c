@@ -64,6 +64,8 @@ static const flag FLAGS[] = {
      100000},
     {"--timeout", NULL, COMMAND_SERVE, FLAG_NUMBER, AT(timeout), "SECONDS", "300",
      "The deadline of a request, its time in the queue included", 0.001, 1000000},
+    {"--reference-seconds", NULL, COMMAND_SERVE, FLAG_NUMBER, AT(reference_seconds), "SECONDS", "60",
+     "The longest that a sweep's reference is traced for", 0.001, 1000000},
     {"--limit", NULL, COMMAND_SERVE | CLIENTS, FLAG_LIMITS, AT(limits), "NAME=VALUE",
      .help = "Change a limit. May be repeated, or list several with commas"},
     {"--markdown", NULL, COMMAND_SCHEMA, FLAG_SWITCH, AT(markdown), .help = "Print the reference page instead"},

@@ -136,7 +136,8 @@ static bool serve(const options *given, socket_address *address, const http_guar
                    .data_dir = given->data_dir,
                    .limits = given->limits,
                    .queue = (size_t)given->queue,
-                   .timeout_seconds = given->timeout};
+                   .timeout_seconds = given->timeout,
+                   .reference_seconds = given->reference_seconds};
     sem_init(&service.parsers, 0, PARSERS);
     pool_desc workers = {.devices = &chosen,
                          .library = given->library,
