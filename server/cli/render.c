@@ -74,7 +74,7 @@ static bool take_picture(const cJSON *image, pictures *out)
     bool ok = bytes && base64_decode_update(&decoder, &size, bytes, length, image->valuestring) &&
               base64_decode_final(&decoder);
     out->kinds[out->count] = kind;
-    out->files[out->count++] = (image_file){bytes, size};
+    out->files[out->count++] = (image_file){.bytes = bytes, .size = size};
     return ok;
 }
 

@@ -3,6 +3,8 @@
 #ifndef GLISK_SWEEP_TRUTHS_H
 #define GLISK_SWEEP_TRUTHS_H
 
+#include <cJSON.h>
+
 #include "sweep/ask.h"
 
 typedef struct truths truths;
