@@ -59,6 +59,8 @@ static void add_ranges(cJSON *facts, const job *j)
     }
     cJSON *ranges = cJSON_AddObjectToObject(facts, "ranges");
     add_numbers(ranges, "depth", (const double[]){j->eye.near, j->eye.far}, 2);
+    if (j->motion.range > 0)
+        add_numbers(ranges, "motion", (const double[]){-j->motion.range, j->motion.range}, 2);
     cJSON *position = cJSON_AddObjectToObject(ranges, "position");
     add_numbers(position, "min", low, 3);
     add_numbers(position, "max", high, 3);

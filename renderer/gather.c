@@ -4,6 +4,7 @@
 #include "passes/lighting.h"
 #include "passes/pyramid.h"
 #include "passes/screens.h"
+#include "passes/temporal.h"
 #include "passes/world_rays.h"
 
 enum { RAYS_PER_SAMPLE = 2, POINTS_ACROSS = 240, WIDEST_SPACING = 4, FEW_SAMPLES = 4, FILTER_ROUNDS = 4 };
@@ -51,7 +52,7 @@ static void gather_at(const job *j, const screen_source *points, const screen_so
                       .diffuse = true,
                       .aimed = rays_can_aim(j),
                       .aimed_light = texture_create(g, GL_RGBA32F, surfaces->width, surfaces->height),
-                      .seed = ~request->output.seed,
+                      .seed = ~temporal_seed(j),
                       .count = 1};
     if (j->world.screen_count > 0) {
         ray_batch shadow_rays = rays;
@@ -64,10 +65,10 @@ static void gather_at(const job *j, const screen_source *points, const screen_so
         pyramid_build(g, surfaces);
         add_rays(j, &rays, NULL, light);
     }
-    rays.seed = request->output.seed;
+    rays.seed = temporal_seed(j);
     rays.count = RAYS_PER_SAMPLE * request->output.samples;
     add_rays(j, &rays, !on_screen ? NULL : behind ? behind : points, light);
-    diffuse_filter(g, light, &surfaces->shown, rays.count, FILTER_ROUNDS);
+    diffuse_filter(g, light, &surfaces->shown, RAYS_PER_SAMPLE * temporal_samples(j), FILTER_ROUNDS);
     textures_release(g, mark);
 }
 
@@ -75,7 +76,7 @@ gathered_light gather_diffuse(const job *j, const view *v, gbuffer_options optio
                               screen_source *own)
 {
     gpu *g = j->gpu;
-    screen_source points = {.view = view_reduced(v, point_spacing(v, j->request->output.samples))};
+    screen_source points = {.view = view_reduced(v, point_spacing(v, temporal_samples(j)))};
     points.wall_edge_on = view_misses_wall(&points.view, &j->world);
     gathered_light light = gathered_light_create(j, points.view.width, points.view.height);
     texture_mark mark = textures_mark(g);

@@ -6,6 +6,7 @@
 #include "bake.h"
 #include "capture.h"
 #include "facts.h"
+#include "history.h"
 #include "keys.h"
 #include "passes/emitters.h"
 #include "passes/environment.h"
@@ -15,12 +16,14 @@
 #include "passes/light_grid.h"
 #include "passes/lighting.h"
 #include "passes/maps.h"
+#include "passes/motion.h"
 #include "passes/output.h"
 #include "passes/probe_file.h"
 #include "passes/probes.h"
 #include "passes/reference.h"
 #include "passes/reference_sky.h"
 #include "passes/shadows.h"
+#include "passes/temporal.h"
 #include "passes/trees.h"
 #include "reference.h"
 #include "scene/auto_probes.h"
@@ -211,18 +214,40 @@ static bool is_color(glisk_image_kind kind)
     return kind == GLISK_IMAGE_COLOR;
 }
 
+static bool is_motion(glisk_image_kind kind)
+{
+    return kind == GLISK_IMAGE_MOTION;
+}
+
+/* The G-buffer at the pixels' centres, and what a sequence makes of it. */
+static surface_buffer capture_centres(pipeline *p)
+{
+    job *j = p->job;
+    const output_spec *output = &j->request->output;
+    view v = view_of(j->eye, output->width, output->height);
+    gbuffer_options options = {.chosen.by_camera = true, .wanted = WITH_RELIEF, .samples = 1};
+    timer_start(&p->timer, PASS_GBUFFER);
+    surface_buffer centres = surface_buffer_create(j->gpu, v.width, v.height, true);
+    options.visibility = texture_create(j->gpu, GL_RG32UI, v.width, v.height);
+    gbuffer_capture(j, &v, &options, &centres);
+    if (j->record && gpu_ok(j->gpu)) {
+        timer_start(&p->timer, PASS_TEMPORAL);
+        j->motion = motion_find(j, &centres, options.visibility);
+        if (temporal_pools(j))
+            temporal_pool(j, &centres);
+    }
+    if (wants_image(output, is_motion))
+        j->motion.range = motion_range(j->gpu, &j->motion);
+    return centres;
+}
+
 static void make_images(pipeline *p, glisk_result *out)
 {
     job *j = p->job;
     const output_spec *output = &j->request->output;
     surface_buffer centres = {0};
-    if (wants_image(output, image_is_data)) {
-        timer_start(&p->timer, PASS_GBUFFER);
-        centres = surface_buffer_create(j->gpu, output->width, output->height, true);
-        view v = view_of(j->eye, output->width, output->height);
-        gbuffer_capture(j, &v, &(gbuffer_options){.chosen.by_camera = true, .wanted = WITH_RELIEF, .samples = 1},
-                        &centres);
-    }
+    if (wants_image(output, image_is_data) || temporal_pools(j))
+        centres = capture_centres(p);
     timer_start(&p->timer, PASS_OUTPUT);
     for (size_t i = 0; i < output->image_count; i++) {
         free(out->images[i].pixels);
@@ -280,16 +305,18 @@ void pipeline_render(job *j, cache *results, glisk_result *out)
     bool shaded = j->options.displayed || wants_image(output, image_is_shaded),
          traced = output->renderer == RENDERER_REFERENCE;
     pipeline p = pipeline_begin(j, results, shaded, traced);
+    history_record(j, shaded && !traced);
+    bool use_cache = output->cache && output->repeat == 1 && !temporal_pools(j);
     for (int i = 0; i < output->repeat && gpu_ok(j->gpu); i++) {
         texture_mark mark = textures_mark(j->gpu);
         if (shaded)
-            step_run(&p, traced ? &reference_step : &picture_step, output->cache && output->repeat == 1);
+            step_run(&p, traced ? &reference_step : &picture_step, use_cache);
         make_images(&p, out);
         textures_release(j->gpu, mark);
         timer_lap(&p.timer);
     }
     timer_resume(&p.timer, PASS_SCENE);
-    out->cost_ms = j->picture.cost_ms + p.timer.ms[PASS_OUTPUT] / output->repeat;
+    out->cost_ms = j->picture.cost_ms + (p.timer.ms[PASS_TEMPORAL] + p.timer.ms[PASS_OUTPUT]) / output->repeat;
     if (gpu_ok(j->gpu))
         out->facts = facts_describe(j, shaded);
     job_end(j, results);

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "history.h"
 #include "passes/lighting.h"
 #include "pipeline.h"
 
@@ -11,6 +12,7 @@ struct glisk_renderer {
     asset_source *assets;
     asset_cache *decoded;
     cache results;
+    history_list histories;
     texture brdf_table;
     texture_set constants;
 };
@@ -45,6 +47,7 @@ void glisk_renderer_destroy(glisk_renderer **renderer)
     glisk_renderer *r = *renderer;
     if (!r)
         return;
+    histories_release(&r->histories, &r->gpu);
     cache_trim(&r->results, &r->gpu, 0);
     texture_set_release(&r->gpu, &r->constants);
     gpu_close(&r->gpu);
@@ -76,11 +79,13 @@ bool glisk_renderer_render(glisk_renderer *renderer, const glisk_request *reques
     job j = job_begin(renderer, request, progress);
     j.options = options ? *options : (glisk_render_options){0};
     *result = (glisk_result){0};
+    history_open(&renderer->histories, &j);
     pipeline_render(&j, &renderer->results, result);
-    if (gpu_end(j.gpu, error))
-        return true;
-    glisk_result_release(result);
-    return false;
+    bool succeeded = gpu_end(j.gpu, error);
+    history_close(&renderer->histories, &j, succeeded);
+    if (!succeeded)
+        glisk_result_release(result);
+    return succeeded;
 }
 
 bool glisk_renderer_bake(glisk_renderer *renderer, const glisk_request *request, const char *probe,

@@ -9,6 +9,7 @@
 #include "passes/reflections.h"
 #include "passes/resolve.h"
 #include "passes/screens.h"
+#include "passes/temporal.h"
 #include "passes/world_rays.h"
 
 enum { MAX_LAYERS = 64 };
@@ -39,6 +40,19 @@ static vec2s jitter_of(int index, int count)
     return (vec2s){{(float)(from_middle / count), (float)remainder(from_middle * 0.6180339887498949, 1)}};
 }
 
+/* Each frame of a sequence moves the lattice along an additive series that fills the pixel evenly (Roberts 2018). */
+static vec2s jitter_shifted(vec2s jitter, uint32_t steps)
+{
+    return (vec2s){{(float)remainder(jitter.x + steps * 0.7548776662466927, 1),
+                    (float)remainder(jitter.y + steps * 0.5698402909980532, 1)}};
+}
+
+/* Counts on through a sequence, so that soft shadows take new taps. */
+static int lighting_turn(const job *j, const frame *f)
+{
+    return (int)(((uint64_t)j->options.frame * (uint64_t)j->request->output.samples + (uint64_t)f->index) % INT32_MAX);
+}
+
 static int rays_per_frame(const glisk_request *request)
 {
     return request->ssr.enabled && request->ssr.rough == ROUGH_STOCHASTIC ? request->ssr.rays : 1;
@@ -50,7 +64,7 @@ static gbuffer_options layer_options(const job *j, int layer)
     return (gbuffer_options){.layer = layer,
                              .chosen = {.with = layer ? INSTANCE_BLENDED : INSTANCE_OPAQUE, .by_camera = true},
                              .wanted = WITH_RELIEF,
-                             .samples = j->request->output.samples,
+                             .samples = temporal_samples(j),
                              .traced = layer == 0 && j->request->ssr.enabled};
 }
 
@@ -59,7 +73,7 @@ static gbuffer_options mirror_options(const job *j, float progress)
 {
     return (gbuffer_options){.chosen = {.with = INSTANCE_IN_REFLECTIONS, .least_opacity = progress, .by_camera = true},
                              .wanted = WITH_RELIEF,
-                             .samples = j->request->output.samples,
+                             .samples = temporal_samples(j),
                              .traced = true,
                              .all_solid = true};
 }
@@ -96,10 +110,10 @@ static void add_reflections(const shading *s, const frame *f, int mirror, block_
     ray_batch rays = {.senders = &f->source->surfaces,
                       .blocks = blocks,
                       .mirror = mirror,
-                      .aimed = rays_can_aim(j) && scale == 1 && request->output.samples > 1 &&
+                      .aimed = rays_can_aim(j) && scale == 1 && temporal_samples(j) > 1 &&
                                !(request->ssr.enabled && request->ssr.rough == ROUGH_BLUR),
                       .aimed_light = texture_create(j->gpu, GL_RGBA32F, v->width, v->height),
-                      .seed = request->output.seed,
+                      .seed = temporal_seed(j),
                       .count = per_frame * request->output.samples,
                       .jitter = v->jitter};
     for (int i = 0; i < per_frame && gpu_ok(j->gpu); i++) {
@@ -126,9 +140,10 @@ static void add_mirror(const shading *s, const frame *f, int index)
         return;
     screen_source seen = {.view = view_mirrored(&f->source->view, &j->mirrors.all[index], j->world.box),
                           .surfaces = surface_buffer_create(g, s->view.width, s->view.height, true)};
-    gbuffer_options options = mirror_options(j, ((float)f->index + 0.5F) / (float)j->request->output.samples);
+    float within = (float)fmod(0.5 + j->options.frame * 0.6180339887498949, 1);
+    gbuffer_options options = mirror_options(j, ((float)f->index + within) / (float)j->request->output.samples);
     gbuffer_capture(j, &seen.view, &options, &seen.surfaces);
-    lighting_run(j, &seen.surfaces, true, f->index);
+    lighting_run(j, &seen.surfaces, true, lighting_turn(j, f));
     ambient_spread(j, &s->mirrored_light[index], &seen.surfaces, seen.view.jitter, NULL);
     pyramid_build(g, &seen.surfaces);
     add_reflections(s, f, index + 1, blocks, &seen);
@@ -144,7 +159,7 @@ static void add_frame(const shading *s, const frame *f, const gbuffer_options *o
     timer_start(s->timer, PASS_GBUFFER);
     gbuffer_capture(j, &f->source->view, options, surfaces);
     timer_start(s->timer, PASS_LIGHTING);
-    lighting_run(j, surfaces, true, f->index);
+    lighting_run(j, surfaces, true, lighting_turn(j, f));
     ambient_spread(j, light, surfaces, f->source->view.jitter, f->sums);
     if (ssr->enabled)
         timer_start(s->timer, PASS_SSR);
@@ -177,11 +192,12 @@ static void shade_layer(const shading *s, gbuffer_options options, screen_source
         if (i == trial)
             unsettled = frame_sums_settle(j->gpu, &sums, trial, samples, rays_per_frame(j->request));
         source->view = s->view;
-        source->view.jitter = jitter_of(i, samples);
+        source->view.jitter = jitter_shifted(jitter_of(i, samples), j->options.frame);
         add_frame(s, &(frame){source, i, &sums, i < trial ? NULL : &unsettled}, &options, light);
     }
     timer_start(s->timer, PASS_FILTER);
-    filtered_light filtered = filter_reflections(j, &source->surfaces, &sums, rays_per_frame(j->request) * samples);
+    filtered_light filtered =
+        filter_reflections(j, &source->surfaces, &sums, rays_per_frame(j->request) * temporal_samples(j));
     resolve_picture(j, &sums, filtered, over, &j->picture);
     textures_release(j->gpu, mark);
 }

@@ -2,6 +2,7 @@
 
 #include "passes/environment.h"
 #include "passes/frames.h"
+#include "passes/temporal.h"
 
 void ambient_spread(const job *j, const gathered_light *light, const surface_buffer *surfaces, vec2s jitter,
                     const frame_sums *sums)
@@ -15,7 +16,7 @@ void ambient_spread(const job *j, const gathered_light *light, const surface_buf
     uniform_texture(g, "out_ambient", surfaces->ambient);
     if (sums) {
         frame_sums_bind(g, sums);
-        uniform_number(g, "frames", j->request->output.samples);
+        uniform_number(g, "frames", temporal_samples(j));
         uniform_texture(g, "direct", surfaces->direct);
         uniform_texture(g, "arriving", surfaces->arriving);
         uniform_number(g, "screen_roughness", j->request->ssr.max_roughness);

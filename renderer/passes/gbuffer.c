@@ -97,7 +97,8 @@ void gbuffer_capture(const job *j, const view *v, const gbuffer_options *options
     texture_mark mark = textures_mark(g);
     float thickness = options->traced ? thickness_of(&j->request->ssr.thickness) : 0;
     raster_target target = {.depth = texture_create(g, GL_DEPTH_COMPONENT32F, v->width, v->height),
-                            .color = texture_create(g, GL_RG32UI, v->width, v->height)};
+                            .color = options->visibility.id ? options->visibility
+                                                            : texture_create(g, GL_RG32UI, v->width, v->height)};
     draw(j, &target, RASTER_VISIBILITY, v, options->chosen);
     if (options->layer > 0)
         peel(j, &target, v, options);

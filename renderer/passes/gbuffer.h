@@ -22,10 +22,11 @@ typedef enum { WITHOUT_RELIEF, WITH_RELIEF, CLEARCOAT } surface_kind;
 typedef struct {
     selection chosen;
     surface_kind wanted;
-    int samples;    /* how many jittered frames will be averaged */
-    int layer;      /* above 0: the chosen surface that is so many deep, where nothing opaque hides it */
-    bool traced;    /* rays will march it, so they need the objects' thickness */
-    bool all_solid; /* they also hit what is not `in_reflections` */
+    int samples;        /* how many jittered frames will be averaged */
+    int layer;          /* above 0: the chosen surface that is so many deep, where nothing opaque hides it */
+    bool traced;        /* rays will march it, so they need the objects' thickness */
+    bool all_solid;     /* they also hit what is not `in_reflections` */
+    texture visibility; /* if given, of GL_RG32UI: it receives the instance and the triangle of each pixel */
 } gbuffer_options;
 
 /* Leaves the list of `shown` blocks on the stack of textures. */

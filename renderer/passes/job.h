@@ -5,6 +5,7 @@
 #include "assets/source.h"
 #include "passes/blocks.h"
 #include "passes/light_tables.h"
+#include "passes/temporal_tables.h"
 #include "passes/tree_tables.h"
 #include "passes/view.h"
 #include "scene/sky.h"
@@ -131,6 +132,10 @@ typedef struct {
     probe_set probes;
     texture probe_volumes;
     picture picture;
+
+    const frame_record *before; /* of the same sequence; NULL for a first frame */
+    frame_record *record;       /* NULL outside a sequence */
+    motion_field motion;
 } job;
 
 #endif

@@ -82,6 +82,8 @@ static void scale_bind(const job *j, const glisk_image *image)
         bounds range = {glms_vec3_broadcast(j->eye.near), glms_vec3_broadcast(j->eye.far)};
         if (image->kind == GLISK_IMAGE_POSITION)
             range = world->box;
+        if (image->kind == GLISK_IMAGE_MOTION)
+            range = (bounds){glms_vec3_broadcast(-(float)j->motion.range), glms_vec3_broadcast((float)j->motion.range)};
         offset = glms_vec3_negate(range.min);
         for (int i = 0; i < 3; i++)
             scale.raw[i] = range.max.raw[i] > range.min.raw[i] ? 1 / (range.max.raw[i] - range.min.raw[i]) : 0;
@@ -102,6 +104,8 @@ static void use_data_image(const job *j, const glisk_image *image, const surface
     uniform_number(g, "kind", image->kind);
     uniform_number(g, "bits", formats[image->format].bits);
     uniform_texture(g, "sources", j->picture.sources);
+    uniform_texture(g, "shifts", j->motion.shifts);
+    uniform_number(g, "in_sequence", j->record != NULL);
     uniform_floats(g, "depth_plane", depth_plane.raw);
 }
 

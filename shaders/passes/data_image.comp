@@ -6,13 +6,15 @@
 #include "lib/tonemap.glsl"
 
 // As glisk_image_kind in include/glisk/image.h.
-const int ALBEDO = 1, NORMAL = 2, POSITION = 3, DEPTH = 4, ROUGHNESS_METALLIC = 5, OBJECT_ID = 6, REFLECTION_SOURCE = 8;
+const int ALBEDO = 1, NORMAL = 2, POSITION = 3, DEPTH = 4, ROUGHNESS_METALLIC = 5, OBJECT_ID = 6, REFLECTION_SOURCE = 8,
+          MOTION = 13;
 
 uniform int kind;
 uniform int bits; // of an integer format; 0 for floats
-uniform sampler2D sources;
+uniform sampler2D sources, shifts;
+uniform bool in_sequence;
 uniform vec4 depth_plane;
-uniform vec3 offset, scale; // of position and depth
+uniform vec3 offset, scale; // of position, depth and motion
 uniform writeonly image2D out_image;
 
 vec3 id_digits(uint id)
@@ -43,6 +45,8 @@ vec3 surface_value(Surface s, ivec2 pixel)
         return vec3(s.material.roughness, s.material.metallic, 0.0);
     case REFLECTION_SOURCE:
         return source_weights(pixel);
+    case MOTION:
+        return vec3(((in_sequence ? texelFetch(shifts, pixel, 0).xy : vec2(0.0)) + offset.xy) * scale.xy, 0.0);
     default:
         return bits > 0 ? id_digits(s.object_id) : vec3(s.object_id);
     }

@@ -5,10 +5,10 @@
 #include "lib/grid.glsl"
 #include "lib/math.glsl"
 
-uniform sampler2D sum_color, sum_ambient, sum_albedo, sum_shares, sum_cover, filtered, caught;
+uniform sampler2D sum_color, sum_ambient, sum_albedo, sum_shares, sum_cover, sum_moments, filtered, caught;
 uniform float frames;
 uniform bool over; // the picture already holds the layers behind this one
-layout(rgba32f) uniform image2D out_color;
+layout(rgba32f) uniform image2D out_color;      // with the nearness of the opaque layer's reflection in w
 layout(rgba32f) uniform image2D out_reflection; // with the share of world-space rays in w
 layout(rgba32f) uniform image2D out_sources;    // the shares of planar mirrors, of the screen with those rays, and of probes
 layout(rgba32f) uniform image2D out_cover; // how much of the background it hides, by colour; how much shows a surface
@@ -39,7 +39,9 @@ void main()
     float replaced = luminance(albedo.rgb) * texelFetch(caught, pixel, 0).w / max(light.a * color.a, TINY);
     cover.rgb = mix(opacity, cover.rgb, saturate(replaced));
 #endif
-    imageStore(out_color, pixel, lay(vec4(color.rgb + reflection, color.a), imageLoad(out_color, pixel), cover));
+    vec4 behind = imageLoad(out_color, pixel);
+    float nearness = over ? behind.w : saturate(texelFetch(sum_moments, pixel, 0).y / max(light.a, TINY));
+    imageStore(out_color, pixel, vec4(lay(vec4(color.rgb + reflection, 0.0), behind, cover).rgb, nearness));
     imageStore(out_reflection, pixel, lay(vec4(reflection, shares.w), imageLoad(out_reflection, pixel), cover));
     imageStore(out_sources, pixel, lay(vec4(shares.xyz, color.a), imageLoad(out_sources, pixel), cover.aaaa));
     imageStore(out_cover, pixel, lay(cover, imageLoad(out_cover, pixel), cover));
