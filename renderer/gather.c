@@ -52,7 +52,8 @@ static void gather_at(const job *j, const screen_source *points, const screen_so
                       .diffuse = true,
                       .aimed = rays_can_aim(j),
                       .aimed_light = texture_create(g, GL_RGBA32F, surfaces->width, surfaces->height),
-                      .seed = ~temporal_seed(j),
+                      .seed = ~request->output.seed,
+                      .frame = j->options.frame,
                       .count = 1};
     if (j->world.screen_count > 0) {
         ray_batch shadow_rays = rays;
@@ -65,10 +66,10 @@ static void gather_at(const job *j, const screen_source *points, const screen_so
         pyramid_build(g, surfaces);
         add_rays(j, &rays, NULL, light);
     }
-    rays.seed = temporal_seed(j);
+    rays.seed = request->output.seed;
     rays.count = RAYS_PER_SAMPLE * request->output.samples;
     add_rays(j, &rays, !on_screen ? NULL : behind ? behind : points, light);
-    diffuse_filter(g, light, &surfaces->shown, RAYS_PER_SAMPLE * temporal_samples(j), FILTER_ROUNDS);
+    diffuse_filter(g, light, &surfaces->shown, RAYS_PER_SAMPLE * temporal_filter_samples(j), FILTER_ROUNDS);
     textures_release(g, mark);
 }
 

@@ -113,7 +113,8 @@ static void add_reflections(const shading *s, const frame *f, int mirror, block_
                       .aimed = rays_can_aim(j) && scale == 1 && temporal_samples(j) > 1 &&
                                !(request->ssr.enabled && request->ssr.rough == ROUGH_BLUR),
                       .aimed_light = texture_create(j->gpu, GL_RGBA32F, v->width, v->height),
-                      .seed = temporal_seed(j),
+                      .seed = request->output.seed,
+                      .frame = j->options.frame,
                       .count = per_frame * request->output.samples,
                       .jitter = v->jitter};
     for (int i = 0; i < per_frame && gpu_ok(j->gpu); i++) {
@@ -197,7 +198,7 @@ static void shade_layer(const shading *s, gbuffer_options options, screen_source
     }
     timer_start(s->timer, PASS_FILTER);
     filtered_light filtered =
-        filter_reflections(j, &source->surfaces, &sums, rays_per_frame(j->request) * temporal_samples(j));
+        filter_reflections(j, &source->surfaces, &sums, rays_per_frame(j->request) * temporal_filter_samples(j));
     resolve_picture(j, &sums, filtered, over, &j->picture);
     textures_release(j->gpu, mark);
 }

@@ -4,6 +4,7 @@
 #include "passes/frames.h"
 #include "passes/gbuffer.h"
 #include "passes/geometry.h"
+#include "passes/temporal.h"
 
 screen_answers screen_answers_create(gpu *g, int width, int height)
 {
@@ -52,7 +53,10 @@ void rays_bind(const job *j, const ray_batch *rays)
     uniform_number(g, "any_aimed", rays->aimed || (!rays->diffuse && j->world.screen_count > 0));
     uniform_number(g, "baking", rays->baking);
     uniform_number(g, "ray_mirror", rays->mirror);
-    uniform_number(g, "ray_seed", rays->seed);
+    uniform_number(g, "ray_seed", rays->seed + rays->frame * 0x9e3779b9U);
+    uniform_number(g, "lobe_seed", rays->seed);
+    uniform_pair(g, "lobe_shift", fmod(rays->frame * 0.6180339887498949, 1), fmod(rays->frame * M_SQRT2, 1));
+    uniform_number(g, "ray_frames", rays->frame ? temporal_frames(j) : 1);
     uniform_number(g, "ray_index", rays->index);
 
     uniform_number(g, "ray_count", rays->count);

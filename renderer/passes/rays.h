@@ -13,6 +13,7 @@ typedef struct {
     bool aimed;          /* each has a twin that is aimed at a glowing surface */
     texture aimed_light; /* what the twins bring */
     uint32_t seed;
+    uint32_t frame; /* of a sequence, whose frames draw different rays; 0 for what is cached */
     int index, count;
     vec2s jitter; /* of the probes' texels */
     bool baking;  /* it lights a probe, so nothing of the view or of the probes' volumes may count */

@@ -10,8 +10,8 @@ static const struct {
     double tolerance; /* a difference of so many times its noise is a change of light */
     int depth;        /* the most that filters count on, since what comes into view has no past */
 } beliefs[] = {
-    [CHANGED_NOTHING] = {1e6, 0, 255}, [CHANGED_CAMERA] = {24, 4, 7}, [CHANGED_SHAPES] = {12, 2.5, 3},
-    [CHANGED_LIGHT] = {3, 1, 1},       [CHANGED_ALL] = {0, 0, 0},
+    [CHANGED_NOTHING] = {1e6, 0, 1023}, [CHANGED_CAMERA] = {24, 4, 7}, [CHANGED_SHAPES] = {12, 2.5, 3},
+    [CHANGED_LIGHT] = {3, 1, 1},        [CHANGED_ALL] = {0, 0, 0},
 };
 
 pooled_light pooled_light_create(gpu *g, int width, int height)
@@ -35,14 +35,19 @@ bool temporal_pools(const job *j)
     return j->record && j->record->light.surface.id;
 }
 
-int temporal_samples(const job *j)
+int temporal_frames(const job *j)
 {
-    return j->request->output.samples * (j->record ? j->record->depth + 1 : 1);
+    return j->record ? j->record->depth + 1 : 1;
 }
 
-uint32_t temporal_seed(const job *j)
+int temporal_samples(const job *j)
 {
-    return j->request->output.seed + j->options.frame * 0x9e3779b9U;
+    return j->request->output.samples * temporal_frames(j);
+}
+
+int temporal_filter_samples(const job *j)
+{
+    return j->request->output.samples * (int)sqrt(temporal_frames(j));
 }
 
 static void past_bind(gpu *g, const pooled_light *past)

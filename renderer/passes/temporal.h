@@ -12,11 +12,13 @@ int temporal_depth(frame_change change, int depth_before);
 /* Whether the job is a frame whose picture is pooled. */
 bool temporal_pools(const job *j);
 
-/* How many samples a pixel will hold in the end. Filters and mipmaps narrow by it, so that a sequence converges. */
+/* How many frames, and how many samples, a pixel will hold once this one is pooled. Mipmaps sharpen by them. */
+int temporal_frames(const job *j);
 int temporal_samples(const job *j);
 
-/* The request's seed, made new for each frame. */
-uint32_t temporal_seed(const job *j);
+/* The samples that the filters count on. They narrow as frames add up, so that a sequence converges, but more slowly,
+ * for each still sees one frame's noise. */
+int temporal_filter_samples(const job *j);
 
 /* Fills the record's light, and replaces the job's picture with it. It needs the job's motion. */
 void temporal_pool(job *j, const surface_buffer *centres);

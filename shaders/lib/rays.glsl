@@ -8,6 +8,11 @@
 
 uniform uint ray_seed, ray_index;
 
+// In a sequence, the first direction keeps its seed and is shifted instead, which spreads it evenly over the frames too.
+uniform uint lobe_seed;
+uniform vec2 lobe_shift;
+uniform float ray_frames; // that will be pooled
+
 uniform float ray_count;
 uniform bool mirror_rays; // rough surfaces send mirror rays too, and a blur follows
 uniform bool ray_fresnel;
@@ -29,7 +34,8 @@ struct Ray {
 // cancels most of the noise. `period` is the side of the tile that repeats.
 vec2 pixel_random(ivec2 pixel, int period, uint dimension)
 {
-    return sobol(z_order(pixel & (period - 1)) << (findMSB(uint(ray_count) - 1u) + 1) | ray_index, hash(ray_seed) + dimension * 3u);
+    uint index = z_order(pixel & (period - 1)) << (findMSB(uint(ray_count) - 1u) + 1) | ray_index;
+    return dimension == 0u ? fract(sobol(index, hash(lobe_seed)) + lobe_shift) : sobol(index, hash(ray_seed) + dimension * 3u);
 }
 
 // Keeps a direction about a smooth normal from entering the triangle.
@@ -64,7 +70,7 @@ Ray lobe_ray(Lobe lobe, Surface s, vec3 h)
     float fresnel = mix(lobe.f0, 1.0, schlick_weight(dot(v, h)));
     float density = ggx_distribution(dot(h.xy, h.xy), lobe.alpha) / (2.0 * (v.z + smith_term(v.z, lobe.alpha)));
     // The filter pools the rays of a few pixels.
-    float solid_angle = mirror_rays ? 2.0 / density : 1.0 / (density * ray_count * 8.0);
+    float solid_angle = mirror_rays ? 2.0 / density : 1.0 / (density * ray_count * ray_frames * 8.0);
     return Ray(ray_origin(s), above(lobe.axes * l, s.face), smith_sample_weight(v.z, l.z, lobe.alpha) * fresnel,
                min(solid_angle, 0.5), s.material.roughness, s.footprint, density, HUGE, vec3(0.0));
 }
@@ -78,7 +84,7 @@ Ray ray_reflected(Surface s, vec3 view, vec2 random)
 Ray ray_diffuse(Surface s, vec3 direction)
 {
     float density = max(dot(direction, s.normal), 0.0) / PI;
-    return Ray(ray_origin(s), above(direction, s.face), 1.0, PI / (ray_count * 16.0), 1.0, s.footprint, density, HUGE, vec3(0.0));
+    return Ray(ray_origin(s), above(direction, s.face), 1.0, PI / (ray_count * ray_frames * 16.0), 1.0, s.footprint, density, HUGE, vec3(0.0));
 }
 
 Ray ray_to_emitter(Surface s, vec2 random)

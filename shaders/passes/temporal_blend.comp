@@ -58,11 +58,12 @@ vec4 believed(vec4 past, Window w, float usual_step)
     return still ? past : vec4(held, min(past.w, most_frames * frame_samples) * trust);
 }
 
-// One great step is a change of light and not noise, so it counts for little.
-vec2 learn_noise(vec2 noise, Window w, float past_samples, float first_guess)
+// The window's range already allows for noise between pixels. One great step is a change of light, and counts little.
+vec2 learn_noise(vec2 noise, Window w, float past_samples)
 {
-    float level = level_of(w), taken = min(abs(level - noise.x), 3.0 * noise.y + 0.05 * level);
-    return vec2(level, past_samples > 0.0 ? mix(noise.y, taken, 0.25) : first_guess * level);
+    float level = level_of(w), unexplained = abs(level - noise.x) - 0.1 * dot(w.high - w.low, vec3(1.0));
+    float taken = clamp(unexplained, 0.0, 3.0 * noise.y + 0.05 * level);
+    return vec2(level, past_samples > 0.0 ? mix(noise.y, taken, 0.25) : 0.03 * level);
 }
 
 vec4 pool(vec4 past, vec4 now, float past_samples)
@@ -86,7 +87,7 @@ void main()
     }
     vec4 noise = texelFetch(past_noise, pixel, 0), cover = texelFetch(past_cover, pixel, 0);
     vec4 surface = texelFetch(past_surface, pixel, 0), reflection = texelFetch(past_reflection, pixel, 0);
-    imageStore(out_noise, pixel, vec4(learn_noise(noise.xy, surfaces, surface.w, 0.05), learn_noise(noise.zw, reflections, reflection.w, 0.15)));
+    imageStore(out_noise, pixel, vec4(learn_noise(noise.xy, surfaces, surface.w), learn_noise(noise.zw, reflections, reflection.w)));
     // A catcher's shadows are in the cover. Where that is all or nothing, it has no noise.
     float covered = saturate(level_of(covers));
     vec4 held_cover = believed(vec4(cover.rgb, surface.w), covers, 0.1 * sqrt(covered * (1.0 - covered)));

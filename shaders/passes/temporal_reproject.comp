@@ -32,6 +32,7 @@ Around look_around(ivec2 pixel)
     Surface s = surface_at(pixel);
     float instance = texelFetch(shifts, pixel, 0).w, ahead = s.footprint > 0.0 ? 0.0 : -HUGE;
     Around around = Around(pixel, false, 0.0, 0.0);
+    float roots = 0.0;
     for (int i = 0; i < 9; i++) {
         ivec2 at = clamp(pixel + ivec2(i % 3, i / 3) - 1, ivec2(0), size - 1);
         vec4 other = texelFetch(surface_position, at, 0);
@@ -44,8 +45,13 @@ Around look_around(ivec2 pixel)
         around.outline = around.outline || apart;
         // The nine lie 9.66 pixels from the middle in all.
         around.bend += distance(unpack_direction(texelFetch(surface_shape, at, 0).x), s.normal) / 9.66;
-        around.nearness += texelFetch(new_color, at, 0).w / 9.0;
+        // The hits of a rough surface are scattered, so they are sought further. Near ones lead, as on an outline.
+        ivec2 wide = clamp(pixel + (at - pixel) * (1 + int(8.0 * min(s.material.roughness, 0.4))), ivec2(0), size - 1);
+        vec2 hits = vec2(texelFetch(new_color, at, 0).w, texelFetch(new_color, wide, 0).w);
+        roots += sqrt(hits.x) + sqrt(hits.y);
+        around.nearness += dot(hits, sqrt(hits));
     }
+    around.nearness /= max(roots, TINY);
     return around;
 }
 
