@@ -17,6 +17,7 @@ typedef struct {
     size_t more_folder_count;
     const char *const *typed_paths; /* what the user typed: each opens its own folder, for itself and what it names */
     size_t typed_path_count;
+    bool any_folder; /* for a bundle that is only asked for ids, and sends nothing */
     glisk_limits limits;
 } glisk_bundle_desc;
 
@@ -29,6 +30,9 @@ const char *glisk_bundle_request(const glisk_bundle *bundle);
 
 /* Lists by index the paths that were not found here, and were left for the daemon's library; NULL past the last. */
 const char *glisk_bundle_absent(const glisk_bundle *bundle, size_t index);
+
+/* Lists by index the ids that the bundle can supply; NULL past the last. */
+const glisk_asset_id *glisk_bundle_id(const glisk_bundle *bundle, size_t index);
 
 /* The path that an id stands for; NULL if it is not one of the bundle's. */
 const char *glisk_bundle_path(const glisk_bundle *bundle, const glisk_asset_id *id);

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/list.h"
 #include "request/json.h"
 
 /* A file, as it is to be sent. */
@@ -27,6 +28,8 @@ struct glisk_bundle {
     void *by_path, *by_id; /* search trees of the parcels */
     const char **absent;
     size_t absent_count;
+    glisk_asset_id *ids;
+    size_t id_count;
     char *request;
 };
 
@@ -99,6 +102,12 @@ static bool leave_to_library(glisk_bundle *bundle, const char *path, glisk_error
     return true;
 }
 
+static bool list_parcel(glisk_bundle *bundle, parcel *item)
+{
+    parcel *const *listed = tsearch(item, &bundle->by_id, compare_ids);
+    return listed && (*listed != item || LIST_APPEND(bundle->ids, bundle->id_count, item->id));
+}
+
 static bool identify(document *from, parcel *item)
 {
     glisk_bundle *bundle = from->bundle;
@@ -108,7 +117,7 @@ static bool identify(document *from, parcel *item)
         item->id = glisk_asset_id_of(file.bytes, file.size);
     free(file.bytes);
     if (packed)
-        return tsearch(item, &bundle->by_id, compare_ids) || json_fail_memory(from->error);
+        return list_parcel(bundle, item) || json_fail_memory(from->error);
     size_t length = strlen(item->asset.reference);
     bool itself =
         strncmp(from->error->missing, item->asset.reference, length) == 0 && from->error->missing[length] == '\n';
@@ -125,8 +134,10 @@ static const parcel *parcel_for(document *from, const asset_ref *asset, asset_ki
     parcel *item = kept.reference && kept.pointer ? arena_allocate(&bundle->memory, 1, sizeof *item) : NULL;
     if (item)
         *item = (parcel){.asset = kept, .kind = kind, .origin = from->self ? from->self->origin : kept.reference};
+    if (item && !identify(from, item))
+        return NULL;
     if (item && tsearch(item, &bundle->by_path, compare_paths))
-        return identify(from, item) ? item : NULL;
+        return item;
     json_fail_memory(from->error);
     return NULL;
 }
@@ -177,14 +188,41 @@ static char *rewrite(glisk_bundle *bundle, const parcel *self, const char *json,
     return text;
 }
 
-glisk_bundle *glisk_bundle_create(const glisk_bundle_desc *desc, const char *json, size_t size, glisk_error *error)
+glisk_bundle *bundle_begin(const glisk_bundle_desc *desc, glisk_error *error)
 {
     glisk_bundle *bundle = calloc(1, sizeof *bundle);
-    if (!bundle) {
+    if (bundle)
+        bundle->desc = *desc;
+    else
         json_fail_memory(error);
+    return bundle;
+}
+
+bool bundle_add(glisk_bundle *bundle, const asset_ref *asset, asset_kind kind, glisk_asset_id *id, glisk_error *error)
+{
+    const parcel *item = parcel_for(&(document){.bundle = bundle, .error = error}, asset, kind);
+    if (item)
+        *id = item->id;
+    return item != NULL;
+}
+
+bool bundle_add_stand_in(glisk_bundle *bundle, const asset_ref *asset, glisk_asset_id *id)
+{
+    parcel *item = arena_allocate(&bundle->memory, 1, sizeof *item);
+    const char *path = keep_text(bundle, asset->reference);
+    if (!item || !path)
+        return false;
+    digest name = digest_of(path, strlen(path));
+    *id = glisk_asset_id_of(name.bytes, sizeof name.bytes);
+    *item = (parcel){.asset = {path, ""}, .origin = path, .id = *id};
+    return tsearch(item, &bundle->by_id, compare_ids) != NULL;
+}
+
+glisk_bundle *glisk_bundle_create(const glisk_bundle_desc *desc, const char *json, size_t size, glisk_error *error)
+{
+    glisk_bundle *bundle = bundle_begin(desc, error);
+    if (!bundle)
         return NULL;
-    }
-    bundle->desc = *desc;
     bundle->request = rewrite(bundle, NULL, json, size, error);
     if (!bundle->request)
         glisk_bundle_destroy(&bundle);
@@ -200,6 +238,7 @@ void glisk_bundle_destroy(glisk_bundle **bundle)
     tdestroy(ending->by_id, keep_item);
     arena_free(&ending->memory);
     free(ending->absent);
+    free(ending->ids);
     free(ending->request);
     free(ending);
     *bundle = NULL;
@@ -213,6 +252,11 @@ const char *glisk_bundle_request(const glisk_bundle *bundle)
 const char *glisk_bundle_absent(const glisk_bundle *bundle, size_t index)
 {
     return index < bundle->absent_count ? bundle->absent[index] : NULL;
+}
+
+const glisk_asset_id *glisk_bundle_id(const glisk_bundle *bundle, size_t index)
+{
+    return index < bundle->id_count ? &bundle->ids[index] : NULL;
 }
 
 static const parcel *find_id(const glisk_bundle *bundle, const glisk_asset_id *id)

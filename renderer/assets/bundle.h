@@ -5,6 +5,14 @@
 #include "assets/source.h"
 #include "glisk/bundle.h"
 
+/* A bundle with no request, to which files are added one by one. `*id` is left empty for a path that is not here and is
+ * left to the daemon's library. */
+glisk_bundle *bundle_begin(const glisk_bundle_desc *desc, glisk_error *error);
+bool bundle_add(glisk_bundle *bundle, const asset_ref *asset, asset_kind kind, glisk_asset_id *id, glisk_error *error);
+
+/* For a file that could not be added: an id that stands for its path, and that no daemon has. */
+bool bundle_add_stand_in(glisk_bundle *bundle, const asset_ref *asset, glisk_asset_id *id);
+
 /* Reads a local file if the rule in glisk/bundle.h lets it be sent. `origin` is the path in the request that led to it.
  * The caller frees `out->bytes`. */
 bool bundle_file_read(const glisk_bundle_desc *desc, const char *origin, const asset_ref *asset, asset_bytes *out,

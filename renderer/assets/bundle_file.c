@@ -31,7 +31,7 @@ static bool was_typed(const glisk_bundle_desc *desc, const char *path)
 
 static bool may_send(const glisk_bundle_desc *desc, const char *origin, const char *file)
 {
-    if (lies_openly_in(file, desc->folder))
+    if (desc->any_folder || lies_openly_in(file, desc->folder))
         return true;
     for (size_t i = 0; i < desc->more_folder_count; i++)
         if (lies_openly_in(file, desc->more_folders[i]))
