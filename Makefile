@@ -64,6 +64,7 @@ $(BUILD)/console.c: $(wildcard server/console/*) $(CONSOLE_EXAMPLES)
 	$(call SAY,GEN) sh server/console/embed.sh $(CONSOLE_EXAMPLES) >$@
 
 $(BUILD)/console.o: GLISK_CFLAGS += -Iserver
+$(BUILD)/server/report/page.o: $(wildcard server/report/report.*)
 $(BUILD)/server/%.o: GLISK_CFLAGS += -Iserver
 $(BUILD)/%.o: %.c | $(GLAD_SOURCES)
 	@mkdir -p $(@D)
@@ -122,10 +123,11 @@ lint-shaders:
 
 lint-scripts:
 	shellcheck .ci/run .ci/install-packages .ci/lint-shaders $(wildcard shaders/*.sh server/*/*.sh tests/*.sh tests/*/*.sh)
-	$(PYTHON) -m flake8 tests
+	$(PYTHON) -m flake8 tests docs
+	$(PYTHON) -m mypy --strict --cache-dir $(BUILD)/mypy docs/examples/client.py
 
 # NODE_PATH lets a Node.js from elsewhere find the modules of Debian's ESLint.
 lint-console:
-	NODE_PATH=/usr/share/nodejs eslint --format unix server/console
+	NODE_PATH=/usr/share/nodejs eslint --format unix server/console server/report
 
 -include $(patsubst %,$(BUILD)/%.d,$(basename $(SOURCES)))

@@ -19,6 +19,8 @@ typedef struct {
 static const command COMMANDS[] = {
     {"serve", COMMAND_SERVE, command_serve, 0, "[FLAGS]", "Run the render daemon"},
     {"render", COMMAND_RENDER, command_render, 1, "REQUEST.json -o OUT.png [FLAGS]", "Render one request to a file"},
+    {"sweep", COMMAND_SWEEP, command_sweep, 1, "SWEEP.json -o DIR [FLAGS]",
+     "Render a sweep's points, and report on them"},
     {"bake", COMMAND_BAKE, command_bake, 1, "REQUEST.json --probe NAME -o OUT.exr [FLAGS]", "Bake one probe to a file"},
     {"inspect", COMMAND_INSPECT, command_inspect, 1, "REQUEST.json|MODEL [FLAGS]",
      "Print the bounds, what models hold, and the probes"},

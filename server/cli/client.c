@@ -4,19 +4,34 @@
 #include <curl/curl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "cli/token.h"
 #include "glisk/renderer.h"
+#include "log.h"
 
-enum { CONNECT_SECONDS = 30 };
+enum { CONNECT_SECONDS = 30, RETRY_SECONDS = 600, NAPS_A_SECOND = 10 };
 
 struct client {
     CURL *curl;
     struct curl_slist *headers;
     const char *url;
     char *token; /* NULL for none */
+    line_reader watcher;
     char problem[CURL_ERROR_SIZE];
 };
+
+/* One call and its answer. */
+typedef struct {
+    client *server;
+    const client_call *call;
+    bool head;
+    long status;
+    char *body; /* with a terminator */
+    size_t size, capacity;
+    bool ended; /* by this side, for the reason in `error` */
+    glisk_error *error;
+} exchange;
 
 static bool has_part(CURLU *url, CURLUPart part)
 {
@@ -43,6 +58,51 @@ static bool check_url(client *server, glisk_error *error)
                                     "--server takes a URL such as http://localhost:8080, with no user name or query");
 }
 
+static bool append(exchange *talk, const char *bytes, size_t size)
+{
+    if (talk->size + size >= talk->capacity) {
+        char *grown = realloc(talk->body, 2 * (talk->size + size) + 1);
+        if (!grown)
+            return glisk_error_set(talk->error, GLISK_ERROR_MEMORY, NULL, "out of memory");
+        talk->body = grown;
+        talk->capacity = 2 * (talk->size + size) + 1;
+    }
+    memcpy(talk->body + talk->size, bytes, size);
+    talk->size += size;
+    talk->body[talk->size] = '\0';
+    return true;
+}
+
+static size_t receive(char *bytes, size_t one, size_t size, void *context)
+{
+    (void)one;
+    exchange *talk = context;
+    curl_easy_getinfo(talk->server->curl, CURLINFO_RESPONSE_CODE, &talk->status);
+    const line_reader *lines = talk->status == 200 ? talk->call->lines : NULL;
+    const char *rest = bytes, *end = bytes + size, *newline;
+    while (lines && !talk->ended && (newline = memchr(rest, '\n', (size_t)(end - rest)))) {
+        talk->ended =
+            !append(talk, rest, (size_t)(newline - rest)) || !lines->take(lines->user, talk->body, talk->error);
+        talk->size = 0;
+        rest = newline + 1;
+    }
+    talk->ended = talk->ended || !append(talk, rest, (size_t)(end - rest));
+    return talk->ended ? 0 : size;
+}
+
+static bool still_wanted(exchange *talk)
+{
+    const line_reader *watcher = &talk->server->watcher;
+    talk->ended = talk->ended || (watcher->take && !watcher->take(watcher->user, NULL, talk->error));
+    return !talk->ended;
+}
+
+static int on_progress(void *context, curl_off_t expected, curl_off_t received, curl_off_t to_send, curl_off_t sent)
+{
+    (void)expected, (void)received, (void)to_send, (void)sent;
+    return !still_wanted(context);
+}
+
 static void configure(client *server)
 {
     CURL *curl = server->curl;
@@ -52,6 +112,9 @@ static void configure(client *server)
     curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT, (long)CONNECT_SECONDS);
     curl_easy_setopt(curl, CURLOPT_TCP_KEEPALIVE, 1L); /* a render may be silent for as long as the daemon allows */
     curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, server->problem);
+    curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, receive);
+    curl_easy_setopt(curl, CURLOPT_XFERINFOFUNCTION, on_progress);
+    curl_easy_setopt(curl, CURLOPT_NOPROGRESS, 0L);
     if (server->token) {
         curl_easy_setopt(curl, CURLOPT_HTTPAUTH, CURLAUTH_BEARER);
         curl_easy_setopt(curl, CURLOPT_XOAUTH2_BEARER, server->token);
@@ -92,6 +155,11 @@ void client_close(client **server)
     token_destroy(&(*server)->token);
     free(*server);
     *server = NULL;
+}
+
+void client_watch(client *server, line_reader watcher)
+{
+    server->watcher = watcher;
 }
 
 static bool aim(client *server, const client_call *call)
@@ -151,27 +219,75 @@ static void read_problem(const client *server, long status, const char *body, gl
     cJSON_Delete(problem);
 }
 
+static bool perform(exchange *talk)
+{
+    client *server = talk->server;
+    talk->size = 0;
+    if (!aim(server, talk->call) || !append(talk, "", 0))
+        return glisk_error_set(talk->error, GLISK_ERROR_MEMORY, NULL, "out of memory");
+    curl_easy_setopt(server->curl, CURLOPT_NOBODY, (long)talk->head);
+    curl_easy_setopt(server->curl, CURLOPT_WRITEDATA, talk);
+    curl_easy_setopt(server->curl, CURLOPT_XFERINFODATA, talk);
+    CURLcode outcome = curl_easy_perform(server->curl);
+    curl_easy_getinfo(server->curl, CURLINFO_RESPONSE_CODE, &talk->status);
+    if (outcome != CURLE_OK && !talk->ended)
+        glisk_error_set(talk->error, GLISK_ERROR_IO, NULL, "%s: %s", server->url,
+                        *server->problem ? server->problem : curl_easy_strerror(outcome));
+    return outcome == CURLE_OK;
+}
+
+/* In seconds, and at least 1; 0 if the answer does not ask for another try. */
+static curl_off_t pause_asked_for(const exchange *talk)
+{
+    struct curl_header *header;
+    if ((talk->status != 429 && talk->status != 503) ||
+        curl_easy_header(talk->server->curl, "Retry-After", 0, CURLH_HEADER, -1, &header) != CURLHE_OK)
+        return 0;
+    curl_off_t seconds = 0;
+    curl_easy_getinfo(talk->server->curl, CURLINFO_RETRY_AFTER, &seconds);
+    return seconds > 1 ? seconds : 1;
+}
+
+static bool perform_patiently(exchange *talk)
+{
+    for (curl_off_t waited = 0; perform(talk);) {
+        curl_off_t seconds = pause_asked_for(talk);
+        if (seconds == 0 || seconds > RETRY_SECONDS - waited)
+            return true;
+        if (waited == 0)
+            log_line("%s is %s; trying again for up to %d minutes", talk->server->url,
+                     talk->status == 429 ? "busy" : "not ready", RETRY_SECONDS / 60);
+        waited += seconds;
+        for (curl_off_t naps = seconds * NAPS_A_SECOND; naps > 0; naps--) {
+            if (!still_wanted(talk))
+                return false;
+            usleep(1000000 / NAPS_A_SECOND);
+        }
+    }
+    return false;
+}
+
 char *client_send(client *server, const client_call *call, size_t *size, glisk_error *error)
 {
-    char *body = NULL;
-    FILE *sink = aim(server, call) ? open_memstream(&body, size) : NULL;
-    if (!sink) {
-        glisk_error_set(error, GLISK_ERROR_MEMORY, NULL, "out of memory");
-        return NULL;
-    }
-    curl_easy_setopt(server->curl, CURLOPT_WRITEDATA, sink);
-    CURLcode outcome = curl_easy_perform(server->curl);
-    if (fclose(sink) != 0)
-        outcome = CURLE_OUT_OF_MEMORY;
-    long status = 0;
-    curl_easy_getinfo(server->curl, CURLINFO_RESPONSE_CODE, &status);
-    if (outcome != CURLE_OK)
-        glisk_error_set(error, GLISK_ERROR_IO, NULL, "%s: %s", server->url,
-                        *server->problem ? server->problem : curl_easy_strerror(outcome));
-    else if (status != 200)
-        read_problem(server, status, body, error);
-    else
-        return body;
-    free(body);
+    exchange talk = {.server = server, .call = call, .error = error};
+    bool answered = perform_patiently(&talk);
+    *size = talk.size;
+    if (answered && talk.status == 200)
+        return talk.body;
+    if (answered)
+        read_problem(server, talk.status, talk.body, error);
+    free(talk.body);
     return NULL;
+}
+
+bool client_has(client *server, const char *path, bool *there, glisk_error *error)
+{
+    exchange talk = {.server = server, .call = &(client_call){.path = path}, .head = true, .error = error};
+    bool answered = perform_patiently(&talk);
+    *there = talk.status == 200;
+    bool understood = *there || talk.status == 404;
+    if (answered && !understood)
+        read_problem(server, talk.status, talk.status == 401 ? "{\"detail\": \"the token is wrong\"}" : "", error);
+    free(talk.body);
+    return answered && understood;
 }

@@ -8,6 +8,7 @@ enum { STATUS_DONE = 0, STATUS_FAILED = 1, STATUS_USAGE = 2 };
 
 int command_serve(const options *given);
 int command_render(const options *given);
+int command_sweep(const options *given);
 int command_bake(const options *given);
 int command_inspect(const options *given);
 int command_material(const options *given);

@@ -14,7 +14,7 @@ static bool fail_answer(glisk_error *error)
 
 static cJSON *post_set(client *server, const options *given, const glisk_material_desc *desc, glisk_error *error)
 {
-    client_call call = {"/v1/materials", "suffixes", desc->suffixes, desc->zip, desc->zip_size};
+    client_call call = {"/v1/materials", "suffixes", desc->suffixes, desc->zip, desc->zip_size, NULL};
     uint8_t *zip = NULL;
     if (desc->folder) {
         glisk_bundle_desc folder = {.folder = desc->folder,

@@ -21,8 +21,11 @@ typedef struct {
 
 #define AT(member) offsetof(options, member)
 
-/* The commands that run a request, and those that a daemon can stand in for. */
-enum { TASKS = COMMAND_RENDER | COMMAND_BAKE | COMMAND_INSPECT, CLIENTS = TASKS | COMMAND_MATERIAL };
+enum {
+    TASKS = COMMAND_RENDER | COMMAND_BAKE | COMMAND_INSPECT, /* run one request */
+    RENDERERS = TASKS | COMMAND_SWEEP,                       /* need a device */
+    CLIENTS = RENDERERS | COMMAND_MATERIAL                   /* can have a daemon do the work */
+};
 
 static const flag FLAGS[] = {
     {"--output", "-o", COMMAND_RENDER, FLAG_TEXT, AT(output), "FILE",
@@ -30,6 +33,10 @@ static const flag FLAGS[] = {
     {"--output", "-o", COMMAND_BAKE, FLAG_TEXT, AT(output), "FILE", .help = "The EXR file. - is standard output"},
     {"--output", "-o", COMMAND_MATERIAL, FLAG_TEXT, AT(output), "DIR",
      .help = "The folder for material.json and its maps, made if need be"},
+    {"--output", "-o", COMMAND_SWEEP, FLAG_TEXT, AT(output), "DIR",
+     .help = "The folder for the pictures, results.csv and report.html, made if need be"},
+    {"--shard", NULL, COMMAND_SWEEP, FLAG_TEXT, AT(shard), "I/N",
+     .help = "Do only every Nth point, from point I on. I counts from 0, and N/N is 0/N"},
     {"--probe", NULL, COMMAND_BAKE, FLAG_TEXT, AT(probe), "NAME", .help = "Which of the request's probes to bake"},
     {"--suffixes", NULL, COMMAND_MATERIAL, FLAG_TEXT, AT(suffixes), "FILE",
      .help = "Change the suffixes by which a set's files are recognised"},
@@ -51,11 +58,11 @@ static const flag FLAGS[] = {
      "The daemon's port; 0 picks a free one", 0, 65535},
     {"--library", NULL, COMMAND_SERVE, FLAG_TEXT, AT(library), "DIR",
      .help = "The folder that relative asset paths name"},
-    {"--data-dir", NULL, COMMAND_SERVE | COMMAND_ASSETS | TASKS, FLAG_TEXT, AT(data_dir), "DIR",
+    {"--data-dir", NULL, COMMAND_SERVE | COMMAND_ASSETS | RENDERERS, FLAG_TEXT, AT(data_dir), "DIR",
      .help = "Where uploaded assets are kept; by default $XDG_DATA_HOME/glisk, or ~/.local/share/glisk"},
-    {"--devices", NULL, COMMAND_SERVE | TASKS, FLAG_DEVICES, AT(devices), "all|0,2|software", "all",
+    {"--devices", NULL, COMMAND_SERVE | RENDERERS, FLAG_DEVICES, AT(devices), "all|0,2|software", "all",
      .help = "Numbered as by `glisk devices`; all leaves software out when there is a GPU"},
-    {"--require-gpu", NULL, COMMAND_SERVE | TASKS, FLAG_SWITCH, AT(devices.require_gpu),
+    {"--require-gpu", NULL, COMMAND_SERVE | RENDERERS, FLAG_SWITCH, AT(devices.require_gpu),
      .help = "Fail rather than render in software"},
     {"--token-file", NULL, COMMAND_SERVE | CLIENTS, FLAG_TEXT, AT(token_file), "FILE",
      .help = "Holds the bearer token, which a daemon requires and --server sends"},
@@ -64,7 +71,7 @@ static const flag FLAGS[] = {
      100000},
     {"--timeout", NULL, COMMAND_SERVE, FLAG_NUMBER, AT(timeout), "SECONDS", "300",
      "The deadline of a request, its time in the queue included", 0.001, 1000000},
-    {"--reference-seconds", NULL, COMMAND_SERVE, FLAG_NUMBER, AT(reference_seconds), "SECONDS", "60",
+    {"--reference-seconds", NULL, COMMAND_SERVE | COMMAND_SWEEP, FLAG_NUMBER, AT(reference_seconds), "SECONDS", "60",
      "The longest that a sweep's reference is traced for", 0.001, 1000000},
     {"--limit", NULL, COMMAND_SERVE | CLIENTS, FLAG_LIMITS, AT(limits), "NAME=VALUE",
      .help = "Change a limit. May be repeated, or list several with commas"},

@@ -19,6 +19,7 @@ typedef enum {
     COMMAND_INSPECT = 1 << 6,
     COMMAND_MATERIAL = 1 << 7,
     COMMAND_ASSETS = 1 << 8,
+    COMMAND_SWEEP = 1 << 9,
 } command_id;
 
 typedef struct {
@@ -36,7 +37,7 @@ typedef struct {
     device_choice devices;
     glisk_limits limits;
 
-    const char *output, *stats, *probe, *suffixes, *server, *unused_for;
+    const char *output, *stats, *probe, *suffixes, *server, *unused_for, *shard;
     text_list assignments, upload_folders;
     bool all, dry_run, markdown, help;
     text_list operands;

@@ -1,5 +1,4 @@
 /* `glisk render`: one request, rendered in this process or by a daemon. */
-#include <nettle/base64.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -7,6 +6,7 @@
 #include "base/clock.h"
 #include "cli/commands.h"
 #include "cli/files.h"
+#include "cli/pictures.h"
 #include "cli/task.h"
 #include "log.h"
 
@@ -59,23 +59,15 @@ static bool render_here(task *work, pictures *out, glisk_error *error)
     return ok;
 }
 
-/* The name becomes part of a file's, so only a known one is taken. */
 static bool take_picture(const cJSON *image, pictures *out)
 {
-    glisk_image_kind kind = 0;
-    while (kind < GLISK_IMAGE_KINDS && strcmp(image->string, glisk_image_name(kind)) != 0)
-        kind++;
-    if (kind == GLISK_IMAGE_KINDS || out->count == GLISK_IMAGE_KINDS || !cJSON_IsString(image))
+    glisk_image_kind kind = picture_kind(image->string);
+    if (kind == GLISK_IMAGE_KINDS || out->count == GLISK_IMAGE_KINDS)
         return false;
-    size_t length = strlen(image->valuestring), size = 0;
-    uint8_t *bytes = malloc(BASE64_DECODE_LENGTH(length) + 1);
-    struct base64_decode_ctx decoder;
-    base64_decode_init(&decoder);
-    bool ok = bytes && base64_decode_update(&decoder, &size, bytes, length, image->valuestring) &&
-              base64_decode_final(&decoder);
     out->kinds[out->count] = kind;
-    out->files[out->count++] = (image_file){.bytes = bytes, .size = size};
-    return ok;
+    image_file *file = &out->files[out->count++];
+    file->bytes = picture_decode(image, &file->size);
+    return file->bytes != NULL;
 }
 
 static bool render_there(const task *work, pictures *out, glisk_error *error)

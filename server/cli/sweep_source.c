@@ -1,0 +1,144 @@
+#include "cli/sweep_source.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli/supply.h"
+#include "log.h"
+#include "sweep/run.h"
+
+enum { POLL_MS = 100, NO_DEADLINE_SECONDS = 1000000 };
+
+static bool fail_memory(glisk_error *error)
+{
+    return glisk_error_set(error, GLISK_ERROR_MEMORY, NULL, "out of memory");
+}
+
+static char *indices_assignment(const sweep_order *order)
+{
+    char *text = NULL;
+    size_t size;
+    FILE *out = open_memstream(&text, &size);
+    if (!out)
+        return NULL;
+    fputs("/indices=[", out);
+    for (size_t i = 0; i < order->index_count; i++)
+        fprintf(out, "%s%" PRIu64, i ? "," : "", order->indices[i]);
+    bool ok = fputc(']', out) != EOF && !ferror(out);
+    if (fclose(out) == 0 && ok)
+        return text;
+    free(text);
+    return NULL;
+}
+
+static char *apply_order(const sweep_order *order, const char *json, glisk_error *error)
+{
+    char *indices = order->indices ? indices_assignment(order) : NULL;
+    if (order->indices && !indices) {
+        fail_memory(error);
+        return NULL;
+    }
+    const char *assignments[2];
+    size_t count = 0;
+    if (indices)
+        assignments[count++] = indices;
+    if (order->add_error_maps)
+        assignments[count++] = "/error_maps=true";
+    char *edited = glisk_request_edit(json, strlen(json), assignments, count, &order->given->limits, error);
+    free(indices);
+    return edited;
+}
+
+static bool read_run(sweep_run *run, const pool *workers, const line_reader *lines, glisk_error *error)
+{
+    for (;;) {
+        char *line = NULL;
+        size_t size;
+        sweep_event event = sweep_run_next(run, POLL_MS, &line, &size);
+        if (event == SWEEP_ENDED || event == SWEEP_BROKEN)
+            return event == SWEEP_ENDED || fail_memory(error);
+        bool going = lines->take(lines->user, event == SWEEP_LINE ? line : NULL, error);
+        free(line);
+        if (!going)
+            return false;
+        if (pool_count(workers, WORKER_FAILED) == pool_size(workers))
+            return glisk_error_set(error, GLISK_ERROR_DEVICE, NULL, "no worker could be started");
+    }
+}
+
+static bool run_on_workers(const sweep_order *order, const glisk_sweep *sweep, glisk_error *error)
+{
+    const options *given = order->given;
+    device_set found, chosen;
+    if (!glisk_sweep_has_assets(sweep, given->data_dir, NULL, error) || !devices_list_apart(&found, error) ||
+        !devices_choose(&found, &given->devices, &chosen, error))
+        return false;
+    pool_desc wanted = {.devices = &chosen,
+                        .library = order->folder,
+                        .data_dir = given->data_dir,
+                        .trusted_paths = true,
+                        .limits = given->limits,
+                        .queue = chosen.count};
+    pool *workers = pool_create(&wanted, error);
+    sweep_run_desc desc = {.workers = workers,
+                           .sweep = sweep,
+                           .limits = given->limits,
+                           .timeout_seconds = NO_DEADLINE_SECONDS,
+                           .reference_seconds = given->reference_seconds};
+    sweep_run *run = workers ? sweep_run_start(&desc, error) : NULL;
+    bool ok = run && read_run(run, workers, &order->lines, error);
+    sweep_run_destroy(&run);
+    pool_destroy(&workers);
+    return ok;
+}
+
+static bool run_here(const sweep_order *order, const char *json, glisk_error *error)
+{
+    glisk_sweep *sweep = glisk_sweep_parse(json, strlen(json), &order->given->limits, error);
+    bool ok = sweep && run_on_workers(order, sweep, error);
+    glisk_sweep_destroy(&sweep);
+    return ok;
+}
+
+static bool take_with_paths(void *user, const char *line, glisk_error *error)
+{
+    const sweep_order *order = user;
+    size_t size;
+    char *restored = supply_restore_paths(order->file->bundle, line, true, &size);
+    bool going = restored ? order->lines.take(order->lines.user, restored, error) : fail_memory(error);
+    free(restored);
+    return going;
+}
+
+/* A daemon lists what `base` lacks, but fails a point for what only that point needs, so every file goes first. */
+static bool run_there(const sweep_order *order, const char *json, glisk_error *error)
+{
+    const glisk_sweep_file *file = order->file;
+    supply_warn_of_absent(file->bundle);
+    for (size_t i = 0; i < file->asset_count; i++)
+        if (file->assets[i].fault)
+            log_line("warning: %s: %s; the points that use it will fail", file->assets[i].pointer,
+                     file->assets[i].fault);
+    supplier remote = {.server = client_open(order->given, error), .bundle = file->bundle};
+    if (remote.server)
+        client_watch(remote.server, order->lines);
+    line_reader lines = {take_with_paths, (void *)order};
+    client_call call = {.path = "/v1/sweep", .body = json, .size = strlen(json), .lines = &lines};
+    size_t size;
+    bool ready = remote.server && supply_everything(&remote, error);
+    char *rest = ready ? supply_send(&remote, &call, &size, error) : NULL;
+    bool ok = rest != NULL;
+    free(rest);
+    supply_end(&remote);
+    return ok;
+}
+
+bool sweep_source_run(const sweep_order *order, glisk_error *error)
+{
+    bool remote = order->given->server != NULL;
+    char *json = apply_order(order, remote ? order->file->sent : order->file->local, error);
+    bool ok = json && (remote ? run_there : run_here)(order, json, error);
+    free(json);
+    return ok;
+}

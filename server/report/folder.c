@@ -1,0 +1,245 @@
+#include "report/folder.h"
+
+#include <ctype.h>
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/list.h"
+
+#define STATE ".glisk-sweep"
+
+enum { STATE_VERSION = 1, LONGEST_NAME = 128, MOST_STATE_BYTES = 1 << 28 };
+
+void folder_path(char path[PATH_MAX], const char *folder, const char *format, ...)
+{
+    char name[LONGEST_NAME];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(name, sizeof name, format, arguments);
+    va_end(arguments);
+    snprintf(path, PATH_MAX, "%s/%s", folder, name);
+}
+
+void folder_record_path(char path[PATH_MAX], const char *folder, uint64_t index)
+{
+    folder_path(path, folder, STATE "/%" PRIu64 ".json", index);
+}
+
+static cJSON *read_json(const char *path)
+{
+    size_t size;
+    glisk_error ignored;
+    char *text = file_read(path, MOST_STATE_BYTES, &size, &ignored);
+    cJSON *json = text ? cJSON_ParseWithLength(text, size) : NULL;
+    free(text);
+    return json;
+}
+
+int folder_lock(const char *folder)
+{
+    char path[PATH_MAX];
+    folder_path(path, folder, STATE "/lock");
+    int file = open(path, O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0666);
+    if (file < 0 || lockf(file, F_LOCK, 0) == 0)
+        return file;
+    close(file);
+    return -1;
+}
+
+/* What follows the number that a name starts with; NULL if it starts otherwise. */
+static const char *after_index(const char *name, uint64_t *index)
+{
+    char *end;
+    *index = strtoull(name, &end, 10);
+    return isdigit((unsigned char)name[0]) && (name[0] != '0' || end == name + 1) ? end : NULL;
+}
+
+/* In any letter case, since some storage ignores it. */
+static bool is_output_name(const char *name)
+{
+    uint64_t index;
+    const char *rest = after_index(name, &index);
+    bool picture = file_has_extension(name, ".png") || file_has_extension(name, ".exr");
+    return (picture && rest && *rest == '.' && strchr(rest + 1, '.')) || strcasecmp(name, "results.csv") == 0 ||
+           strcasecmp(name, "report.html") == 0;
+}
+
+static bool check_unused(const char *folder, const char *identity, glisk_error *error)
+{
+    DIR *listing = opendir(folder);
+    if (!listing)
+        return glisk_error_set(error, GLISK_ERROR_IO, NULL, "cannot use the folder %s: %s", folder, strerror(errno));
+    const struct dirent *entry;
+    while ((entry = readdir(listing)) && !is_output_name(entry->d_name))
+        continue;
+    /* Looked for last: a shard that started alongside writes the identity before any picture. */
+    bool unused = !entry || access(identity, F_OK) == 0 ||
+                  glisk_error_set(error, GLISK_ERROR_IO, NULL,
+                                  "%s is no sweep's folder, and holds %s, which a sweep would overwrite; choose "
+                                  "another folder",
+                                  folder, entry->d_name);
+    closedir(listing);
+    return unused;
+}
+
+static int compare_assets(const void *a, const void *b)
+{
+    return strcmp(((const glisk_sweep_asset *)a)->pointer, ((const glisk_sweep_asset *)b)->pointer);
+}
+
+/* The assets are sorted, so that two identities can be compared in step. */
+static cJSON *make_identity(const glisk_sweep_file *sweep)
+{
+    glisk_sweep_asset *sorted = calloc(sweep->asset_count + 1, sizeof *sorted);
+    cJSON *identity = cJSON_CreateObject();
+    bool ok = sorted && cJSON_AddNumberToObject(identity, "version", STATE_VERSION) &&
+              cJSON_AddStringToObject(identity, "sweep", sweep->outline.text);
+    cJSON *assets = cJSON_AddObjectToObject(identity, "assets");
+    for (size_t i = 0; ok && i < sweep->asset_count; i++)
+        sorted[i] = sweep->assets[i];
+    if (ok)
+        qsort(sorted, sweep->asset_count, sizeof *sorted, compare_assets);
+    for (size_t i = 0; ok && i < sweep->asset_count; i++)
+        ok = cJSON_AddStringToObject(assets, sorted[i].pointer, sorted[i].content);
+    free(sorted);
+    if (ok && assets)
+        return identity;
+    cJSON_Delete(identity);
+    return NULL;
+}
+
+static bool is_id(const char *content)
+{
+    return strncmp(content, "sha256:", strlen("sha256:")) == 0;
+}
+
+/* A file that could not be read may turn up, so that the points that failed for want of it can be run again. */
+static bool check_assets(const char *folder, const cJSON *before, const cJSON *now, glisk_error *error)
+{
+    const cJSON *old = before ? before->child : NULL;
+    for (const cJSON *asset = now->child; asset; asset = asset->next, old = old->next) {
+        const char *was = cJSON_GetStringValue(old);
+        if (!was || (strcmp(was, asset->valuestring) != 0 && (is_id(was) || !is_id(asset->valuestring))))
+            return glisk_error_set(error, GLISK_ERROR_IO, NULL,
+                                   "%s was made from other assets: the file at %s has changed; choose another folder",
+                                   folder, asset->string);
+    }
+    return true;
+}
+
+static bool check_identity(const char *folder, const cJSON *before, const cJSON *now, glisk_error *error)
+{
+    const cJSON *version = record_member(before, "version");
+    if (!cJSON_IsNumber(version))
+        return glisk_error_set(error, GLISK_ERROR_IO, NULL, "%s/" STATE "/sweep.json cannot be read", folder);
+    if (version->valuedouble != STATE_VERSION)
+        return glisk_error_set(error, GLISK_ERROR_IO, NULL, "%s has format version %g, and this glisk reads version %d",
+                               folder, version->valuedouble, STATE_VERSION);
+    if (!cJSON_Compare(record_member(before, "sweep"), record_member(now, "sweep"), true))
+        return glisk_error_set(error, GLISK_ERROR_IO, NULL, "%s was made by another sweep; choose another folder",
+                               folder);
+    return check_assets(folder, record_member(before, "assets"), record_member(now, "assets"), error);
+}
+
+static bool settle_identity(const char *folder, output_file *file, const cJSON *identity, glisk_error *error)
+{
+    bool claimed = access(file->path, F_OK) == 0;
+    cJSON *before = claimed ? read_json(file->path) : NULL;
+    bool ok = !claimed || check_identity(folder, before, identity, error);
+    cJSON_Delete(before);
+    if (!ok)
+        return false;
+    char *text = cJSON_Print(identity);
+    if (!text)
+        return glisk_error_set(error, GLISK_ERROR_MEMORY, NULL, "out of memory");
+    file->bytes = text;
+    file->size = strlen(text);
+    ok = files_write(file, 1, error);
+    free(text);
+    return ok;
+}
+
+bool folder_claim(const char *folder, const glisk_sweep_file *sweep, glisk_error *error)
+{
+    if (strlen(folder) + 1 + LONGEST_NAME > PATH_MAX)
+        return glisk_error_set(error, GLISK_ERROR_IO, NULL, "the folder's name is too long");
+    output_file file;
+    char state[PATH_MAX];
+    folder_path(state, folder, STATE);
+    folder_path(file.path, folder, STATE "/sweep.json");
+    if (!file_make_folder(folder, error) || !check_unused(folder, file.path, error) || !file_make_folder(state, error))
+        return false;
+    cJSON *identity = make_identity(sweep);
+    if (!identity)
+        return glisk_error_set(error, GLISK_ERROR_MEMORY, NULL, "out of memory");
+    int lock = folder_lock(folder);
+    bool ok = settle_identity(folder, &file, identity, error);
+    if (lock >= 0)
+        close(lock);
+    cJSON_Delete(identity);
+    return ok;
+}
+
+static int compare_indices(const void *a, const void *b)
+{
+    return (*(const uint64_t *)a > *(const uint64_t *)b) - (*(const uint64_t *)a < *(const uint64_t *)b);
+}
+
+bool folder_list(const char *folder, uint64_t **indices, size_t *count, glisk_error *error)
+{
+    char state[PATH_MAX];
+    folder_path(state, folder, STATE);
+    *indices = NULL;
+    *count = 0;
+    DIR *listing = opendir(state);
+    if (!listing)
+        return glisk_error_set(error, GLISK_ERROR_IO, NULL, "cannot read %s: %s", state, strerror(errno));
+    bool ok = true;
+    for (const struct dirent *entry; ok && (entry = readdir(listing));) {
+        uint64_t index;
+        const char *rest = after_index(entry->d_name, &index);
+        if (rest && strcmp(rest, ".json") == 0)
+            ok = LIST_APPEND(*indices, *count, index);
+    }
+    closedir(listing);
+    if (*indices)
+        qsort(*indices, *count, sizeof **indices, compare_indices);
+    return ok || glisk_error_set(error, GLISK_ERROR_MEMORY, NULL, "out of memory");
+}
+
+static bool has_pictures(const char *folder, const cJSON *files)
+{
+    if (!cJSON_IsObject(files))
+        return false;
+    for (const cJSON *file = files->child; file; file = file->next) {
+        char path[PATH_MAX];
+        struct stat found;
+        folder_path(path, folder, "%s", file->string);
+        if (stat(path, &found) != 0 || (double)found.st_size != file->valuedouble)
+            return false;
+    }
+    return true;
+}
+
+cJSON *folder_read_record(const char *folder, uint64_t index)
+{
+    char path[PATH_MAX];
+    folder_record_path(path, folder, index);
+    cJSON *record = read_json(path);
+    if (has_pictures(folder, record_member(record, "files")))
+        return record;
+    cJSON_Delete(record);
+    return NULL;
+}
+
+bool record_is_ok(const cJSON *record)
+{
+    const char *status = cJSON_GetStringValue(record_member(record, "status"));
+    return status && strcmp(status, "ok") == 0;
+}

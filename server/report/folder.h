@@ -1,0 +1,38 @@
+/* A sweep's folder: the pictures, and under .glisk-sweep the state, which is the sweep's identity and a record for each
+ * point. A record is written after its pictures, so any number of processes can share the folder, and die at any time.
+ */
+#ifndef GLISK_REPORT_FOLDER_H
+#define GLISK_REPORT_FOLDER_H
+
+#include <cJSON.h>
+#include <limits.h>
+
+#include "cli/files.h"
+#include "glisk/sweep_file.h"
+
+/* Makes the folder and claims it, or checks that it is this sweep's already. */
+bool folder_claim(const char *folder, const glisk_sweep_file *sweep, glisk_error *error);
+
+/* Waits until no other process holds the folder. Closing the descriptor lets go. It is -1 on storage without locks. */
+int folder_lock(const char *folder);
+
+/* Sets the path of a file in the folder. */
+void folder_path(char path[PATH_MAX], const char *folder, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+void folder_record_path(char path[PATH_MAX], const char *folder, uint64_t index);
+
+/* The points that have a record, in rising order. The caller frees `*indices`. */
+bool folder_list(const char *folder, uint64_t **indices, size_t *count, glisk_error *error);
+
+/* A record is the point's line less `values` and `images`, with `files` (name to size), `thumbnail` and `error_map`.
+ * NULL if there is none that can be read, or a picture of it is gone or cut short. */
+cJSON *folder_read_record(const char *folder, uint64_t index);
+
+static inline cJSON *record_member(const cJSON *object, const char *key)
+{
+    return cJSON_GetObjectItemCaseSensitive(object, key);
+}
+
+bool record_is_ok(const cJSON *record);
+
+#endif

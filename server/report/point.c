@@ -1,0 +1,83 @@
+#include "report/point.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli/pictures.h"
+#include "report/thumbnail.h"
+
+static const char ERROR_MAP[] = "flip";
+
+typedef struct {
+    output_file files[GLISK_IMAGE_KINDS + 2]; /* with the error map and the record */
+    size_t count;
+} file_list;
+
+static bool fail_memory(glisk_error *error)
+{
+    return glisk_error_set(error, GLISK_ERROR_MEMORY, NULL, "out of memory");
+}
+
+/* The colour picture stands for the point, or else the first. */
+static void add_thumbnail(const point_saver *saver, const char *name, const output_file *file, cJSON *record)
+{
+    bool color = strcmp(name, "color") == 0;
+    const char *key = strcmp(name, ERROR_MAP) == 0 ? "error_map" : "thumbnail";
+    if (record_member(record, key) && !color)
+        return;
+    char *uri = thumbnail_make(file->bytes, file->size, color, saver->thumbnail_side, saver->limits);
+    cJSON_DeleteItemFromObjectCaseSensitive(record, key);
+    if (uri)
+        cJSON_AddStringToObject(record, key, uri);
+    free(uri);
+}
+
+static bool add_picture(const point_saver *saver, uint64_t index, const cJSON *image, cJSON *record, file_list *list,
+                        glisk_error *error)
+{
+    bool error_map = image->string && strcmp(image->string, ERROR_MAP) == 0;
+    bool known = error_map || (image->string && picture_kind(image->string) != GLISK_IMAGE_KINDS);
+    output_file *file = &list->files[list->count];
+    uint8_t *bytes = known && list->count <= GLISK_IMAGE_KINDS ? picture_decode(image, &file->size) : NULL;
+    if (!bytes)
+        return glisk_error_set(error, GLISK_ERROR_IO, NULL, "point %" PRIu64 " has a picture that glisk cannot read",
+                               index);
+    file->bytes = bytes;
+    add_thumbnail(saver, image->string, file, record);
+    if (error_map && !saver->keep_error_maps) {
+        free(bytes);
+        return true;
+    }
+    list->count++;
+    folder_path(file->path, saver->folder, "%" PRIu64 ".%s.%s", index, image->string,
+                file_is_exr(bytes, file->size) ? "exr" : "png");
+    return cJSON_AddNumberToObject(record_member(record, "files"), strrchr(file->path, '/') + 1, (double)file->size) ||
+           fail_memory(error);
+}
+
+static bool add_record(const char *folder, uint64_t index, const cJSON *record, file_list *list, glisk_error *error)
+{
+    char *text = cJSON_PrintUnformatted(record);
+    if (!text)
+        return fail_memory(error);
+    output_file *file = &list->files[list->count++];
+    *file = (output_file){.bytes = text, .size = strlen(text)};
+    folder_record_path(file->path, folder, index);
+    return true;
+}
+
+bool point_save(const point_saver *saver, uint64_t index, cJSON *line, glisk_error *error)
+{
+    cJSON *images = cJSON_DetachItemFromObjectCaseSensitive(line, "images");
+    cJSON_DeleteItemFromObjectCaseSensitive(line, "values");
+    file_list list = {.count = 0};
+    bool ok = cJSON_AddObjectToObject(line, "files") || fail_memory(error);
+    for (const cJSON *image = images ? images->child : NULL; ok && image; image = image->next)
+        ok = add_picture(saver, index, image, line, &list, error);
+    ok = ok && add_record(saver->folder, index, line, &list, error) && files_write(list.files, list.count, error);
+    for (size_t i = 0; i < list.count; i++)
+        free((void *)list.files[i].bytes);
+    cJSON_Delete(images);
+    return ok;
+}

@@ -1,0 +1,176 @@
+/* The records are read twice, first for the columns and the Pareto front, so that only one is in memory at a time. */
+#include "report/summary.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "report/csv.h"
+#include "report/folder.h"
+#include "report/page.h"
+
+enum { MOST_POINTS_SHOWN = 10000 };
+
+typedef struct {
+    const char *folder;
+    const glisk_sweep *sweep;
+    uint64_t *indices;
+    size_t count;
+    csv_columns columns;
+    glisk_pareto front;
+    summary_counts counts;
+} summary;
+
+static const char *text_of(const cJSON *object, const char *key)
+{
+    const char *text = cJSON_GetStringValue(record_member(object, key));
+    return text ? text : "";
+}
+
+static void move_member(cJSON *from, const char *key, cJSON *to)
+{
+    cJSON_AddItemToObject(to, key, cJSON_DetachItemFromObjectCaseSensitive(from, key));
+}
+
+static bool add_error(const cJSON *problem, cJSON *row)
+{
+    const char *pointer = text_of(problem, "pointer");
+    char *text;
+    if (asprintf(&text, "%s%s%s", pointer, *pointer ? ": " : "", text_of(problem, "detail")) < 0)
+        return false;
+    bool ok = cJSON_AddStringToObject(row, "error", text);
+    free(text);
+    return ok;
+}
+
+static bool add_passes(const cJSON *stats, cJSON *row)
+{
+    cJSON *times = cJSON_AddObjectToObject(row, "passes");
+    const cJSON *passes = record_member(stats, "passes");
+    for (const cJSON *pass = passes ? passes->child : NULL; times && pass; pass = pass->next)
+        if (!cJSON_AddNumberToObject(times, text_of(pass, "name"), cJSON_GetNumberValue(record_member(pass, "ms"))))
+            return false;
+    return times != NULL;
+}
+
+/* A row is what the table and the page say of a point. The values come from the plan, which names files by path. */
+static bool fill_row(const summary *all, uint64_t index, cJSON *record, cJSON *row)
+{
+    cJSON *stats = record_member(record, "stats"), *score = record_member(record, "score");
+    move_member(record, "cost_ms", row);
+    move_member(record, "files", row);
+    move_member(record, "thumbnail", row);
+    move_member(record, "error_map", row);
+    move_member(score, "flip", row);
+    move_member(score, "psnr", row);
+    move_member(stats, "total_ms", row);
+    move_member(stats, "device", row);
+    move_member(stats, "warnings", row);
+    char *values = glisk_sweep_values(all->sweep, index);
+    bool ok = values && cJSON_AddItemToObject(row, "values", cJSON_Parse(values));
+    free(values);
+    return ok && cJSON_AddNumberToObject(row, "index", (double)index) &&
+           cJSON_AddStringToObject(row, "status", record_is_ok(record) ? "ok" : "error") &&
+           (record_is_ok(record) || add_error(record_member(record, "problem"), row)) && add_passes(stats, row);
+}
+
+/* `*row` is NULL if the point is not finished. False if memory ran out. */
+static bool read_row(const summary *all, uint64_t index, cJSON **row)
+{
+    cJSON *record = index < glisk_sweep_total(all->sweep) ? folder_read_record(all->folder, index) : NULL;
+    *row = record ? cJSON_CreateObject() : NULL;
+    bool ok = !record || (*row && fill_row(all, index, record, *row));
+    cJSON_Delete(record);
+    return ok;
+}
+
+static bool find_score(const cJSON *row, uint64_t index, glisk_pareto_point *point)
+{
+    const cJSON *cost = record_member(row, "cost_ms"), *flip = record_member(row, "flip");
+    *point = (glisk_pareto_point){index, cJSON_GetNumberValue(cost), cJSON_GetNumberValue(flip)};
+    return cJSON_IsNumber(cost) && cJSON_IsNumber(flip);
+}
+
+static bool survey(summary *all)
+{
+    bool ok = true;
+    for (size_t i = 0; ok && i < all->count; i++) {
+        cJSON *row;
+        glisk_pareto_point point;
+        ok = read_row(all, all->indices[i], &row) && (!row || csv_note_columns(&all->columns, row)) &&
+             (!find_score(row, all->indices[i], &point) || glisk_pareto_add(&all->front, point));
+        if (row)
+            ++*(record_is_ok(row) ? &all->counts.ok : &all->counts.failed);
+        cJSON_Delete(row);
+    }
+    return ok;
+}
+
+static int compare_points(const void *first, const void *second)
+{
+    const glisk_pareto_point *a = first, *b = second;
+    return a->cost != b->cost ? (a->cost > b->cost) - (a->cost < b->cost)
+                              : (a->index > b->index) - (a->index < b->index);
+}
+
+static bool mark_front(const summary *all, uint64_t index, cJSON *row)
+{
+    glisk_pareto_point point;
+    if (!find_score(row, index, &point))
+        return true;
+    bool on_front =
+        all->front.count > 0 && bsearch(&point, all->front.points, all->front.count, sizeof point, compare_points);
+    return cJSON_AddBoolToObject(row, "pareto", on_front);
+}
+
+static bool print_both(const summary *all, const char *title, FILE *table, FILE *page)
+{
+    size_t stride = (all->count + MOST_POINTS_SHOWN - 1) / MOST_POINTS_SHOWN;
+    csv_print_header(&all->columns, table);
+    bool ok =
+        page_begin(&(page_heading){title, glisk_sweep_total(all->sweep), all->counts.ok, all->counts.failed}, page);
+    for (size_t i = 0, shown = 0; ok && i < all->count; i++) {
+        cJSON *row;
+        ok = read_row(all, all->indices[i], &row) &&
+             (!row || (mark_front(all, all->indices[i], row) && csv_print_row(&all->columns, row, table)));
+        if (ok && row && (i % stride == 0 || cJSON_IsTrue(record_member(row, "pareto"))))
+            ok = page_add_point(row, shown++ == 0, page);
+        cJSON_Delete(row);
+    }
+    page_end(page);
+    return ok && !ferror(table) && !ferror(page);
+}
+
+static bool write_both(summary *all, const char *title, glisk_error *error)
+{
+    output_file files[2];
+    char *texts[2] = {NULL, NULL};
+    FILE *table = open_memstream(&texts[0], &files[0].size), *page = open_memstream(&texts[1], &files[1].size);
+    bool ok = table && page && survey(all) && print_both(all, title, table, page);
+    ok = (!table || fclose(table) == 0) && ok;
+    ok = (!page || fclose(page) == 0) && ok;
+    folder_path(files[0].path, all->folder, "results.csv");
+    folder_path(files[1].path, all->folder, "report.html");
+    files[0].bytes = texts[0];
+    files[1].bytes = texts[1];
+    ok = ok ? files_write(files, 2, error) : glisk_error_set(error, GLISK_ERROR_MEMORY, NULL, "out of memory");
+    free(texts[0]);
+    free(texts[1]);
+    return ok;
+}
+
+bool summary_write(const char *folder, const glisk_sweep *sweep, const char *title, summary_counts *counts,
+                   glisk_error *error)
+{
+    summary all = {.folder = folder, .sweep = sweep};
+    /* Or a shard that read the records early could write its files last. */
+    int lock = folder_lock(folder);
+    bool ok = folder_list(folder, &all.indices, &all.count, error) && write_both(&all, title, error);
+    if (lock >= 0)
+        close(lock);
+    *counts = all.counts;
+    free(all.indices);
+    csv_release_columns(&all.columns);
+    glisk_pareto_release(&all.front);
+    return ok;
+}
