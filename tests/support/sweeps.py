@@ -1,0 +1,55 @@
+"""Sends sweeps to a daemon, and reads their lines."""
+
+import base64
+import json
+
+from support.scenes import ball, floor, matte, scene
+
+
+class Stream:
+    """A sweep under way. Iterating gives its lines as they come, and leaving the `with` hangs up."""
+
+    def __init__(self, daemon, document):
+        self._connection = daemon.connect()
+        self._connection.request("POST", "/v1/sweep", json.dumps(document))
+        self._response = self._connection.getresponse()
+        assert self._response.status == 200, self._response.read()
+        assert self._response.headers["Content-Type"] == "application/x-ndjson"
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *exception):
+        self._response.close()
+        self._connection.close()
+
+    def __iter__(self):
+        return self
+
+    def __next__(self):
+        def refuse(word):
+            raise AssertionError(f"{word} is not JSON")
+        return json.loads(next(self._response), parse_constant=refuse)
+
+
+def run(daemon, document):
+    """The points of a sweep that must come to its end, by rising index, and its last line."""
+    with Stream(daemon, document) as stream:
+        *points, last = stream
+    assert last["done"] is True and last["count"] == len(points)
+    assert last["failed"] == sum(point["status"] == "error" for point in points)
+    return sorted(points, key=lambda point: point["index"]), last
+
+
+def picture(point, name="color"):
+    return base64.b64decode(point["images"][name])
+
+
+def ball_on_floor(size=(32, 24)):
+    """A small lit scene, without probes or SSR."""
+    return scene({"floor": floor({"base_color": [0.6, 0.6, 0.6], "roughness": 0.2}, 6),
+                  "ball": ball(matte([0.8, 0.2, 0.1]), (0, 1, 0))},
+                 {"position": [0, 2, 5], "target": [0, 0.5, 0]}, sky=0.4, size=size,
+                 lights={"sun": {"type": "directional", "direction": [-1, -2, -1], "intensity": 2}}) | {
+        "shading_environment": {"global": {"color": [0.4] * 3}, "probes": {"enabled": False},
+                                "ssr": {"enabled": False}}}
