@@ -11,8 +11,8 @@
 #include "passes/resolve.h"
 #include "passes/trees.h"
 
-/* A step traces two rays, and through glass up to 33. shaders/lib/trees.glsl says how many a dispatch may have. */
-enum { STEPS = 32, STEPS_WITH_GLASS = 8 };
+/* A step traces two rays, and through glass up to 17. shaders/lib/trees.glsl says how many a dispatch may have. */
+enum { STEPS = 32, STEPS_WITH_GLASS = 6 };
 enum { SOFTWARE_TILE = 96, HARDWARE_TILE = 512, PATH_TEXELS = 4, NOISE_BLOCK = 8 };
 
 static traced_features features_of(const scene *world)

@@ -18,7 +18,7 @@ uniform usamplerBuffer instance_reflected; // whether it is `in_reflections`, op
 
 const float SHARPEST_HIGHLIGHT = 0.0005; // as in passes/lighting.comp
 const float NEARLY_THERE = 0.9999;       // a shadow ray must miss its light, and a wall in the same plane
-const int LIGHTS_AT_ONCE = 32, MOST_PANES = 32;
+const int LIGHTS_AT_ONCE = 32, MOST_PANES = 16;
 
 // Where a path has met a surface. Rays leave from `origin`, which is `gap` clear of it.
 struct Vertex {

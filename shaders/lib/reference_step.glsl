@@ -98,7 +98,9 @@ Vertex vertex_at(Path p, Crossing c, Triangle t)
     v.surface.alpha = 1.0;
 #endif
     vec2 presence = layer_choose(p, c, t, v.surface);
-    float favour = path_is(p, SCATTERED) ? 1.0 : 4.0 - 3.0 * v.surface.material.roughness;
+    // A sharp reflection over a dark base shows its noise most.
+    Material m = v.surface.material;
+    float favour = path_is(p, SCATTERED) ? 1.0 : 1.0 + 4.0 * (1.0 - m.roughness) * saturate(1.0 - luminance(m.color));
     v.lobes = lobes_of(v.surface, -p.direction, presence.x, presence.y, favour);
 #ifdef CATCHERS
     // Its even lobe becomes a light meter.

@@ -1,6 +1,7 @@
 """Prints, as a Markdown table, each scene's FLIP error at default settings beside that of its best peer.
 
     cd tests && /usr/bin/python3 -m bench.fidelity
+    cd tests && /usr/bin/python3 -m bench.fidelity --renderer reference --samples 256
 """
 
 import argparse
@@ -12,12 +13,15 @@ from support import bench, fidelity
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--devices", default="software", help="as for glisk serve; default: software")
+    parser.add_argument("--renderer", default="raster", choices=["raster", "reference"], help="default: raster")
+    parser.add_argument("--samples", type=int, help="default: glisk's own")
     args = parser.parse_args()
+    edits = {"/output/renderer": args.renderer} | ({"/output/samples": args.samples} if args.samples else {})
     print("| Scene | glisk | Best peer | Its error | Ratio |\n|---|---:|---|---:|---:|")
     errors = {}
     with bench.serving(args.devices) as daemon:
         for name in fidelity.NAMES:
-            errors[name] = fidelity.error(daemon, name)
+            errors[name] = fidelity.error(daemon, name, edits)
             peer, theirs = fidelity.best_peer(name)
             print(f"| {name} | {errors[name]:.4f} | {peer} | {theirs:.4f} | {errors[name] / theirs:.2f} |", flush=True)
     theirs = statistics.mean(fidelity.best_peer(name)[1] for name in errors)

@@ -5,15 +5,16 @@ import json
 import statistics
 
 from support import bench, flip
+from support.scenes import changed
 
 REFERENCES = bench.SCENES / "reference"
 PEERS = json.loads((REFERENCES / "peers.json").read_text())
 NAMES = sorted(path.stem for path in bench.SCENES.glob("*.json"))
 
 
-def error(daemon, name):
+def error(daemon, name, edits=None):
     """The mean FLIP error of a scene, rendered by a daemon from `bench.serving`."""
-    reply = daemon.post("/v1/render", bench.load(name, None))
+    reply = daemon.post("/v1/render", changed(bench.load(name, None), edits or {}))
     assert reply.status == 200, reply.body
     return flip.error_map(REFERENCES / f"{name}.png", io.BytesIO(reply.body)).mean()
 
