@@ -175,6 +175,16 @@ static void step_compute(pipeline *p, const step *s)
     s->run(p->job);
 }
 
+/* A turn that fails leaves some pixels with more samples than others, so the entry must never be found again. */
+static void resume_reference(pipeline *p, cache_entry *entry)
+{
+    reference_picture(p->job, &p->timer);
+    timer_resume(&p->timer, PASS_SCENE);
+    memcpy(entry->value, &p->job->picture, sizeof p->job->picture);
+    if (!gpu_ok(p->job->gpu))
+        entry->key = (digest){0};
+}
+
 static void step_run(pipeline *p, const step *s, bool use_cache)
 {
     job *j = p->job;
@@ -186,6 +196,8 @@ static void step_run(pipeline *p, const step *s, bool use_cache)
     if (entry) {
         memcpy(result, entry->value, s->size);
         p->timer.cached |= entry->passes;
+        if (s == &reference_step && j->picture.paused)
+            resume_reference(p, entry);
     } else {
         texture_mark mark = textures_mark(j->gpu);
         p->timer.started = 0;
@@ -311,7 +323,10 @@ void pipeline_render(job *j, cache *results, glisk_result *out)
         texture_mark mark = textures_mark(j->gpu);
         if (shaded)
             step_run(&p, traced ? &reference_step : &picture_step, use_cache);
-        make_images(&p, out);
+        if (j->picture.paused)
+            out->paused_at = j->picture.traced_samples;
+        else
+            make_images(&p, out);
         textures_release(j->gpu, mark);
         timer_lap(&p.timer);
     }

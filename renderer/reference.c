@@ -7,7 +7,7 @@
 
 /* Noise cannot be measured with fewer samples. A round multiplies them by at most GROWTH, so that a poor guess at the
  * speed does little harm. */
-enum { FEWEST_SAMPLES = 2, GROWTH = 4 };
+enum { FEWEST_SAMPLES = 2, GROWTH = 4, TURN_MS = 1000 };
 
 void reference_hash(const job *j, hasher *hash)
 {
@@ -26,7 +26,7 @@ void reference_hash(const job *j, hasher *hash)
 /* Each round gives every pixel the same number of samples: as many as the last round's speed says will fit. */
 static void trace_until(const job *j, tracing *work, double deadline)
 {
-    int wanted = j->request->output.samples, next = (int)fmin(FEWEST_SAMPLES, wanted);
+    int wanted = j->request->output.samples, next = (int)fmin(fmax(FEWEST_SAMPLES, work->samples + 1), wanted);
     while (next > work->samples && gpu_ok(j->gpu)) {
         double began = clock_ms(), added = next - work->samples;
         tracing_advance(j, work, next);
@@ -38,15 +38,20 @@ static void trace_until(const job *j, tracing *work, double deadline)
 void reference_picture(job *j, timer *t)
 {
     timer_start(t, PASS_REFERENCE);
-    double deadline = clock_ms() + 1000 * j->options.reference_seconds;
     texture_mark scratch;
     tracing work = tracing_begin(j, &scratch);
-    double compiled = clock_ms();
-    if (j->options.reference_seconds > 0)
-        trace_until(j, &work, deadline);
+    picture *made = &j->picture;
+    double began = clock_ms(), allowed_ms = 1000 * j->options.reference_seconds, left_ms = allowed_ms - made->cost_ms;
+    if (allowed_ms > 0)
+        trace_until(j, &work, began + (j->options.in_turns ? fmin(left_ms, TURN_MS) : left_ms));
     else
         tracing_advance(j, &work, j->request->output.samples);
-    j->picture.cost_ms = clock_ms() - compiled;
-    tracing_resolve(j, &work);
+    made->cost_ms += clock_ms() - began;
+    made->traced_samples = work.samples;
+    bool another_fits = made->cost_ms * (work.samples + 1) < allowed_ms * work.samples;
+    made->paused =
+        j->options.in_turns && left_ms > TURN_MS && another_fits && work.samples < j->request->output.samples;
+    if (!made->paused)
+        tracing_resolve(j, &work);
     textures_release(j->gpu, scratch);
 }

@@ -31,6 +31,7 @@ typedef struct {
 typedef struct {
     bool in_sweep;            /* `cost_ms` leaves out the compiling of shaders, and more pictures stay cached */
     double reference_seconds; /* above 0: the path tracer stops after so long, with the samples that it has */
+    bool in_turns;            /* with that, it pauses after about a second, and the same call goes on from there */
     uint64_t sequence;        /* above 0: the renders with this number are frames that share a history */
     uint32_t frame;           /* counts from 0, which starts that history afresh */
     bool last_frame;          /* the history is dropped afterwards */
@@ -49,6 +50,7 @@ typedef struct {
 typedef struct {
     glisk_image images[GLISK_IMAGE_KINDS]; /* in the order asked for */
     size_t image_count;
+    int paused_at;         /* above 0: the samples that the path tracer had when it paused; there are no images */
     glisk_image displayed; /* that picture, if the options want it and `images` lacks it */
     glisk_pass_time passes[GLISK_MAX_PASSES];
     size_t pass_count;

@@ -102,6 +102,7 @@ typedef struct {
     int traced_samples; /* by the path tracer */
     texture odd;        /* the colour by every other one of them */
     double noise;       /* that it left */
+    bool paused;        /* its textures still hold sums */
 } picture;
 
 typedef struct {

@@ -119,18 +119,22 @@ static void trace_tile(const job *j, const tracing *work, region tile, int sampl
     }
 }
 
+static picture sums_create(gpu *g, int width, int height)
+{
+    picture sums = picture_create(g, width, height);
+    sums.odd = texture_create_zeroed(g, GL_RGBA32F, width, height);
+    texture_clear(g, sums.color);
+    texture_clear(g, sums.reflection);
+    texture_clear(g, sums.cover);
+    texture_clear(g, sums.sources);
+    return sums;
+}
+
 tracing tracing_begin(job *j, texture_mark *scratch)
 {
     gpu *g = j->gpu;
-    int width = j->request->output.width, height = j->request->output.height;
-    picture *sums = &j->picture;
-    *sums = picture_create(g, width, height);
-    sums->odd = texture_create_zeroed(g, GL_RGBA32F, width, height);
-    texture_clear(g, sums->color);
-    texture_clear(g, sums->reflection);
-    texture_clear(g, sums->cover);
-    texture_clear(g, sums->sources);
-
+    if (!j->picture.paused)
+        j->picture = sums_create(g, j->request->output.width, j->request->output.height);
     *scratch = textures_mark(g);
     int side = g->device.software ? SOFTWARE_TILE : HARDWARE_TILE;
     tracing work = {.has = features_of(&j->world)};
@@ -141,6 +145,7 @@ tracing tracing_begin(job *j, texture_mark *scratch)
     work.emitters = emitters_upload(j, 0);
     /* A driver may compile only at the first dispatch. */
     trace_tile(j, &work, (region){0, 0, 1, 1}, 0);
+    work.samples = j->picture.traced_samples;
     return work;
 }
 
@@ -170,7 +175,7 @@ void tracing_measure_noise(job *j)
     gpu *g = j->gpu;
     picture *made = &j->picture;
     made->noise = NAN;
-    if (made->traced_samples < 2)
+    if (made->traced_samples < 2 || made->paused)
         return;
     int width = made->color.width, height = made->color.height;
     texture_mark mark = textures_mark(g);

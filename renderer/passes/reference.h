@@ -17,8 +17,8 @@ typedef struct {
     int samples; /* that every pixel has */
 } tracing;
 
-/* Compiles the shader, and makes the job's picture, which holds sums until tracing_resolve(). The picture's textures
- * are made before `*scratch`, and the others after it. */
+/* Compiles the shader, and makes the job's picture unless it has a paused one. It holds sums until tracing_resolve().
+ * The picture's textures are made before `*scratch`, and the others after it. */
 tracing tracing_begin(job *j, texture_mark *scratch);
 
 /* Brings every pixel up to `samples`. */

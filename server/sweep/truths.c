@@ -26,7 +26,7 @@ struct truths {
     pthread_cond_t changed;
     TAILQ_HEAD(, entry) entries; /* the least recently used first */
     size_t bytes;
-    size_t making, most_making;
+    size_t making; /* at most one for each worker */
 };
 
 truths *truths_create(const sweep_run_desc *desc, int cancel)
@@ -36,8 +36,6 @@ truths *truths_create(const sweep_run_desc *desc, int cancel)
         return NULL;
     all->desc = desc;
     all->cancel = cancel;
-    /* A reference holds its worker for long, so one is left for single renders where there are several. */
-    all->most_making = pool_size(desc->workers) > 1 ? pool_size(desc->workers) - 1 : 1;
     pthread_mutex_init(&all->lock, NULL);
     pthread_cond_init(&all->changed, NULL);
     TAILQ_INIT(&all->entries);
@@ -96,7 +94,7 @@ static entry *find(const truths *all, const glisk_reference_keys *keys)
 static entry *claim(truths *all, const glisk_reference_keys *keys)
 {
     entry *found;
-    while ((found = find(all, keys)) ? found->state == ENTRY_MAKING : all->making >= all->most_making)
+    while ((found = find(all, keys)) ? found->state == ENTRY_MAKING : all->making >= pool_size(all->desc->workers))
         pthread_cond_wait(&all->changed, &all->lock);
     if (found && memcmp(&found->keys, keys, sizeof *keys) == 0) {
         TAILQ_REMOVE(&all->entries, found, link);
@@ -126,17 +124,36 @@ static job_order order_for(const truths *all, const entry *wanted)
     if (settings->reference_seconds > 0)
         seconds = fmin(seconds, settings->reference_seconds);
     order.task.options.reference_seconds = seconds;
+    order.task.options.in_turns = true;
     order.task.worker = wanted->worker;
     order.seconds += seconds; /* the rest is for loading the scene, and the last sample */
     order.ends_at_drain = true;
     return order;
 }
 
-/* Takes `text` over. */
-static bool make(const truths *all, entry *wanted, char *text, truth *made, sweep_fault *fault)
+/* Between a reference's turns, its worker serves whatever else is waiting. */
+static bool ask_in_turns(const truths *all, job_order order, const char *text, job_answer *answer, sweep_fault *fault)
 {
-    job_answer answer;
-    bool ok = sweep_ask(all->desc, order_for(all, wanted), text, &answer, fault);
+    for (int samples = 0;;) {
+        char *copy = strdup(text);
+        if (!copy)
+            return glisk_error_set(&fault->error, GLISK_ERROR_MEMORY, NULL, "out of memory");
+        if (!sweep_ask(all->desc, order, copy, answer, fault))
+            return false;
+        if (answer->result.paused_at <= 0)
+            return true;
+        /* A worker whose cache cannot keep the sums would start afresh for ever. */
+        order.task.options.in_turns = answer->result.paused_at > samples;
+        samples = answer->result.paused_at;
+        order.task.worker = answer->worker;
+        job_answer_release(answer);
+    }
+}
+
+static bool make(const truths *all, entry *wanted, const char *text, truth *made, sweep_fault *fault)
+{
+    job_answer answer = {0};
+    bool ok = ask_in_turns(all, order_for(all, wanted), text, &answer, fault);
     if (ok) {
         cJSON *facts = cJSON_Parse(answer.result.facts);
         *made = (truth){answer.result.images[0], cJSON_DetachItemFromObjectCaseSensitive(facts, "reference")};
@@ -193,6 +210,7 @@ const truth *truths_take(truths *all, uint64_t index, sweep_fault *fault)
     }
     truth made;
     bool ok = make(all, wanted, text, &made, fault);
+    free(text);
     settle(all, wanted, ok ? &made : NULL, fault);
     return ok ? &wanted->made : NULL;
 }

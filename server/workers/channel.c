@@ -70,6 +70,7 @@ bool channel_read_result(int channel, glisk_result *result, worker_times *times)
     *times = head.times;
     *result = (glisk_result){.pass_count = head.result.pass_count,
                              .cost_ms = head.result.cost_ms,
+                             .paused_at = head.result.paused_at,
                              .facts = calloc((size_t)head.facts_size + 1, 1)};
     for (size_t i = 0; i < result->pass_count; i++) {
         result->passes[i] = head.result.passes[i];

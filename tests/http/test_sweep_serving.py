@@ -72,10 +72,13 @@ def test_a_reader_that_pauses_holds_back_only_its_own_sweep(single):
     wait_for_sweeps(single, 0)
 
 
-def test_a_reference_has_a_time_limit_and_lets_single_renders_in(single):
-    document = {"base": sweeps.ball_on_floor((256, 256)), "compare": "reference", "images": False}
-    (point,), _ = sweeps.run(single, document | {"reference": {"samples": 4096, "seconds": 0.2}})
-    assert 2 <= point["reference"]["samples"] < 4096
+def test_a_reference_lets_single_renders_in(single):
+    with sweeps.Stream(single, {"base": sweeps.ball_on_floor((512, 512)), "compare": "reference",
+                                "reference": {"samples": 4096}}):
+        for _ in range(2):
+            wait_for_work(worker_pid(single))
+            assert single.render(tiny())["stats"]["queue_ms"] < 30000  # half of the reference's time
+    wait_for_sweeps(single, 0)
 
 
 def test_a_lost_worker_fails_one_point(single):
@@ -110,7 +113,7 @@ def test_a_reference_is_traced_once_for_all_approximations(pair):
     """Each trace that runs out of time would end with a number of samples of its own."""
     points, _ = sweeps.run(pair, {
         "base": sweeps.ball_on_floor((96, 96)), "compare": "reference", "images": False,
-        "reference": {"samples": 4096, "seconds": 1},
+        "reference": {"samples": 4096, "seconds": 1.5},
         "grid": {"/output/samples": [1, 2], SEED: [1, 2], "/scene/objects/floor/receives_ssr": [True, False],
                  "/shading_environment/exposure": [0, 1], "/shading_environment/ssr/max_steps": [5]}})
     (samples,) = {point["reference"]["samples"] for point in points}
