@@ -48,7 +48,8 @@ static void describe(const progress *meter, char *text, size_t size)
     snprintf(text, size, "%zu/%zu points%s%s", meter->finished, meter->total, failed, left);
 }
 
-/* A line that wrapped could not be drawn over. */
+/* A line that wrapped could not be drawn over. The cursor is left at its start, so that a worker's message replaces it.
+ */
 static void draw_bar(const progress *meter, const char *text)
 {
     struct winsize window = {0};
@@ -58,7 +59,7 @@ static void draw_bar(const progress *meter, const char *text)
     for (size_t i = 0; i < width; i++)
         bar[i] = (i + 1) * meter->total <= width * meter->finished ? '#' : '-';
     snprintf(line, sizeof line, "[%s] %s", bar, text);
-    fprintf(stderr, "\r%.*s\033[K", columns - 1, line);
+    fprintf(stderr, "\r%.*s\033[K\r", columns - 1, line);
 }
 
 void progress_show(progress *meter)

@@ -166,8 +166,7 @@ static bool take_line(void *user, const char *text, glisk_error *error)
         if (!ok)
             return false;
     }
-    if (text || job->meter.finished > 0 || !job->input.given->server) /* uploads and retries write lines of their own */
-        progress_show(&job->meter);
+    progress_show(&job->meter);
     return !was_interrupted() || glisk_error_set(error, GLISK_ERROR_IO, NULL, "interrupted");
 }
 

@@ -6,7 +6,7 @@
 #include "report/folder.h"
 #include "request/edit.h"
 
-static const char *const FIGURES[] = {"status", "error", "cost_ms", "flip", "psnr", "pareto", "total_ms"};
+static const char *const FIGURES[] = {"status", "error", "cost_ms", "flip", "psnr", "pareto", "reference_noise"};
 enum { FIGURE_COUNT = sizeof FIGURES / sizeof *FIGURES };
 
 static const cJSON *first_of(const cJSON *object)

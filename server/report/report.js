@@ -7,9 +7,9 @@ const scored = points.filter(point => "pareto" in point);
 const front = scored.filter(point => point.pareto).sort((a, b) => a.cost_ms - b.cost_ms);
 const hasMaps = points.some(point => point.error_map);
 const PAGE_SIZE = 120;
-const MOST_LABELS = 12;
+const MOST_LABELS = 9;
 const COLORS = ["#3b7dd8", "#f0a030", "#2fa084", "#d9534f", "#8e6bc8", "#5bc0de", "#b5893f", "#e377b0", "#8fb339",
-                "#2c4f7c", "#f2d04b"];
+  "#2c4f7c", "#f2d04b"];
 const OTHER_COLOR = "#9aa3b0";
 
 function fill(node, attributes, children) {
@@ -39,12 +39,19 @@ function namePointers() {
     for (let length = 1; length < pointer.split("/").length; length++)
       uses.set(tail(pointer, length), (uses.get(tail(pointer, length)) || 0) + 1);
   return new Map(pointers.map(pointer => {
-    let length = /\/(\d+|enabled)$/.test(pointer) ? 2 : 1;
+    let length = /\/\d+$/.test(pointer) ? 3 : pointer.endsWith("/enabled") ? 2 : 1;
     while (uses.get(tail(pointer, length)) > 1 && length < pointer.split("/").length) length++;
     return [pointer, tail(pointer, length).replaceAll("~1", "/").replaceAll("~0", "~")];
   }));
 }
 const names = namePointers();
+
+// A value that every point shares says nothing about any one of them.
+const isShared = pointer => points.length > 1 &&
+  points.every(point => JSON.stringify(point.values[pointer]) === JSON.stringify(points[0].values[pointer]));
+const shared = new Set([...names.keys()].filter(isShared));
+const labels = point => Object.entries(point.values).filter(([pointer]) => !shared.has(pointer))
+  .map(([pointer, value]) => [names.get(pointer), brief(value)]);
 
 // The passes that took longest get a colour each, and keep the order in which they ran.
 function colorPasses() {
@@ -59,12 +66,12 @@ const passColors = colorPasses();
 
 function figures(point) {
   return [typeof point.cost_ms === "number" && time(point.cost_ms),
-          typeof point.flip === "number" && `FLIP ${short(point.flip)}`,
-          typeof point.psnr === "number" && `${point.psnr.toFixed(1)} dB`].filter(Boolean).join(" · ");
+    typeof point.flip === "number" && `FLIP ${short(point.flip)}`,
+    typeof point.psnr === "number" && `${point.psnr.toFixed(1)} dB`].filter(Boolean).join(" · ");
 }
 
 function describe(point) {
-  const values = Object.entries(point.values).map(([pointer, value]) => `${names.get(pointer)}: ${brief(value)}`);
+  const values = labels(point).map(label => label.join(": "));
   return [`#${point.index}  ${figures(point)}`, ...values].join("\n");
 }
 
@@ -72,7 +79,7 @@ const valueList = pairs => html("dl", {class: "values"},
   ...pairs.flatMap(([name, value]) => [html("dt", {title: name}, name), html("dd", {}, value)]));
 const picture = (source, alt, kind) => source && html("img", {src: source, alt, class: kind});
 const pictures = (point, withMap) => [picture(point.thumbnail, `Point ${point.index}`, "picture"),
-                                      withMap && picture(point.error_map, `Error of point ${point.index}`, "map")];
+  withMap && picture(point.error_map, `Error of point ${point.index}`, "map")];
 
 function showDetail(point) {
   byId("detail-title").textContent = `#${point.index}  ${figures(point)}`;
@@ -99,41 +106,47 @@ function opening(point, node) {
 }
 
 // An axis has round ticks, and `place` maps a value to pixels between `from` and `to`.
-function linearAxis(most, from, to) {
-  const rough = (most || 1) / 5, decade = 10 ** Math.floor(Math.log10(rough));
+function linearAxis(least, most, from, to) {
+  if (!(most - least > most / 50)) [least, most] = [least * 0.99, most * 1.01 || 1];
+  const rough = (most - least) / 6, decade = 10 ** Math.floor(Math.log10(rough));
   const step = decade * [1, 2, 5, 10].find(factor => factor * decade >= rough);
-  const count = Math.ceil((most || 1) / step);
-  return {ticks: Array.from({length: count + 1}, (_, i) => i * step),
-          place: value => from + (to - from) * value / (count * step)};
+  const first = Math.floor(least / step), count = Math.ceil(most / step) - first;
+  return {
+    ticks: Array.from({length: count + 1}, (_, i) => (first + i) * step),
+    place: value => from + (to - from) * (value / step - first) / count,
+  };
 }
 
 function costAxis(costs, from, to) {
   const most = largest(costs), least = Math.min(...costs);
-  if (!(least > 0 && most / least > 30)) return {...linearAxis(most, from, to), name: "Cost (ms)"};
+  if (!(least > 0 && most / least > 30)) return {...linearAxis(least, most, from, to), name: "Cost (ms)"};
   const low = Math.floor(Math.log10(least)), high = Math.ceil(Math.log10(most));
-  return {ticks: Array.from({length: high - low + 1}, (_, i) => 10 ** (low + i)), name: "Cost (ms, logarithmic)",
-          place: value => from + (to - from) * (Math.log10(value) - low) / (high - low)};
+  return {
+    ticks: Array.from({length: high - low + 1}, (_, i) => 10 ** (low + i)),
+    place: value => from + (to - from) * (Math.log10(value) - low) / (high - low),
+    name: "Cost (ms, logarithmic)",
+  };
 }
 
 function drawLevels(chart, axis, left, right, name) {
   for (const tick of axis.ticks) {
     const y = axis.place(tick);
     chart.append(svg("line", {class: "rule", x1: left, x2: right, y1: y, y2: y}),
-                 svg("text", {x: left - 8, y: y + 4, "text-anchor": "end"}, short(tick)));
+      svg("text", {x: left - 8, y: y + 4, "text-anchor": "end"}, short(tick, 4)));
   }
-  const middle = axis.place(axis.ticks.at(-1) / 2);
+  const middle = axis.place((axis.ticks[0] + axis.ticks.at(-1)) / 2);
   chart.append(svg("text", {transform: `translate(12 ${middle}) rotate(-90)`, "text-anchor": "middle"}, name));
 }
 
 function drawPlot() {
   const chart = byId("plot"), left = 64, right = 616, top = 16, bottom = 316;
   const across = costAxis(scored.map(point => point.cost_ms), left, right);
-  const up = linearAxis(largest(scored.map(point => point.flip)), bottom, top);
+  const errors = scored.map(point => point.flip), up = linearAxis(Math.min(...errors), largest(errors), bottom, top);
   const x = point => across.place(point.cost_ms), y = point => up.place(point.flip);
   drawLevels(chart, up, left, right, "Mean FLIP");
   for (const tick of across.ticks)
     chart.append(svg("line", {class: "rule", x1: across.place(tick), x2: across.place(tick), y1: top, y2: bottom}),
-                 svg("text", {x: across.place(tick), y: bottom + 18, "text-anchor": "middle"}, short(tick)));
+      svg("text", {x: across.place(tick), y: bottom + 18, "text-anchor": "middle"}, short(tick, 4)));
   chart.append(svg("text", {x: (left + right) / 2, y: bottom + 38, "text-anchor": "middle"}, across.name));
   const dot = (point, kind, r) =>
     opening(point, svg("circle", {class: kind, cx: x(point), cy: y(point), r}, svg("title", {}, describe(point))));
@@ -145,17 +158,18 @@ function drawPlot() {
     if (x(point) - labelled < 32) continue;
     labelled = x(point);
     chart.append(svg("text", {class: "name", x: x(point) - 4, y: y(point) + (y(point) > bottom - 24 ? -10 : 19),
-                              "text-anchor": "end"}, `#${point.index}`));
+      "text-anchor": "end"}, `#${point.index}`));
   }
 }
 
 function drawFront() {
-  const pointers = [...new Set(front.flatMap(point => Object.keys(point.values)))];
+  const pointers = [...new Set(front.flatMap(point => Object.keys(point.values)))].filter(each => !shared.has(each));
   const row = (tag, cells) => html("tr", {}, ...cells.map(cell => html(tag, {}, cell)));
   byId("front").append(row("th", ["Point", "Cost", "FLIP", ...pointers.map(pointer => names.get(pointer))]));
   for (const point of front) {
     const values = pointers.map(pointer => pointer in point.values ? brief(point.values[pointer]) : "");
-    byId("front").append(opening(point, row("td", [`#${point.index}`, time(point.cost_ms), short(point.flip), ...values])));
+    const cells = [`#${point.index}`, time(point.cost_ms), short(point.flip, 4), ...values];
+    byId("front").append(opening(point, row("td", cells)));
   }
 }
 
@@ -167,7 +181,8 @@ function drawStack(point, x, width, up) {
   for (const [name, color, ms] of [...parts, ["other", OTHER_COLOR, sum(others.map(([, each]) => each))]]) {
     if (!(ms > 0)) continue;
     const y = up.place(below + ms), height = up.place(below) - y;
-    stack.append(svg("rect", {x, y, width, height, fill: color}, svg("title", {}, `#${point.index} ${name}: ${time(ms)}`)));
+    const title = svg("title", {}, `#${point.index} ${name}: ${time(ms)}`);
+    stack.append(svg("rect", {x, y, width, height, fill: color}, title));
     below += ms;
   }
   return stack;
@@ -175,7 +190,7 @@ function drawStack(point, x, width, up) {
 
 function drawTimes(shown) {
   const chart = byId("times"), left = 64, right = 1272, bottom = 214;
-  const up = linearAxis(largest(shown.map(point => sum(Object.values(point.passes)))), bottom, 10);
+  const up = linearAxis(0, largest(shown.map(point => sum(Object.values(point.passes)))), bottom, 10);
   const slot = (right - left) / shown.length, width = Math.min(slot * 0.78, 64);
   chart.replaceChildren();
   drawLevels(chart, up, left, right, "Time (ms)");
@@ -188,13 +203,13 @@ function drawTimes(shown) {
 }
 
 function card(point) {
-  const values = Object.entries(point.values).slice(0, MOST_LABELS);
+  const values = labels(point), more = values.length - MOST_LABELS;
   return opening(point, html("article", {class: point.pareto ? "card pareto" : "card", tabindex: 0},
     ...pictures(point, byId("maps").checked),
     html("div", {class: "caption"},
       html("h3", {}, `#${point.index}`, point.pareto && html("span", {class: "badge"}, "Pareto")),
       point.error ? html("p", {class: "error"}, point.error) : html("p", {}, figures(point)),
-      valueList(values.map(([pointer, value]) => [names.get(pointer), brief(value)])))));
+      valueList(more > 1 ? [...values.slice(0, MOST_LABELS), [`and ${more} more`, ""]] : values))));
 }
 
 function showPage(page) {
@@ -202,7 +217,8 @@ function showPage(page) {
   const key = point => byId("order").value in point ? point[byId("order").value] : Number.MAX_VALUE;
   const chosen = points.filter(keep[byId("filter").value]).sort((a, b) => key(a) - key(b));
   const pages = Math.ceil(chosen.length / PAGE_SIZE);
-  byId("page").replaceChildren(...Array.from({length: pages}, (_, i) => html("option", {}, `Page ${i + 1} of ${pages}`)));
+  const option = (_, i) => html("option", {}, `Page ${i + 1} of ${pages}`);
+  byId("page").replaceChildren(...Array.from({length: pages}, option));
   byId("page").selectedIndex = page;
   byId("pager").hidden = pages < 2;
   byId("previous").disabled = page <= 0;
@@ -216,9 +232,15 @@ function drawHeader() {
   document.title = `${sweep.title} · glisk sweep`;
   byId("title").textContent = sweep.title;
   const devices = [...new Set(points.map(point => point.device).filter(Boolean))];
-  const facts = [["Points done", `${sweep.ok} of ${sweep.total}`], ["Failed", String(sweep.failed)],
-                 ["On the Pareto front", front.length > 0 && String(front.length)],
-                 ["Lowest FLIP", front.length > 0 && short(front.at(-1).flip)], ["Device", devices.join(", ")]];
+  const noise = largest(points.map(point => point.reference_noise || 0));
+  const facts = [
+    ["Points done", `${sweep.ok} of ${sweep.total}`],
+    ["Failed", String(sweep.failed)],
+    ["On the Pareto front", front.length > 0 && String(front.length)],
+    ["Lowest FLIP", front.length > 0 && short(front.at(-1).flip)],
+    ["Noise of the reference", noise > 0 && short(noise, 2)],
+    ["Device", devices.join(", ")],
+  ];
   for (const [name, value] of facts)
     if (value) byId("facts").append(html("div", {}, html("dt", {}, name), html("dd", {}, value)));
   if (points.length < sweep.ok + sweep.failed)

@@ -63,7 +63,8 @@ static bool fill_row(const summary *all, uint64_t index, cJSON *record, cJSON *r
     move_member(record, "error_map", row);
     move_member(score, "flip", row);
     move_member(score, "psnr", row);
-    move_member(stats, "total_ms", row);
+    cJSON *reference = record_member(record, "reference");
+    cJSON_AddItemToObject(row, "reference_noise", cJSON_DetachItemFromObjectCaseSensitive(reference, "noise"));
     move_member(stats, "device", row);
     move_member(stats, "warnings", row);
     char *values = glisk_sweep_values(all->sweep, index);
