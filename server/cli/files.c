@@ -120,7 +120,7 @@ static mode_t new_file_mode(void)
     return 0666 & ~mask;
 }
 
-static bool stage(const output_file *file, staged_file *staged, glisk_error *error)
+static bool stage(const output_file *file, const char *scratch, staged_file *staged, glisk_error *error)
 {
     struct stat old;
     bool exists = stat(file->path, &old) == 0;
@@ -131,7 +131,7 @@ static bool stage(const output_file *file, staged_file *staged, glisk_error *err
         memcpy(staged->target, file->path, sizeof staged->target);
     char folder[PATH_MAX];
     file_folder(staged->target, folder);
-    snprintf(staged->temporary, sizeof staged->temporary, "%s/.glisk-XXXXXX", folder);
+    snprintf(staged->temporary, sizeof staged->temporary, "%s/.glisk-XXXXXX", scratch ? scratch : folder);
     int descriptor = mkstemp(staged->temporary);
     if (descriptor < 0) {
         *staged->temporary = '\0';
@@ -147,14 +147,14 @@ static bool stage(const output_file *file, staged_file *staged, glisk_error *err
     return ok;
 }
 
-bool files_write(const output_file *files, size_t count, glisk_error *error)
+bool files_write_via(const char *scratch, const output_file *files, size_t count, glisk_error *error)
 {
     staged_file *staged = calloc(count, sizeof *staged);
     if (!staged)
         return glisk_error_set(error, GLISK_ERROR_MEMORY, NULL, "out of memory");
     bool ok = true;
     for (size_t i = 0; ok && i < count; i++)
-        ok = file_check_writable(files[i].path, error) && stage(&files[i], &staged[i], error);
+        ok = file_check_writable(files[i].path, error) && stage(&files[i], scratch, &staged[i], error);
     for (size_t i = 0; i < count; i++) {
         if (!*staged[i].temporary)
             continue;
@@ -164,4 +164,9 @@ bool files_write(const output_file *files, size_t count, glisk_error *error)
     }
     free(staged);
     return ok;
+}
+
+bool files_write(const output_file *files, size_t count, glisk_error *error)
+{
+    return files_write_via(NULL, files, count, error);
 }

@@ -39,4 +39,7 @@ bool file_same(const char *a, const char *b);
  * damaged older one. */
 bool files_write(const output_file *files, size_t count, glisk_error *error);
 
+/* The same, but they are first written in the folder `scratch`, which must be on the same file system. */
+bool files_write_via(const char *scratch, const output_file *files, size_t count, glisk_error *error);
+
 #endif

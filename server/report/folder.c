@@ -31,6 +31,13 @@ void folder_record_path(char path[PATH_MAX], const char *folder, uint64_t index)
     folder_path(path, folder, STATE "/%" PRIu64 ".json", index);
 }
 
+bool folder_write(const char *folder, const output_file *files, size_t count, glisk_error *error)
+{
+    char state[PATH_MAX];
+    folder_path(state, folder, STATE);
+    return files_write_via(state, files, count, error);
+}
+
 static cJSON *read_json(const char *path)
 {
     size_t size;
@@ -124,7 +131,7 @@ static bool check_assets(const char *folder, const cJSON *before, const cJSON *n
 {
     const cJSON *old = before ? before->child : NULL;
     for (const cJSON *asset = now->child; asset; asset = asset->next, old = old->next) {
-        const char *was = cJSON_GetStringValue(old);
+        const char *was = old ? cJSON_GetStringValue(old) : NULL;
         if (!was || (strcmp(was, asset->valuestring) != 0 && (is_id(was) || !is_id(asset->valuestring))))
             return glisk_error_set(error, GLISK_ERROR_IO, NULL,
                                    "%s was made from other assets: the file at %s has changed; choose another folder",

@@ -21,6 +21,9 @@ void folder_path(char path[PATH_MAX], const char *folder, const char *format, ..
     __attribute__((format(printf, 3, 4)));
 void folder_record_path(char path[PATH_MAX], const char *folder, uint64_t index);
 
+/* As files_write. What a killed process leaves half written lies with the state, not among the pictures. */
+bool folder_write(const char *folder, const output_file *files, size_t count, glisk_error *error);
+
 /* The points that have a record, in rising order. The caller frees `*indices`. */
 bool folder_list(const char *folder, uint64_t **indices, size_t *count, glisk_error *error);
 

@@ -38,21 +38,21 @@ static bool add_picture(const point_saver *saver, uint64_t index, const cJSON *i
 {
     bool error_map = image->string && strcmp(image->string, ERROR_MAP) == 0;
     bool known = error_map || (image->string && picture_kind(image->string) != GLISK_IMAGE_KINDS);
-    output_file *file = &list->files[list->count];
-    uint8_t *bytes = known && list->count <= GLISK_IMAGE_KINDS ? picture_decode(image, &file->size) : NULL;
+    output_file file = {.size = 0};
+    uint8_t *bytes = known && list->count <= GLISK_IMAGE_KINDS ? picture_decode(image, &file.size) : NULL;
     if (!bytes)
         return glisk_error_set(error, GLISK_ERROR_IO, NULL, "point %" PRIu64 " has a picture that glisk cannot read",
                                index);
-    file->bytes = bytes;
-    add_thumbnail(saver, image->string, file, record);
+    file.bytes = bytes;
+    add_thumbnail(saver, image->string, &file, record);
     if (error_map && !saver->keep_error_maps) {
         free(bytes);
         return true;
     }
-    list->count++;
-    folder_path(file->path, saver->folder, "%" PRIu64 ".%s.%s", index, image->string,
-                file_is_exr(bytes, file->size) ? "exr" : "png");
-    return cJSON_AddNumberToObject(record_member(record, "files"), strrchr(file->path, '/') + 1, (double)file->size) ||
+    folder_path(file.path, saver->folder, "%" PRIu64 ".%s.%s", index, image->string,
+                file_is_exr(bytes, file.size) ? "exr" : "png");
+    list->files[list->count++] = file;
+    return cJSON_AddNumberToObject(record_member(record, "files"), strrchr(file.path, '/') + 1, (double)file.size) ||
            fail_memory(error);
 }
 
@@ -75,7 +75,8 @@ bool point_save(const point_saver *saver, uint64_t index, cJSON *line, glisk_err
     bool ok = cJSON_AddObjectToObject(line, "files") || fail_memory(error);
     for (const cJSON *image = images ? images->child : NULL; ok && image; image = image->next)
         ok = add_picture(saver, index, image, line, &list, error);
-    ok = ok && add_record(saver->folder, index, line, &list, error) && files_write(list.files, list.count, error);
+    ok = ok && add_record(saver->folder, index, line, &list, error) &&
+         folder_write(saver->folder, list.files, list.count, error);
     for (size_t i = 0; i < list.count; i++)
         free((void *)list.files[i].bytes);
     cJSON_Delete(images);

@@ -154,7 +154,8 @@ static bool write_both(summary *all, const char *title, glisk_error *error)
     folder_path(files[1].path, all->folder, "report.html");
     files[0].bytes = texts[0];
     files[1].bytes = texts[1];
-    ok = ok ? files_write(files, 2, error) : glisk_error_set(error, GLISK_ERROR_MEMORY, NULL, "out of memory");
+    ok = ok ? folder_write(all->folder, files, 2, error)
+            : glisk_error_set(error, GLISK_ERROR_MEMORY, NULL, "out of memory");
     free(texts[0]);
     free(texts[1]);
     return ok;

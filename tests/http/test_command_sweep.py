@@ -183,6 +183,7 @@ def test_a_stopped_sweep_keeps_its_finished_points(sweep, daemon, tmp_path, stop
     said = running.communicate(timeout=PATIENCE)[1]
     assert stop == signal.SIGKILL or (running.returncode == 1 and "again to resume" in said)
     assert "2 done before, 1 to do" in sweep({**document, "indices": [0, 1, 99999]})
+    assert [path.name for path in (tmp_path / "out").glob(".*")] == [".glisk-sweep"]
     for row in rows_in(tmp_path / "out"):
         assert centre((tmp_path / "out" / f"{row['index']}.color.png").read_bytes())[0] > 0
 
