@@ -42,7 +42,8 @@ def test_sweep(daemon, tmp_path, name, total, indices, images):
     pictures = pictures_in(tmp_path / "out")
     assert set(pictures) == {f"{index}.{image}" for index in indices for image in images}
     assert len({pictures[f"{index}.color.png"] for index in indices}) == len(indices)
-    assert all(bool(row["flip"] and row["reference_noise"]) == ("compare" in sweep) for row in rows_in(tmp_path / "out"))
+    for row in rows_in(tmp_path / "out"):
+        assert bool(row["flip"] and row["reference_noise"]) == ("compare" in sweep)
 
 
 def test_client(daemon, tmp_path):
