@@ -69,7 +69,7 @@ static void gather_at(const job *j, const screen_source *points, const screen_so
     rays.seed = request->output.seed;
     rays.count = RAYS_PER_SAMPLE * request->output.samples;
     add_rays(j, &rays, !on_screen ? NULL : behind ? behind : points, light);
-    diffuse_filter(g, light, &surfaces->shown, RAYS_PER_SAMPLE * temporal_filter_samples(j), FILTER_ROUNDS);
+    diffuse_filter(g, light, &surfaces->shown, RAYS_PER_SAMPLE * temporal_samples(j), FILTER_ROUNDS);
     textures_release(g, mark);
 }
 

@@ -197,8 +197,8 @@ static void shade_layer(const shading *s, gbuffer_options options, screen_source
         add_frame(s, &(frame){source, i, &sums, i < trial ? NULL : &unsettled}, &options, light);
     }
     timer_start(s->timer, PASS_FILTER);
-    filtered_light filtered =
-        filter_reflections(j, &source->surfaces, &sums, rays_per_frame(j->request) * temporal_filter_samples(j));
+    filtered_light filtered = filter_reflections(
+        j, &source->surfaces, &sums, (int)fmin((double)rays_per_frame(j->request) * temporal_samples(j), INT32_MAX));
     resolve_picture(j, &sums, filtered, over, &j->picture);
     textures_release(j->gpu, mark);
 }

@@ -9,7 +9,7 @@
 /* An instance as it was: see `former_table` in shaders/passes/motion.comp. */
 typedef struct {
     float rows[3][4];
-    int32_t number, vertex_offset, unused[2];
+    int32_t number, vertex_offset, layered, unused;
 } former_row;
 
 /* `part` counts the instances of one node, and is carried from each instance to the next. */
@@ -99,6 +99,8 @@ static texture former_table(const job *j)
     for (size_t i = 0; rows && i < j->world.instance_count; i++) {
         digest name = instance_name(j, i, &part);
         rows[i] = former_of(pose_before(j), &j->record->pose.instances[i], &name);
+        const instance *placed = &j->world.instances[i];
+        rows[i].layered = placed->flags & INSTANCE_BLENDED || j->world.materials[placed->material].clearcoat > 0;
     }
     texture table = texture_create_table(j->gpu, GL_RGBA32UI, TEXELS(*rows) * j->world.instance_count, rows);
     free(rows);

@@ -6,12 +6,16 @@
 
 /* How far the frames before are believed, by what has changed since. */
 static const struct {
-    double frames;    /* the most that a pixel keeps */
-    double tolerance; /* a difference of so many times its noise is a change of light */
-    int depth;        /* the most that filters count on, since what comes into view has no past */
+    double frames;                       /* the most that a pixel keeps */
+    double tolerance;                    /* a difference of so many times its noise is a change of light */
+    int depth;                           /* the most that filters count on, since what comes into view has no past */
+    double inner_jitter, outline_jitter; /* as `jitter_allowances` in shaders/passes/temporal_blend.comp */
 } beliefs[] = {
-    [CHANGED_NOTHING] = {1e6, 0, 1023}, [CHANGED_CAMERA] = {24, 4, 7}, [CHANGED_SHAPES] = {12, 2.5, 3},
-    [CHANGED_LIGHT] = {3, 1, 1},        [CHANGED_ALL] = {0, 0, 0},
+    [CHANGED_NOTHING] = {.frames = 1e6, .depth = 511},
+    [CHANGED_CAMERA] = {.frames = 24, .tolerance = 4, .depth = 7, .inner_jitter = 1.25, .outline_jitter = 1.25},
+    [CHANGED_SHAPES] = {.frames = 12, .tolerance = 2.5, .depth = 3, .inner_jitter = 0.75, .outline_jitter = 1.25},
+    [CHANGED_LIGHT] = {.frames = 3, .tolerance = 1, .depth = 1, .inner_jitter = 0.6, .outline_jitter = 0.6},
+    [CHANGED_ALL] = {.frames = 0},
 };
 
 pooled_light pooled_light_create(gpu *g, int width, int height)
@@ -43,11 +47,6 @@ int temporal_frames(const job *j)
 int temporal_samples(const job *j)
 {
     return j->request->output.samples * temporal_frames(j);
-}
-
-int temporal_filter_samples(const job *j)
-{
-    return j->request->output.samples * (int)sqrt(temporal_frames(j));
 }
 
 static void past_bind(gpu *g, const pooled_light *past)
@@ -108,6 +107,7 @@ static void blend(const job *j, const pooled_light *past, texture color)
     uniform_number(g, "frame_samples", j->request->output.samples);
     uniform_number(g, "most_frames", beliefs[change].frames);
     uniform_number(g, "tolerance", beliefs[change].tolerance);
+    uniform_pair(g, "jitter_allowances", beliefs[change].inner_jitter, beliefs[change].outline_jitter);
     target_bind(g, &j->record->light);
     uniform_texture(g, "out_color", color);
     program_dispatch(g, color.width, color.height);

@@ -12,13 +12,10 @@ int temporal_depth(frame_change change, int depth_before);
 /* Whether the job is a frame whose picture is pooled. */
 bool temporal_pools(const job *j);
 
-/* How many frames, and how many samples, a pixel will hold once this one is pooled. Mipmaps sharpen by them. */
+/* How many frames, and how many samples, a pixel will hold once this one is pooled. Filters narrow by them, so that a
+ * sequence converges. */
 int temporal_frames(const job *j);
 int temporal_samples(const job *j);
-
-/* The samples that the filters count on. They narrow as frames add up, so that a sequence converges, but more slowly,
- * for each still sees one frame's noise. */
-int temporal_filter_samples(const job *j);
 
 /* Fills the record's light, and replaces the job's picture with it. It needs the job's motion. */
 void temporal_pool(job *j, const surface_buffer *centres);

@@ -6,14 +6,14 @@
 #include "lib/motion.glsl"
 
 uniform usampler2D visibility;
-// For each instance, three rows of its former transform; then its former number from 1, or -1 if it is new, and the
-// offset from its vertices to its former ones.
+// For each instance, three rows of its former transform; then its former number from 1, or -1 if it is new, the
+// offset from its vertices to its former ones, and whether it is layered.
 uniform usamplerBuffer former_table;
 uniform samplerBuffer former_vertices;
 
 uniform writeonly image2D out_shift;  // as screen_shift(); the instance, from 1
 uniform writeonly image2D out_place;  // the former position; the former instance
-uniform writeonly image2D out_facing; // the former normal
+uniform writeonly image2D out_facing; // the former normal; 1 if it is blended or has a clearcoat
 
 // A corner and two edges.
 mat3 placed_triangle(samplerBuffer table, ivec3 vertices, mat3x4 transform)
@@ -38,7 +38,7 @@ void main()
     ivec2 visible = ivec2(texelFetch(visibility, pixel, 0).xy);
     int instance = max(visible.x - 1, 0), row = 4 * instance;
     Triangle t = triangle_fetch(instance, visible.y);
-    ivec2 former = ivec2(texelFetch(former_table, row + 3).xy);
+    ivec3 former = ivec3(texelFetch(former_table, row + 3).xyz);
     mat3x4 transform = mat3x4(uintBitsToFloat(texelFetch(former_table, row)), uintBitsToFloat(texelFetch(former_table, row + 1)),
                               uintBitsToFloat(texelFetch(former_table, row + 2)));
     mat3 now = placed_triangle(vertex_table, t.vertices, instance_transform(instance));
@@ -51,5 +51,5 @@ void main()
     bool shown = s.footprint > 0.0;
     imageStore(out_shift, pixel, shown ? vec4(screen_shift(s.position, place), visible.x) : vec4(0.0, 0.0, 1.0, 0.0));
     imageStore(out_place, pixel, shown ? vec4(place, former.x) : vec4(0.0));
-    imageStore(out_facing, pixel, shown ? vec4(facing, 0.0) : vec4(0.0));
+    imageStore(out_facing, pixel, shown ? vec4(facing, former.z) : vec4(0.0));
 }

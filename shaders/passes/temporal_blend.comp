@@ -13,6 +13,9 @@ uniform sampler2D past_surface, past_reflection, past_cover, past_sources, past_
 uniform bool still; // nothing has changed, so every difference is noise
 uniform bool light_may_change;
 uniform float frame_samples, most_frames, tolerance;
+// How many deviations of a window's differences the jitter of an edge may add to their mean: within a surface, and on
+// an outline. One row of three makes 0.71.
+uniform vec2 jitter_allowances;
 
 uniform writeonly image2D out_color, out_surface, out_reflection, out_cover, out_sources;
 uniform writeonly image2D out_noise; // for surface and reflection: the frame's own level, and its usual step
@@ -38,24 +41,27 @@ float level_of(Window w)
 }
 
 // 1 while the past is within `slack` of the frame, beyond what the jitter of edges explains; 0 from twice that.
-float agreement(Window w, float slack)
+float agreement(Window w, float slack, float jitter_allowance)
 {
     vec3 mean = w.differences / max(w.count, 1.0);
     vec3 spread = sqrt(max(w.squares / max(w.count, 1.0) - mean * mean, 0.0));
-    vec3 excess = max(abs(mean) - 0.75 * spread, 0.0);
+    vec3 excess = max(abs(mean) - jitter_allowance * spread, 0.0);
     float apart = max(dot(excess, vec3(1.0 / 3.0)), 0.5 * greatest(excess));
     return saturate(2.0 - apart / (slack + TINY));
 }
 
 // Holds the past to the frame's range, and cuts its count of samples where the light has changed.
-vec4 believed(vec4 past, Window w, float usual_step)
+// While only the camera moves, light that is `broad` has not changed. Few rays may find a lamp, and holding their mean
+// to the frames that miss would darken it.
+vec4 believed(vec4 past, Window w, float usual_step, float jitter_allowance, float broad)
 {
     float level = level_of(w), slack = tolerance * usual_step + 0.01 * level;
     // What was noise in the light must not linger in the dark.
-    slack = light_may_change ? min(slack, 0.3 * tolerance * level) : slack;
+    slack = min(slack, 0.3 * tolerance * level);
     vec3 held = clamp(past.rgb, w.low - slack, w.high + slack);
-    float trust = agreement(w, slack) * saturate(2.0 - greatest(abs(held - past.rgb)) / (slack + 0.5 * greatest(w.high - w.low) + TINY));
-    return still ? past : vec4(held, min(past.w, most_frames * frame_samples) * trust);
+    float trust = agreement(w, slack, jitter_allowance) * saturate(2.0 - greatest(abs(held - past.rgb)) / (slack + 0.5 * greatest(w.high - w.low) + TINY));
+    past.w = min(past.w, most_frames * frame_samples);
+    return mix(vec4(held, past.w * trust), past, still ? 1.0 : light_may_change ? 0.0 : broad);
 }
 
 // The window's range already allows for noise between pixels. One great step is a change of light, and counts little.
@@ -88,12 +94,14 @@ void main()
     vec4 noise = texelFetch(past_noise, pixel, 0), cover = texelFetch(past_cover, pixel, 0);
     vec4 surface = texelFetch(past_surface, pixel, 0), reflection = texelFetch(past_reflection, pixel, 0);
     imageStore(out_noise, pixel, vec4(learn_noise(noise.xy, surfaces, surface.w), learn_noise(noise.zw, reflections, reflection.w)));
+    vec4 sources = texelFetch(past_sources, pixel, 0);
+    float allowance = sources.w < 0.0 ? jitter_allowances.y : jitter_allowances.x;
     // A catcher's shadows are in the cover. Where that is all or nothing, it has no noise.
     float covered = saturate(level_of(covers));
-    vec4 held_cover = believed(vec4(cover.rgb, surface.w), covers, 0.1 * sqrt(covered * (1.0 - covered)));
-    surface = believed(surface, surfaces, noise.y);
+    vec4 held_cover = believed(vec4(cover.rgb, surface.w), covers, 0.1 * sqrt(covered * (1.0 - covered)), allowance, 0.0);
+    surface = believed(surface, surfaces, noise.y, allowance, smoothstep(0.5, 0.8, sources.w));
     surface.w = min(surface.w, held_cover.w);
-    reflection = believed(reflection, reflections, noise.w);
+    reflection = believed(reflection, reflections, noise.w, allowance, smoothstep(0.08, 0.25, sources.w));
 
     vec4 color = texelFetch(new_color, pixel, 0), reflected = texelFetch(new_reflection, pixel, 0);
     surface.rgb = pool(surface, color - reflected, surface.w).rgb;
@@ -103,5 +111,5 @@ void main()
     imageStore(out_surface, pixel, vec4(surface.rgb, surface.w + frame_samples));
     imageStore(out_reflection, pixel, vec4(reflection.rgb, reflection.w + frame_samples));
     imageStore(out_cover, pixel, cover);
-    imageStore(out_sources, pixel, pool(texelFetch(past_sources, pixel, 0), texelFetch(new_sources, pixel, 0), surface.w));
+    imageStore(out_sources, pixel, vec4(pool(sources, texelFetch(new_sources, pixel, 0), surface.w).rgb, cover.a));
 }

@@ -16,7 +16,8 @@ uniform vec4 eye_before;
 uniform bool still;
 uniform float frame_samples;
 
-uniform writeonly image2D out_surface, out_reflection, out_cover, out_sources, out_noise;
+uniform writeonly image2D out_surface, out_reflection, out_cover, out_noise;
+uniform writeonly image2D out_sources; // in w, the roughness; 0 for a layered surface, -1 on an outline
 uniform writeonly image2D out_places;  // of the surface that the pixel follows: position and instance
 uniform writeonly image2D out_facings; // its normal, and how strongly it reflects
 
@@ -170,12 +171,13 @@ void main()
     vec4 surface = vec4(0.0), reflection = vec4(0.0), cover = vec4(0.0), sources = vec4(0.0), noise = vec4(0.0);
 #ifndef AFRESH
     vec4 place = texelFetch(former_places, around.leader, 0);
-    vec3 normal = texelFetch(former_facings, around.leader, 0).xyz;
+    vec4 facing = texelFetch(former_facings, around.leader, 0);
+    vec3 normal = facing.xyz;
     vec2 centre = vec2(pixel) + 0.5, at = still ? centre : shift.z > 0.0 ? centre - shift.xy : vec2(-4.0);
     Taps taps = taps_at(at, place, normal, s.footprint);
     surface = resample(past_surface, taps);
     cover = resample(past_cover, taps);
-    sources = bilinear(past_sources, at);
+    sources = vec4(bilinear(past_sources, at).rgb, around.outline ? -1.0 : facing.w > 0.0 ? 0.0 : s.material.roughness);
 
     bool with_surface = still || around.outline || s.footprint == 0.0;
     vec3 source = with_surface ? vec3(at, HUGE) : reflection_source(s, centre, place.xyz, around);
