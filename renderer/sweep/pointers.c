@@ -33,7 +33,8 @@ typedef struct {
     enum { AT_OBJECT, AT_ITEM, AT_COLLECTION, AT_VALUE, AT_PART } kind;
 } position;
 
-static const position ROOT = {.group = &request_group};
+static const field ROOT_ROW = {.name = "a request", .type = &field_section, .group = &request_group};
+static const position ROOT = {&ROOT_ROW, &request_group, AT_OBJECT};
 
 static position position_of(const field *row)
 {

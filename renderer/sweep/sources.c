@@ -96,8 +96,8 @@ static bool read_set(source_set *set, json_place at, source_reader *read, glisk_
                          "this has more than the limit of %d pointers; set a whole collection with one", MAX_POINTERS);
     size_t count;
     json_place *members = json_sorted_members(&set->at, &count);
-    set->sources = members && count ? calloc(count, sizeof *set->sources) : NULL;
-    bool ok = set->sources || !count;
+    set->sources = calloc(count + 1, sizeof *set->sources);
+    bool ok = members && set->sources;
     if (!ok)
         json_fail_memory(error);
     while (ok && set->count < count) {

@@ -92,6 +92,7 @@ def test_a_lost_worker_fails_one_point(single):
 
 def test_the_deadline_holds_for_each_point_and_a_drain_ends_the_sweep():
     with Daemon("--devices", 0, "--timeout", 1) as daemon:
+        wait_for(lambda: daemon.post("/v1/render", tiny()).status == 200, "the shaders to be compiled")
         # The others wait behind the first for longer than the deadline.
         points, _ = sweeps.run(daemon, ENDLESS_FIRST)
         assert [point.get("problem", {}).get("status") for point in points] == [504, None, None]
@@ -128,3 +129,5 @@ def test_frames_come_in_order_from_one_worker(pair, single):
     assert [frame["index"] for frame in frames] == list(range(6))
     # A frame on the other worker would lack the history.
     assert [frame["images"] for frame in frames] == [frame["images"] for frame in sweeps.run(single, document)[0]]
+    alone = pair.render(changed(document["base"], {"/scene/camera/position": [0.2, 2, 5]}))
+    assert frames[-1]["stats"]["camera"] == alone["stats"]["camera"] and frames[-1]["images"] != alone["images"]
