@@ -119,10 +119,10 @@ void temporal_pool(job *j, const surface_buffer *centres)
     const pooled_light *kept = &j->record->light;
     texture color = texture_create(g, GL_RGBA32F, centres->width, centres->height);
     texture_mark mark = textures_mark(g);
-    pooled_light moved = *kept;
-    texture *scratch[] = {&moved.surface, &moved.reflection, &moved.cover, &moved.sources, &moved.noise};
-    for (size_t i = 0; i < sizeof scratch / sizeof *scratch; i++)
-        *scratch[i] = texture_create(g, GL_RGBA32F, centres->width, centres->height);
+    pooled_light moved = pooled_light_create(g, centres->width, centres->height);
+    /* The surfaces that pixels follow need no blending, so they go straight into the record. */
+    moved.places = kept->places;
+    moved.facings = kept->facings;
     reproject(j, centres, &moved);
     blend(j, &moved, color);
     textures_release(g, mark);
