@@ -8,6 +8,7 @@ const front = scored.filter(point => point.pareto).sort((a, b) => a.cost_ms - b.
 const hasMaps = points.some(point => point.error_map);
 const PAGE_SIZE = 120;
 const MOST_LABELS = 9;
+const MOST_NAMED = 20;
 const COLORS = ["#3b7dd8", "#f0a030", "#2fa084", "#d9534f", "#8e6bc8", "#5bc0de", "#b5893f", "#e377b0", "#8fb339",
   "#2c4f7c", "#f2d04b"];
 const OTHER_COLOR = "#9aa3b0";
@@ -67,7 +68,7 @@ const passColors = colorPasses();
 function figures(point) {
   return [typeof point.cost_ms === "number" && time(point.cost_ms),
     typeof point.flip === "number" && `FLIP ${short(point.flip)}`,
-    typeof point.psnr === "number" && `${point.psnr.toFixed(1)} dB`].filter(Boolean).join(" · ");
+    typeof point.psnr === "number" && `${point.psnr.toFixed(1)}\u00a0dB`].filter(Boolean).join(" · ");
 }
 
 function describe(point) {
@@ -155,7 +156,7 @@ function drawPlot() {
   let labelled = -Infinity;
   for (const point of front) {
     chart.append(dot(point, "dot pareto", 5.5));
-    if (x(point) - labelled < 32) continue;
+    if (front.length > MOST_NAMED || x(point) - labelled < 40) continue;
     labelled = x(point);
     chart.append(svg("text", {class: "name", x: x(point) - 4, y: y(point) + (y(point) > bottom - 24 ? -10 : 19),
       "text-anchor": "end"}, `#${point.index}`));
