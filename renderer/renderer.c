@@ -62,6 +62,25 @@ const glisk_device *glisk_renderer_device(const glisk_renderer *renderer)
     return &renderer->gpu.device;
 }
 
+bool glisk_renderer_check(glisk_renderer *renderer, glisk_error *error)
+{
+    gpu *g = &renderer->gpu;
+    gpu_begin(g, NULL);
+    gpu_wait(g);
+    if (g->error.code != GLISK_ERROR_DEVICE)
+        return true;
+    *error = g->error;
+    return false;
+}
+
+static void count_held(glisk_renderer *renderer, uint64_t held[GLISK_HELD_KINDS])
+{
+    gpu *g = &renderer->gpu;
+    held[GLISK_HELD_CACHE_BYTES] = cache_trim(&renderer->results, g, SIZE_MAX) + asset_cache_bytes(renderer->decoded);
+    held[GLISK_HELD_DEVICE_BYTES] = g->texture_bytes;
+    held[GLISK_HELD_GL_OBJECTS] = g->texture_objects + g->first_runs;
+}
+
 static job job_begin(glisk_renderer *renderer, const glisk_request *request, const glisk_progress *progress)
 {
     gpu_begin(&renderer->gpu, progress);
@@ -83,6 +102,7 @@ bool glisk_renderer_render(glisk_renderer *renderer, const glisk_request *reques
     pipeline_render(&j, &renderer->results, result);
     bool succeeded = gpu_end(j.gpu, error);
     history_close(&renderer->histories, &j, succeeded);
+    count_held(renderer, result->held);
     if (!succeeded)
         glisk_result_release(result);
     return succeeded;

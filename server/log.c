@@ -3,7 +3,21 @@
 #include <ctype.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
+
+#include "log_writer.h"
+
+/* Also the controls from U+0080 to U+009F, which some terminals obey. */
+static void blank_controls(char *text)
+{
+    for (unsigned char *c = (unsigned char *)text; *c; c++) {
+        if (c[0] == 0xc2 && c[1] >= 0x80 && c[1] <= 0x9f)
+            c[0] = c[1] = ' ';
+        else if (iscntrl(*c))
+            *c = ' ';
+    }
+}
 
 void log_line(const char *format, ...)
 {
@@ -12,10 +26,18 @@ void log_line(const char *format, ...)
     va_start(arguments, format);
     vsnprintf(line, sizeof line, format, arguments);
     va_end(arguments);
-    for (char *c = line; *c; c++)
-        if (iscntrl((unsigned char)*c))
-            *c = ' ';
-    fprintf(stderr, "glisk: %s\n", line);
+    blank_controls(line);
+    log_writer_put("glisk: ", line);
+}
+
+void log_json(const cJSON *object)
+{
+    char *line = cJSON_PrintUnformatted(object);
+    if (line) {
+        blank_controls(line);
+        log_writer_put("", line);
+    }
+    free(line);
 }
 
 void log_error(const char *subject, const glisk_error *error)

@@ -9,6 +9,9 @@
  * neither forge a line nor steer a terminal. */
 void log_line(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
+/* Writes the object as one line, with no prefix. */
+void log_json(const cJSON *object);
+
 /* Logs the place and the cause. `subject`, a file's name say, may be NULL. */
 void log_error(const char *subject, const glisk_error *error);
 

@@ -5,6 +5,7 @@
 #include "cli/commands.h"
 #include "glisk/renderer.h"
 #include "log.h"
+#include "log_writer.h"
 #include "workers/worker.h"
 
 typedef struct {
@@ -97,6 +98,7 @@ int main(int argc, char **argv)
     }
     signal(SIGXFSZ, SIG_IGN); /* past a file size limit, fail the write and clean up */
     int status = dispatch(argv[1], argc - 2, argv + 2);
+    log_writer_finish();
     if (fflush(stdout) != 0 || ferror(stdout)) {
         log_line("cannot write to standard output: %s", strerror(errno));
         return STATUS_FAILED;

@@ -47,6 +47,9 @@ typedef struct {
     double min_ms, median_ms, p95_ms, max_ms;
 } glisk_pass_time;
 
+/* What a renderer keeps between requests. */
+enum { GLISK_HELD_CACHE_BYTES, GLISK_HELD_DEVICE_BYTES, GLISK_HELD_GL_OBJECTS, GLISK_HELD_KINDS };
+
 typedef struct {
     glisk_image images[GLISK_IMAGE_KINDS]; /* in the order asked for */
     size_t image_count;
@@ -56,11 +59,15 @@ typedef struct {
     size_t pass_count;
     double cost_ms; /* of the per-view passes, when they last ran */
     char *facts;    /* a JSON object: every member of `stats` but the times, which the caller completes */
+    uint64_t held[GLISK_HELD_KINDS]; /* after this render */
 } glisk_result;
 
 glisk_renderer *glisk_renderer_create(const glisk_renderer_desc *desc, glisk_error *error);
 void glisk_renderer_destroy(glisk_renderer **renderer);
 const glisk_device *glisk_renderer_device(const glisk_renderer *renderer);
+
+/* Between requests: fails, with GLISK_ERROR_DEVICE, if the context has been lost. */
+bool glisk_renderer_check(glisk_renderer *renderer, glisk_error *error);
 
 /* `options` and `progress` may be NULL. On failure `result` is left empty. */
 bool glisk_renderer_render(glisk_renderer *renderer, const glisk_request *request, const glisk_render_options *options,

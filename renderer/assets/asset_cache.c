@@ -63,6 +63,11 @@ void asset_cache_trim(asset_cache *cache, uint64_t budget_bytes)
         digest_map_put(&cache->places, &cache->entries[i].key, i);
 }
 
+uint64_t asset_cache_bytes(const asset_cache *cache)
+{
+    return cache->bytes;
+}
+
 asset_source *asset_cache_source(const asset_cache *cache)
 {
     return cache->source;

@@ -14,6 +14,7 @@ void asset_cache_destroy(asset_cache **cache);
  * only between requests. */
 void asset_cache_trim(asset_cache *cache, uint64_t budget_bytes);
 
+uint64_t asset_cache_bytes(const asset_cache *cache);
 asset_source *asset_cache_source(const asset_cache *cache);
 const glisk_limits *asset_cache_limits(const asset_cache *cache);
 

@@ -24,6 +24,7 @@ typedef struct {
     unsigned first_runs; /* how many programs have been compiled */
     program *programs, *current;
     pooled_texture *in_use, *idle;
+    size_t texture_objects, texture_bytes; /* of all that exist, buffers included */
 } gpu;
 
 bool gpu_open(gpu *g, int device, glisk_error *error);

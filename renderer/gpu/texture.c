@@ -29,8 +29,10 @@ static size_t texel_bytes(GLenum format)
     }
 }
 
-static void destroy(pooled_texture *entry)
+static void destroy(gpu *g, pooled_texture *entry)
 {
+    g->texture_objects -= entry->handle.buffer ? 2 : 1;
+    g->texture_bytes -= entry->bytes;
     glDeleteTextures(1, &entry->handle.id);
     glDeleteBuffers(1, &entry->handle.buffer);
     free(entry);
@@ -62,6 +64,8 @@ static pooled_texture *make(gpu *g, GLenum target, texture shape, size_t texels)
     entry->handle = shape;
     entry->bytes = texels * texel_bytes(shape.format);
     glCreateTextures(target, 1, &entry->handle.id);
+    g->texture_objects++;
+    g->texture_bytes += entry->bytes;
     push(&g->in_use, entry);
     return entry;
 }
@@ -167,6 +171,7 @@ texture texture_create_table(gpu *g, GLenum format, size_t count, const void *te
     if (!entry)
         return shape;
     glCreateBuffers(1, &entry->handle.buffer);
+    g->texture_objects += entry->handle.buffer != 0;
     glNamedBufferStorage(entry->handle.buffer, (GLsizeiptr)entry->bytes, count ? texels : NULL, GL_DYNAMIC_STORAGE_BIT);
     glTextureBuffer(entry->handle.id, format, entry->handle.buffer);
     gpu_wait(g);
@@ -196,7 +201,7 @@ static void release(gpu *g, pooled_texture *entry)
     if (entry->reusable)
         push(&g->idle, entry);
     else
-        destroy(entry);
+        destroy(g, entry);
 }
 
 texture_mark textures_mark(const gpu *g)
@@ -229,7 +234,7 @@ void textures_trim(gpu *g, bool all)
 {
     for (pooled_texture **at = &g->idle; *at;) {
         if (all || (*at)->stale) {
-            destroy(pop(at));
+            destroy(g, pop(at));
         } else {
             (*at)->stale = true;
             at = &(*at)->next;

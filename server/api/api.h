@@ -13,10 +13,11 @@ typedef struct {
     const char *library, *data_dir; /* may be NULL */
     glisk_limits limits;
     size_t queue;
-    double timeout_seconds, reference_seconds;
+    double timeout_seconds, reference_seconds, drain_delay_seconds;
     atomic_size_t sweeps; /* under way */
-    atomic_bool draining;
-    sem_t parsers; /* a parsed body takes many times its size, so only a few are parsed at once */
+    atomic_bool stopping; /* readiness fails */
+    atomic_bool draining; /* and no work is begun */
+    sem_t parsers;        /* a parsed body takes many times its size, so only a few are parsed at once */
 } api;
 
 extern const http_route API_ROUTES[];
@@ -33,5 +34,11 @@ void api_info(void *user, http_call *call, http_reply *reply);
 void api_schema(void *user, http_call *call, http_reply *reply);
 void api_health(void *user, http_call *call, http_reply *reply);
 void api_readiness(void *user, http_call *call, http_reply *reply);
+void api_metrics(void *user, http_call *call, http_reply *reply);
+
+bool api_is_ready(const api *service);
+
+/* Answers 503 and returns true until a worker has been ready. Later, work waits for a worker that is being replaced. */
+bool api_refuse_if_starting(const api *service, http_reply *reply);
 
 #endif

@@ -39,6 +39,8 @@ static char *take_payload(job_call *job, size_t *size)
 
 static void run(api *service, job_call *job)
 {
+    if (api_refuse_if_starting(service, job->reply))
+        return;
     http_call *call = job->call;
     job_order order = {.task.kind = job->kind,
                        .deadline = call->received_at + service->timeout_seconds * 1000,

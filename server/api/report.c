@@ -6,6 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "metrics.h"
+
 bool report_encode(glisk_result *result, image_file files[GLISK_IMAGE_KINDS], glisk_error *error)
 {
     for (size_t i = 0; i < result->image_count; i++) {
@@ -49,6 +51,7 @@ char *report_write_images(char *text, const image_file *files, size_t count)
 
 void report_add_step(glisk_result *result, step_place place, const char *name, double ms)
 {
+    metrics_add(METRIC_PASS_SECONDS, name, NULL, ms / 1000);
     if (result->pass_count == GLISK_MAX_PASSES)
         return;
     glisk_pass_time step = {.ms = ms, .runs = 1, .min_ms = ms, .median_ms = ms, .p95_ms = ms, .max_ms = ms};

@@ -1,11 +1,6 @@
 /* The calls that describe the daemon. None of them waits for a worker. */
 #include "api/api.h"
 
-static const char *const STATE_NAMES[] = {
-    [WORKER_STARTING] = "starting", [WORKER_IDLE] = "idle",     [WORKER_BUSY] = "busy",
-    [WORKER_STALLED] = "stalled",   [WORKER_FAILED] = "failed",
-};
-
 static void add_devices(cJSON *info, const pool *workers)
 {
     cJSON *devices = cJSON_AddArrayToObject(info, "devices");
@@ -17,7 +12,7 @@ static void add_devices(cJSON *info, const pool *workers)
         cJSON_AddStringToObject(device, "name", each->device.name);
         cJSON_AddStringToObject(device, "version", each->device.version);
         cJSON_AddBoolToObject(device, "software", each->device.software);
-        cJSON_AddStringToObject(device, "state", STATE_NAMES[supervisor_state(each)]);
+        cJSON_AddStringToObject(device, "state", worker_state_name(supervisor_state(each)));
         cJSON_AddNumberToObject(device, "restarts", starts ? starts - 1 : 0);
         cJSON_AddItemToArray(devices, device);
     }
@@ -61,21 +56,35 @@ void api_health(void *user, http_call *call, http_reply *reply)
     reply_status(reply, "alive");
 }
 
+bool api_is_ready(const api *service)
+{
+    for (size_t i = 0; !service->stopping && i < pool_size(service->workers); i++) {
+        worker_state state = supervisor_state(pool_supervisor(service->workers, i));
+        if (state == WORKER_IDLE || state == WORKER_BUSY)
+            return true;
+    }
+    return false;
+}
+
 void api_readiness(void *user, http_call *call, http_reply *reply)
 {
     (void)call;
     const api *service = user;
-    if (service->draining) {
+    if (api_is_ready(service))
+        reply_status(reply, "ready");
+    else if (service->stopping)
         http_reply_problem(reply, 503, "the daemon is draining");
-        return;
-    }
-    worker_state state = WORKER_STARTING;
-    for (size_t i = 0; i < pool_size(service->workers); i++) {
-        state = supervisor_state(pool_supervisor(service->workers, i));
-        if (state == WORKER_IDLE || state == WORKER_BUSY) {
-            reply_status(reply, "ready");
-            return;
-        }
-    }
-    http_reply_problem(reply, 503, "no worker can render: %s", STATE_NAMES[state]);
+    else
+        http_reply_problem(reply, 503, "no worker can render: %zu starting, %zu stalled, %zu failed",
+                           pool_count(service->workers, WORKER_STARTING), pool_count(service->workers, WORKER_STALLED),
+                           pool_count(service->workers, WORKER_FAILED));
+}
+
+bool api_refuse_if_starting(const api *service, http_reply *reply)
+{
+    for (size_t i = 0; i < pool_size(service->workers); i++)
+        if (pool_supervisor(service->workers, i)->starts > 0)
+            return false;
+    http_reply_problem(reply, 503, "the daemon is starting; try again shortly");
+    return true;
 }

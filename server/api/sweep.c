@@ -71,6 +71,8 @@ static bool start(sweep_call *self, const http_call *call, glisk_error *error)
 void api_sweep(void *user, http_call *call, http_reply *reply)
 {
     api *service = user;
+    if (api_refuse_if_starting(service, reply))
+        return;
     sweep_call *self = calloc(1, sizeof *self);
     if (!self) {
         http_reply_problem(reply, 500, "out of memory for the sweep");

@@ -71,6 +71,8 @@ static const flag FLAGS[] = {
      100000},
     {"--timeout", NULL, COMMAND_SERVE, FLAG_NUMBER, AT(timeout), "SECONDS", "300",
      "The deadline of a request, its time in the queue included", 0.001, 1000000},
+    {"--drain-delay", NULL, COMMAND_SERVE, FLAG_NUMBER, AT(drain_delay), "SECONDS", "0",
+     "How long work is still taken after SIGTERM has failed readiness", 0, 3600},
     {"--reference-seconds", NULL, COMMAND_SERVE | COMMAND_SWEEP, FLAG_NUMBER, AT(reference_seconds), "SECONDS", "60",
      "The longest that a sweep's reference is traced for", 0.001, 1000000},
     {"--limit", NULL, COMMAND_SERVE | CLIENTS, FLAG_LIMITS, AT(limits), "NAME=VALUE",

@@ -32,7 +32,7 @@ typedef struct {
     const char *data_dir; /* `default_data_dir` if none is given; NULL if there is no home either */
     char default_data_dir[PATH_MAX];
     int port, queue;
-    double timeout, reference_seconds;
+    double timeout, drain_delay, reference_seconds;
     bool no_auth;
     device_choice devices;
     glisk_limits limits;

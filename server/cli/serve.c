@@ -15,6 +15,7 @@
 #include "http/listener.h"
 #include "http/server.h"
 #include "log.h"
+#include "log_writer.h"
 
 enum {
     PARSERS = 4,
@@ -95,8 +96,23 @@ static bool has_workers(const api *service)
     return pool_count(service->workers, WORKER_FAILED) < pool_size(service->workers);
 }
 
+/* Returns false if a second signal came. */
+static bool serve_while_proxies_notice(const api *service)
+{
+    log_line("no longer ready, but taking work for %g s; signal again to stop at once", service->drain_delay_seconds);
+    double until = clock_ms() + service->drain_delay_seconds * 1000;
+    while (clock_ms() < until && has_workers(service))
+        if (signalled_within(10))
+            return false;
+    return true;
+}
+
 static void drain(api *service, http_server *server)
 {
+    service->stopping = true;
+    http_server_end_keep_alive(server);
+    if (service->drain_delay_seconds > 0 && !serve_while_proxies_notice(service))
+        return;
     service->draining = true;
     http_server_drain(server);
     log_line("draining; signal again to stop at once");
@@ -127,7 +143,8 @@ static bool serve_until_stopped(api *service, const http_server_desc *desc, cons
 static bool serve(const options *given, socket_address *address, const http_guard *guard, glisk_error *error)
 {
     device_set found, chosen;
-    if (!devices_list_apart(&found, error) || !devices_choose(&found, &given->devices, &chosen, error))
+    if (!devices_list_apart(&found, error) || !devices_choose(&found, &given->devices, &chosen, error) ||
+        !log_writer_start(error))
         return false;
     int listener = listener_open(address, error);
     if (listener < 0)
@@ -137,6 +154,7 @@ static bool serve(const options *given, socket_address *address, const http_guar
                    .limits = given->limits,
                    .queue = (size_t)given->queue,
                    .timeout_seconds = given->timeout,
+                   .drain_delay_seconds = given->drain_delay,
                    .reference_seconds = given->reference_seconds};
     sem_init(&service.parsers, 0, PARSERS);
     pool_desc workers = {.devices = &chosen,

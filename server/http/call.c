@@ -6,7 +6,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "log.h"
+#include "base/text.h"
 
 const char *http_call_header(const http_call *call, const char *name)
 {
@@ -104,14 +104,14 @@ cJSON *http_problem(unsigned status, const glisk_error *error)
 
 static void reply_with_problem(http_reply *reply, unsigned status, const glisk_error *error)
 {
-    http_reply_json(reply, http_problem(status, error));
+    cJSON *problem = http_problem(status, error);
+    cJSON_AddStringToObject(problem, "request_id", reply->request_id);
+    text_copy(reply->detail, sizeof reply->detail, error->detail);
+    http_reply_json(reply, problem);
     reply->status = status;
     reply->type = "application/problem+json";
     if (status == MHD_HTTP_TOO_MANY_REQUESTS || status == MHD_HTTP_SERVICE_UNAVAILABLE)
         http_reply_header(reply, "Retry-After", "1");
-    if (status == MHD_HTTP_INTERNAL_SERVER_ERROR || status == MHD_HTTP_GATEWAY_TIMEOUT ||
-        status == MHD_HTTP_INSUFFICIENT_STORAGE)
-        log_line("answered %u: %s", status, error->detail);
 }
 
 void http_reply_error(http_reply *reply, const glisk_error *error)

@@ -8,7 +8,7 @@
 
 #include "glisk/error.h"
 
-enum { HTTP_MAX_REPLY_HEADERS = 3 };
+enum { HTTP_MAX_REPLY_HEADERS = 3, HTTP_MAX_REQUEST_ID = 128 };
 
 typedef struct {
     struct MHD_Connection *connection;
@@ -41,6 +41,8 @@ typedef struct {
         char value[2048];
     } headers[HTTP_MAX_REPLY_HEADERS];
     size_t header_count;
+    char request_id[HTTP_MAX_REQUEST_ID + 1];
+    char detail[512]; /* of a problem, for the log */
 } http_reply;
 
 /* Takes a body piece by piece, so that it is never held in memory. Giving `reply` a status refuses the call. */
@@ -63,6 +65,7 @@ typedef struct {
     const http_stream *stream; /* NULL to collect the body */
     /* May be NULL. Rewrites the 401 that a call gets in place of the handler's reply. */
     void (*without_token)(const http_call *call, http_reply *refusal);
+    bool is_probe; /* machines call it all day, so its usual answers are not logged */
 } http_route;
 
 /* NULL when absent. */

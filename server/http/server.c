@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "http/record.h"
 
 enum {
     MAX_CONNECTIONS = 1024,
@@ -22,7 +23,7 @@ enum {
 struct http_server {
     http_server_desc desc;
     struct MHD_Daemon *daemon;
-    atomic_bool draining;
+    atomic_bool closing, draining;
     atomic_size_t working;
     _Atomic uint64_t held_bytes;
 };
@@ -31,6 +32,7 @@ struct http_server {
 typedef struct {
     http_call call;
     http_reply reply; /* refused, if it has a status before the handler has run */
+    http_record record;
     const http_route *route;
     size_t capacity; /* of call.body; counted in held_bytes */
     double refused_at;
@@ -126,12 +128,13 @@ static void count_idleness(const exchange *ex, bool on)
 static ssize_t read_source(void *state, uint64_t position, char *bytes, size_t most)
 {
     (void)position;
-    const exchange *ex = state;
+    exchange *ex = state;
     count_idleness(ex, false);
     ssize_t count = ex->reply.source.read(ex->reply.source.state, bytes, most);
     count_idleness(ex, true);
     if (count < 0)
         return MHD_CONTENT_READER_END_WITH_ERROR;
+    ex->reply.size += (size_t)count;
     return count ? count : MHD_CONTENT_READER_END_OF_STREAM;
 }
 
@@ -162,9 +165,10 @@ static enum MHD_Result send_reply(const http_server *server, exchange *ex)
         return MHD_NO;
     MHD_add_response_header(response, "Content-Type", reply->type);
     MHD_add_response_header(response, "X-Content-Type-Options", "nosniff");
+    MHD_add_response_header(response, "X-Request-Id", reply->request_id);
     for (size_t i = 0; i < reply->header_count; i++)
         MHD_add_response_header(response, reply->headers[i].name, reply->headers[i].value);
-    if (server->draining || ex->body_unread)
+    if (server->closing || ex->body_unread)
         MHD_add_response_header(response, "Connection", "close");
     enum MHD_Result queued = MHD_queue_response(ex->call.connection, reply->status, response);
     MHD_destroy_response(response);
@@ -179,6 +183,7 @@ static enum MHD_Result begin(http_server *server, struct MHD_Connection *connect
         return MHD_NO;
     ex->call.connection = connection;
     ex->call.socket = MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
+    record_begin(&ex->record, &ex->call, method, path, &ex->reply);
     screen(server, ex, method, path);
     /* A reply at this point ends the connection, which is worth it only to spare a body. */
     ex->body_unread =
@@ -296,6 +301,7 @@ static void on_completed(void *user, struct MHD_Connection *connection, void **s
     drop_body(server, ex);
     if (ex->reply.source.end)
         ex->reply.source.end(ex->reply.source.state);
+    record_end(&ex->record, ex->route, &ex->call, &ex->reply, how == MHD_REQUEST_TERMINATED_COMPLETED_OK);
     server->working -= ex->working;
     if (ex->body_unread && how == MHD_REQUEST_TERMINATED_COMPLETED_OK)
         discard_rest(ex->call.socket);
@@ -325,6 +331,11 @@ http_server *http_server_start(const http_server_desc *desc, glisk_error *error)
     free(server);
     glisk_error_set(error, GLISK_ERROR_IO, NULL, "cannot start the HTTP server");
     return NULL;
+}
+
+void http_server_end_keep_alive(http_server *server)
+{
+    server->closing = true;
 }
 
 void http_server_drain(http_server *server)

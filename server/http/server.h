@@ -22,6 +22,9 @@ typedef struct {
 
 http_server *http_server_start(const http_server_desc *desc, glisk_error *error);
 
+/* From now on each reply closes its connection, so that a proxy keeps none to send on later. */
+void http_server_end_keep_alive(http_server *server);
+
 /* From now on ROUTE_WORK gets 503. The rest is still answered, so that probes can see the drain. */
 void http_server_drain(http_server *server);
 

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "metrics.h"
 #include "sweep/line.h"
 
 enum {
@@ -113,6 +114,7 @@ static void hand_over(sweep_run *run, uint64_t nth, const sweep_point *point, ch
         run->line = line;
         run->sent++;
         run->failed += !point->ok;
+        metrics_add(METRIC_SWEEP_POINTS, point->ok ? "ok" : "error", NULL, 1);
         if (run->broken)
             stop(run);
         pthread_cond_broadcast(&run->changed);

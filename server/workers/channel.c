@@ -72,6 +72,7 @@ bool channel_read_result(int channel, glisk_result *result, worker_times *times)
                              .cost_ms = head.result.cost_ms,
                              .paused_at = head.result.paused_at,
                              .facts = calloc((size_t)head.facts_size + 1, 1)};
+    memcpy(result->held, head.result.held, sizeof result->held);
     for (size_t i = 0; i < result->pass_count; i++) {
         result->passes[i] = head.result.passes[i];
         result->passes[i].name[sizeof result->passes[i].name - 1] = '\0';

@@ -155,6 +155,11 @@ size_t pool_count(const pool *workers, worker_state state)
     return count;
 }
 
+size_t pool_waiting(const pool *workers)
+{
+    return workers->queue.waiting;
+}
+
 size_t pool_places_taken(const pool *workers)
 {
     return workers->places_taken;

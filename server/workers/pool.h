@@ -44,6 +44,7 @@ job_outcome pool_run(pool *workers, const job_order *order, job_answer *answer);
 size_t pool_size(const pool *workers);
 const supervisor *pool_supervisor(const pool *workers, size_t index);
 size_t pool_count(const pool *workers, worker_state state);
+size_t pool_waiting(const pool *workers); /* jobs that no worker has taken */
 size_t pool_places_taken(const pool *workers);
 
 #endif

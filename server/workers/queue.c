@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "metrics.h"
 
 /* How many single requests may go before a point of a sweep that came first. */
 enum { MAX_OVERTAKES = 4 };
@@ -21,6 +22,7 @@ void queue_init(job_queue *queue)
     pthread_mutex_init(&queue->lock, NULL);
     TAILQ_INIT(&queue->jobs);
     queue->taker_count = 0;
+    queue->waiting = 0;
 }
 
 int queue_add_taker(job_queue *queue, const struct supervisor *worker)
@@ -69,6 +71,7 @@ static void enlist(job_queue *queue, job *entry, job *before)
     else
         TAILQ_INSERT_HEAD(&queue->jobs, entry, link);
     entry->waiting = true;
+    queue->waiting++;
     entry->taken_at = 0;
     for (size_t i = 0; i < queue->taker_count; i++)
         if (may_take(entry, queue->takers[i].worker))
@@ -79,6 +82,7 @@ static void delist(job_queue *queue, job *entry)
 {
     TAILQ_REMOVE(&queue->jobs, entry, link);
     entry->waiting = false;
+    queue->waiting--;
     eventfd_t one;
     for (size_t i = 0; i < queue->taker_count; i++)
         if (may_take(entry, queue->takers[i].worker))
@@ -102,7 +106,7 @@ job *queue_submit(job_queue *queue, const job_task *task)
         free(task->payload);
         return NULL;
     }
-    *asked = (job){.task = *task, .holders = 2, .wanted = true};
+    *asked = (job){.task = *task, .submitted_at = clock_ms(), .holders = 2, .wanted = true};
     asked->finished = eventfd(0, EFD_CLOEXEC);
     asked->abandoned = eventfd(0, EFD_CLOEXEC);
     if (asked->finished < 0 || asked->abandoned < 0) {
@@ -122,7 +126,9 @@ void queue_leave(job_queue *queue, job *asked)
     bool was_waiting = asked->waiting;
     if (was_waiting)
         delist(queue, asked);
+    double waited_until = was_waiting ? clock_ms() : asked->taken_at;
     pthread_mutex_unlock(&queue->lock);
+    metrics_add(METRIC_QUEUE_SECONDS, NULL, NULL, (waited_until - asked->submitted_at) / 1000);
     eventfd_write(asked->abandoned, 1);
     job_let_go(asked, was_waiting ? 2 : 1);
 }

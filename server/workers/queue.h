@@ -37,6 +37,7 @@ typedef struct {
 
 typedef struct job {
     job_task task;
+    double submitted_at;
     _Atomic double taken_at; /* 0 while it waits */
     job_answer answer;       /* the supervisor's until `finished` is readable */
     int finished;
@@ -55,6 +56,7 @@ typedef struct {
         int pending; /* readable while a job waits that this worker may take */
     } takers[GLISK_MAX_DEVICES];
     size_t taker_count;
+    atomic_size_t waiting; /* how many jobs; may be read without the lock */
 } job_queue;
 
 void job_answer_release(job_answer *answer);

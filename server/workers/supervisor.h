@@ -9,7 +9,7 @@ typedef enum {
     WORKER_STARTING,
     WORKER_IDLE,
     WORKER_BUSY,
-    WORKER_STALLED, /* no sign of life for some seconds */
+    WORKER_STALLED, /* no sign of life for some seconds, or deaf to a cancellation */
     WORKER_FAILED,  /* it would not start, and is tried no more */
 } worker_state;
 
@@ -23,7 +23,10 @@ typedef struct supervisor {
     pthread_t thread;
     process worker;
     _Atomic worker_state state;
-    atomic_uint starts; /* how many of its workers became ready */
+    atomic_uint starts;          /* how many of its workers became ready */
+    _Atomic double cancelled_at; /* on clock_ms, while a cancellation is unanswered; else 0 */
+    bool device_lost;
+    _Atomic uint64_t held[GLISK_HELD_KINDS]; /* after its latest render */
 } supervisor;
 
 /* The thread's function; `argument` is a supervisor with its first five members set. */
@@ -31,5 +34,6 @@ void *supervisor_run(void *argument);
 
 /* Safe on any thread. */
 worker_state supervisor_state(const supervisor *self);
+const char *worker_state_name(worker_state state);
 
 #endif

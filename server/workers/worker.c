@@ -100,10 +100,19 @@ static const struct {
     {MESSAGE_MATERIAL, job_material}, {MESSAGE_DECODE, job_decode},
 };
 
+/* A context that was lost between jobs is noticed here, so that no request has to fail for it. */
+static bool idle(worker *self)
+{
+    glisk_error error = {0};
+    if (glisk_renderer_check(self->renderer, &error))
+        return channel_send(CHANNEL_WORKER_FD, MESSAGE_HEARTBEAT, NULL, 0);
+    return send_failure(&error);
+}
+
 static bool serve_next(worker *self)
 {
     if (!message_waiting(HEARTBEAT_MS))
-        return channel_send(CHANNEL_WORKER_FD, MESSAGE_HEARTBEAT, NULL, 0);
+        return idle(self);
     message head;
     if (!channel_read(CHANNEL_WORKER_FD, &head, sizeof head))
         return false;

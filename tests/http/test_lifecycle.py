@@ -8,8 +8,8 @@ import signal
 import pytest
 
 from support.daemon import Daemon, Reply, wait_for
-from support.service import (assert_renders, assert_tiny_png, endless, occupy, problem, process_fields, send, tiny,
-                             wait_for_requests, wait_for_state, worker_pid)
+from support.service import (assert_renders, assert_tiny_png, children, endless, occupy, problem, process_fields, send,
+                             tiny, wait_for_requests, wait_for_state, worker_pid)
 
 
 @pytest.fixture(scope="module")
@@ -106,6 +106,20 @@ def test_a_drain_finishes_what_was_accepted(stop):
         assert process_fields(worker) is None
 
 
+def test_during_the_drain_delay_work_is_still_taken_and_no_connection_is_kept():
+    with Daemon("--devices", 0, "--drain-delay", 600) as daemon:
+        kept = send(daemon, tiny())
+        assert Reply.read(kept).headers["Connection"] != "close"
+        daemon.process.terminate()
+        daemon.wait_for_log("no longer ready")
+        problem(daemon.get("/readyz"), 503)
+        kept.request("POST", "/v1/render", json.dumps(tiny()))
+        reply = Reply.read(kept)
+        assert_tiny_png(reply.body)
+        assert reply.headers["Connection"] == "close"
+        assert_renders(daemon)
+
+
 def test_a_second_signal_ends_the_drain():
     with Daemon("--devices", 0) as daemon:
         running = occupy(daemon)
@@ -115,10 +129,15 @@ def test_a_second_signal_ends_the_drain():
         running.close()
 
 
-def test_a_request_during_start_up_waits_and_the_worker_dies_with_the_daemon():
+def test_work_is_refused_until_the_warm_up_has_ended_and_the_worker_dies_with_the_daemon():
     with Daemon("--devices", 0, wait_ready=False) as daemon:
-        assert_tiny_png(daemon.post("/v1/render", json.dumps(tiny())).body)
-        worker = worker_pid(daemon)
+        worker = wait_for(lambda: children(daemon), "a worker")[0]
+        os.kill(worker, signal.SIGSTOP)
+        for refused in [daemon.post("/v1/render", tiny()), daemon.post("/v1/sweep", {}), daemon.get("/readyz")]:
+            assert "starting" in problem(refused, 503)["detail"] and refused.headers["Retry-After"] == "1"
+        assert daemon.get("/healthz").status == 200
+        os.kill(worker, signal.SIGCONT)
+        daemon.wait_ready()
         running = occupy(daemon)
         daemon.expected_status = -signal.SIGKILL
         daemon.process.kill()

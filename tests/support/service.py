@@ -66,10 +66,14 @@ def process_fields(pid):
         return None
 
 
+def children(daemon):
+    pids = (int(entry.name) for entry in pathlib.Path("/proc").iterdir() if entry.name.isdigit())
+    return [pid for pid in pids if (process_fields(pid) or [0, 0])[1] == str(daemon.process.pid)]
+
+
 def worker_pid(daemon):
     """The daemon's one child."""
-    pids = (int(entry.name) for entry in pathlib.Path("/proc").iterdir() if entry.name.isdigit())
-    (pid,) = (pid for pid in pids if (process_fields(pid) or [0, 0])[1] == str(daemon.process.pid))
+    (pid,) = children(daemon)
     return pid
 
 
