@@ -4,6 +4,8 @@ PREFIX ?= /usr/local
 PYTHON ?= /usr/bin/python3
 CFLAGS ?= -O2 -g
 CXXFLAGS ?= $(CFLAGS)
+# Each pytest process has a daemon of its own, and llvmpipe has threads of its own, so more would gain little.
+TEST_JOBS ?= $(if $(filter 1 2 3,$(shell nproc)),$(shell nproc),4)
 LIBRARIES := libcjson libpng libjpeg libwebp libisal nettle libmicrohttpd stb OpenEXR libzip draco \
 	libavformat libavcodec libavutil
 
@@ -28,7 +30,8 @@ LIBRARY_SOURCES := $(wildcard renderer/*.c renderer/*/*.c)
 SHIM_SOURCES := $(wildcard renderer/*/*.cpp)
 SERVER_SOURCES := $(wildcard server/*.c server/*/*.c)
 UNIT_SOURCES := $(wildcard tests/unit/test_*.c)
-SOURCES := $(LIBRARY_SOURCES) $(SHIM_SOURCES) $(SERVER_SOURCES) $(UNIT_SOURCES)
+FUZZ_SOURCES := $(wildcard tests/fuzz/*.c)
+SOURCES := $(LIBRARY_SOURCES) $(SHIM_SOURCES) $(SERVER_SOURCES) $(UNIT_SOURCES) $(FUZZ_SOURCES)
 HEADERS := $(wildcard include/glisk/*.h renderer/*.h renderer/*/*.h server/*.h server/*/*.h tests/*/*.h)
 GLAD_SOURCES := $(BUILD)/glad/src/gl.c $(BUILD)/glad/src/egl.c
 UNIT_TESTS := $(UNIT_SOURCES:%.c=$(BUILD)/%)
@@ -101,7 +104,9 @@ test-unit: $(UNIT_TESTS)
 	@failed=0; for program in $^; do $$program || failed=1; done; exit $$failed
 
 test-python: $(BUILD)/glisk
-	GLISK_BINARY=$(abspath $<) $(PYTHON) -m pytest -q tests $(PYTEST_FLAGS)
+	GLISK_BINARY=$(abspath $<) $(PYTHON) -m pytest -q -n $(TEST_JOBS) --dist loadgroup tests $(PYTEST_FLAGS)
+
+include tests/fuzz/fuzz.mk
 
 lint: packages
 	@sh .ci/install-packages .ci/lint-packages.txt

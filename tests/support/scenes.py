@@ -1,7 +1,6 @@
 """Builds small requests and decodes their answers."""
 
 import base64
-import copy
 import dataclasses
 
 import numpy as np
@@ -60,13 +59,20 @@ def walls(material, centre, size, thickness=0, name="wall"):
     return made
 
 
+def unshared(value):
+    """A deep copy in which no dict or list appears twice, as it may in one from `copy.deepcopy`."""
+    if isinstance(value, dict):
+        return {key: unshared(member) for key, member in value.items()}
+    return [unshared(item) for item in value] if isinstance(value, list) else value
+
+
 def scene(objects, camera, *, lights=None, probes=None, sky=0, size=(64, 48), samples=1, **shading):
     """A request without tone mapping. Objects hold their materials; `sky` is a grey level or the `global` section."""
-    objects, materials = copy.deepcopy(objects), {}
+    objects, materials = unshared(objects), {}
     for name, item in objects.items():
         if "material" in item:
             materials[name], item["material"] = item["material"], name
-    return copy.deepcopy({
+    return unshared({
         "scene": {"camera": camera, "materials": materials, "objects": objects, "lights": lights or {},
                   "probes": probes or {}},
         "shading_environment": {"global": sky if isinstance(sky, dict) else {"color": [sky] * 3}, "tonemap": "none",
@@ -89,13 +95,13 @@ def library_map(daemon, name, rgb):
 
 def changed(request, edits):
     """A copy with {"/json/pointer": value} applied."""
-    request = copy.deepcopy(request)
+    request = unshared(request)
     for pointer, value in edits.items():
         *parents, last = pointer[1:].split("/")
         place = request
         for key in parents:
             place = place.setdefault(key, {})
-        place[last] = value
+        place[last] = unshared(value)
     return request
 
 
