@@ -35,15 +35,16 @@ SOURCES := $(LIBRARY_SOURCES) $(SHIM_SOURCES) $(SERVER_SOURCES) $(UNIT_SOURCES) 
 HEADERS := $(wildcard include/glisk/*.h renderer/*.h renderer/*/*.h server/*.h server/*/*.h tests/*/*.h)
 GLAD_SOURCES := $(BUILD)/glad/src/gl.c $(BUILD)/glad/src/egl.c
 UNIT_TESTS := $(UNIT_SOURCES:%.c=$(BUILD)/%)
+VERSION := $(shell sed -n 's/.*define GLISK_VERSION "\(.*\)"/\1/p' include/glisk/renderer.h)
 SUBMAKE_FLAGS = --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 
-.PHONY: all install clean packages demo test test-programs test-unit test-python
+.PHONY: all install dist deploy-test clean packages demo test test-programs test-unit test-python
 .PHONY: lint lint-format lint-warnings lint-tidy lint-shaders lint-scripts lint-console
 .DELETE_ON_ERROR:
 
 all: $(BUILD)/glisk
 
-$(BUILD)/glisk: $(SERVER_SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/console.o $(BUILD)/libglisk.a
+$(BUILD)/glisk $(BUILD)/glisk-relocatable: $(SERVER_SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/console.o $(BUILD)/libglisk.a
 	$(LINK)
 
 $(BUILD)/libglisk.a: $(LIBRARY_SOURCES:%.c=$(BUILD)/%.o) $(SHIM_SOURCES:%.cpp=$(BUILD)/%.o) \
@@ -82,6 +83,18 @@ $(BUILD)/%.o: $(BUILD)/%.c
 
 install: $(BUILD)/glisk
 	install -D -m 755 $< "$(DESTDIR)$(PREFIX)/bin/glisk"
+
+# Unlike a RUNPATH, an RPATH also holds for the libraries' own libraries.
+$(BUILD)/glisk-relocatable: GLISK_LIBS += -Wl,--disable-new-dtags,-rpath,'$$ORIGIN/../lib'
+
+dist: $(BUILD)/glisk-relocatable
+	sh deploy/pack.sh $< $(BUILD)/glisk-$(VERSION)-linux-$(shell uname -m).tar.gz
+
+deploy-test: packages
+	@sh tests/deploy/install-tools.sh $(BUILD)/deploy-tools
+	@$(MAKE) $(SUBMAKE_FLAGS) all
+	PATH="$(abspath $(BUILD)/deploy-tools/bin):$$PATH" GLISK_BINARY=$(abspath $(BUILD)/glisk) \
+		$(PYTHON) -m pytest -v -o 'python_files=check_*.py' tests/deploy $(PYTEST_FLAGS)
 
 clean:
 	rm -rf $(BUILD)
@@ -127,7 +140,7 @@ lint-shaders:
 	sh .ci/lint-shaders $(wildcard shaders/passes/*)
 
 lint-scripts:
-	shellcheck .ci/run .ci/install-packages .ci/lint-shaders $(wildcard shaders/*.sh server/*/*.sh tests/*.sh tests/*/*.sh)
+	shellcheck .ci/run .ci/install-packages .ci/lint-shaders $(wildcard deploy/*.sh shaders/*.sh server/*/*.sh tests/*.sh tests/*/*.sh)
 	$(PYTHON) -m flake8 tests docs
 	$(PYTHON) -m mypy --strict --cache-dir $(BUILD)/mypy docs/examples/client.py
 
