@@ -9,6 +9,7 @@ services:
       dockerfile: deploy/Dockerfile
     environment:
       GLISK_REQUIRE_GPU: "0"
+      GLISK_DRAIN_DELAY: "3"
       GLISK_TOKEN_FILE: /run/secrets/token
     secrets: [token]
     # Loopback only: the daemon speaks no TLS, and a published port bypasses the host's firewall.

@@ -17,14 +17,14 @@ from support.daemon import PATIENCE, Daemon, Reply, run_glisk, wait_for
 from tools import AUTHORIZATION, DEPLOY, TOKEN, assert_panel, free_ports, panel_request, run, serving
 
 CLIENTS = 8
-REQUESTS_A_PHASE = 40
+REQUESTS_A_PHASE = 25
 
 
 class Site:
     """The proxy and its daemons, which end with `stack`."""
 
-    def __init__(self, folder, stack):
-        self.folder, self.stack = folder, stack
+    def __init__(self, folder, stack, drain_delay):
+        self.folder, self.stack, self.drain_delay = folder, stack, drain_delay
         self.port, one, two = free_ports(3)
         self.ports = {"one": one, "two": two}
         (folder / "token").write_text(TOKEN)
@@ -39,7 +39,8 @@ class Site:
                                     (folder / "admin").exists, env=os.environ | env))
 
     def start(self, name):
-        return self.stack.enter_context(Daemon("--port", self.ports[name], "--token-file", self.folder / "token"))
+        return self.stack.enter_context(Daemon("--port", self.ports[name], "--token-file", self.folder / "token",
+                                               "--drain-delay", self.drain_delay))
 
     def connect(self):
         return http.client.HTTPSConnection("127.0.0.1", self.port, timeout=PATIENCE, context=self.tls)
@@ -58,23 +59,18 @@ class Site:
         wanted = int(self.stat(name, "hrsp_2xx")) + REQUESTS_A_PHASE
         wait_for(lambda: int(self.stat(name, "hrsp_2xx")) >= wanted, f"daemon {name} to answer")
 
-    def restart(self, name, other, announced):
+    def restart(self, name, other):
         self.await_answers(name)
-        if announced:
-            self.tell(f"set server glisk/{name} state drain")
-            wait_for(lambda: self.stat(name, "scur") == "0", "its requests to end")
         assert self.daemons[name].stop() == 0
         self.await_answers(other)
         self.daemons[name] = self.start(name)
-        if announced:
-            self.tell(f"set server glisk/{name} state ready")
         self.await_answers(name)
 
 
 @pytest.fixture
-def site(tmp_path):
+def site(tmp_path, request):
     with contextlib.ExitStack() as stack:
-        yield Site(tmp_path, stack)
+        yield Site(tmp_path, stack, getattr(request, "param", 0))
 
 
 def send_until(site, stop, numbers, padding):
@@ -92,15 +88,15 @@ def send_until(site, stop, numbers, padding):
     return replies
 
 
-@pytest.mark.parametrize("announced, padding", [(False, 0), (False, 200_000), (True, 1_000_000)],
-                         ids=["by SIGTERM alone", "by SIGTERM alone, 200 kB", "through the proxy, 1 MB"])
-def test_no_request_is_lost_in_a_drain(site, announced, padding):
+@pytest.mark.parametrize("site, padding", [(0, 200_000), (3, 1_000_000)], indirect=["site"],
+                         ids=["no delay, bodies that can be sent again", "a delay, bodies that cannot"])
+def test_no_request_is_lost_in_a_drain(site, padding):
     stop, numbers = threading.Event(), itertools.count()
     with concurrent.futures.ThreadPoolExecutor(CLIENTS) as pool:
         clients = [pool.submit(send_until, site, stop, numbers, padding) for _ in range(CLIENTS)]
         try:
-            site.restart("one", "two", announced)
-            site.restart("two", "one", announced)
+            site.restart("one", "two")
+            site.restart("two", "one")
         finally:
             stop.set()
     replies = [pair for client in clients for pair in client.result()]

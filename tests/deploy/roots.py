@@ -15,8 +15,9 @@ USER = 10001
 
 
 def debian_root(target, *packages):
-    """Makes a minimal Debian 12 as a folder or a .tar."""
-    run("mmdebstrap", "--variant=apt", *(f"--include={name}" for name in packages), "bookworm", target)
+    """Makes a minimal Debian 12 as a folder or a .tar. It is thrown away, so dpkg need not sync."""
+    run("mmdebstrap", "--variant=apt", "--dpkgopt=force-unsafe-io", *(f"--include={name}" for name in packages),
+        "bookworm", target)
     return target
 
 

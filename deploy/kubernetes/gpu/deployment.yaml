@@ -10,7 +10,7 @@ spec:
   progressDeadlineSeconds: 1200
   template:
     spec:
-      # Longer than preStop and a drain together.
+      # Longer than a drain can take: its delay, the deadline of 300 seconds, and 30 for slow clients.
       terminationGracePeriodSeconds: 360
       automountServiceAccountToken: false
       enableServiceLinks: false
@@ -35,6 +35,8 @@ spec:
           args: [serve]
           env:
             - {name: GLISK_TOKEN_FILE, value: /etc/glisk/token}
+            # Requests keep coming until every proxy has heard that the pod is ending.
+            - {name: GLISK_DRAIN_DELAY, value: "10"}
           ports:
             - {name: http, containerPort: 8080}
           startupProbe:
@@ -53,10 +55,6 @@ spec:
             periodSeconds: 10
             timeoutSeconds: 5
             failureThreshold: 6
-          lifecycle:
-            # Requests keep coming until every proxy has heard that the pod is ending.
-            preStop:
-              sleep: {seconds: 10}
           resources:
             requests: {cpu: "2", memory: 8Gi}
             limits: {memory: 8Gi, nvidia.com/gpu: 1}
