@@ -38,6 +38,7 @@ UNIT_TESTS := $(UNIT_SOURCES:%.c=$(BUILD)/%)
 VERSION := $(shell sed -n 's/.*define GLISK_VERSION "\(.*\)"/\1/p' include/glisk/renderer.h)
 SUBMAKE_FLAGS = --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 
+.PHONY: soak
 .PHONY: all install dist deploy-test clean packages demo test test-programs test-unit test-python
 .PHONY: lint lint-format lint-warnings lint-tidy lint-shaders lint-scripts lint-console
 .DELETE_ON_ERROR:
@@ -68,6 +69,7 @@ $(BUILD)/console.c: $(wildcard server/console/*) $(CONSOLE_EXAMPLES)
 	$(call SAY,GEN) sh server/console/embed.sh $(CONSOLE_EXAMPLES) >$@
 
 $(BUILD)/console.o: GLISK_CFLAGS += -Iserver
+$(BUILD)/server/api/openapi.o: $(wildcard server/api/*.json)
 $(BUILD)/server/report/page.o: $(wildcard server/report/report.*)
 $(BUILD)/server/%.o: GLISK_CFLAGS += -Iserver
 $(BUILD)/%.o: %.c | $(GLAD_SOURCES)
@@ -120,6 +122,10 @@ test-python: $(BUILD)/glisk
 	GLISK_BINARY=$(abspath $<) $(PYTHON) -m pytest -q -n $(TEST_JOBS) --dist loadgroup tests $(PYTEST_FLAGS)
 
 include tests/fuzz/fuzz.mk
+
+soak: packages
+	@$(MAKE) $(SUBMAKE_FLAGS) all
+	GLISK_BINARY=$(abspath $(BUILD)/glisk) PYTHONPATH=tests $(PYTHON) -u tests/soak/run.py $(SOAK_FLAGS)
 
 lint: packages
 	@sh .ci/install-packages .ci/lint-packages.txt

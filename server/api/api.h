@@ -32,6 +32,7 @@ void api_upload(void *user, http_call *call, http_reply *reply);
 void api_download(void *user, http_call *call, http_reply *reply);
 void api_info(void *user, http_call *call, http_reply *reply);
 void api_schema(void *user, http_call *call, http_reply *reply);
+void api_openapi(void *user, http_call *call, http_reply *reply);
 void api_health(void *user, http_call *call, http_reply *reply);
 void api_readiness(void *user, http_call *call, http_reply *reply);
 void api_metrics(void *user, http_call *call, http_reply *reply);

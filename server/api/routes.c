@@ -11,6 +11,7 @@ const http_route API_ROUTES[] = {
     {"GET", "/v1/assets/*", ROUTE_READ, .handle = api_download},
     {"GET", "/v1/info", ROUTE_READ, .handle = api_info},
     {"GET", "/v1/schema", ROUTE_READ, .handle = api_schema},
+    {"GET", "/v1/openapi.json", ROUTE_READ, .handle = api_openapi},
     {"GET", "/healthz", ROUTE_OPEN, .handle = api_health, .is_probe = true},
     {"GET", "/readyz", ROUTE_OPEN, .handle = api_readiness, .is_probe = true},
     {"GET", "/metrics", ROUTE_READ, .handle = api_metrics, .is_probe = true},

@@ -7,15 +7,11 @@
 
 #include "base/hash.h"
 #include "base/text.h"
+#include "embed.h"
 
-/* Has the assembler put a file of this folder into the program, as a string. */
-#define EMBED(name, file)                                                                                              \
-    __asm__(".pushsection .rodata\n" #name ": .incbin \"server/report/" file "\"\n.byte 0\n.popsection");              \
-    extern const char name[] __attribute__((visibility("hidden"))) /* NOLINT(bugprone-macro-parentheses) */
-
-EMBED(report_style, "report.css");
-EMBED(report_body, "report.html");
-EMBED(report_script, "report.js");
+EMBED(report_style, "report/report.css");
+EMBED(report_body, "report/report.html");
+EMBED(report_script, "report/report.js");
 
 /* Inside a script element only "<" can start markup, and in JSON it occurs only in strings. */
 static bool print_json(const cJSON *value, FILE *out)

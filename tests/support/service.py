@@ -85,3 +85,11 @@ def occupy(daemon):
     connection = send(daemon, endless())
     wait_for(lambda: int(process_fields(pid)[11]) > ticks + 5, "the worker to use the CPU")
     return connection
+
+
+def metrics(daemon, headers=None):
+    """The samples of /metrics, by their name and labels as written."""
+    reply = daemon.get("/metrics", headers)
+    assert reply.status == 200, reply.body
+    samples = (line.rpartition(" ") for line in reply.body.decode().splitlines() if not line.startswith("#"))
+    return {name: float(value) for name, _, value in samples}
