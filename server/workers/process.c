@@ -45,6 +45,7 @@ bool process_start(process *worker, const worker_setup *setup, glisk_error *erro
     worker->channel = ends[0];
     worker->silent_seconds = 0;
     worker->still_seconds = 0;
+    worker->overdue = false;
     worker->cpu_ms = 0;
     /* If this fails the worker is dead already, which the first wait reports. */
     channel_send(worker->channel, MESSAGE_SETUP, setup, sizeof *setup);
@@ -65,7 +66,8 @@ static bool used_cpu(process *worker)
 /* Seconds are counted, not read from a clock, so that a daemon that was itself suspended blames no worker. */
 static bool survives_silent_second(process *worker, int patience)
 {
-    worker->silent_seconds++;
+    if (++worker->silent_seconds >= patience / 4)
+        worker->overdue = true;
     worker->still_seconds = used_cpu(worker) ? 0 : worker->still_seconds + 1;
     return worker->still_seconds < STUCK_SECONDS && worker->silent_seconds < patience;
 }
@@ -82,6 +84,7 @@ process_event process_wait(process *worker, int wake, int stop, int patience, me
                 return PROCESS_LOST;
             worker->silent_seconds = 0;
             worker->still_seconds = 0;
+            worker->overdue = false;
             if (head->type != MESSAGE_HEARTBEAT)
                 return PROCESS_SPOKE;
         } else if (fds[1].revents) {
@@ -94,7 +97,7 @@ process_event process_wait(process *worker, int wake, int stop, int patience, me
 
 bool process_stalled(const process *worker)
 {
-    return worker->still_seconds >= STALLED_SECONDS;
+    return worker->still_seconds >= STALLED_SECONDS || worker->overdue;
 }
 
 void process_dismiss(process *worker)

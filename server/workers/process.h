@@ -12,6 +12,7 @@ typedef struct {
     int channel;
     int silent_seconds;       /* since its last message */
     atomic_int still_seconds; /* since it last sent a message or used the CPU; other threads read it */
+    atomic_bool overdue;      /* silent for a quarter of the patience that it was given; likewise */
     double cpu_ms;
 } process;
 

@@ -16,8 +16,7 @@ enum {
     CANCEL_PATIENCE = 60,
     JOB_PATIENCE = INT_MAX,
 
-    DEAF_MS = 15000, /* a worker that owes the answer to a cancellation for so long is not ready */
-    DYING_MS = 30000,
+    DYING_MS = 30000, /* how long a killed worker may take to end */
 
     MAX_FAILED_STARTS = 8,
     FIRST_RETRY_MS = 50, /* doubled each time */
@@ -76,12 +75,9 @@ static bool await_answer(supervisor *self, job *taken)
     message head;
     process_event event = process_wait(&self->worker, taken->abandoned, self->stop, JOB_PATIENCE, &head);
     if (event == PROCESS_WOKEN) {
-        self->cancelled_at = clock_ms();
         channel_send(self->worker.channel, MESSAGE_CANCEL, NULL, 0);
         event = process_wait(&self->worker, -1, self->stop, CANCEL_PATIENCE, &head);
     }
-    if (event == PROCESS_SPOKE)
-        self->cancelled_at = 0;
     return event == PROCESS_SPOKE && read_answer(self, &head, taken);
 }
 
@@ -159,19 +155,13 @@ static bool kill_worker(const supervisor *self)
     return false;
 }
 
-static bool is_stalled(const supervisor *self)
-{
-    double cancelled_at = self->cancelled_at;
-    return process_stalled(&self->worker) || (cancelled_at > 0 && clock_ms() - cancelled_at > DEAF_MS);
-}
-
 static loss cause_of_loss(const supervisor *self, bool was_ready)
 {
     if (!was_ready)
         return LOSS_START;
     if (self->device_lost)
         return LOSS_DEVICE;
-    return is_stalled(self) ? LOSS_STUCK : LOSS_DIED;
+    return process_stalled(&self->worker) ? LOSS_STUCK : LOSS_DIED;
 }
 
 static void end_worker(supervisor *self, bool was_ready, bool explained)
@@ -188,7 +178,6 @@ static void end_worker(supervisor *self, bool was_ready, bool explained)
     }
     if (!explained && !wanted)
         log_line("worker %d on device %d %s", self->worker.pid, self->device.index, how);
-    self->cancelled_at = 0;
     self->device_lost = false;
     for (size_t kind = 0; kind < GLISK_HELD_KINDS; kind++)
         self->held[kind] = 0;
@@ -234,7 +223,7 @@ worker_state supervisor_state(const supervisor *self)
 {
     worker_state state = self->state;
     bool running = state == WORKER_IDLE || state == WORKER_BUSY;
-    return running && is_stalled(self) ? WORKER_STALLED : state;
+    return running && process_stalled(&self->worker) ? WORKER_STALLED : state;
 }
 
 const char *worker_state_name(worker_state state)

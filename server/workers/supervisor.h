@@ -9,7 +9,7 @@ typedef enum {
     WORKER_STARTING,
     WORKER_IDLE,
     WORKER_BUSY,
-    WORKER_STALLED, /* no sign of life for some seconds, or deaf to a cancellation */
+    WORKER_STALLED, /* no sign of life for some seconds, or long silent with no job that is wanted */
     WORKER_FAILED,  /* it would not start, and is tried no more */
 } worker_state;
 
@@ -23,8 +23,7 @@ typedef struct supervisor {
     pthread_t thread;
     process worker;
     _Atomic worker_state state;
-    atomic_uint starts;          /* how many of its workers became ready */
-    _Atomic double cancelled_at; /* on clock_ms, while a cancellation is unanswered; else 0 */
+    atomic_uint starts; /* how many of its workers became ready */
     bool device_lost;
     _Atomic uint64_t held[GLISK_HELD_KINDS]; /* after its latest render */
 } supervisor;

@@ -1,27 +1,23 @@
-"""A context that is lost and a GPU that hangs, brought about by a library in front of the real driver."""
+"""A context that is lost, brought about by a library in front of the real driver."""
 
 import os
 import signal
-import subprocess
 
 import pytest
 
-from support.daemon import ROOT, Daemon, Reply, wait_for
-from support.service import assert_renders, children, metrics, occupy, problem, wait_for_state, worker_pid
+from support.daemon import Reply, wait_for
+from support.faults import frail_daemon
+from support.service import assert_renders, children, metrics, occupy, problem, worker_pid
 
 
 @pytest.fixture(scope="module")
 def faults(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("faults")
-    real = subprocess.check_output(["gcc", "-print-file-name=libEGL.so.1"], text=True).strip()
-    subprocess.run(["gcc", "-shared", "-fPIC", f'-DFAULTS="{folder}"', f'-DREAL_EGL="{os.path.realpath(real)}"',
-                    ROOT / "tests/support/faulty_egl.c", "-o", folder / "libEGL.so.1"], check=True)
-    return folder
+    return tmp_path_factory.mktemp("faults")
 
 
 @pytest.fixture(scope="module")
 def frail(faults):
-    with Daemon("--devices", 0, env={"LD_LIBRARY_PATH": str(faults)}) as running:
+    with frail_daemon(faults) as running:
         yield running
 
 
@@ -44,14 +40,4 @@ def test_a_context_lost_in_a_render_fails_only_that_request(frail, faults):
     running = occupy(frail)
     (faults / f"lost-{worker_pid(frail)}").touch()
     assert "context" in problem(Reply.read(running), 500)["detail"]
-    assert_renders(frail)
-
-
-def test_a_worker_that_spins_on_a_hung_device_fails_readiness(frail, faults):
-    wait_for_state(frail, "idle")
-    hung = faults / f"hung-{worker_pid(frail)}"
-    hung.touch()
-    wait_for(lambda: frail.get("/readyz").status == 503, "readiness to fail")
-    hung.unlink()
-    frail.wait_ready()
     assert_renders(frail)

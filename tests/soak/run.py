@@ -19,6 +19,7 @@ import bad
 import good
 import watch
 from client import Client, WorkerLost
+from hang import hang_device
 from support.daemon import Daemon, wait_for
 from support.service import metrics
 from support.uploads import asset_id
@@ -178,9 +179,11 @@ def main():
     parser.add_argument("--seed", type=int, default=0)
     settings = parser.parse_args()
     render_quietly()
-    with tempfile.TemporaryDirectory(prefix="glisk-soak-") as folder:
+    with tempfile.TemporaryDirectory(prefix="glisk-soak-") as folder, concurrent.futures.ThreadPoolExecutor() as side:
+        hangs = side.map(hang_device, [False, True])
         faults = soak_daemon(settings, pathlib.Path(folder))
         kill_during_uploads(pathlib.Path(folder), random.Random(settings.seed))
+        print("\n".join(hangs))
     print(f"FAILED: {faults} faults" if faults else "Passed")
     return 1 if faults else 0
 

@@ -27,7 +27,7 @@ static unsigned reset_status(void)
 static void finish(void)
 {
     while (has_fault("hung"))
-        continue;
+        usleep(500); /* enough to count as using the CPU */
     real_finish();
 }
 
