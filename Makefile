@@ -110,13 +110,14 @@ demo: packages
 
 test: packages
 	@$(MAKE) $(SUBMAKE_FLAGS) test-programs
-	@$(MAKE) --no-print-directory test-unit
+	@$(MAKE) $(SUBMAKE_FLAGS) --keep-going --output-sync test-unit
 	@$(MAKE) --no-print-directory test-python
 
 test-programs: $(BUILD)/glisk $(UNIT_TESTS)
 
-test-unit: $(UNIT_TESTS)
-	@failed=0; for program in $^; do $$program || failed=1; done; exit $$failed
+test-unit: $(UNIT_SOURCES:tests/unit/%.c=unit/%)
+unit/%: $(BUILD)/tests/unit/%
+	@$< 2>&1
 
 test-python: $(BUILD)/glisk
 	GLISK_BINARY=$(abspath $<) $(PYTHON) -m pytest -q -n $(TEST_JOBS) --dist loadgroup tests $(PYTEST_FLAGS)

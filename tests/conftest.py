@@ -5,8 +5,20 @@ import pytest
 from support.daemon import Daemon
 
 
+def pytest_configure(config):
+    config.addinivalue_line("markers", "spread: the tests of this file may be shared out among pytest's processes")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Keeps a file's tests in one process and in order, so that its fixtures and its shaders are made once."""
+    for item in items:
+        if not item.get_closest_marker("spread"):
+            item.add_marker(pytest.mark.xdist_group(item.path.stem))
+
+
 @pytest.fixture(scope="session")
 def daemon():
-    """One daemon with default settings, shared by the tests that neither kill nor reconfigure it."""
+    """A daemon with default settings, one for each process, shared by the tests that neither kill nor reconfigure it."""
     with Daemon() as running:
         yield running

@@ -3,14 +3,35 @@
 #include "scene/camera.h"
 #include "scene/describe.h"
 
+static bool all_finite(const float *numbers, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (!isfinite(numbers[i]))
+            return false;
+    return true;
+}
+
+static void check_mesh(const mesh *m)
+{
+    for (size_t i = 0; i < 3 * m->triangle_count; i++)
+        REQUIRE(m->indices[i] < m->vertex_count);
+    for (size_t i = 0; i < m->vertex_count; i++)
+        REQUIRE(all_finite(m->vertices[i].position.raw, 3) && all_finite(m->vertices[i].normal.raw, 3));
+}
+
 /* What the passes hand to the device without looking at it again. */
 static void check_scene(const scene *world)
 {
-    for (size_t i = 0; i < world->instance_count; i++)
-        REQUIRE(world->instances[i].mesh < world->mesh_count && world->instances[i].material < world->material_count);
-    for (const mesh *m = world->meshes; m && m < world->meshes + world->mesh_count; m++)
-        for (size_t i = 0; i < 3 * m->triangle_count; i++)
-            REQUIRE(m->indices[i] < m->vertex_count);
+    for (size_t i = 0; i < world->instance_count; i++) {
+        const instance *placed = &world->instances[i];
+        REQUIRE(placed->mesh < world->mesh_count && placed->material < world->material_count);
+        for (size_t column = 0; column < 4; column++)
+            REQUIRE(all_finite(placed->transform.raw[column], 4));
+    }
+    for (size_t i = 0; i < world->mesh_count; i++)
+        check_mesh(&world->meshes[i]);
+    for (size_t i = 0; i < world->light_count; i++)
+        REQUIRE(all_finite(world->lights[i].position.raw, 3) && all_finite(world->lights[i].direction.raw, 3));
 }
 
 static bool use_scene(const glisk_request *request, const scene *world, glisk_error *error)
@@ -21,6 +42,8 @@ static bool use_scene(const glisk_request *request, const scene *world, glisk_er
         return false;
     double view[16], projection[16];
     camera_matrices(&eye, world, view, projection);
+    for (size_t i = 0; i < 16; i++)
+        REQUIRE(isfinite(view[i]) && isfinite(projection[i]));
 
     /* The survey takes far longer than all the rest, so only a request that spells out few bounces gets one. */
     vec3s places[MAX_AUTO_PROBES];

@@ -15,6 +15,8 @@ from support.image_files import encode_png16, save
 from support.scenes import changed, library_map, send
 from support.videos import VP9, grey_frame, save_video
 
+pytestmark = pytest.mark.spread
+
 FIELDS = read_fields()
 # Values that cannot be worked out from a field's type.
 SPECIAL = {"map": [SKIES[1]], "material": ["floor", "ball"], "frame": [["ring"]], "indices": [[0, 1, 3]],

@@ -37,8 +37,6 @@ BOXES = changed(scene(
 ROUND = changed(scene(
     {"floor": floor(POLISHED, 6), "ball": ball({}, [-1, 0.6, 1], 0.6), "mesh": TRIANGLE,
      "mirror": panel(POLISHED, [-1.5, 1, -1], [1.5, 2], planar_reflection=True),
-     "veil": panel({"base_color": [1, 0, 0, 0.5], "alpha_mode": "blend"}, [1, 1.5, 1], [1, 1]),
-     "cutout": panel({"base_color": [0, 1, 0, 0.4], "alpha_mode": "mask", "alpha_cutoff": 0.6}, [0, 2, 1], [1, 1]),
      "post": {"shape": "cylinder", "radius": 0.4, "height": 2, "position": [0.2, 1, -0.5]},
      "ring": {"shape": "torus", "radius": 0.6, "tube_radius": 0.25, "position": [1.5, 0.4, 0]}},
     {"frame": ["post"], "azimuth": 10, "elevation": 25, "margin": 0.8},
@@ -50,6 +48,12 @@ ROUND = changed(scene(
     sky={"color": [0.2, 0.3, 0.5], "bake_from": [0.5, 2, 2]}, size=(32, 24),
     ssr={"trace": "linear", "step_size": 2, "step_growth": 1.3, "refine_steps": 1, "rough": "blur"}),
     {"/shading_environment/probes": {"bounces": 1, "resolution": 16, "parallax": "box"}, "/output/format": "exr"})
+# Apart, since a blended surface triples the shadow maps.
+VEILED = changed(ROUND, {"/scene/objects/veil": panel("veil", [1, 1.5, 1], [1, 1]),
+                         "/scene/objects/cutout": panel("cutout", [0, 2, 1], [1, 1]),
+                         "/scene/materials/veil": {"base_color": [1, 0, 0, 0.5], "alpha_mode": "blend"},
+                         "/scene/materials/cutout": {"base_color": [0, 1, 0, 0.4], "alpha_mode": "mask",
+                                                     "alpha_cutoff": 0.6}})
 
 MAPS = [f"{kind}_map" for kind in ("base_color", "normal", "metallic_roughness", "occlusion", "emissive")]
 TEXTURED = {**dict.fromkeys(MAPS, "first.png"), "uv_scale": 2, "metallic": 0.5, "asset": "first.json"}
@@ -82,7 +86,7 @@ CINEMA = changed(scene(
     {"/scene/screens": {"area": SCREEN, "masked": MASKED}, "/scene/time": 0.5, "/output/format": "exr",
      "/shading_environment/probes": {"auto": False, "bounces": 1, "resolution": 16}})
 
-SCENES = (BOXES, ROUND, FILES, RAISED, CINEMA)
+SCENES = (BOXES, ROUND, VEILED, FILES, RAISED, CINEMA)
 
 
 def model(shift):
