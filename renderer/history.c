@@ -118,12 +118,12 @@ void history_record(job *j, bool pooled)
 }
 
 /* The first always stays, however large it is. */
-static void histories_trim(history_list *list, gpu *g)
+static void histories_trim(history_list *list, gpu *g, uint64_t memory_bytes)
 {
     size_t count = 0, bytes = 0;
     for (history **at = &list->first; *at;) {
         bytes += (*at)->record.textures.bytes;
-        if (++count > 1 && (count > MOST_HISTORIES || bytes > MOST_BYTES))
+        if (++count > 1 && (count > MOST_HISTORIES || bytes > MOST_BYTES || bytes > memory_bytes / 4))
             history_drop(at, g);
         else
             at = &(*at)->next;
@@ -139,7 +139,7 @@ void history_close(history_list *list, const job *j, bool succeeded)
     if (made && succeeded && !j->options.last_frame) {
         made->next = list->first;
         list->first = made;
-        histories_trim(list, j->gpu);
+        histories_trim(list, j->gpu, j->limits->memory_bytes);
     } else if (made) {
         history_destroy(made, j->gpu);
     }

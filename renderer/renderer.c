@@ -131,6 +131,13 @@ char *glisk_renderer_inspect(glisk_renderer *renderer, const glisk_request *requ
     return NULL;
 }
 
+void glisk_renderer_forget(glisk_renderer *renderer)
+{
+    cache_trim(&renderer->results, &renderer->gpu, 0);
+    asset_cache_trim(renderer->decoded, 0);
+    textures_trim(&renderer->gpu, true);
+}
+
 void glisk_result_release(glisk_result *result)
 {
     for (size_t i = 0; i < result->image_count; i++)

@@ -19,11 +19,13 @@ typedef struct {
     uint64_t points; /* in all lights of that type together */
     uint64_t probes;
     uint64_t screens;
-    uint64_t asset_bytes;  /* one file */
-    uint64_t image_pixels; /* one decoded image */
-    uint64_t cache_bytes;  /* what a renderer keeps between requests */
-    uint64_t store_bytes;  /* all uploaded assets together */
-    uint64_t sweep_points; /* those that are rendered */
+    uint64_t asset_bytes;                 /* one file */
+    uint64_t image_pixels;                /* one decoded image */
+    uint64_t cache_bytes;                 /* what a renderer keeps between requests */
+    uint64_t store_bytes;                 /* all uploaded assets together */
+    uint64_t sweep_points;                /* those that are rendered */
+    uint64_t memory_bytes;                /* host memory: of a daemon with its workers, or of one renderer */
+    uint64_t connections, client_seconds; /* a daemon's */
 } glisk_limits;
 
 typedef struct {

@@ -80,6 +80,9 @@ bool glisk_renderer_bake(glisk_renderer *renderer, const glisk_request *request,
 /* The scene's bounds, what its models hold and its probes as placed, as JSON. The caller frees the text. */
 char *glisk_renderer_inspect(glisk_renderer *renderer, const glisk_request *request, glisk_error *error);
 
+/* Frees all that is cached, between calls. Sequences keep their histories. */
+void glisk_renderer_forget(glisk_renderer *renderer);
+
 /* Frees each image's pixels and the facts, all from malloc. */
 void glisk_result_release(glisk_result *result);
 

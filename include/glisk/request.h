@@ -13,6 +13,13 @@ typedef struct glisk_request glisk_request;
 glisk_request *glisk_request_parse(const char *json, size_t size, const glisk_limits *limits, glisk_error *error);
 void glisk_request_destroy(glisk_request **request);
 
+/* The most memory that parsing this text takes, found without allocating. Fails if it is not JSON or past a limit. */
+bool glisk_request_measure(const char *json, size_t size, const glisk_limits *limits, uint64_t *bytes,
+                           glisk_error *error);
+
+/* The size of the pixels that rendering it returns. */
+uint64_t glisk_request_image_bytes(const glisk_request *request);
+
 /* Applies "/json/pointer=value" assignments in order and returns the new text, which the caller frees. A value is JSON,
  * or else a string. Absent parent objects are made. */
 char *glisk_request_edit(const char *json, size_t size, const char *const *assignments, size_t count,

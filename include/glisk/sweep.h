@@ -33,6 +33,8 @@ uint64_t glisk_sweep_index(const glisk_sweep *sweep, uint64_t nth);
 
 /* A point's request, not yet validated. The caller frees the text. */
 char *glisk_sweep_request(const glisk_sweep *sweep, uint64_t index, glisk_error *error);
+/* The size of the pixels that a point returns, with those that scoring it takes. 0 if its `output` is invalid. */
+uint64_t glisk_sweep_image_bytes(const glisk_sweep *sweep, uint64_t index);
 /* What a point sets, as a JSON object keyed by pointer. NULL if memory ran out. The caller frees the text. */
 char *glisk_sweep_values(const glisk_sweep *sweep, uint64_t index);
 

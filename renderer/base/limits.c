@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "glisk/memory.h"
 
 #define LIMIT(member) #member, offsetof(glisk_limits, member)
 
@@ -32,6 +33,9 @@ static const struct {
     {LIMIT(cache_bytes), 1ULL << 30, 0, "bytes that a renderer keeps between requests"},
     {LIMIT(store_bytes), 10ULL << 30, 0, "bytes in the asset store, among all who share it"},
     {LIMIT(sweep_points), 10000000, 1, "points that one sweep renders"},
+    {LIMIT(memory_bytes), 0, 256 << 20, "bytes of memory for the daemon and its workers; 90% of what there is"},
+    {LIMIT(connections), 1024, 1, "open connections; one more displaces an idle or slow one"},
+    {LIMIT(client_seconds), 30, 1, "seconds for a client to send a header, or the next piece of a body"},
 };
 
 enum { LIMIT_COUNT = sizeof rows / sizeof *rows };
@@ -46,6 +50,8 @@ glisk_limits glisk_limits_default(void)
     glisk_limits limits = {0};
     for (size_t i = 0; i < LIMIT_COUNT; i++)
         store(&limits, i, rows[i].initial);
+    /* The rest is for what no request accounts for: code, stacks, and the buffers of connections. */
+    limits.memory_bytes = glisk_memory_available() / 10 * 9;
     return limits;
 }
 

@@ -3,12 +3,28 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/overrun.h"
 #include "gltf/accessors.h"
 #include "gltf/fields.h"
 #include "gltf/views.h"
 
 /* Roughly what Draco holds while it decodes. */
 enum { DRACO_BYTES_PER_TRIANGLE = 64, DRACO_BYTES_PER_VERTEX = 96 };
+
+/* Some damaged streams keep Draco in a loop. A sound one takes about a microsecond a triangle. */
+static draco_mesh *decode_in_time(gltf_reader *reader, const json_place *place, const gltf_view *view,
+                                  draco_counts *counts)
+{
+    glisk_error why;
+    char pointer[sizeof why.pointer];
+    json_pointer(place, pointer, sizeof pointer);
+    glisk_error_set(&why, GLISK_ERROR_INVALID, reader->file->pointer,
+                    "the Draco data at %s is damaged: decoding it does not end", pointer);
+    overrun_begin(2 + 20e-6 * (double)(counts->triangles + counts->vertices + view->data.size), &why);
+    draco_mesh *mesh = draco_mesh_decode(view->data.bytes, view->data.size, counts);
+    overrun_end();
+    return mesh;
+}
 
 static bool open_draco(gltf_reader *reader, attribute_source *source)
 {
@@ -23,7 +39,7 @@ static bool open_draco(gltf_reader *reader, attribute_source *source)
         !gltf_spend(reader, place, counts.triangles, DRACO_BYTES_PER_TRIANGLE) ||
         !gltf_spend(reader, place, counts.vertices, DRACO_BYTES_PER_VERTEX))
         return false;
-    source->draco = draco_mesh_decode(view->data.bytes, view->data.size, &counts);
+    source->draco = decode_in_time(reader, place, view, &counts);
     if (!source->draco)
         return gltf_fail(reader, place, "the Draco data is damaged or truncated");
     uint32_t *indices = gltf_borrow(reader, place, counts.triangles, 3 * sizeof *indices);

@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "base/memory.h"
+
 struct pooled_texture {
     pooled_texture *next;
     texture handle;
@@ -51,6 +53,18 @@ static pooled_texture *pop(pooled_texture **list)
     return entry;
 }
 
+/* A software device's textures are host memory. Mesa survives failing to allocate one, but its compiler aborts when it
+ * cannot allocate, so they leave it some. */
+static void make_room(gpu *g, size_t bytes)
+{
+    enum { COMPILER_BYTES = 64 << 20, WORTH_ASKING_BYTES = 64 << 10 };
+    if (!gpu_ok(g) || !g->device.software || bytes < WORTH_ASKING_BYTES || memory_has_room(bytes + COMPILER_BYTES))
+        return;
+    textures_trim(g, true);
+    if (!memory_has_room(bytes + COMPILER_BYTES))
+        glisk_error_set(&g->error, GLISK_ERROR_MEMORY, NULL, "%s is out of memory", g->device.name);
+}
+
 static pooled_texture *make(gpu *g, GLenum target, texture shape, size_t texels)
 {
     if (gpu_ok(g) && target != GL_TEXTURE_BUFFER &&
@@ -58,6 +72,7 @@ static pooled_texture *make(gpu *g, GLenum target, texture shape, size_t texels)
         glisk_error_set(&g->error, GLISK_ERROR_TOO_LARGE, NULL,
                         "this needs a texture of %d by %d, and %s allows %d a side", shape.width, shape.height,
                         g->device.name, g->max_texture_size);
+    make_room(g, texels * texel_bytes(shape.format));
     pooled_texture *entry = gpu_host_memory(g, 1, sizeof *entry);
     if (!entry)
         return NULL;

@@ -111,6 +111,14 @@ static bool check_tree(const json_place *place, glisk_error *error)
     return true;
 }
 
+void json_skip_mark(const char **text, size_t *size)
+{
+    if (*size >= 3 && memcmp(*text, "\xef\xbb\xbf", 3) == 0) {
+        *text += 3;
+        *size -= 3;
+    }
+}
+
 cJSON *json_parse(const char *text, size_t size, const glisk_limits *limits, glisk_error *error)
 {
     if (size > limits->body_bytes) {
@@ -118,11 +126,8 @@ cJSON *json_parse(const char *text, size_t size, const glisk_limits *limits, gli
                         "the JSON has %zu bytes, more than the limit body_bytes, %" PRIu64, size, limits->body_bytes);
         return NULL;
     }
-    if (size >= 3 && memcmp(text, "\xef\xbb\xbf", 3) == 0) {
-        text += 3;
-        size -= 3;
-    }
-    if (!json_scan(text, size, limits, error))
+    json_skip_mark(&text, &size);
+    if (!json_scan(text, size, limits, &(json_census){0}, error))
         return NULL;
 
     /* After the scan only memory can fail, so cJSON's process-wide error pointer is never read. That is its condition

@@ -19,8 +19,16 @@ typedef struct json_place {
 /* The tree has finite numbers, well-formed UTF-8 and no repeated key. The caller frees it with cJSON_Delete. */
 cJSON *json_parse(const char *text, size_t size, const glisk_limits *limits, glisk_error *error);
 
+typedef struct {
+    uint64_t values, objects;
+    uint64_t strings, string_bytes; /* keys included */
+} json_census;
+
 /* Checks the grammar, the depth and the number of values, without allocating. */
-bool json_scan(const char *text, size_t size, const glisk_limits *limits, glisk_error *error);
+bool json_scan(const char *text, size_t size, const glisk_limits *limits, json_census *census, glisk_error *error);
+
+/* Steps past a byte order mark. */
+void json_skip_mark(const char **text, size_t *size);
 
 json_place json_member(const json_place *object, const char *key);
 

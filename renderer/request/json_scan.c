@@ -14,6 +14,7 @@ enum { NUMBER_MAX_LENGTH = 63 };
 typedef struct {
     const char *start, *at, *end;
     uint64_t values, most_values;
+    json_census found;
     glisk_error *error;
 } scanner;
 
@@ -144,7 +145,7 @@ static bool scan_escape(scanner *scan)
 
 static bool scan_string(scanner *scan)
 {
-    scan->at++;
+    const char *first = scan->at++;
     while (!take(scan, '"')) {
         if (peek(scan) < ' ')
             return fail(scan, "a line break, tab or control character in a string; escape it, or close the string");
@@ -158,6 +159,8 @@ static bool scan_string(scanner *scan)
             return fail(scan, "the text is not UTF-8; save it as UTF-8");
         scan->at += length;
     }
+    scan->found.strings++;
+    scan->found.string_bytes += (uint64_t)(scan->at - first);
     return true;
 }
 
@@ -178,6 +181,7 @@ static bool scan_container(scanner *scan, char closer, int depth)
     _Static_assert(JSON_MAX_DEPTH == 64, "the message states the depth");
     if (depth >= JSON_MAX_DEPTH)
         return fail_as(scan, GLISK_ERROR_TOO_LARGE, "the JSON is nested past the depth limit of 64");
+    scan->found.objects += closer == '}';
     scan->at++;
     skip_space(scan);
     if (take(scan, closer))
@@ -221,7 +225,7 @@ static bool is_wide(const char *text, size_t size)
                          (size >= 4 && memcmp(text, "\0\0\xfe\xff", 4) == 0));
 }
 
-bool json_scan(const char *text, size_t size, const glisk_limits *limits, glisk_error *error)
+bool json_scan(const char *text, size_t size, const glisk_limits *limits, json_census *census, glisk_error *error)
 {
     if (size == 0)
         return glisk_error_set(error, GLISK_ERROR_SYNTAX, NULL, "not JSON at line 1, column 1: the text is empty");
@@ -230,6 +234,8 @@ bool json_scan(const char *text, size_t size, const glisk_limits *limits, glisk_
         return fail(&scan, "the text is UTF-16 or UTF-32; save it as UTF-8");
     if (!scan_value(&scan, 0))
         return false;
+    *census = scan.found;
+    census->values = scan.values;
     skip_space(&scan);
     return scan.at == scan.end || fail_unexpected(&scan, "more text follows the end of the value");
 }

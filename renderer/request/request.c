@@ -66,3 +66,34 @@ void glisk_request_destroy(glisk_request **request)
     free(*request);
     *request = NULL;
 }
+
+/* What malloc spends on a node of the tree and on a string; a number is then kept once more, and an object as a row. */
+enum { NODE_BYTES = 80, STRING_BYTES = 32, NUMBER_BYTES = 8 };
+typedef union {
+    object_spec object;
+    material_spec material;
+    light_spec light;
+} any_row;
+
+bool glisk_request_measure(const char *json, size_t size, const glisk_limits *limits, uint64_t *bytes,
+                           glisk_error *error)
+{
+    json_census found;
+    json_skip_mark(&json, &size);
+    if (!json_scan(json, size, limits, &found, error))
+        return false;
+    *bytes = found.values * (NODE_BYTES + NUMBER_BYTES) + found.strings * STRING_BYTES + 2 * found.string_bytes +
+             found.objects * sizeof(any_row);
+    return true;
+}
+
+uint64_t glisk_request_image_bytes(const glisk_request *request)
+{
+    const output_spec *output = &request->output;
+    uint64_t bytes = 0;
+    for (size_t i = 0; i < output->image_count; i++)
+        bytes += glisk_image_bytes(&(glisk_image){.format = output->formats[output->images[i]],
+                                                  .width = (uint32_t)output->width,
+                                                  .height = (uint32_t)output->height});
+    return bytes;
+}

@@ -3,9 +3,11 @@
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/hash.h"
 #include "request/edit.h"
+#include "request/request.h"
 #include "sweep/plan.h"
 
 typedef struct {
@@ -146,4 +148,30 @@ char *glisk_sweep_values(const glisk_sweep *sweep, uint64_t index)
 {
     glisk_error error;
     return point_print(pour_values(&(point){sweep, index}, list_value, cJSON_CreateObject(), &error), &error);
+}
+
+static bool assign_output(cJSON *root, const char *pointer, cJSON *value, glisk_error *error)
+{
+    if (strncmp(pointer, "/output", strlen("/output")) == 0)
+        return request_assign(root, pointer, value, error);
+    cJSON_Delete(value);
+    return true;
+}
+
+/* Only `output` is worked out, since the scene may be large. */
+uint64_t glisk_sweep_image_bytes(const glisk_sweep *sweep, uint64_t index)
+{
+    enum { SCORING_BYTES = 12 }; /* a pixel as shown, the reference's and the error map's */
+    glisk_error error;
+    cJSON *tree = cJSON_CreateObject();
+    if (tree)
+        cJSON_AddItemToObjectCS(tree, "output", cJSON_Duplicate(json_member(&sweep->base, "output").value, true));
+    char *text = point_print(pour_values(&(point){sweep, index}, assign_output, tree, &error), &error);
+    glisk_request *request = text ? glisk_request_parse(text, strlen(text), &sweep->limits, &error) : NULL;
+    uint64_t bytes = request ? glisk_request_image_bytes(request) : 0;
+    if (request && sweep->settings.compare)
+        bytes += (uint64_t)request->output.width * request->output.height * SCORING_BYTES;
+    glisk_request_destroy(&request);
+    free(text);
+    return bytes;
 }

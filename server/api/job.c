@@ -6,10 +6,32 @@
 #include "base/clock.h"
 #include "glisk/store.h"
 
+bool job_claim_memory(const api *service, http_call *call, uint64_t bytes, http_reply *reply)
+{
+    budget_patience patience = {call->received_at + service->timeout_seconds * 1000, call->socket, -1};
+    budget_settle(&call->memory, call->body_size);
+    claim_outcome outcome = budget_ask(&call->memory, call->body_size + bytes, &patience);
+    if (outcome != CLAIM_GRANTED)
+        http_reply_no_memory(reply, &call->memory, outcome, call->body_size + bytes);
+    return outcome == CLAIM_GRANTED;
+}
+
+bool job_claim_parse(const api *service, http_call *call, unsigned copies, uint64_t *bytes, http_reply *reply)
+{
+    glisk_error error;
+    if (glisk_request_measure(call->body, call->body_size, &service->limits, bytes, &error))
+        return job_claim_memory(service, call, copies * *bytes, reply);
+    http_reply_error(reply, &error);
+    return false;
+}
+
 /* A bad request, or one that awaits uploads, is answered without waiting behind good ones. The worker parses the text
  * again, which costs less than keeping a second form of every field to send it. */
 static bool validate(api *service, job_call *job)
 {
+    uint64_t bytes;
+    if (!job_claim_parse(service, job->call, 1, &bytes, job->reply))
+        return false;
     while (sem_wait(&service->parsers) != 0)
         continue;
     double began = clock_ms();
@@ -17,10 +39,13 @@ static bool validate(api *service, job_call *job)
         glisk_request_parse(job->call->body, job->call->body_size, &service->limits, &job->answer.error);
     bool valid = request && glisk_store_has_assets(service->data_dir, request, &job->answer.error);
     glisk_library_add_missing(service->library, request, &job->answer.error);
+    bytes = valid && job->kind == MESSAGE_RENDER ? budget_for_reply(glisk_request_image_bytes(request)) : 0;
     glisk_request_destroy(&request);
     job->parse_ms = clock_ms() - began;
     sem_post(&service->parsers);
-    return valid;
+    if (!valid)
+        http_reply_error(job->reply, &job->answer.error);
+    return valid && job_claim_memory(service, job->call, bytes, job->reply);
 }
 
 /* Takes the call's body and appends the argument, as channel.h lays a job out. */
@@ -76,7 +101,5 @@ void job_call_run(api *service, job_call *job)
     }
     if (job->kind == MESSAGE_MATERIAL || validate(service, job))
         run(service, job);
-    else
-        http_reply_error(job->reply, &job->answer.error);
     pool_give_place(service->workers);
 }

@@ -18,4 +18,10 @@ typedef struct job_call {
 /* Answers the call. `job` has its first five members set. */
 void job_call_run(api *service, job_call *job);
 
+/* Makes the call's claim its body and `bytes`, waiting until the deadline. False, with the reply set, if it cannot. */
+bool job_claim_memory(const api *service, http_call *call, uint64_t bytes, http_reply *reply);
+
+/* The same for `copies` of what parsing the body takes, which is put in `*bytes`. */
+bool job_claim_parse(const api *service, http_call *call, unsigned copies, uint64_t *bytes, http_reply *reply);
+
 #endif

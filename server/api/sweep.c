@@ -3,15 +3,19 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "api/api.h"
+#include "api/job.h"
 #include "sweep/run.h"
 
-enum { HANG_UP_CHECK_MS = 100 };
+enum {
+    HANG_UP_CHECK_MS = 100,
+    TREES = 3, /* the document, its numbers as text, and the copy of `base` that is checked */
+};
 
 typedef struct {
     api *service;
     int client;
     glisk_sweep *sweep;
+    uint64_t tree_bytes;
     sweep_run *run;
     char *line;
     size_t size, sent;
@@ -50,21 +54,28 @@ static void end_call(void *state)
     free(self);
 }
 
-static bool start(sweep_call *self, const http_call *call, glisk_error *error)
+static bool start(sweep_call *self, http_call *call, http_reply *reply)
 {
+    glisk_error error = {0};
     api *service = self->service;
     while (sem_wait(&service->parsers) != 0)
         continue;
-    self->sweep = glisk_sweep_parse(call->body, call->body_size, &service->limits, error);
-    bool valid = self->sweep && glisk_sweep_has_assets(self->sweep, service->data_dir, service->library, error);
+    self->sweep = glisk_sweep_parse(call->body, call->body_size, &service->limits, &error);
+    bool valid = self->sweep && glisk_sweep_has_assets(self->sweep, service->data_dir, service->library, &error);
     sem_post(&service->parsers);
+    budget_settle(&call->memory, self->tree_bytes + call->body_size);
     sweep_run_desc desc = {.workers = service->workers,
                            .sweep = self->sweep,
+                           .memory = call->memory.from,
+                           .own_bytes = call->memory.bytes,
+                           .point_bytes = self->tree_bytes + call->body_size,
                            .limits = service->limits,
                            .timeout_seconds = service->timeout_seconds,
                            .reference_seconds = service->reference_seconds,
                            .draining = &service->draining};
-    self->run = valid ? sweep_run_start(&desc, error) : NULL;
+    self->run = valid ? sweep_run_start(&desc, &error) : NULL;
+    if (!self->run)
+        http_reply_error(reply, &error);
     return self->run != NULL;
 }
 
@@ -81,12 +92,9 @@ void api_sweep(void *user, http_call *call, http_reply *reply)
     *self = (sweep_call){.service = service, .client = call->socket};
     /* Sweeps last long, so they are counted apart and never take the places of single renders. */
     size_t most = service->queue + pool_size(service->workers);
-    glisk_error error = {0};
     if (++service->sweeps > most) {
         http_reply_problem(reply, 429, "the queue is full: %zu sweeps are under way; try again shortly", most);
-    } else if (!start(self, call, &error)) {
-        http_reply_error(reply, &error);
-    } else {
+    } else if (job_claim_parse(service, call, TREES, &self->tree_bytes, reply) && start(self, call, reply)) {
         http_reply_source(reply, "application/x-ndjson", (http_source){read_lines, end_call, self});
         /* Asks nginx to pass each line on at once. */
         http_reply_header(reply, "X-Accel-Buffering", "no");

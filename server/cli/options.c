@@ -266,7 +266,7 @@ static void print_flag(const flag *row, FILE *out)
     glisk_limits defaults = glisk_limits_default();
     glisk_limit limit;
     for (size_t i = 0; row->type == FLAG_LIMITS && glisk_limits_get(&defaults, i, &limit); i++)
-        fprintf(out, "        %-13s %-11" PRIu64 " %s\n", limit.name, limit.value, limit.help);
+        fprintf(out, "        %-15s %-12" PRIu64 " %s\n", limit.name, limit.value, limit.help);
 }
 
 void options_print_help(command_id command, FILE *out)

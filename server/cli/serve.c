@@ -1,9 +1,12 @@
 /* `glisk serve`: checks the settings, starts the workers and the HTTP server, and drains on a signal. */
 #include <errno.h>
 #include <fcntl.h>
+#include <malloc.h>
+#include <math.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -19,12 +22,15 @@
 
 enum {
     PARSERS = 4,
-    SPARE_BODIES = 2,        /* room to receive requests while the queue is full, if only to refuse them */
+    HEAPS = 4,
+    OWN_MAPPING_BYTES = 1 << 20,
     DRAIN_GRACE_SECONDS = 30 /* past the deadline, for slow uploads and downloads */
 };
 
 static bool load_token(const char *path, http_guard *guard, glisk_error *error)
 {
+    /* Tokens pass through this process's memory, which no worker may read through /proc, nor find in a core file. */
+    prctl(PR_SET_DUMPABLE, 0);
     char *token = token_load(path, error);
     guard->has_token = token != NULL;
     if (token)
@@ -42,6 +48,15 @@ static bool check_store(const options *given, glisk_error *error)
         return glisk_error_set(error, error->code, NULL, "%s: %s", given->data_dir, error->detail);
     log_line("warning: %s: %s", given->data_dir, error->detail);
     return true;
+}
+
+/* A worker from which the token is hidden cannot enter folders that are made later beside it. If the store cannot be
+ * made, the first upload says why. */
+static void make_store(const options *given)
+{
+    glisk_error ignored;
+    glisk_upload *nothing = glisk_upload_begin(given->data_dir, &given->limits, &ignored);
+    glisk_upload_destroy(&nothing);
 }
 
 static bool check_library(const char *path, glisk_error *error)
@@ -84,11 +99,24 @@ static void prepare_process(void)
     sigprocmask(SIG_BLOCK, &signals, NULL);
     signal(SIGPIPE, SIG_IGN);
     signal(SIGCHLD, SIG_DFL); /* if it were inherited as ignored, a dead worker's id could be reused before its kill */
+    /* By default malloc keeps freed blocks of up to 32 MiB in each of many heaps, outside any budget. */
+    mallopt(M_ARENA_MAX, HEAPS);
+    mallopt(M_MMAP_THRESHOLD, OWN_MAPPING_BYTES);
     struct rlimit files;
     if (getrlimit(RLIMIT_NOFILE, &files) == 0) {
         files.rlim_cur = files.rlim_max;
         setrlimit(RLIMIT_NOFILE, &files);
     }
+}
+
+/* Were descriptors to run out first, a new connection could displace none. Each job takes two more. */
+static size_t most_connections(const options *given)
+{
+    enum { OTHER_FILES = 160, MOST = 1 << 20 };
+    struct rlimit files = {.rlim_cur = MOST};
+    getrlimit(RLIMIT_NOFILE, &files);
+    uint64_t room = files.rlim_cur > 2 * (rlim_t)OTHER_FILES ? (files.rlim_cur - OTHER_FILES) / 2 : OTHER_FILES / 2;
+    return (size_t)fmin(fmin((double)room, MOST), (double)given->limits.connections);
 }
 
 static bool has_workers(const api *service)
@@ -156,11 +184,14 @@ static bool serve(const options *given, socket_address *address, const http_guar
                    .timeout_seconds = given->timeout,
                    .drain_delay_seconds = given->drain_delay,
                    .reference_seconds = given->reference_seconds};
+    service.limits.connections = most_connections(given);
+    budget memory = budget_make(budget_of_daemon(given->limits.memory_bytes));
     sem_init(&service.parsers, 0, PARSERS);
     pool_desc workers = {.devices = &chosen,
                          .library = given->library,
                          .data_dir = given->data_dir,
                          .limits = given->limits,
+                         .token_file = given->token_file,
                          .queue = service.queue};
     service.workers = pool_create(&workers, error);
     http_server_desc desc = {.listener = listener,
@@ -169,7 +200,9 @@ static bool serve(const options *given, socket_address *address, const http_guar
                              .user = &service,
                              .body_bytes = given->limits.body_bytes,
                              .file_bytes = given->limits.asset_bytes,
-                             .bodies = service.queue + chosen.count + SPARE_BODIES};
+                             .memory = &memory,
+                             .connections = service.limits.connections,
+                             .client_seconds = (unsigned)fmin((double)given->limits.client_seconds, 1e6)};
     bool ok = service.workers && serve_until_stopped(&service, &desc, address, error);
     pool_destroy(&service.workers);
     sem_destroy(&service.parsers);
@@ -192,6 +225,8 @@ int command_serve(const options *given)
     http_guard guard = {.local_name = address_is_loopback(&address) ? given->host : NULL};
     bool ok = (!given->token_file || load_token(given->token_file, &guard, &error)) &&
               (!given->library || check_library(given->library, &error)) && check_store(given, &error);
+    if (ok && given->token_file)
+        make_store(given);
     if (ok) {
         prepare_process();
         ok = serve(given, &address, &guard, &error);

@@ -81,7 +81,9 @@ static bool run_on_workers(const sweep_order *order, const glisk_sweep *sweep, g
                         .limits = given->limits,
                         .queue = chosen.count};
     pool *workers = pool_create(&wanted, error);
+    budget memory = budget_make(budget_of_daemon(given->limits.memory_bytes));
     sweep_run_desc desc = {.workers = workers,
+                           .memory = &memory,
                            .sweep = sweep,
                            .limits = given->limits,
                            .timeout_seconds = NO_DEADLINE_SECONDS,

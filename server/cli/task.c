@@ -7,6 +7,7 @@
 
 #include "base/clock.h"
 #include "cli/files.h"
+#include "glisk/memory.h"
 
 const char *task_usage_fault(const options *given)
 {
@@ -76,6 +77,7 @@ bool task_open(task *work, glisk_error *error)
                                 .trusted_paths = true,
                                 .limits = given->limits};
     work->renderer = glisk_renderer_create(&desc, error);
+    glisk_memory_confine(given->limits.memory_bytes);
     return work->renderer != NULL;
 }
 

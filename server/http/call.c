@@ -131,3 +131,10 @@ void http_reply_problem(http_reply *reply, unsigned status, const char *format, 
     glisk_error_set(&error, GLISK_ERROR_INVALID, NULL, "%s", detail);
     reply_with_problem(reply, status, &error);
 }
+
+void http_reply_no_memory(http_reply *reply, const budget_claim *claim, claim_outcome outcome, uint64_t bytes)
+{
+    glisk_error error;
+    unsigned status = budget_explain(claim->from, outcome, bytes, &error);
+    reply_with_problem(reply, status, &error);
+}

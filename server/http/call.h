@@ -6,6 +6,7 @@
 #include <stddef.h>
 #include <sys/types.h>
 
+#include "budget.h"
 #include "glisk/error.h"
 
 enum { HTTP_MAX_REPLY_HEADERS = 3, HTTP_MAX_REQUEST_ID = 128 };
@@ -17,7 +18,8 @@ typedef struct {
     void *stream;          /* what an http_stream keeps for this call */
     char *body;            /* from malloc, with a terminator; a handler may take it and leave NULL */
     size_t body_size;
-    double received_at; /* on clock_ms: when the body was complete */
+    budget_claim memory; /* covers the body; a handler adds what it needs, and the server gives it all back */
+    double received_at;  /* on clock_ms: when the body was complete */
 } http_call;
 
 /* A body that is sent as it is made. `read` is called when the client can take more, and may block. It returns how many
@@ -85,6 +87,9 @@ void http_reply_header(http_reply *reply, const char *name, const char *value);
 void http_reply_error(http_reply *reply, const glisk_error *error);
 void http_reply_problem(http_reply *reply, unsigned status, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
+
+/* For a claim of `bytes` that was not granted. */
+void http_reply_no_memory(http_reply *reply, const budget_claim *claim, claim_outcome outcome, uint64_t bytes);
 
 /* The document alone. A `status` of 0 follows from the error's code. */
 cJSON *http_problem(unsigned status, const glisk_error *error);

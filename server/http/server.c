@@ -10,11 +10,13 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "http/clients.h"
 #include "http/record.h"
 
 enum {
-    MAX_CONNECTIONS = 1024,
-    IDLE_SECONDS = 60,
+    SPARE_CONNECTIONS = 16,       /* for health checks, when all the others are being served */
+    CLOSING_CONNECTIONS = 64,     /* that were cut off, and whose threads have yet to end */
+    STACK_BYTES = 512 << 10,      /* of a connection's thread */
     CONNECTION_BYTES = 128 << 10, /* holds the headers, and each piece of a body */
     DISCARD_MS = 10000,           /* how long a refused body is read, so that its sender gets to hear why */
     DISCARD_PAUSE_MS = 2000,
@@ -25,7 +27,7 @@ struct http_server {
     struct MHD_Daemon *daemon;
     atomic_bool closing, draining;
     atomic_size_t working;
-    _Atomic uint64_t held_bytes;
+    client_list *clients;
 };
 
 /* One request and its reply. */
@@ -34,7 +36,9 @@ typedef struct {
     http_reply reply; /* refused, if it has a status before the handler has run */
     http_record record;
     const http_route *route;
-    size_t capacity; /* of call.body; counted in held_bytes */
+    client_entry *client;
+    unsigned idle_seconds;
+    size_t capacity; /* of call.body */
     double refused_at;
     bool working;
     bool body_unread;
@@ -117,12 +121,14 @@ static void screen(http_server *server, exchange *ex, const char *method, const 
         refuse_too_large(server, ex);
     else if (ex->route->stream)
         ex->route->stream->begin(server->desc.user, &ex->call, &ex->reply);
+    else if (declared_size(&ex->call) > server->desc.memory->capacity)
+        http_reply_no_memory(&ex->reply, &ex->call.memory, CLAIM_TOO_LARGE, declared_size(&ex->call));
 }
 
 /* Time in a handler or a source is not idleness. Turning the timeout on again restarts it. */
 static void count_idleness(const exchange *ex, bool on)
 {
-    MHD_set_connection_option(ex->call.connection, MHD_CONNECTION_OPTION_TIMEOUT, on ? (unsigned)IDLE_SECONDS : 0U);
+    MHD_set_connection_option(ex->call.connection, MHD_CONNECTION_OPTION_TIMEOUT, on ? ex->idle_seconds : 0U);
 }
 
 static ssize_t read_source(void *state, uint64_t position, char *bytes, size_t most)
@@ -130,7 +136,9 @@ static ssize_t read_source(void *state, uint64_t position, char *bytes, size_t m
     (void)position;
     exchange *ex = state;
     count_idleness(ex, false);
+    client_is_served(ex->client);
     ssize_t count = ex->reply.source.read(ex->reply.source.state, bytes, most);
+    client_must_read(ex->client, count > 0 ? (size_t)count : 0);
     count_idleness(ex, true);
     if (count < 0)
         return MHD_CONTENT_READER_END_WITH_ERROR;
@@ -160,6 +168,10 @@ static struct MHD_Response *make_response(exchange *ex)
 static enum MHD_Result send_reply(const http_server *server, exchange *ex)
 {
     http_reply *reply = &ex->reply;
+    /* A source goes on using what its handler claimed. */
+    if (!reply->source.read)
+        budget_settle(&ex->call.memory, reply->body ? reply->size : 0);
+    client_must_read(ex->client, reply->size);
     struct MHD_Response *response = make_response(ex);
     if (!response)
         return MHD_NO;
@@ -178,9 +190,14 @@ static enum MHD_Result send_reply(const http_server *server, exchange *ex)
 static enum MHD_Result begin(http_server *server, struct MHD_Connection *connection, const char *method,
                              const char *path, void **state)
 {
-    exchange *ex = *state = calloc(1, sizeof *ex);
+    client_entry *client = MHD_get_connection_info(connection, MHD_CONNECTION_INFO_SOCKET_CONTEXT)->socket_context;
+    exchange *ex = *state = client ? calloc(1, sizeof *ex) : NULL;
     if (!ex)
         return MHD_NO;
+    client_must_send(client);
+    ex->client = client;
+    ex->idle_seconds = 2 * server->desc.client_seconds;
+    ex->call.memory.from = server->desc.memory;
     ex->call.connection = connection;
     ex->call.socket = MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
     record_begin(&ex->record, &ex->call, method, path, &ex->reply);
@@ -191,33 +208,32 @@ static enum MHD_Result begin(http_server *server, struct MHD_Connection *connect
     return ex->body_unread ? send_reply(server, ex) : MHD_YES;
 }
 
-static void drop_body(http_server *server, exchange *ex)
+static void drop_body(exchange *ex)
 {
     if (ex->call.stream)
         ex->route->stream->end(&ex->call);
     ex->call.stream = NULL;
     free(ex->call.body);
     ex->call.body = NULL;
-    server->held_bytes -= ex->capacity;
     ex->capacity = 0;
 }
 
-/* Memory follows the bytes that have come, not the size that a client claims. */
-static bool make_room(http_server *server, exchange *ex, size_t needed)
+/* Memory follows the bytes that have come, not the size that a client claims. Refuses the call if there is none. */
+static bool make_room(const http_server *server, exchange *ex, size_t needed)
 {
     if (ex->call.body && needed <= ex->capacity)
         return true;
-    size_t capacity = needed > 2 * ex->capacity ? needed : 2 * ex->capacity;
-    if (capacity > most_bytes(server, ex))
-        capacity = most_bytes(server, ex);
-    server->held_bytes += capacity - ex->capacity;
+    uint64_t declared = declared_size(&ex->call), most = declared >= needed ? declared : most_bytes(server, ex);
+    size_t capacity = needed + needed / 4 < most ? needed + needed / 4 : most;
+    claim_outcome outcome = budget_ask(&ex->call.memory, capacity, NULL);
+    char *body = outcome == CLAIM_GRANTED ? realloc(ex->call.body, capacity + 1) : NULL;
+    if (!body) {
+        http_reply_no_memory(&ex->reply, &ex->call.memory, outcome, capacity);
+        return false;
+    }
+    ex->call.body = body;
     ex->capacity = capacity;
-    double budget = (double)server->desc.body_bytes * (double)server->desc.bodies +
-                    (ex->route->takes_file ? (double)server->desc.file_bytes : 0);
-    char *body = (double)server->held_bytes <= budget ? realloc(ex->call.body, capacity + 1) : NULL;
-    if (body)
-        ex->call.body = body;
-    return body != NULL;
+    return true;
 }
 
 static void append(http_server *server, exchange *ex, const char *bytes, size_t size)
@@ -228,9 +244,7 @@ static void append(http_server *server, exchange *ex, const char *bytes, size_t 
     } else if (ex->route->stream) {
         call->body_size += size;
         ex->route->stream->add(call, bytes, size, &ex->reply);
-    } else if (!make_room(server, ex, call->body_size + size)) {
-        http_reply_problem(&ex->reply, 429, "the queue is full: too many bodies are being held; try again shortly");
-    } else {
+    } else if (make_room(server, ex, call->body_size + size)) {
         memcpy(call->body + call->body_size, bytes, size);
         call->body_size += size;
         call->body[call->body_size] = '\0';
@@ -242,11 +256,14 @@ static enum MHD_Result receive(http_server *server, exchange *ex, const char *by
 {
     if (ex->reply.status)
         return clock_ms() - ex->refused_at < DISCARD_MS ? MHD_YES : MHD_NO;
-    if (ex->route->kind == ROUTE_WORK)
+    if (ex->route->kind == ROUTE_WORK) {
         append(server, ex, bytes, size);
+        client_has_sent(ex->client, size);
+    }
     if (ex->reply.status) {
         ex->refused_at = clock_ms();
-        drop_body(server, ex);
+        drop_body(ex);
+        budget_settle(&ex->call.memory, 0);
     }
     return MHD_YES;
 }
@@ -255,6 +272,10 @@ static enum MHD_Result answer(http_server *server, exchange *ex, const char *pat
 {
     if (!ex->reply.status && ex->route->kind == ROUTE_WORK)
         append(server, ex, "", 0); /* an empty body is a text too */
+    if (client_is_served(ex->client) > server->desc.connections && !ex->reply.status && ex->route->kind == ROUTE_WORK)
+        http_reply_problem(&ex->reply, 429,
+                           "the queue is full: the limit connections, %zu, is reached; try again shortly",
+                           server->desc.connections);
     if (!ex->reply.status) {
         ex->call.path_rest = path + strcspn(ex->route->path, "*");
         ex->call.received_at = clock_ms();
@@ -262,7 +283,7 @@ static enum MHD_Result answer(http_server *server, exchange *ex, const char *pat
         ex->route->handle(server->desc.user, &ex->call, &ex->reply);
         count_idleness(ex, true);
     }
-    drop_body(server, ex);
+    drop_body(ex);
     return send_reply(server, ex);
 }
 
@@ -298,10 +319,12 @@ static void on_completed(void *user, struct MHD_Connection *connection, void **s
     exchange *ex = *state;
     if (!ex)
         return;
-    drop_body(server, ex);
+    drop_body(ex);
     if (ex->reply.source.end)
         ex->reply.source.end(ex->reply.source.state);
     record_end(&ex->record, ex->route, &ex->call, &ex->reply, how == MHD_REQUEST_TERMINATED_COMPLETED_OK);
+    budget_settle(&ex->call.memory, 0);
+    client_must_read(ex->client, 0);
     server->working -= ex->working;
     if (ex->body_unread && how == MHD_REQUEST_TERMINATED_COMPLETED_OK)
         discard_rest(ex->call.socket);
@@ -310,24 +333,45 @@ static void on_completed(void *user, struct MHD_Connection *connection, void **s
     *state = NULL;
 }
 
+static void on_connection(void *user, struct MHD_Connection *connection, void **client,
+                          enum MHD_ConnectionNotificationCode event)
+{
+    const http_server *server = user;
+    if (event == MHD_CONNECTION_NOTIFY_STARTED)
+        *client = clients_add(server->clients,
+                              MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd);
+    else if (*client)
+        clients_remove(*client);
+}
+
+static struct MHD_Daemon *start_daemon(http_server *server)
+{
+    const http_server_desc *desc = &server->desc;
+    struct MHD_OptionItem options[] = {
+        {MHD_OPTION_LISTEN_SOCKET, desc->listener, NULL},
+        {MHD_OPTION_CONNECTION_LIMIT, (intptr_t)desc->connections + SPARE_CONNECTIONS + CLOSING_CONNECTIONS, NULL},
+        {MHD_OPTION_CONNECTION_TIMEOUT, 2 * (intptr_t)desc->client_seconds, NULL},
+        {MHD_OPTION_CONNECTION_MEMORY_LIMIT, CONNECTION_BYTES, NULL},
+        {MHD_OPTION_THREAD_STACK_SIZE, STACK_BYTES, NULL},
+        {MHD_OPTION_END, 0, NULL},
+    };
+    return MHD_start_daemon(MHD_USE_THREAD_PER_CONNECTION | MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_ITC, 0, NULL, NULL,
+                            on_request, server, MHD_OPTION_ARRAY, options, MHD_OPTION_NOTIFY_COMPLETED, on_completed,
+                            server, MHD_OPTION_NOTIFY_CONNECTION, on_connection, server, MHD_OPTION_END);
+}
+
 http_server *http_server_start(const http_server_desc *desc, glisk_error *error)
 {
     http_server *server = calloc(1, sizeof *server);
     if (server) {
         server->desc = *desc;
-        struct MHD_OptionItem options[] = {
-            {MHD_OPTION_LISTEN_SOCKET, desc->listener, NULL},
-            {MHD_OPTION_CONNECTION_LIMIT, MAX_CONNECTIONS, NULL},
-            {MHD_OPTION_CONNECTION_TIMEOUT, IDLE_SECONDS, NULL},
-            {MHD_OPTION_CONNECTION_MEMORY_LIMIT, CONNECTION_BYTES, NULL},
-            {MHD_OPTION_END, 0, NULL},
-        };
-        server->daemon = MHD_start_daemon(MHD_USE_THREAD_PER_CONNECTION | MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_ITC, 0,
-                                          NULL, NULL, on_request, server, MHD_OPTION_ARRAY, options,
-                                          MHD_OPTION_NOTIFY_COMPLETED, on_completed, server, MHD_OPTION_END);
+        server->clients = clients_create(desc->connections + SPARE_CONNECTIONS, desc->client_seconds);
+        server->daemon = server->clients ? start_daemon(server) : NULL;
     }
     if (server && server->daemon)
         return server;
+    if (server)
+        clients_destroy(&server->clients);
     free(server);
     glisk_error_set(error, GLISK_ERROR_IO, NULL, "cannot start the HTTP server");
     return NULL;
@@ -350,8 +394,10 @@ bool http_server_working(const http_server *server)
 
 void http_server_stop(http_server **server)
 {
-    if (*server)
+    if (*server) {
         MHD_stop_daemon((*server)->daemon);
+        clients_destroy(&(*server)->clients);
+    }
     free(*server);
     *server = NULL;
 }

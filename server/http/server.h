@@ -17,7 +17,9 @@ typedef struct {
     void *user;               /* for the handlers */
     uint64_t body_bytes;      /* of one request */
     uint64_t file_bytes;      /* of one request whose route takes a file */
-    size_t bodies;            /* the server holds at most this many times `body_bytes` at once, and one file more */
+    budget *memory;           /* for bodies and replies */
+    size_t connections;
+    unsigned client_seconds;
 } http_server_desc;
 
 http_server *http_server_start(const http_server_desc *desc, glisk_error *error);

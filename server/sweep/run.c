@@ -26,13 +26,15 @@ struct sweep_run {
     truths *truths;
     pthread_t lanes[MAX_LANES];
     size_t lane_count;
+    pthread_mutex_t admission; /* points claim their memory in order, since a frame waits for those before it */
 
     pthread_mutex_t lock; /* guards the rest */
     pthread_cond_t changed;
     size_t lanes_ended;
     uint64_t begun, rendered, sent, failed;
-    const supervisor *worker; /* the one that has a sequence's history */
-    char *line;               /* the next to hand out */
+    const supervisor *worker;              /* the one that has a sequence's history */
+    char *line;                            /* the next to hand out */
+    budget_claim line_memory, sent_memory; /* of that one, and of the last that was handed out */
     glisk_pareto front;
     bool stopping, broken, ended;
 };
@@ -45,6 +47,20 @@ static bool take_next(sweep_run *run, uint64_t *nth)
     run->begun += more;
     pthread_mutex_unlock(&run->lock);
     return more;
+}
+
+/* Fills the point's fault if it gets none. */
+static bool claim_memory(const sweep_run *run, sweep_point *point, budget_claim *claim)
+{
+    const sweep_run_desc *desc = &run->desc;
+    uint64_t bytes = desc->point_bytes + budget_for_reply(glisk_sweep_image_bytes(desc->sweep, point->index));
+    budget_patience patience = {clock_ms() + desc->timeout_seconds * 1000, -1, run->cancel};
+    claim_outcome outcome =
+        desc->own_bytes + bytes > desc->memory->capacity ? CLAIM_TOO_LARGE : budget_ask(claim, bytes, &patience);
+    point->fault.stopped = outcome == CLAIM_CANCELLED;
+    if (outcome != CLAIM_GRANTED)
+        point->fault.status = budget_explain(desc->memory, outcome, desc->own_bytes + bytes, &point->fault.error);
+    return outcome == CLAIM_GRANTED;
 }
 
 /* A frame waits for the one before it, and goes to the same worker. */
@@ -70,12 +86,12 @@ static void end_frame(sweep_run *run, const job_answer *answer)
     pthread_mutex_unlock(&run->lock);
 }
 
-static void render_point(sweep_run *run, uint64_t nth, sweep_point *point)
+static void render_point(sweep_run *run, uint64_t nth, sweep_point *point, bool has_memory)
 {
     job_order order = sweep_order(&run->desc, run->cancel);
     order.task.options.displayed = run->settings->compare;
     point->began = clock_ms();
-    char *text = glisk_sweep_request(run->desc.sweep, point->index, &point->fault.error);
+    char *text = has_memory ? glisk_sweep_request(run->desc.sweep, point->index, &point->fault.error) : NULL;
     point->asked_at = clock_ms();
     if (run->sequence)
         await_frame(run, nth, &order.task);
@@ -99,9 +115,10 @@ static bool await_turn(sweep_run *run, uint64_t nth)
     return !run->stopping;
 }
 
-/* Takes the line over. A sequence ends at the first frame that a drain has stopped. */
-static void hand_over(sweep_run *run, uint64_t nth, const sweep_point *point, char *line)
+/* Takes the line over, with its claim. A sequence ends at the first frame that a drain has stopped. */
+static void hand_over(sweep_run *run, uint64_t nth, const sweep_point *point, char *line, budget_claim *claim)
 {
+    budget_settle(claim, line ? strlen(line) : 0);
     pthread_mutex_lock(&run->lock);
     if (!await_turn(run, nth)) {
         free(line);
@@ -112,6 +129,8 @@ static void hand_over(sweep_run *run, uint64_t nth, const sweep_point *point, ch
         bool ranked = !point->ok || !run->settings->compare || glisk_pareto_add(&run->front, point->rank);
         run->broken = !line || !ranked;
         run->line = line;
+        run->line_memory = *claim;
+        claim->bytes = 0;
         run->sent++;
         run->failed += !point->ok;
         metrics_add(METRIC_SWEEP_POINTS, point->ok ? "ok" : "error", NULL, 1);
@@ -122,10 +141,19 @@ static void hand_over(sweep_run *run, uint64_t nth, const sweep_point *point, ch
     pthread_mutex_unlock(&run->lock);
 }
 
-static void run_point(sweep_run *run, uint64_t nth)
+/* False if no point is left. */
+static bool run_point(sweep_run *run)
 {
-    sweep_point point = {.index = glisk_sweep_index(run->desc.sweep, nth)};
-    render_point(run, nth, &point);
+    uint64_t nth;
+    budget_claim claim = {.from = run->desc.memory};
+    pthread_mutex_lock(&run->admission);
+    bool more = take_next(run, &nth);
+    sweep_point point = {.index = more ? glisk_sweep_index(run->desc.sweep, nth) : 0};
+    bool has_memory = more && claim_memory(run, &point, &claim);
+    pthread_mutex_unlock(&run->admission);
+    if (!more)
+        return false;
+    render_point(run, nth, &point, has_memory);
     const truth *against = NULL;
     if (point.ok && run->settings->compare) {
         against = truths_take(run->truths, point.index, &point.fault);
@@ -137,7 +165,9 @@ static void run_point(sweep_run *run, uint64_t nth)
     if (against)
         truths_give_back(run->truths, against);
     job_answer_release(&point.answer);
-    hand_over(run, nth, &point, line);
+    hand_over(run, nth, &point, line, &claim);
+    budget_settle(&claim, 0);
+    return true;
 }
 
 static void *run_lane(void *argument)
@@ -147,8 +177,8 @@ static void *run_lane(void *argument)
      * niceness belongs to a thread. */
     if (run->settings->compare)
         setpriority(PRIO_PROCESS, (id_t)gettid(), getpriority(PRIO_PROCESS, 0) + SCORING_NICENESS);
-    for (uint64_t nth; take_next(run, &nth);)
-        run_point(run, nth);
+    while (run_point(run))
+        continue;
     pthread_mutex_lock(&run->lock);
     run->lanes_ended++;
     pthread_cond_broadcast(&run->changed);
@@ -178,6 +208,7 @@ sweep_run *sweep_run_start(const sweep_run_desc *desc, glisk_error *error)
         run->settings = glisk_sweep_settings_of(desc->sweep);
         run->count = glisk_sweep_count(desc->sweep);
         run->sequence = run->settings->temporal ? ++sequences : 0;
+        pthread_mutex_init(&run->admission, NULL);
         pthread_mutex_init(&run->lock, NULL);
         pthread_cond_init(&run->changed, NULL);
         run->cancel = eventfd(0, EFD_CLOEXEC);
@@ -205,6 +236,7 @@ static void await_line(sweep_run *run, int timeout_ms)
 
 sweep_event sweep_run_next(sweep_run *run, int timeout_ms, char **line, size_t *size)
 {
+    budget_settle(&run->sent_memory, 0);
     pthread_mutex_lock(&run->lock);
     await_line(run, timeout_ms);
     if (!run->line && !run->ended && !run->broken && run->lanes_ended == run->lane_count) {
@@ -214,6 +246,8 @@ sweep_event sweep_run_next(sweep_run *run, int timeout_ms, char **line, size_t *
     }
     *line = run->line;
     run->line = NULL;
+    run->sent_memory = run->line_memory;
+    run->line_memory.bytes = 0;
     sweep_event otherwise = run->ended ? SWEEP_ENDED : SWEEP_WAITING;
     if (run->broken)
         otherwise = SWEEP_BROKEN;
@@ -236,6 +270,9 @@ void sweep_run_destroy(sweep_run **run)
     truths_destroy(&ending->truths);
     glisk_pareto_release(&ending->front);
     free(ending->line);
+    budget_settle(&ending->line_memory, 0);
+    budget_settle(&ending->sent_memory, 0);
+    pthread_mutex_destroy(&ending->admission);
     close(ending->cancel);
     pthread_cond_destroy(&ending->changed);
     pthread_mutex_destroy(&ending->lock);

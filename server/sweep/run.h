@@ -5,6 +5,7 @@
 #ifndef GLISK_SWEEP_RUN_H
 #define GLISK_SWEEP_RUN_H
 
+#include "budget.h"
 #include "glisk/sweep.h"
 #include "workers/pool.h"
 
@@ -14,6 +15,9 @@ typedef struct {
     pool *workers;
     const glisk_sweep *sweep; /* must outlive the run */
     glisk_limits limits;
+    budget *memory;              /* for the points under way, their lines and the references */
+    uint64_t own_bytes;          /* of it, what the caller holds while the sweep runs */
+    uint64_t point_bytes;        /* what working out one point's request takes */
     double timeout_seconds;      /* for each point */
     double reference_seconds;    /* for each reference, unless the sweep asks for less */
     const atomic_bool *draining; /* once it is true no point is begun; may be NULL */

@@ -26,7 +26,8 @@ struct truths {
     pthread_cond_t changed;
     TAILQ_HEAD(, entry) entries; /* the least recently used first */
     size_t bytes;
-    size_t making; /* at most one for each worker */
+    budget_claim memory; /* for those bytes */
+    size_t making;       /* at most one for each worker */
 };
 
 truths *truths_create(const sweep_run_desc *desc, int cancel)
@@ -36,6 +37,7 @@ truths *truths_create(const sweep_run_desc *desc, int cancel)
         return NULL;
     all->desc = desc;
     all->cancel = cancel;
+    all->memory.from = desc->memory;
     pthread_mutex_init(&all->lock, NULL);
     pthread_cond_init(&all->changed, NULL);
     TAILQ_INIT(&all->entries);
@@ -64,6 +66,7 @@ static void trim(truths *all, size_t bytes)
         if (each->users == 0)
             forget(all, each);
     }
+    budget_settle(&all->memory, all->bytes);
 }
 
 void truths_destroy(truths **all)
@@ -180,7 +183,8 @@ static void settle(truths *all, entry *wanted, const truth *made, const sweep_fa
     else
         wanted->fault = *fault;
     all->bytes += entry_bytes(wanted);
-    trim(all, KEPT_BYTES);
+    size_t share = all->desc->memory->capacity / 8;
+    trim(all, share < KEPT_BYTES ? share : KEPT_BYTES);
     wanted->users -= !made;
     if (!made && (fault->error.code == GLISK_ERROR_DEVICE || fault->error.code == GLISK_ERROR_MEMORY))
         forget(all, wanted);

@@ -34,6 +34,15 @@ bool channel_read(int channel, void *bytes, size_t size)
     return true;
 }
 
+bool channel_skip(int channel, uint64_t size)
+{
+    char scrap[1 << 16];
+    for (; size > sizeof scrap; size -= sizeof scrap)
+        if (!channel_read(channel, scrap, sizeof scrap))
+            return false;
+    return channel_read(channel, scrap, size);
+}
+
 bool channel_send(int channel, message_type type, const void *payload, size_t size)
 {
     message head = {.type = type, .size = size};

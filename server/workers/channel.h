@@ -40,6 +40,7 @@ typedef struct {
 typedef struct {
     int device;
     char library[PATH_MAX], data_dir[PATH_MAX]; /* empty for none */
+    char token_file[PATH_MAX];                  /* to keep the worker from; likewise */
     bool trusted_paths;
     glisk_limits limits;
 } worker_setup;
@@ -51,6 +52,7 @@ typedef struct {
 /* All return false when the other end is gone or, on a socket with timeouts, stuck. */
 bool channel_write(int channel, const void *bytes, size_t size);
 bool channel_read(int channel, void *bytes, size_t size);
+bool channel_skip(int channel, uint64_t size);
 bool channel_send(int channel, message_type type, const void *payload, size_t size);
 bool channel_send_result(int channel, const glisk_result *result, const worker_times *times);
 

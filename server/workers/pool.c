@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "budget.h"
 
 struct pool {
     job_queue queue;
@@ -26,7 +27,8 @@ static int add_supervisor(pool *workers, const pool_desc *desc)
     added->device = desc->devices->devices[workers->size];
     added->setup.device = added->device.index;
     added->setup.trusted_paths = desc->trusted_paths;
-    added->setup.limits = desc->limits;
+    added->setup.limits = budget_of_worker(desc->limits, desc->devices->count);
+    snprintf(added->setup.token_file, sizeof added->setup.token_file, "%s", desc->token_file ? desc->token_file : "");
     snprintf(added->setup.library, sizeof added->setup.library, "%s", desc->library ? desc->library : "");
     snprintf(added->setup.data_dir, sizeof added->setup.data_dir, "%s", desc->data_dir ? desc->data_dir : "");
     added->queue = &workers->queue;

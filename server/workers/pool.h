@@ -12,8 +12,9 @@ typedef struct {
     const device_set *devices;      /* one worker each */
     const char *library, *data_dir; /* may be NULL */
     bool trusted_paths;             /* as in glisk_renderer_desc: never for a daemon */
-    glisk_limits limits;
-    size_t queue; /* how many requests may wait beside those that run */
+    const char *token_file;         /* hidden from the workers; may be NULL */
+    glisk_limits limits;            /* memory_bytes is that of all together */
+    size_t queue;                   /* how many requests may wait beside those that run */
 } pool_desc;
 
 typedef struct {

@@ -1,6 +1,7 @@
 #include "workers/process.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
 #include <spawn.h>
@@ -20,6 +21,8 @@ static int spawn(pid_t *pid, int channel)
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
     posix_spawn_file_actions_adddup2(&actions, channel, CHANNEL_WORKER_FD);
+    /* Standard input may be where the token came from. */
+    posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
     posix_spawn_file_actions_addclosefrom_np(&actions, CHANNEL_WORKER_FD + 1);
     char *arguments[] = {"glisk", "worker", NULL};
     /* This names the running program even after an upgrade has replaced its file. */

@@ -1,14 +1,19 @@
 #include "workers/worker.h"
 
+#include <inttypes.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
+#include <unistd.h>
 
 #include "base/clock.h"
+#include "base/overrun.h"
+#include "glisk/memory.h"
 #include "log.h"
 #include "workers/jobs.h"
+#include "workers/sandbox.h"
 
 enum { HEARTBEAT_MS = 500 };
 
@@ -16,7 +21,8 @@ typedef struct {
     worker_setup setup;
     glisk_renderer *renderer;
     double last_heartbeat;
-    bool cancelled; /* the job in hand */
+    bool cancelled;  /* the job in hand */
+    bool has_served; /* since its caches were last emptied */
 } worker;
 
 /* Small, but with something for each pass to do: drivers compile a shader when it is first used. */
@@ -46,7 +52,7 @@ static bool keep_going(void *user)
     return !self->cancelled;
 }
 
-static bool start(worker *self, glisk_error *error)
+static bool warm_up(worker *self, glisk_error *error)
 {
     glisk_renderer_desc desc = job_renderer_desc(&self->setup);
     self->renderer = glisk_renderer_create(&desc, error);
@@ -63,16 +69,89 @@ static bool start(worker *self, glisk_error *error)
     return ok || error->code == GLISK_ERROR_TOO_LARGE;
 }
 
+static void hide_token(const worker_setup *setup)
+{
+    glisk_error cause;
+    const char *needed[] = {setup->library, setup->data_dir, NULL};
+    if (*setup->token_file && !sandbox_hide_file(setup->token_file, needed, &cause))
+        log_line("warning: the token file cannot be hidden from the worker: %s", cause.detail);
+}
+
+/* The daemon reads the answer, then finds the worker gone and starts another. */
+static void fail_and_exit(const glisk_error *why)
+{
+    channel_send(CHANNEL_WORKER_FD, MESSAGE_FAILED, why, sizeof *why);
+    _exit(EXIT_FAILURE);
+}
+
+static bool start(worker *self, glisk_error *error)
+{
+    if (!sandbox_drop_privileges(error))
+        return false;
+    hide_token(&self->setup);
+    if (!warm_up(self, error))
+        return false;
+    glisk_memory_confine(self->setup.limits.memory_bytes);
+    overrun_set_handler(fail_and_exit);
+    return sandbox_filter_calls(error);
+}
+
+/* On a GPU the fault may be another tenant's. In software, only the limit can have been reached. */
+static void blame_limit(const worker *self, glisk_error *error)
+{
+    if (error->code == GLISK_ERROR_MEMORY && glisk_renderer_device(self->renderer)->software)
+        glisk_error_set(error, GLISK_ERROR_TOO_LARGE, NULL,
+                        "out of memory: the request needs more than the %" PRIu64
+                        " MiB that the limit memory_bytes leaves a worker; ask for fewer pixels or smaller assets",
+                        self->setup.limits.memory_bytes >> 20);
+}
+
+/* What earlier requests left in the caches must not decide whether this one fits. A sequence's last frame has dropped
+ * its history by then, and would come out otherwise. */
+static bool run_within_memory(worker *self, job_function *run, const job_input *input, glisk_error *error)
+{
+    bool may_retry = self->has_served && !input->options->last_frame;
+    bool ok = run(input, error);
+    self->has_served = true;
+    if (!ok && error->code == GLISK_ERROR_MEMORY && may_retry) {
+        glisk_renderer_forget(self->renderer);
+        *error = (glisk_error){0};
+        ok = run(input, error);
+    }
+    if (!ok && error->code == GLISK_ERROR_MEMORY) {
+        glisk_renderer_forget(self->renderer);
+        self->has_served = false;
+        blame_limit(self, error);
+    }
+    return ok;
+}
+
 /* These return whether the worker can go on. */
 static bool send_failure(const glisk_error *error)
 {
     return channel_send(CHANNEL_WORKER_FD, MESSAGE_FAILED, error, sizeof *error) && error->code != GLISK_ERROR_DEVICE;
 }
 
+static bool refuse_job(const worker *self, const message *head)
+{
+    glisk_error error;
+    glisk_error_set(&error, GLISK_ERROR_MEMORY, NULL, "the worker has no memory for the request's body");
+    blame_limit(self, &error);
+    return channel_skip(CHANNEL_WORKER_FD, head->size + sizeof(glisk_render_options)) &&
+           channel_send(CHANNEL_WORKER_FD, MESSAGE_STARTED, NULL, 0) && send_failure(&error);
+}
+
 static bool serve_job(worker *self, job_function *run, const message *head)
 {
-    char *payload = channel_read_file(CHANNEL_WORKER_FD, head);
-    const char *body_end = payload ? memrchr(payload, '\0', head->size) : NULL;
+    char *payload = calloc(head->size + 1, 1);
+    if (!payload) {
+        glisk_renderer_forget(self->renderer);
+        payload = calloc(head->size + 1, 1);
+    }
+    if (!payload)
+        return refuse_job(self, head);
+    const char *body_end =
+        channel_read(CHANNEL_WORKER_FD, payload, head->size) ? memrchr(payload, '\0', head->size) : NULL;
     glisk_render_options options;
     bool ok = body_end && channel_read(CHANNEL_WORKER_FD, &options, sizeof options) &&
               channel_send(CHANNEL_WORKER_FD, MESSAGE_STARTED, NULL, 0);
@@ -86,7 +165,7 @@ static bool serve_job(worker *self, job_function *run, const message *head)
                            .size = (size_t)(body_end - payload)};
         glisk_error error = {0};
         self->cancelled = false;
-        ok = run(&input, &error) || send_failure(&error);
+        ok = run_within_memory(self, run, &input, &error) || send_failure(&error);
     }
     free(payload);
     return ok;
@@ -141,5 +220,6 @@ int worker_main(void)
     while (serving)
         serving = serve_next(&self);
     glisk_renderer_destroy(&self.renderer);
-    return started ? EXIT_SUCCESS : EXIT_FAILURE;
+    /* Exit handlers are skipped: a sanitizer's leak check needs ptrace, which the filter refuses. */
+    _exit(started ? EXIT_SUCCESS : EXIT_FAILURE);
 }

@@ -2,7 +2,7 @@
 #define GLISK_WORKERS_WORKER_H
 
 /* The whole life of a worker process, which owns one device and serves the channel that it was started with. Returns
- * its exit status. */
+ * an exit status only if no daemon started it. */
 int worker_main(void);
 
 #endif

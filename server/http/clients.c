@@ -1,0 +1,156 @@
+#include "http/clients.h"
+
+#include <math.h>
+#include <poll.h>
+#include <pthread.h>
+#include <stdbool.h>
+#include <stdlib.h>
+#include <sys/eventfd.h>
+#include <sys/queue.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+
+enum { CHECK_MS = 250, LEAST_BYTES_PER_SECOND = 8 << 10 };
+
+struct client_entry {
+    client_list *all;
+    int socket;
+    double due; /* on clock_ms; infinite while it is served */
+    bool cut;
+    LIST_ENTRY(client_entry) link;
+};
+
+struct client_list {
+    size_t most;
+    double patience_ms;
+    int stop;
+    pthread_t watcher;
+    pthread_mutex_t lock; /* guards the rest, and the entries */
+    LIST_HEAD(, client_entry) entries;
+    size_t open, served;
+};
+
+/* These two need the lock. The connection's own thread wakes, finds its socket ended, and closes it. */
+static void cut_off(client_entry *client)
+{
+    shutdown(client->socket, SHUT_RDWR);
+    client->cut = true;
+    client->all->open--;
+}
+
+static client_entry *soonest_due(const client_list *all)
+{
+    client_entry *soonest = NULL;
+    for (client_entry *each = LIST_FIRST(&all->entries); each; each = LIST_NEXT(each, link))
+        if (!each->cut && isfinite(each->due) && (!soonest || each->due <= soonest->due))
+            soonest = each;
+    return soonest;
+}
+
+static void *watch(void *argument)
+{
+    client_list *all = argument;
+    while (poll(&(struct pollfd){.fd = all->stop, .events = POLLIN}, 1, CHECK_MS) <= 0) {
+        pthread_mutex_lock(&all->lock);
+        double now = clock_ms();
+        for (client_entry *each = LIST_FIRST(&all->entries); each; each = LIST_NEXT(each, link))
+            if (!each->cut && each->due < now)
+                cut_off(each);
+        pthread_mutex_unlock(&all->lock);
+    }
+    return NULL;
+}
+
+client_list *clients_create(size_t most, double seconds)
+{
+    client_list *all = malloc(sizeof *all);
+    if (!all)
+        return NULL;
+    *all = (client_list){.most = most,
+                         .patience_ms = seconds * 1000,
+                         .stop = eventfd(0, EFD_CLOEXEC),
+                         .lock = PTHREAD_MUTEX_INITIALIZER};
+    if (all->stop >= 0 && pthread_create(&all->watcher, NULL, watch, all) == 0)
+        return all;
+    if (all->stop >= 0)
+        close(all->stop);
+    free(all);
+    return NULL;
+}
+
+void clients_destroy(client_list **all)
+{
+    if (!*all)
+        return;
+    eventfd_write((*all)->stop, 1);
+    pthread_join((*all)->watcher, NULL);
+    close((*all)->stop);
+    free(*all);
+    *all = NULL;
+}
+
+client_entry *clients_add(client_list *all, int socket)
+{
+    client_entry *client = malloc(sizeof *client);
+    if (!client)
+        return NULL;
+    *client = (client_entry){.all = all, .socket = socket, .due = clock_ms() + all->patience_ms};
+    pthread_mutex_lock(&all->lock);
+    client_entry *displaced = ++all->open > all->most ? soonest_due(all) : NULL;
+    if (displaced)
+        cut_off(displaced);
+    LIST_INSERT_HEAD(&all->entries, client, link);
+    pthread_mutex_unlock(&all->lock);
+    return client;
+}
+
+void clients_remove(client_entry *client)
+{
+    client_list *all = client->all;
+    pthread_mutex_lock(&all->lock);
+    LIST_REMOVE(client, link);
+    all->open -= !client->cut;
+    all->served -= !isfinite(client->due);
+    pthread_mutex_unlock(&all->lock);
+    free(client);
+}
+
+static size_t set_due(client_entry *client, double ms)
+{
+    client_list *all = client->all;
+    pthread_mutex_lock(&all->lock);
+    all->served -= !isfinite(client->due);
+    client->due = clock_ms() + ms;
+    size_t served = all->served += !isfinite(client->due);
+    pthread_mutex_unlock(&all->lock);
+    return served;
+}
+
+static double ms_for(size_t bytes)
+{
+    return (double)bytes * 1000 / LEAST_BYTES_PER_SECOND;
+}
+
+size_t client_is_served(client_entry *client)
+{
+    return set_due(client, INFINITY);
+}
+
+void client_must_send(client_entry *client)
+{
+    set_due(client, client->all->patience_ms);
+}
+
+void client_must_read(client_entry *client, size_t bytes)
+{
+    set_due(client, 2 * client->all->patience_ms + ms_for(bytes));
+}
+
+void client_has_sent(client_entry *client, size_t bytes)
+{
+    pthread_mutex_lock(&client->all->lock);
+    client->due = fmin(client->due + ms_for(bytes), clock_ms() + client->all->patience_ms);
+    pthread_mutex_unlock(&client->all->lock);
+}

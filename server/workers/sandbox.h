@@ -1,0 +1,20 @@
+/* What a worker gives up before it reads a user's bytes. docs/security.md has the model. */
+#ifndef GLISK_WORKERS_SANDBOX_H
+#define GLISK_WORKERS_SANDBOX_H
+
+#include "glisk/error.h"
+
+/* These two bind only the calling thread and those that it starts later, so they come before the driver. */
+
+/* Sets no_new_privs, and gives up every capability but those with which root reads and writes others' files. */
+bool sandbox_drop_privileges(glisk_error *error);
+
+/* Puts one file out of reach with Landlock. What is made later in a folder above that file is out of reach too, so this
+ * refuses a file that lies inside one of the `needed` folders, a list that ends with NULL. */
+bool sandbox_hide_file(const char *path, const char *const *needed, glisk_error *error);
+
+/* Puts the seccomp filter on every thread. It comes after the driver has started, which may need sockets and helper
+ * programs. */
+bool sandbox_filter_calls(glisk_error *error);
+
+#endif
