@@ -54,6 +54,7 @@ $(BUILD)/libglisk.a: $(LIBRARY_SOURCES:%.c=$(BUILD)/%.o) $(SHIM_SOURCES:%.cpp=$(
 
 $(UNIT_TESTS): %: %.o $(BUILD)/libglisk.a
 	$(LINK) -lcmocka
+$(BUILD)/tests/unit/test_sandbox: $(BUILD)/server/workers/sandbox.o $(BUILD)/server/workers/sandbox_file.o
 
 $(GLAD_SOURCES) &: Makefile
 	$(call SAY,GEN) $(PYTHON) -m glad --reproducible --quiet --api gl:core=4.5,egl=1.5 \
