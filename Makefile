@@ -20,7 +20,7 @@ GLISK_LIBS = -Wl,--as-needed $(shell pkg-config --libs $(ALL_LIBRARIES)) -lmesho
 SAY = $(if $(filter 1,$(V)),,@printf '  %-4s %s\n' $(1) $(@:$(BUILD)/%=%);)
 COMPILE = $(call SAY,CC) $(CC) $(GLISK_CPPFLAGS) $(CPPFLAGS) $(GLISK_CFLAGS) $(CFLAGS)
 COMPILE_CXX = $(call SAY,CXX) $(CXX) $(GLISK_CPPFLAGS) $(CPPFLAGS) $(GLISK_CXXFLAGS) $(CXXFLAGS)
-LINK = $(call SAY,LINK) $(CC) $(CFLAGS) $(LDFLAGS) $^ $(GLISK_LIBS) $(LDLIBS) -o $@
+LINK = $(call SAY,LINK) $(CC) $(CFLAGS) $(LDFLAGS) $(filter-out %.a,$^) $(filter %.a,$^) $(GLISK_LIBS) $(LDLIBS) -o $@
 
 EGL_EXTENSIONS := EGL_EXT_device_base,EGL_EXT_device_drm,EGL_EXT_device_enumeration,EGL_EXT_device_query,EGL_EXT_platform_base,EGL_EXT_platform_device
 SHADERS := $(sort $(wildcard shaders/*/*))

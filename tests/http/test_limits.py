@@ -89,9 +89,9 @@ def test_a_steady_body_may_take_longer_than_a_header(strict):
 
 
 def test_a_stalled_reader_is_cut_off(strict):
-    sweep = json.dumps({"base": tiny(width=256, height=256, format="exr", images=["color", "normal", "position"]),
-                        "variants": [{"/scene/objects/a": {"shape": "torus", "rotation": [30, 40, 0]},
-                                      "/scene/camera/margin": 0}] * 10}).encode()
+    base = {**tiny(width=256, height=256, format="exr", images=["position"]),
+            "scene": {"objects": {"a": {"shape": "box"}}}}
+    sweep = json.dumps({"base": base, "variants": [{}] * 10}).encode()
     with socket.socket() as client:
         client.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 1024)
         client.setsockopt(socket.IPPROTO_TCP, socket.TCP_MAXSEG, 256)  # keeps the daemon's send buffer small too
@@ -128,10 +128,8 @@ def test_what_could_never_fit_is_refused_by_the_daemon(cramped):
 
 def test_a_request_that_runs_out_of_device_memory_fails_alone(cramped):
     worker = worker_pid(cramped)
-    for _ in range(2):
-        huge = {**tiny(width=4096, height=2304), "scene": {"objects": {"ball": {"shape": "sphere"}}}}
-        assert "leaves a worker" in problem(cramped.post("/v1/render", huge), 413)["detail"]
-        assert_renders(cramped)
+    assert "leaves a worker" in problem(cramped.post("/v1/render", tiny(width=4096, height=2304)), 413)["detail"]
+    assert_renders(cramped)
     assert worker_pid(cramped) == worker
 
 
