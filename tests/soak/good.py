@@ -61,9 +61,10 @@ def data_images(client, draw):
     paint, distance = colour(draw), draw.uniform(2, 9)
     request = showing_material(base_color=text_of(paint))
     request["scene"]["camera"]["position"] = [0, 0, distance]
-    request["output"].update(width=draw.randrange(21, 41), height=21, images=["albedo", "depth", "normal"], format="exr")
+    names = ["albedo", "depth", "normal"]
+    request["output"].update(width=draw.randrange(21, 41), height=21, images=names, format="exr")
     images = client.fetch("/v1/render", request).json()["images"]
-    albedo, depth, normal = (middle(decode_exr(base64.b64decode(images[name]))) for name in request["output"]["images"])
+    albedo, depth, normal = (middle(decode_exr(base64.b64decode(images[name]))) for name in names)
     assert np.allclose(albedo[:3], srgb_decode(np.array(paint) / 255), atol=0.005), (albedo, paint)
     assert abs(np.ravel(depth)[0] - (distance - 0.5)) < 0.01, (depth, distance)
     assert np.allclose(normal[:3], [0, 0, 1], atol=0.01), normal

@@ -1,7 +1,7 @@
 """`make soak`: many clients send good and bad requests to one daemon, while its worker is killed and stopped.
 
-The harm ends half way, since a worker that is replaced every few seconds cannot show a leak. The readings are taken over
-the second half, which one worker serves."""
+The harm ends half way, since a worker that is replaced every few seconds cannot show a leak. The readings are taken
+over the second half, which one worker serves."""
 
 import argparse
 import collections
