@@ -30,6 +30,14 @@ budget budget_make(uint64_t capacity)
     return (budget){.lock = PTHREAD_MUTEX_INITIALIZER, .capacity = capacity};
 }
 
+uint64_t budget_held(budget *from)
+{
+    pthread_mutex_lock(&from->lock);
+    uint64_t held = from->held;
+    pthread_mutex_unlock(&from->lock);
+    return held;
+}
+
 /* These two need the lock. */
 static bool take(budget_claim *claim, uint64_t bytes)
 {

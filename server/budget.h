@@ -35,6 +35,7 @@ uint64_t budget_of_daemon(uint64_t memory_bytes);
 glisk_limits budget_of_worker(glisk_limits whole, size_t workers);
 
 budget budget_make(uint64_t capacity);
+uint64_t budget_held(budget *from);
 
 /* Makes the claim `bytes` in all, or leaves it as it was. With `patience` it waits for room, unless all that is held is
  * held by others who wait too. */

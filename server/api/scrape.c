@@ -22,6 +22,13 @@ static void write_service(FILE *out, const api *service)
     write_value(out, "glisk_sweeps_in_flight", "Sweeps under way.", (double)service->sweeps);
 }
 
+static void write_budget(FILE *out, budget *memory)
+{
+    write_value(out, "glisk_budget_used_bytes", "What bodies, parse trees and replies have claimed.",
+                (double)budget_held(memory));
+    write_value(out, "glisk_budget_capacity_bytes", "What they may claim together.", (double)memory->capacity);
+}
+
 static void write_workers(FILE *out, const pool *workers)
 {
     metrics_write_gauge(out, "glisk_workers", "Workers in each state.");
@@ -62,13 +69,13 @@ static void write_holdings(FILE *out, const pool *workers)
 
 void api_metrics(void *user, http_call *call, http_reply *reply)
 {
-    (void)call;
     const api *service = user;
     char *text = NULL;
     size_t size = 0;
     FILE *out = open_memstream(&text, &size);
     if (out) {
         write_service(out, service);
+        write_budget(out, call->memory.from);
         write_workers(out, service->workers);
         write_holdings(out, service->workers);
         metrics_write(out);

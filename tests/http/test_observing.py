@@ -122,6 +122,8 @@ def test_the_queue_and_a_lost_worker_show(watched):
     wait_for_requests(watched, 2)
     wait_for(lambda: metrics(watched)["glisk_queue_depth"] == 1, "a job in the queue")
     assert {'glisk_workers{state="busy"}': 1, "glisk_ready": 1}.items() <= metrics(watched).items()
+    samples = metrics(watched)
+    assert 64 * 64 * 3 < samples["glisk_budget_used_bytes"] < samples["glisk_budget_capacity_bytes"]
     os.kill(worker_pid(watched), signal.SIGKILL)
     assert line_of(watched, problem(Reply.read(running), 500)["request_id"])["level"] == "error"
     assert Reply.read(waiting).status == 200

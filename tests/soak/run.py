@@ -111,6 +111,7 @@ class Soak:
         for name in ["daemon descriptors", "daemon threads"]:
             print(f"At rest, {name}: {before[name]} before, {after[name]} after")
             self.expect(after[name] <= before[name] + 1, f"{name} were left over")  # 1: the last call's may be open
+        self.expect(metrics(self.daemon)["glisk_budget_used_bytes"] == 0, "a claim on the memory budget was left over")
 
     def report(self, seconds):
         statuses = sum((client.statuses for client in self.clients), collections.Counter())
