@@ -187,9 +187,13 @@ texture texture_create_table(gpu *g, GLenum format, size_t count, const void *te
         return shape;
     glCreateBuffers(1, &entry->handle.buffer);
     g->texture_objects += entry->handle.buffer != 0;
-    glNamedBufferStorage(entry->handle.buffer, (GLsizeiptr)entry->bytes, count ? texels : NULL, GL_DYNAMIC_STORAGE_BIT);
-    glTextureBuffer(entry->handle.id, format, entry->handle.buffer);
+    /* As with stored_side(), its size is never a power of two. */
+    size_t padding = (entry->bytes & (entry->bytes - 1)) == 0 ? 3 : 0;
+    glNamedBufferStorage(entry->handle.buffer, (GLsizeiptr)(entry->bytes + padding), NULL, GL_DYNAMIC_STORAGE_BIT);
+    glTextureBufferRange(entry->handle.id, format, entry->handle.buffer, 0, (GLsizeiptr)entry->bytes);
     gpu_wait(g);
+    if (texels)
+        texture_fill_table(g, entry->handle, 0, count, texels);
     return entry->handle;
 }
 
