@@ -97,3 +97,12 @@ void bake_probes(job *j)
     probes_measure(j->gpu, &j->probes);
     textures_release(j->gpu, mark);
 }
+
+void bake_rejoin_captures(job *j)
+{
+    probe_set baked = j->probes;
+    j->probes = j->captures.fine;
+    j->probes.atlas.arriving = baked.atlas.arriving;
+    j->probes.atlas.ambient = baked.atlas.ambient;
+    j->probes.dimmest = baked.dimmest;
+}

@@ -7,4 +7,7 @@
 /* Fills `probes`, which share their surfaces with `captures`. */
 void bake_probes(job *j);
 
+/* A bake owns only its light. Its surfaces are the captures', which the cache may have dropped and made anew since. */
+void bake_rejoin_captures(job *j);
+
 #endif

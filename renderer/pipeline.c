@@ -88,6 +88,7 @@ static void draw_all_shadows(job *j)
 
 static void prepare_for_rays(job *j)
 {
+    bake_rejoin_captures(j);
     probes_find_homes(j);
     j->emitters = emitters_upload(j, 0);
 }

@@ -10,9 +10,10 @@ import numpy as np
 import pytest
 
 from support import optics
+from support.daemon import Daemon
 from support.every_field import CINEMA, FLAGS, MAPS, SCENES, SKIES, lookup, model, pointers, read_fields
 from support.image_files import encode_png16, save
-from support.scenes import changed, library_map, send
+from support.scenes import MIRROR, ball, changed, floor, library_map, matte, own_probes, scene, send
 from support.videos import VP9, grey_frame, save_video
 
 pytestmark = pytest.mark.spread
@@ -101,3 +102,16 @@ def test_the_walk_reaches_the_fields_of_variants_and_sections():
 @pytest.mark.parametrize("pattern", FIELDS)
 def test_a_change_gives_the_same_bytes_cached_as_uncached(daemon, pattern):
     assert not list(check_field(daemon, pattern, FIELDS[pattern]))
+
+
+def test_baked_light_outlives_the_captures_that_it_was_baked_on():
+    """The cache has room for the probe's light, but not for the surfaces that it was baked on."""
+    request = own_probes(scene({"floor": floor(matte(0.5)), "ball": ball(MIRROR, [0, 1, 0])}, {}, size=(32, 24), sky=1,
+                               probes={"yard": {"position": [0, 1, 2], "radius": 9}}), resolution=256, bounces=1)
+    with Daemon("--limit", f"cache_bytes={30 << 20}") as daemon:
+        send(daemon, changed(request, {"/output/seed": 1}))
+        for _ in range(2):  # until the pool has deleted what was dropped
+            send(daemon, changed(request, {"/output/images": ["depth"]}))
+        cached = send(daemon, request)
+        assert cached.passes["probes"]["cached"] and not cached.passes["captures"]["cached"]
+        assert cached.files == send(daemon, changed(request, {"/output/cache": False})).files
