@@ -33,8 +33,6 @@ def line_of(daemon, request_id):
 
 
 def growth(daemon, before):
-    """A request is counted just after its reply, so this first waits for the daemon to have let go of all."""
-    line_of(daemon, daemon.get("/v1/info").headers["X-Request-Id"])
     return {name: value - before.get(name, 0) for name, value in metrics(daemon).items()}
 
 
@@ -92,14 +90,14 @@ def test_metrics_need_the_token_which_is_never_logged(tmp_path):
 
 def test_requests_passes_and_points_are_counted(watched):
     before = metrics(watched)
-    for _ in range(2):
-        stats = watched.render(tiny(seed=77))["stats"]
-    for number in range(3):
-        watched.get(f"/nothing/{number}")
+    renders = [watched.post("/v1/render", tiny(seed=77), {"Accept": "application/json"}) for _ in range(2)]
+    for reply in renders + [watched.get(f"/nothing/{number}") for number in range(3)]:
+        line_of(watched, reply.headers["X-Request-Id"])  # a request is counted after its reply, and then logged
+    total_ms = sum(reply.json()["stats"]["total_ms"] for reply in renders)
     grown = growth(watched, before)
     assert grown['glisk_requests_total{route="other",status="404"}'] == 3 and "nothing" not in str(grown)
     assert grown['glisk_request_duration_seconds_bucket{le="+Inf",route="/v1/render"}'] == 2
-    assert grown['glisk_request_duration_seconds_sum{route="/v1/render"}'] >= stats["total_ms"] / 1000
+    assert grown['glisk_request_duration_seconds_sum{route="/v1/render"}'] >= total_ms / 1000
     assert grown["glisk_queue_wait_seconds_count"] == grown['glisk_pass_duration_seconds_count{pass="encode"}'] == 2
     assert grown['glisk_cache_hits_total{pass="gbuffer"}'] == grown['glisk_cache_misses_total{pass="gbuffer"}'] == 1
     run(watched, {"base": tiny(), "grid": {"/output/width": [4, 5, -1]}})
