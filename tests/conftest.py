@@ -19,6 +19,6 @@ def pytest_collection_modifyitems(items):
 
 @pytest.fixture(scope="session")
 def daemon():
-    """A daemon with default settings, one for each process, shared by the tests that neither kill nor reconfigure it."""
+    """A default daemon for each process, shared by the tests that neither kill nor reconfigure it."""
     with Daemon() as running:
         yield running

@@ -8,10 +8,13 @@ static void check_written(char *text, const glisk_error *refusal)
 {
     glisk_limits limits = fuzz_limits();
     glisk_error error;
-    if (text)
-        REQUIRE(json_scan(text, strlen(text), &limits, &error) || error.code == GLISK_ERROR_TOO_LARGE);
-    else
+    if (!text) {
         fuzz_check_refusal(refusal);
+        return;
+    }
+    cJSON *tree = json_parse(text, strlen(text), &limits, &error);
+    REQUIRE(tree || error.code == GLISK_ERROR_TOO_LARGE);
+    cJSON_Delete(tree);
     free(text);
 }
 
