@@ -43,7 +43,7 @@ bool decoding_refuse(decoding *d, const char *format, ...)
     va_start(arguments, format);
     vsnprintf(cause, sizeof cause, format, arguments);
     va_end(arguments);
-    return glisk_error_set(d->error, GLISK_ERROR_INVALID, d->asset->pointer, "\"%.200s\" %s", d->asset->reference,
+    return glisk_error_set(d->error, GLISK_ERROR_INVALID, d->asset->pointer, "\"%.200s\" %s", asset_label(d->asset),
                            cause);
 }
 
@@ -55,7 +55,7 @@ bool decoding_cut_short(decoding *d)
 bool decoding_out_of_memory(decoding *d)
 {
     return glisk_error_set(d->error, GLISK_ERROR_MEMORY, d->asset->pointer, "out of memory while decoding \"%.200s\"",
-                           d->asset->reference);
+                           asset_label(d->asset));
 }
 
 bool decoding_check_size(decoding *d, int64_t width, int64_t height)
@@ -66,11 +66,11 @@ bool decoding_check_size(decoding *d, int64_t width, int64_t height)
         return glisk_error_set(d->error, GLISK_ERROR_TOO_LARGE, d->asset->pointer,
                                "\"%.200s\" has %" PRId64 " x %" PRId64
                                " pixels, more than the limit image_pixels, %" PRIu64,
-                               d->asset->reference, width, height, d->limits->image_pixels);
+                               asset_label(d->asset), width, height, d->limits->image_pixels);
     if (width > MAX_SIDE || height > MAX_SIDE)
         return glisk_error_set(d->error, GLISK_ERROR_TOO_LARGE, d->asset->pointer,
                                "\"%.200s\" has %" PRId64 " x %" PRId64 " pixels, but no side may be longer than %d",
-                               d->asset->reference, width, height, MAX_SIDE);
+                               asset_label(d->asset), width, height, MAX_SIDE);
     return true;
 }
 

@@ -145,7 +145,7 @@ bool decode_radiance(decoding *d)
     if ((size_t)(width * height) * samples * sizeof(float) > INT_MAX || d->size > INT_MAX - LINE_BYTES)
         return glisk_error_set(d->error, GLISK_ERROR_TOO_LARGE, d->asset->pointer,
                                "\"%.200s\" has %ld x %ld pixels in %zu bytes, more than the .hdr decoder can hold",
-                               d->asset->reference, width, height, d->size);
+                               asset_label(d->asset), width, height, d->size);
     d->image.rgba = decode_pixels(&in, (int)width, (int)height, (int)samples);
     return d->image.rgba || decoding_out_of_memory(d);
 }

@@ -11,10 +11,14 @@
 /* cJSON reads no more of a number than this. */
 enum { NUMBER_MAX_LENGTH = 63 };
 
+/* /scene/lights/NAME/positions has so many steps. */
+enum { LIGHT_FIELD_DEPTH = 4 };
+
 typedef struct {
     const char *start, *at, *end;
     uint64_t values, most_values;
     json_census found;
+    const char *keys[LIGHT_FIELD_DEPTH]; /* on the way to the value in hand, each at its opening quote */
     glisk_error *error;
 } scanner;
 
@@ -176,6 +180,18 @@ static bool scan_key(scanner *scan)
 
 static bool scan_value(scanner *scan, int depth);
 
+/* The key has been scanned, so the comparison stops at its closing quote at the latest. */
+static bool key_is(const char *key, const char *quoted)
+{
+    return key && strncmp(key, quoted, strlen(quoted)) == 0;
+}
+
+static bool at_light_positions(const scanner *scan, int depth)
+{
+    return depth == LIGHT_FIELD_DEPTH && key_is(scan->keys[0], "\"scene\"") && key_is(scan->keys[1], "\"lights\"") &&
+           key_is(scan->keys[3], "\"positions\"");
+}
+
 static bool scan_container(scanner *scan, char closer, int depth)
 {
     _Static_assert(JSON_MAX_DEPTH == 64, "the message states the depth");
@@ -186,8 +202,12 @@ static bool scan_container(scanner *scan, char closer, int depth)
     skip_space(scan);
     if (take(scan, closer))
         return true;
+    bool positions = at_light_positions(scan, depth);
     do {
         skip_space(scan);
+        scan->found.light_coordinates += positions;
+        if (depth < LIGHT_FIELD_DEPTH)
+            scan->keys[depth] = closer == '}' ? scan->at : NULL;
         if (peek(scan) == closer)
             return fail(scan, "a comma cannot follow the last item");
         if ((closer == '}' && !scan_key(scan)) || !scan_value(scan, depth + 1))
