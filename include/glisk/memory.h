@@ -11,4 +11,6 @@ uint64_t glisk_memory_available(void);
  * once the driver has started its threads, whose unused stacks would otherwise count. */
 void glisk_memory_confine(uint64_t bytes);
 
+uint64_t glisk_memory_resident(void);
+
 #endif

@@ -93,6 +93,11 @@ void glisk_memory_confine(uint64_t bytes)
     setrlimit(RLIMIT_DATA, &(struct rlimit){most, most});
 }
 
+uint64_t glisk_memory_resident(void)
+{
+    return usage_now().resident;
+}
+
 bool memory_has_room(uint64_t bytes)
 {
     uint64_t most_data = resource_limit(RLIMIT_DATA), most_mapped = resource_limit(RLIMIT_AS);

@@ -22,7 +22,7 @@ cJSON *json_parse(const char *text, size_t size, const glisk_limits *limits, gli
 typedef struct {
     uint64_t values, objects;
     uint64_t strings, string_bytes; /* keys included */
-    uint64_t light_coordinates; /* if the text is a request: the items of its lights' `positions` */
+    uint64_t light_coordinates;     /* if the text is a request: the items of its lights' `positions` */
 } json_census;
 
 /* Checks the grammar, the depth and the number of values, without allocating. */

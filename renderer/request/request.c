@@ -86,7 +86,8 @@ bool glisk_request_measure(const char *json, size_t size, const glisk_limits *li
     /* So many numbers take seconds to parse, so this limit does not wait for the tree. */
     if (found.light_coordinates / 3 > limits->points)
         return glisk_error_set(error, GLISK_ERROR_TOO_LARGE, "/scene/lights",
-                               "positions in lights of type points: %" PRIu64 " is more than the limit points, %" PRIu64,
+                               "positions in lights of type points: %" PRIu64
+                               " is more than the limit points, %" PRIu64,
                                found.light_coordinates / 3, limits->points);
     *bytes = found.values * (NODE_BYTES + NUMBER_BYTES) + found.strings * STRING_BYTES + 2 * found.string_bytes +
              found.objects * sizeof(any_row);

@@ -1,6 +1,7 @@
 #include "workers/worker.h"
 
 #include <inttypes.h>
+#include <malloc.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -15,14 +16,13 @@
 #include "workers/jobs.h"
 #include "workers/sandbox.h"
 
-enum { HEARTBEAT_MS = 500 };
+enum { HEARTBEAT_MS = 500, WORTH_RETRYING_BYTES = 8 << 20 };
 
 typedef struct {
     worker_setup setup;
     glisk_renderer *renderer;
     double last_heartbeat;
-    bool cancelled;  /* the job in hand */
-    bool has_served; /* since its caches were last emptied */
+    bool cancelled; /* the job in hand */
 } worker;
 
 /* Small, but with something for each pass to do: drivers compile a shader when it is first used. */
@@ -106,24 +106,28 @@ static void blame_limit(const worker *self, glisk_error *error)
                         self->setup.limits.memory_bytes >> 20);
 }
 
+static void forget(const worker *self)
+{
+    glisk_renderer_forget(self->renderer);
+    malloc_trim(0);
+}
+
 /* What earlier requests left in the caches must not decide whether this one fits. A sequence's last frame has dropped
  * its history by then, and would come out otherwise. */
 static bool run_within_memory(worker *self, job_function *run, const job_input *input, glisk_error *error)
 {
-    bool may_retry = self->has_served && !input->options->last_frame;
+    uint64_t before = glisk_memory_resident();
     bool ok = run(input, error);
-    self->has_served = true;
-    if (!ok && error->code == GLISK_ERROR_MEMORY && may_retry) {
-        glisk_renderer_forget(self->renderer);
-        *error = (glisk_error){0};
-        ok = run(input, error);
-    }
-    if (!ok && error->code == GLISK_ERROR_MEMORY) {
-        glisk_renderer_forget(self->renderer);
-        self->has_served = false;
-        blame_limit(self, error);
-    }
-    return ok;
+    if (ok || error->code != GLISK_ERROR_MEMORY)
+        return ok;
+    forget(self);
+    bool has_more_room =
+        !glisk_renderer_device(self->renderer)->software || glisk_memory_resident() + WORTH_RETRYING_BYTES < before;
+    if (has_more_room && !input->options->last_frame && run(input, error))
+        return true;
+    forget(self);
+    blame_limit(self, error);
+    return false;
 }
 
 /* These return whether the worker can go on. */
@@ -145,7 +149,7 @@ static bool serve_job(worker *self, job_function *run, const message *head)
 {
     char *payload = calloc(head->size + 1, 1);
     if (!payload) {
-        glisk_renderer_forget(self->renderer);
+        forget(self);
         payload = calloc(head->size + 1, 1);
     }
     if (!payload)
