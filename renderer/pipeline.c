@@ -145,7 +145,8 @@ static void make_picture(job *j, timer *t)
         shade_picture(j, t);
         timer_resume(t, PASS_SCENE);
         j->picture.cost_ms = t->since - began;
-        if (!j->options.in_sweep || j->gpu->first_runs == first_runs)
+        j->picture.cost_in_doubt = j->gpu->first_runs != first_runs;
+        if (!j->options.in_sweep || !j->picture.cost_in_doubt)
             return;
     }
 }
@@ -194,6 +195,8 @@ static void step_run(pipeline *p, const step *s, bool use_cache)
     void *result = (char *)j + s->offset;
     digest key = use_cache ? step_key(s, j) : (digest){0};
     cache_entry *entry = use_cache ? cache_find(p->results, &key) : NULL;
+    if (entry && s == &picture_step && j->options.in_sweep && ((const picture *)entry->value)->cost_in_doubt)
+        entry = NULL;
     if (entry) {
         memcpy(result, entry->value, s->size);
         p->timer.cached |= entry->passes;

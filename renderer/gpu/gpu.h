@@ -21,8 +21,9 @@ typedef struct {
     GLuint framebuffer, vertex_array;
     int max_texture_size;
 
-    unsigned first_runs; /* how many programs have been compiled */
-    program *programs, *current;
+    unsigned first_runs; /* how many programs have run, and so been compiled */
+    program *programs, *current, *slate;
+    GLuint no_groups; /* an indirect dispatch of nothing */
     pooled_texture *in_use, *idle;
     size_t texture_objects, texture_bytes; /* of all that exist, buffers included */
 } gpu;

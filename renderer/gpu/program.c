@@ -24,6 +24,7 @@ struct program {
     GLint group_size[3];
     uniform uniforms[MAX_UNIFORMS];
     GLint uniform_count;
+    bool has_run;
 };
 
 static bool is_image(GLenum type)
@@ -120,7 +121,7 @@ static program *find_program(gpu *g, const char *name, const char *macros)
     }
     p->next = g->programs;
     g->programs = p;
-    g->first_runs++;
+
     return p;
 }
 
@@ -213,13 +214,48 @@ bool program_ready(gpu *g)
         if (!g->current->uniforms[i].set)
             glisk_error_set(&g->error, GLISK_ERROR_DEVICE, NULL, "program %s was not given %s", g->current->name,
                             g->current->uniforms[i].name);
-    return gpu_ok(g);
+    if (!gpu_ok(g))
+        return false;
+    g->first_runs += !g->current->has_run;
+    g->current->has_run = true;
+    return true;
+}
+
+static void slate_create(gpu *g)
+{
+    enum { SLOTS = 32 };
+    program *slate = find_program(g, "slate", "");
+    if (!slate)
+        return;
+    GLint units[SLOTS];
+    for (int i = 0; i < SLOTS; i++)
+        units[i] = SLOTS;
+    glProgramUniform1iv(slate->id, glGetUniformLocation(slate->id, "slots"), SLOTS, units);
+    glCreateBuffers(1, &g->no_groups);
+    glNamedBufferStorage(g->no_groups, 3 * sizeof(GLuint), (const GLuint[3]){0}, 0);
+    glBindBuffer(GL_DISPATCH_INDIRECT_BUFFER, g->no_groups);
+    g->slate = slate;
+}
+
+/* Mesa sets no sampler state for a table, so its slot keeps that of whichever program last had a picture there, and
+ * llvmpipe compiles a shader again for each mix of such leftovers. This makes them always the same. */
+static void wipe_slate(gpu *g)
+{
+    if (!g->slate)
+        slate_create(g);
+    if (!g->slate)
+        return;
+    glUseProgram(g->slate->id);
+    glDispatchComputeIndirect(0);
+    glUseProgram(g->current->id);
 }
 
 void program_run(gpu *g, int width, int height)
 {
     if (!program_ready(g))
         return;
+    if (g->device.software)
+        wipe_slate(g);
     const GLint *group = g->current->group_size;
     glDispatchCompute((GLuint)((width + group[0] - 1) / group[0]), (GLuint)((height + group[1] - 1) / group[1]), 1);
     glMemoryBarrier(GL_ALL_BARRIER_BITS);
@@ -233,6 +269,8 @@ void program_dispatch(gpu *g, int width, int height)
 
 void programs_destroy(gpu *g)
 {
+    if (g->slate)
+        glDeleteBuffers(1, &g->no_groups);
     while (g->programs) {
         program *p = g->programs;
         g->programs = p->next;

@@ -99,6 +99,7 @@ typedef struct {
     double typical_light; /* luminance, for automatic exposure; 0 if there is none */
     double shares[4];     /* of planar reflections, the screen, probes and rays, over the pixels that show a surface */
     double cost_ms;
+    bool cost_in_doubt; /* it includes the compiling of shaders */
     int traced_samples; /* by the path tracer */
     texture odd;        /* the colour by every other one of them */
     double noise;       /* that it left */
