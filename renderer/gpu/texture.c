@@ -174,6 +174,15 @@ void texture_fill_cube(gpu *g, texture cube, int level, const float *rgb)
         glTextureSubImage3D(cube.id, level, 0, 0, 0, size, size, 6, GL_RGB, GL_FLOAT, rgb);
 }
 
+/* llvmpipe also compiles again for a table whose size is a power of two, or has a second byte of zero: it takes that
+ * for the number of a last mipmap level. */
+static size_t stored_table_bytes(size_t bytes)
+{
+    while ((bytes & 0xff00) == 0 || (bytes & (bytes - 1)) == 0)
+        bytes += 48;
+    return bytes;
+}
+
 texture texture_create_table(gpu *g, GLenum format, size_t count, const void *texels)
 {
     texture shape = {.format = format, .width = (int)count, .height = 1};
@@ -187,10 +196,9 @@ texture texture_create_table(gpu *g, GLenum format, size_t count, const void *te
         return shape;
     glCreateBuffers(1, &entry->handle.buffer);
     g->texture_objects += entry->handle.buffer != 0;
-    /* As with stored_side(), its size is never a power of two. */
-    size_t padding = (entry->bytes & (entry->bytes - 1)) == 0 ? 3 : 0;
-    glNamedBufferStorage(entry->handle.buffer, (GLsizeiptr)(entry->bytes + padding), NULL, GL_DYNAMIC_STORAGE_BIT);
-    glTextureBufferRange(entry->handle.id, format, entry->handle.buffer, 0, (GLsizeiptr)entry->bytes);
+    size_t size = stored_table_bytes(entry->bytes);
+    glNamedBufferStorage(entry->handle.buffer, (GLsizeiptr)size, NULL, GL_DYNAMIC_STORAGE_BIT);
+    glTextureBuffer(entry->handle.id, format, entry->handle.buffer);
     gpu_wait(g);
     if (texels)
         texture_fill_table(g, entry->handle, 0, count, texels);
