@@ -13,7 +13,7 @@ log=$build/$target.log
 if ! UBSAN_OPTIONS=print_stacktrace=1 "$build/tests/fuzz/fuzz_$target" -max_len=8192 -timeout=25 -reload=0 \
     -dict="$build/seeds/$target.dict" -artifact_prefix="$build/findings/$target-" "$@" \
     "$corpus" "$build/seeds/$target" >"$log" 2>&1; then
-    grep -v '^#[0-9]' "$log" | tail -n 80 >&2
+    grep -av '^#[0-9]' "$log" | tail -n 80 >&2
     exit 1
 fi
-printf '  %-8s %s\n' "$target" "$(grep '^#[0-9]*.DONE' "$log")"
+printf '  %-8s %s\n' "$target" "$(grep -a '^#[0-9]*.DONE' "$log")"

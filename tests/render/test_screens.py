@@ -28,7 +28,8 @@ def corners(left=-1.2, right=1.2, bottom=0.3, top=1.3):
 
 
 def lit_floor(objects=None, material=MATTE, **screen):
-    return direct_only(with_screen(untuned({"floor": floor(material), **(objects or {})}, from_above(6, 0.2)), **screen))
+    request = untuned({"floor": floor(material), **(objects or {})}, from_above(6, 0.2))
+    return direct_only(with_screen(request, **screen))
 
 
 def floor_points(request):
