@@ -18,18 +18,21 @@ static void errors_stay_utf8(void **state)
 static void limits_are_set_by_name(void **state)
 {
     (void)state;
+    enum { LARGE = 1 << 30 }; /* above every limit's least value */
     glisk_limits limits = glisk_limits_default();
     glisk_error error;
     glisk_limit limit;
     size_t count = 0;
     for (; glisk_limits_get(&limits, count, &limit); count++) {
         char assignment[64];
-        (void)snprintf(assignment, sizeof assignment, "%s=%zu", limit.name, count + 1);
+        (void)snprintf(assignment, sizeof assignment, "%s=%zu", limit.name, LARGE + count);
         assert_true(glisk_limits_set(&limits, assignment, &error));
     }
     assert_int_equal(count, sizeof limits / sizeof(uint64_t));
-    assert_memory_equal(&limits, (&(glisk_limits){1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16}),
-                        sizeof limits);
+    uint64_t members[sizeof limits / sizeof(uint64_t)];
+    memcpy(members, &limits, sizeof members);
+    for (size_t i = 0; i < count; i++)
+        assert_int_equal(members[i], LARGE + i);
 
     const char *bad[] = {"pixels", "pixels=", "pixels=-1", "pixels=0", "pixels=1x", "pixels=99999999999999999999"};
     for (size_t i = 0; i < COUNT(bad); i++)
