@@ -38,7 +38,7 @@ UNIT_TESTS := $(UNIT_SOURCES:%.c=$(BUILD)/%)
 VERSION := $(shell sed -n 's/.*define GLISK_VERSION "\(.*\)"/\1/p' include/glisk/renderer.h)
 SUBMAKE_FLAGS = --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 
-.PHONY: soak
+.PHONY: bench soak
 .PHONY: all install dist deploy-test clean packages demo test test-programs test-unit test-python
 .PHONY: lint lint-format lint-warnings lint-tidy lint-shaders lint-scripts lint-console
 .DELETE_ON_ERROR:
@@ -124,6 +124,10 @@ test-python: $(BUILD)/glisk
 	GLISK_BINARY=$(abspath $<) $(PYTHON) -m pytest -q -n $(TEST_JOBS) --dist loadgroup tests $(PYTEST_FLAGS)
 
 include tests/fuzz/fuzz.mk
+
+bench: packages
+	@$(MAKE) $(SUBMAKE_FLAGS) all
+	@GLISK_BINARY=$(abspath $(BUILD)/glisk) PYTHONPATH=tests $(PYTHON) -u -m bench.run --out $(BUILD)/bench $(BENCH_FLAGS)
 
 soak: packages
 	@$(MAKE) $(SUBMAKE_FLAGS) all

@@ -5,8 +5,6 @@
 
 import argparse
 import json
-import pathlib
-import re
 import sys
 import time
 
@@ -37,10 +35,6 @@ def lighting_ms(daemon, count):
     return next(entry["min_ms"] for entry in passes if entry["name"] == "lighting")
 
 
-def peak_mib(pid):
-    return int(re.search(r"VmHWM:\s*(\d+)", pathlib.Path(f"/proc/{pid}/status").read_text()).group(1)) / 1024
-
-
 def million(devices):
     """Seconds, and the peaks of the daemon and its worker, with every setting and limit at its default."""
     body = json.dumps({"scene": {"objects": {"floor": {"shape": "plane", "size": SIDE}, "ball": {"shape": "sphere"}},
@@ -48,8 +42,7 @@ def million(devices):
     with Daemon("--devices", devices) as daemon:
         start = time.perf_counter()
         daemon.render(body)
-        worker = daemon.wait_for_log(r"worker (\d+) is ready").group(1)
-        return time.perf_counter() - start, peak_mib(daemon.process.pid), peak_mib(worker)
+        return time.perf_counter() - start, *bench.peak_mib(daemon)
 
 
 def main():

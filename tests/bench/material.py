@@ -5,7 +5,6 @@ Use an idle machine.
 """
 
 import argparse
-import ctypes
 import pathlib
 import re
 import resource
@@ -18,6 +17,7 @@ import time
 import numpy as np
 from PIL import Image
 
+from bench import libpng
 from support.daemon import BINARY
 
 MOST_RATIO, LEAST_PSNR = 3, 40
@@ -25,33 +25,11 @@ COLOR = "color|basecolor|albedo|diffuse|diff"
 OTHERS = "roughness|rough|metalness|metallic|metal|ambientocclusion|ao|displacement|disp|height|opacity|emission"
 # The generator reads only one normal map, so libpng is given only one.
 NORMALS = "normalgl|nor_gl|normal_opengl|normal", "normaldx|nor_dx|normal_directx"
-PNG_FORMATS = {"L": 0, "RGB": 2, "RGBA": 3, "I": 4}
-
-
-class PngImage(ctypes.Structure):
-    """libpng's png_image."""
-    _fields_ = [("opaque", ctypes.c_void_p),
-                *((name, ctypes.c_uint32) for name in "version width height format flags colors problem".split()),
-                ("message", ctypes.c_char * 64)]
 
 
 def maps_named(folder, suffixes):
     pattern = re.compile(rf"_({suffixes})(_\d+k)?\.(png|jpe?g|tga|webp)$", re.IGNORECASE)
     return [path for path in sorted(folder.rglob("*")) if pattern.search(path.name)]
-
-
-def libpng_seconds(path):
-    """The processor time to write the picture into memory at default settings, with its own channels and depth."""
-    image = Image.open(path)
-    image = image if image.mode in PNG_FORMATS else image.convert("RGB")
-    pixels = np.asarray(image).astype(np.uint16 if image.mode == "I" else np.uint8).tobytes()
-    header = PngImage(version=1, width=image.width, height=image.height, format=PNG_FORMATS[image.mode])
-    file = ctypes.create_string_buffer(2 * len(pixels) + 4096)
-    write = ctypes.CDLL("libpng16.so.16").png_image_write_to_memory
-    start = time.process_time()
-    written = write(ctypes.byref(header), file, ctypes.byref(ctypes.c_size_t(len(file))), 0, pixels, 0, None)
-    assert written, header.message
-    return time.process_time() - start
 
 
 def glisk_seconds(folder, out):
@@ -72,12 +50,13 @@ def measure(folder, runs):
     color = maps_named(folder, COLOR)[0]
     sources = [color, *maps_named(folder, OTHERS), *(maps_named(folder, NORMALS[0]) or maps_named(folder, NORMALS[1]))]
     with tempfile.TemporaryDirectory() as out:
-        times = [(*glisk_seconds(folder, out), sum(map(libpng_seconds, sources))) for _ in range(runs)]
+        times = [(*glisk_seconds(folder, out), sum(libpng.write(path)[0] for path in sources))
+                 for _ in range(runs)]
         decibels = psnr(color, pathlib.Path(out, "base_color.dds"))
-    wall, processor, libpng = map(statistics.median, zip(*times))
-    print(f"| {folder.name} | {len(sources)} | {wall * 1000:.0f} ms | {libpng * 1000:.0f} ms | {wall / libpng:.2f} | "
-          f"{processor / libpng:.2f} | {decibels:.1f} dB |")
-    return wall < MOST_RATIO * libpng and decibels >= LEAST_PSNR
+    wall, processor, theirs = map(statistics.median, zip(*times))
+    print(f"| {folder.name} | {len(sources)} | {wall * 1000:.0f} ms | {theirs * 1000:.0f} ms | {wall / theirs:.2f} | "
+          f"{processor / theirs:.2f} | {decibels:.1f} dB |")
+    return wall < MOST_RATIO * theirs and decibels >= LEAST_PSNR
 
 
 def main():

@@ -1,22 +1,17 @@
-"""Prints how time and memory grow when the triangles or the objects of a scene grow tenfold.
+"""How time and memory grow with one thing at a time, up to ten times its usual size. Each picture has one sample."""
 
-    cd tests && /usr/bin/python3 -m bench.scale
-"""
-
-import argparse
 import json
-import pathlib
-import re
+import statistics
 import struct
-import sys
-import time
 
 import numpy as np
 
 from support import bench
-from support.daemon import Daemon
+from support.scenes import changed
 
-OUTPUT = {"width": 640, "height": 360}
+FACTORS = 1, 3, 10
+WARM_REQUESTS = 3
+SIDE = 10  # of the floor under the probes and the lights, in metres
 
 
 def hills_glb(triangles):
@@ -41,9 +36,14 @@ def hills_glb(triangles):
     return struct.pack("<4sII", b"glTF", 2, 12 + len(chunks)) + chunks
 
 
+def pixels(_daemon, count):
+    height = round((count * 9 / 16) ** 0.5)
+    return changed(bench.load("wet-floor", None), {"/output/width": round(count / height), "/output/height": height})
+
+
 def triangles(daemon, count):
     (daemon.library / "hills.glb").write_bytes(hills_glb(count))
-    return {"objects": {"hills": {"shape": "model", "asset": "hills.glb"}}}
+    return {"scene": {"objects": {"hills": {"shape": "model", "asset": "hills.glb"}}}}
 
 
 def objects(_daemon, count):
@@ -52,38 +52,51 @@ def objects(_daemon, count):
     rows = {f"o{i}": {"shape": ["sphere", "box", "cylinder"][i % 3], "position": [i % side * 1.5, 0.5, i // side * 1.5]}
             for i in range(count)}
     floor = {"shape": "plane", "size": side * 1.6, "position": [side * 0.75, 0, side * 0.75]}
-    return {"objects": {**rows, "floor": floor}}
+    return {"scene": {"objects": {**rows, "floor": floor}}}
 
 
-def worker_peak_mib(daemon):
-    pid = daemon.wait_for_log(r"worker (\d+) is ready").group(1)
-    return int(re.search(r"VmHWM:\s*(\d+)", pathlib.Path(f"/proc/{pid}/status").read_text()).group(1)) / 1024
+def yard(**parts):
+    """Nine balls on a glossy floor, which fills the picture."""
+    balls = {f"b{i}": {"shape": "sphere", "material": "gloss", "position": [i % 3 * 3 - 3, 0.5, i // 3 * 3 - 3]}
+             for i in range(9)}
+    return {"scene": {"camera": {"position": [0, 6, 4], "target": [0, 0, 0]},
+                      "materials": {"gloss": {"roughness": 0.2}},
+                      "objects": {**balls, "floor": {"shape": "plane", "size": SIDE, "material": "gloss"}}, **parts}}
 
 
-def measure(devices, make_scene, count):
-    """Seconds for the first request and for a warm one, and the worker's peak memory."""
-    with Daemon("--devices", devices) as daemon:
-        request = {"scene": make_scene(daemon, count), "output": OUTPUT}
-        start = time.perf_counter()
-        (_, warm), = bench.warm_requests(daemon, request, 1)
-        return np.array([time.perf_counter() - start - warm, warm, worker_peak_mib(daemon)])
+def cells(count):
+    """The centres and the side of `count` squares in rows over the floor."""
+    across = int(np.ceil(count ** 0.5))
+    side = SIDE / across
+    return [((i % across + 0.5) * side - SIDE / 2, (i // across + 0.5) * side - SIDE / 2) for i in range(count)], side
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--devices", default="software", help="as for glisk serve; default: software")
-    args = parser.parse_args()
-    print("| Scene | First request, s | Warm request, s | Peak memory, MiB |\n|---|---:|---:|---:|")
-    worst = 0
-    for make_scene, count in ((triangles, 2_000_000), (objects, 10_000)):
-        small, large = (measure(args.devices, make_scene, size) for size in (count // 10, count))
-        for label, row in ((f"{count // 10:,} {make_scene.__name__}", small), (f"{count:,}", large),
-                           ("Ratio", large / small)):
-            print(f"| {label} | {row[0]:.1f} | {row[1]:.1f} | {row[2]:.1f} |", flush=True)
-        worst = max(worst, *large / small)
-    if worst > 11:
-        sys.exit("something grew more than about tenfold")
+def probes(_daemon, count):
+    centres, side = cells(count)
+    boxes = {f"p{i}": {"position": [x, 1.5, z], "min": [x - side / 2, 0, z - side / 2],
+                       "max": [x + side / 2, 3, z + side / 2]} for i, (x, z) in enumerate(centres)}
+    return changed(yard(probes=boxes), {"/shading_environment/probes/auto": False})
 
 
-if __name__ == "__main__":
-    main()
+def lights(_daemon, count):
+    """Each casts shadows and reaches every pixel."""
+    return yard(lights={f"l{i}": {"type": "point", "position": [x, 3, z], "intensity": 20 / count}
+                        for i, (x, z) in enumerate(cells(count)[0])})
+
+
+USUAL = {pixels: 640 * 360, triangles: 200_000, objects: 1000, probes: 4, lights: 3}
+
+
+def measure_size(make_request, count, options):
+    with bench.serving(options.devices) as daemon:
+        request = changed(make_request(daemon, count), {"/output/samples": 1})
+        request["output"] = {"width": options.size[0], "height": options.size[1], **request["output"]}
+        _, first = bench.timed_request(daemon, request)
+        warm = statistics.median(seconds for _, seconds in bench.reseeded_requests(daemon, request, WARM_REQUESTS))
+        return {"count": count, "first_s": first, "warm_s": warm, "peak_mib": sum(bench.peak_mib(daemon))}
+
+
+def measure(make_request, options):
+    """The usual size runs once more at the start, to fill the driver's shader cache."""
+    counts = [USUAL[make_request] * factor for factor in (1, *FACTORS)]
+    return {"sizes": [measure_size(make_request, count, options) for count in counts][1:]}

@@ -22,8 +22,8 @@ def test_scene_stays_under_its_ceiling(errors, name):
 
 
 def test_mean_error_is_at_most_half_of_the_best_peers(errors):
-    assert fidelity.mean_ratio(errors) <= 0.5
+    assert fidelity.mean_ratio(errors) <= fidelity.MOST_MEAN_RATIO
 
 
 def test_every_scene_is_clearly_closer_than_its_best_peer(errors):
-    assert fidelity.worst_ratio(errors) <= 0.9
+    assert fidelity.worst_ratio(errors) <= fidelity.MOST_WORST_RATIO

@@ -9,7 +9,8 @@ from support.scenes import changed
 
 REFERENCES = bench.SCENES / "reference"
 PEERS = json.loads((REFERENCES / "peers.json").read_text())
-NAMES = sorted(path.stem for path in bench.SCENES.glob("*.json"))
+NAMES = bench.NAMES
+MOST_MEAN_RATIO, MOST_WORST_RATIO = 0.5, 0.9
 
 
 def error(daemon, name, edits=None):

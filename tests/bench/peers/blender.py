@@ -287,12 +287,16 @@ def main():
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--size", type=int, nargs=2)
     parser.add_argument("--frames", type=int, default=1, help="render again to time warm frames")
+    parser.add_argument("--short-first", action="store_true", help="give the first EEVEE frame one sample")
     args = parser.parse_args(sys.argv[sys.argv.index("--") + 1:])
     request = json.loads(args.request.read_text())
     build(request, args.request.resolve().parent, args)
     baked = args.engine == "eevee" and request["scene"].get("probes")
     bake = seconds(bpy.ops.scene.light_cache_bake) if baked else 0
-    frames = [seconds(lambda: bpy.ops.render.render(write_still=True)) for _ in range(args.frames)]
+    frames = []
+    for frame in range(args.frames):
+        bpy.context.scene.eevee.taa_render_samples = 1 if args.short_first and frame == 0 else args.samples
+        frames.append(seconds(lambda: bpy.ops.render.render(write_still=True)))
     print("RESULT", json.dumps({"bake_s": bake, "frame_s": frames}), flush=True)
 
 
