@@ -68,7 +68,7 @@ static exr_result_t compress_chunk(exr_encode_pipeline_t *encoder)
         differences[i] = (uint8_t)(packed[2 * i] - packed[2 * i - 2] + 128);
         differences[half + i] = (uint8_t)(packed[2 * i + 1] - packed[2 * i - 1] + 128);
     }
-    uint8_t *deflated = deflate_bytes(differences, size, &deflated_size);
+    uint8_t *deflated = deflate_bytes(differences, size, DEFLATE_ZLIB_STREAM, false, &deflated_size);
     free(differences);
     if (!deflated)
         return EXR_ERR_OUT_OF_MEMORY;

@@ -26,7 +26,7 @@ bool memory_file_write(memory_file *file, size_t offset, const void *bytes, size
     return true;
 }
 
-uint8_t *deflate_bytes(uint8_t *bytes, size_t size, size_t *deflated_size)
+uint8_t *deflate_bytes(uint8_t *bytes, size_t size, deflate_form form, bool runs_only, size_t *deflated_size)
 {
     /* Room for stored blocks, which ISA-L falls back to when the data does not compress. */
     size_t capacity = size + size / 1000 + 1024;
@@ -39,10 +39,12 @@ uint8_t *deflate_bytes(uint8_t *bytes, size_t size, size_t *deflated_size)
         struct isal_zstream *stream = &work->stream;
         isal_deflate_stateless_init(stream);
         stream->level = 1;
+        stream->hist_bits = runs_only ? 1 : 0;
         stream->level_buf = work->level;
         stream->level_buf_size = sizeof work->level;
-        stream->gzip_flag = IGZIP_ZLIB;
-        stream->end_of_stream = 1;
+        stream->gzip_flag = form == DEFLATE_ZLIB_STREAM ? IGZIP_ZLIB : IGZIP_DEFLATE;
+        stream->end_of_stream = form != DEFLATE_PIECE;
+        stream->flush = form == DEFLATE_PIECE ? FULL_FLUSH : NO_FLUSH;
         stream->next_in = bytes;
         stream->avail_in = (uint32_t)size;
         stream->next_out = out;

@@ -12,8 +12,12 @@ typedef struct {
 
 bool memory_file_write(memory_file *file, size_t offset, const void *bytes, size_t size);
 
-/* A zlib stream from malloc, or NULL. `size` is under 4 GB. */
-uint8_t *deflate_bytes(uint8_t *bytes, size_t size, size_t *deflated_size);
+/* Pieces are bare deflate blocks that end on a byte, so that they can be made apart and joined. */
+typedef enum { DEFLATE_ZLIB_STREAM, DEFLATE_PIECE, DEFLATE_LAST_PIECE } deflate_form;
+
+/* From malloc, or NULL. `size` is under 4 GB. With `runs_only`, matches reach two bytes back: in a filtered picture
+ * those further away are mostly chance, and cost more bits than the bytes that they replace. */
+uint8_t *deflate_bytes(uint8_t *bytes, size_t size, deflate_form form, bool runs_only, size_t *deflated_size);
 
 /* Given a valid image, these fail only for want of memory. */
 bool image_encode_png(const glisk_image *image, memory_file *file);

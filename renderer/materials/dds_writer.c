@@ -2,17 +2,16 @@
  * on who took which. Only the caller's thread asks whether to go on. */
 #include "materials/dds_writer.h"
 
-#include <pthread.h>
-#include <sched.h>
 #include <stb_dxt.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/team.h"
 #include "materials/bc7.h"
 #include "materials/job.h"
 
-enum { RUN_BLOCKS = 256, MAX_HELPERS = 15, HEADER_BYTES = 128, DX10_HEADER_BYTES = 148 };
+enum { RUN_BLOCKS = 256, HEADER_BYTES = 128, DX10_HEADER_BYTES = 148 };
 
 /* The older header is used wherever it can name the format, since more readers know it. */
 static const struct {
@@ -83,26 +82,14 @@ static void *help_encode(void *work)
     return NULL;
 }
 
-static size_t helpers_wanted(size_t blocks)
-{
-    cpu_set_t processors;
-    size_t count = sched_getaffinity(0, sizeof processors, &processors) == 0 ? CPU_COUNT(&processors) - 1 : 0;
-    count = count < MAX_HELPERS ? count : MAX_HELPERS;
-    return count < blocks / RUN_BLOCKS ? count : blocks / RUN_BLOCKS;
-}
-
 static bool encode_blocks(level_work *work, const glisk_progress *progress, glisk_error *error)
 {
-    pthread_t helpers[MAX_HELPERS];
-    size_t count = 0, wanted = helpers_wanted(work->blocks);
-    while (count < wanted && pthread_create(&helpers[count], NULL, help_encode, work) == 0)
-        count++;
+    team helpers = team_start(work->blocks / RUN_BLOCKS, help_encode, work);
     bool going = true;
     while (going && encode_run(work))
         going = material_keep_going(progress, error);
     atomic_store(&work->next, work->blocks);
-    while (count > 0)
-        pthread_join(helpers[--count], NULL);
+    team_join(&helpers);
     return going;
 }
 

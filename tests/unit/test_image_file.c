@@ -1,12 +1,13 @@
 /* Files are read back by code that the encoders do not use: stb_image, libpng's reader and OpenEXR's C++ library. */
 #include <ImfCRgbaFile.h>
 #include <png.h>
+#include <sched.h>
 #include <stb_image.h>
 #include <unistd.h>
 
 #include "request_fixtures.h"
 
-static const uint32_t sizes[][2] = {{1, 1}, {3, 17}, {257, 33}, {640, 300}};
+static const uint32_t sizes[][2] = {{1, 1}, {3, 17}, {257, 33}, {640, 300}, {16384, 3}};
 
 /* Noise, which does not compress, or a ramp, which does. */
 static glisk_image make_image(glisk_format format, const uint32_t size[2], uint32_t channels, bool noise)
@@ -72,12 +73,19 @@ static void check_exr(const glisk_image *image, const uint8_t *file, size_t size
     ImfCloseInputFile(reader);
 }
 
+/* The second time on one processor, so without helping threads. */
 static void check_repeats(const glisk_image *image, const uint8_t *file, size_t size)
 {
     uint8_t *again;
     size_t again_size;
     glisk_error error;
+    cpu_set_t all, one;
+    CPU_ZERO(&one);
+    CPU_SET(sched_getcpu(), &one);
+    assert_int_equal(sched_getaffinity(0, sizeof all, &all), 0);
+    assert_int_equal(sched_setaffinity(0, sizeof one, &one), 0);
     assert_true(glisk_image_encode(image, &again, &again_size, &error));
+    assert_int_equal(sched_setaffinity(0, sizeof all, &all), 0);
     assert_int_equal(again_size, size);
     assert_memory_equal(again, file, size);
     free(again);
