@@ -23,7 +23,8 @@
 enum {
     PARSERS = 4,
     HEAPS = 4,
-    OWN_MAPPING_BYTES = 1 << 20,
+    OWN_MAPPING_BYTES = 4 << 20,
+    KEPT_BYTES = 8 << 20,
     DRAIN_GRACE_SECONDS = 30 /* past the deadline, for slow uploads and downloads */
 };
 
@@ -99,9 +100,11 @@ static void prepare_process(void)
     sigprocmask(SIG_BLOCK, &signals, NULL);
     signal(SIGPIPE, SIG_IGN);
     signal(SIGCHLD, SIG_DFL); /* if it were inherited as ignored, a dead worker's id could be reused before its kill */
-    /* By default malloc keeps freed blocks of up to 32 MiB in each of many heaps, outside any budget. */
+    /* By default malloc keeps freed blocks of up to 32 MiB in each of many heaps, outside any budget. But a heap
+     * that kept nothing would have each picture's pages faulted in afresh. */
     mallopt(M_ARENA_MAX, HEAPS);
     mallopt(M_MMAP_THRESHOLD, OWN_MAPPING_BYTES);
+    mallopt(M_TRIM_THRESHOLD, KEPT_BYTES);
     struct rlimit files;
     if (getrlimit(RLIMIT_NOFILE, &files) == 0) {
         files.rlim_cur = files.rlim_max;

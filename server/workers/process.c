@@ -12,7 +12,7 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { STALLED_SECONDS = 5, STUCK_SECONDS = 10 };
+enum { STALLED_SECONDS = 5, STUCK_SECONDS = 10, SEND_BUFFER_BYTES = 2 << 20 };
 
 /* The child keeps the daemon's signal mask, which blocks SIGINT and SIGTERM. So when Ctrl-C or a service manager
  * signals every process at once, the worker still finishes what the daemon accepted. */
@@ -39,6 +39,9 @@ bool process_start(process *worker, const worker_setup *setup, glisk_error *erro
     struct timeval timeout = {.tv_sec = STUCK_SECONDS};
     setsockopt(ends[0], SOL_SOCKET, SO_RCVTIMEO, &timeout, sizeof timeout);
     setsockopt(ends[0], SOL_SOCKET, SO_SNDTIMEO, &timeout, sizeof timeout);
+    /* With the default, the worker would wait for the daemon several times in each picture. The kernel may grant less.
+     */
+    setsockopt(ends[1], SOL_SOCKET, SO_SNDBUF, &(int){SEND_BUFFER_BYTES}, sizeof(int));
     int failure = spawn(&worker->pid, ends[1]);
     close(ends[1]);
     if (failure) {

@@ -16,22 +16,25 @@
 #include "workers/jobs.h"
 #include "workers/sandbox.h"
 
-enum { HEARTBEAT_MS = 500, WORTH_RETRYING_BYTES = 8 << 20 };
+enum { HEARTBEAT_MS = 500, WARM_UP_MS = 2000, WORTH_RETRYING_BYTES = 8 << 20 };
 
 typedef struct {
     worker_setup setup;
     glisk_renderer *renderer;
     double last_heartbeat;
     bool cancelled; /* the job in hand */
+    double ready_by;
+    bool warm_up_unfinished;
 } worker;
 
 /* Small, but with something for each pass to do: drivers compile a shader when it is first used. */
 static const char WARM_UP[] =
     "{\"scene\": {\"materials\": {\"gloss\": {\"roughness\": 0.2}},"
-    "  \"objects\": {\"floor\": {\"shape\": \"plane\", \"material\": \"gloss\"}, \"box\": {\"shape\": \"box\"}},"
+    "  \"objects\": {\"floor\": {\"shape\": \"plane\", \"size\": 3, \"material\": \"gloss\"},"
+    "               \"box\": {\"shape\": \"box\", \"material\": \"gloss\"}},"
     "  \"lights\": {\"sun\": {\"type\": \"directional\"}}},"
     " \"shading_environment\": {\"global\": {\"color\": [0.31, 0.32, 0.33]}, \"probes\": {\"resolution\": 16}},"
-    " \"output\": {\"width\": 16, \"height\": 16, \"samples\": 1}}";
+    " \"output\": {\"width\": 32, \"height\": 32, \"samples\": 2}}";
 
 static bool message_waiting(int timeout_ms)
 {
@@ -52,21 +55,35 @@ static bool keep_going(void *user)
     return !self->cancelled;
 }
 
+static bool keep_warming(void *user)
+{
+    worker *self = user;
+    self->warm_up_unfinished = self->warm_up_unfinished || clock_ms() > self->ready_by;
+    return !self->warm_up_unfinished && keep_going(self);
+}
+
+static bool render_warm_up(const worker *self, const glisk_progress *progress, glisk_error *error)
+{
+    glisk_limits limits = glisk_limits_default();
+    glisk_request *request = glisk_request_parse(WARM_UP, sizeof WARM_UP - 1, &limits, error);
+    glisk_result result = {0};
+    bool ok = request && glisk_renderer_render(self->renderer, request, NULL, progress, &result, error);
+    glisk_result_release(&result);
+    glisk_request_destroy(&request);
+    return ok;
+}
+
+/* With an empty shader cache the scene takes longer than readiness should wait, so it is cut short here. */
 static bool warm_up(worker *self, glisk_error *error)
 {
     glisk_renderer_desc desc = job_renderer_desc(&self->setup);
     self->renderer = glisk_renderer_create(&desc, error);
     if (!self->renderer)
         return false;
-    glisk_limits limits = glisk_limits_default();
-    glisk_request *request = glisk_request_parse(WARM_UP, sizeof WARM_UP - 1, &limits, error);
-    glisk_result result = {0};
-    bool ok = request &&
-              glisk_renderer_render(self->renderer, request, NULL, &(glisk_progress){keep_going, self}, &result, error);
-    glisk_result_release(&result);
-    glisk_request_destroy(&request);
+    self->ready_by = clock_ms() + WARM_UP_MS;
     /* An operator's limits may be too tight even for this scene, which says nothing about the device. */
-    return ok || error->code == GLISK_ERROR_TOO_LARGE;
+    return render_warm_up(self, &(glisk_progress){keep_warming, self}, error) || error->code == GLISK_ERROR_TOO_LARGE ||
+           (self->warm_up_unfinished && error->code == GLISK_ERROR_CANCELLED);
 }
 
 static void hide_token(const worker_setup *setup)
@@ -183,6 +200,14 @@ static const struct {
     {MESSAGE_MATERIAL, job_material}, {MESSAGE_DECODE, job_decode},
 };
 
+/* The first job cancels this, and compiles what it needs itself. */
+static bool finish_warm_up(worker *self)
+{
+    glisk_error error = {0};
+    return !self->warm_up_unfinished || render_warm_up(self, &(glisk_progress){keep_going, self}, &error) ||
+           error.code != GLISK_ERROR_DEVICE || send_failure(&error);
+}
+
 /* A context that was lost between jobs is noticed here, so that no request has to fail for it. */
 static bool idle(worker *self)
 {
@@ -218,7 +243,7 @@ int worker_main(void)
     }
     glisk_error error = {0};
     bool started = start(&self, &error);
-    bool serving = started && channel_send(CHANNEL_WORKER_FD, MESSAGE_READY, NULL, 0);
+    bool serving = started && channel_send(CHANNEL_WORKER_FD, MESSAGE_READY, NULL, 0) && finish_warm_up(&self);
     if (!started)
         send_failure(&error);
     while (serving)
