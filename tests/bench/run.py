@@ -31,14 +31,15 @@ SCENE_SECTIONS = {
     "eevee": functools.partial(rivals.measure, rivals.eevee),
 }
 SECTIONS = ["start", "1080p", "scale", *SCENE_SECTIONS]
-START_SCENES, FULL_HD_SCENES = ["wet-floor"], ["mirror"]
+START_SCENES, FULL_HD_SCENES = ["wet-floor"], ["mirror", "two-rooms"]
 
 
 def parse_arguments():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--sections", nargs="+", choices=SECTIONS, default=SECTIONS, help="default: all")
     parser.add_argument("--scenes", nargs="+", choices=bench.NAMES, metavar="SCENE",
-                        help=f"default: all, but {START_SCENES[0]} for start and {FULL_HD_SCENES[0]} for 1080p")
+                        help=f"default: all, but {START_SCENES[0]} for start and "
+                             f"{' and '.join(FULL_HD_SCENES)} for 1080p")
     parser.add_argument("--print", action="store_true", help="measure nothing, and print the saved results")
     parser.add_argument("--short-eevee", action="store_true",
                         help="give EEVEE's first frame one sample, and add its warm frame to the bake instead")

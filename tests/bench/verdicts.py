@@ -17,17 +17,21 @@ def some(by_scene):
     return by_scene
 
 
+def coverage(by_scene):
+    return f" ({len(by_scene)} of {len(bench.NAMES)} scenes)" if len(by_scene) < len(bench.NAMES) else ""
+
+
 def mean_of(by_scene, form=".2f"):
-    """The geometric mean, and its text, which says so if it lacks some scenes."""
+    """The geometric mean, and its text."""
     mean = geometric_mean(some(by_scene))
-    lacking = f" ({len(by_scene)} of {len(bench.NAMES)} scenes)" if len(by_scene) < len(bench.NAMES) else ""
-    return mean, format(mean, form) + lacking
+    return mean, format(mean, form) + coverage(by_scene)
 
 
 def faithful(results):
     errors = some(column(results.setting("default"), "flip"))
     mean, worst = fidelity.mean_ratio(errors), fidelity.worst_ratio(errors)
-    return mean <= fidelity.MOST_MEAN_RATIO and worst <= fidelity.MOST_WORST_RATIO, f"{mean:.2f} and {worst:.2f}"
+    return (mean <= fidelity.MOST_MEAN_RATIO and worst <= fidelity.MOST_WORST_RATIO,
+            f"{mean:.2f} and {worst:.2f}{coverage(errors)}")
 
 
 def one_sample(results):
