@@ -5,6 +5,7 @@
 #include "passes/emitters.h"
 #include "passes/filter.h"
 #include "passes/lighting.h"
+#include "passes/pace.h"
 #include "passes/pyramid.h"
 #include "passes/reflections.h"
 #include "passes/resolve.h"
@@ -28,7 +29,7 @@ typedef struct {
     screen_source *source;
     int index;
     const frame_sums *sums;
-    const texture *unsettled; /* marks the blocks that still need reflection rays; NULL for all */
+    pace *pace;
 } frame;
 
 /* A lattice over the pixel whose mean is the pixel's centre. It is visited in pairs of opposite points, so that the
@@ -45,12 +46,6 @@ static vec2s jitter_shifted(vec2s jitter, uint32_t steps)
 {
     return (vec2s){{(float)remainder(jitter.x + steps * 0.7548776662466927, 1),
                     (float)remainder(jitter.y + steps * 0.5698402909980532, 1)}};
-}
-
-/* Counts on through a sequence, so that soft shadows take new taps. */
-static int lighting_turn(const job *j, const frame *f)
-{
-    return (int)(((uint64_t)j->options.frame * (uint64_t)j->request->output.samples + (uint64_t)f->index) % INT32_MAX);
 }
 
 static int rays_per_frame(const glisk_request *request)
@@ -136,7 +131,7 @@ static void add_mirror(const shading *s, const frame *f, int index)
     const job *j = s->job;
     gpu *g = j->gpu;
     timer_start(s->timer, PASS_PLANAR);
-    block_list blocks = surface_blocks_traced(g, &f->source->surfaces, index + 1, f->unsettled);
+    block_list blocks = surface_blocks_traced(g, &f->source->surfaces, index + 1, &f->sums->states);
     if (blocks.count == 0)
         return;
     screen_source seen = {.view = view_mirrored(&f->source->view, &j->mirrors.all[index], j->world.box),
@@ -144,7 +139,7 @@ static void add_mirror(const shading *s, const frame *f, int index)
     float within = (float)fmod(0.5 + j->options.frame * 0.6180339887498949, 1);
     gbuffer_options options = mirror_options(j, ((float)f->index + within) / (float)j->request->output.samples);
     gbuffer_capture(j, &seen.view, &options, &seen.surfaces);
-    lighting_run(j, &seen.surfaces, true, lighting_turn(j, f));
+    lighting_run(j, &seen.surfaces, true, f->index);
     ambient_spread(j, &s->mirrored_light[index], &seen.surfaces, seen.view.jitter, NULL);
     pyramid_build(g, &seen.surfaces);
     add_reflections(s, f, index + 1, blocks, &seen);
@@ -158,16 +153,18 @@ static void add_frame(const shading *s, const frame *f, const gbuffer_options *o
     surface_buffer *surfaces = &f->source->surfaces;
     texture_mark mark = textures_mark(g);
     timer_start(s->timer, PASS_GBUFFER);
-    gbuffer_capture(j, &f->source->view, options, surfaces);
+    raster_target drawn = gbuffer_rasterise(j, &f->source->view, options);
+surfaces->shown = pace_frame(g, f->pace, f->index, &f->source->view, &drawn, surfaces);
+gbuffer_fill(j, &f->source->view, options, &drawn, &surfaces->shown, surfaces);
     timer_start(s->timer, PASS_LIGHTING);
-    lighting_run(j, surfaces, true, lighting_turn(j, f));
+    lighting_run(j, surfaces, true, f->index);
     ambient_spread(j, light, surfaces, f->source->view.jitter, f->sums);
     if (ssr->enabled)
         timer_start(s->timer, PASS_SSR);
     if (options->traced && ssr->trace == TRACE_HIZ)
         pyramid_build(g, surfaces);
     timer_start(s->timer, PASS_REFLECTIONS);
-    add_reflections(s, f, 0, surface_blocks_traced(g, surfaces, 0, f->unsettled),
+    add_reflections(s, f, 0, surface_blocks_traced(g, surfaces, 0, &f->sums->states),
                     ssr->enabled ? &s->opaque_frame : NULL);
     for (int i = 0; i < j->mirrors.count; i++) {
         textures_release(g, mark);
@@ -187,15 +184,15 @@ static void shade_layer(const shading *s, gbuffer_options options, screen_source
     /* The sums of a sheer layer also have room for the share of world-space rays. */
     bool sheer = over || j->request->rays.enabled || selection_any((selection){.with = INSTANCE_CATCHER}, &j->world);
     frame_sums sums = frame_sums_create(j->gpu, s->view.width, s->view.height, sheer);
-    int trial = samples < 8 ? 2 : samples / 4;
-    texture unsettled = {0};
+    pace paced = pace_begin(j->gpu, &sums, samples, rays_per_frame(j->request));
+gbuffer_clear(j->gpu, &source->surfaces);
     for (int i = 0; i < samples && gpu_ok(j->gpu); i++) {
-        if (i == trial)
-            unsettled = frame_sums_settle(j->gpu, &sums, trial, samples, rays_per_frame(j->request));
+        
         source->view = s->view;
         source->view.jitter = jitter_shifted(jitter_of(i, samples), j->options.frame);
-        add_frame(s, &(frame){source, i, &sums, i < trial ? NULL : &unsettled}, &options, light);
-    }
+        add_frame(s, &(frame){source, i, &sums, &paced}, &options, light);
+}
+pace_end(&paced);
     timer_start(s->timer, PASS_FILTER);
     filtered_light filtered = filter_reflections(
         j, &source->surfaces, &sums, (int)fmin((double)rays_per_frame(j->request) * temporal_samples(j), INT32_MAX));

@@ -11,8 +11,7 @@ static int blocks_along(int texels, int block)
     return (texels + block - 1) / block;
 }
 
-/* `marks` has a pixel for each block, or is NULL for all. */
-static block_list list_marked(gpu *g, int width, int height, const uint32_t *marks)
+block_list blocks_marked(gpu *g, int width, int height, const uint32_t *marks)
 {
     int columns = blocks_along(width, BLOCK_WIDTH), rows = blocks_along(height, BLOCK_HEIGHT);
     block_list blocks = {.width = width, .height = height};
@@ -28,15 +27,15 @@ static block_list list_marked(gpu *g, int width, int height, const uint32_t *mar
     return blocks;
 }
 
-texture block_marks_create(gpu *g, int width, int height)
+texture block_texture_create(gpu *g, GLenum format, int width, int height)
 {
-    return texture_create(g, GL_RGBA8, blocks_along(width, BLOCK_WIDTH), blocks_along(height, BLOCK_HEIGHT));
+return texture_create(g, format, blocks_along(width, BLOCK_WIDTH), blocks_along(height, BLOCK_HEIGHT));
 }
 
-static block_list search(gpu *g, texture searched, const texture *allowed)
+static uint32_t *search(gpu *g, texture searched, const texture *allowed)
 {
     texture_mark mark = textures_mark(g);
-    texture marked = block_marks_create(g, searched.width, searched.height);
+    texture marked = block_texture_create(g, GL_RGBA8, searched.width, searched.height);
     uniform_number(g, "all_allowed", !allowed);
     uniform_texture(g, "allowed", allowed ? *allowed : marked);
     uniform_texture(g, "searched", searched);
@@ -45,7 +44,13 @@ static block_list search(gpu *g, texture searched, const texture *allowed)
     program_dispatch(g, marked.width, marked.height);
     uint32_t *marks = texture_read(g, marked, GL_UNSIGNED_BYTE);
     textures_release(g, mark);
-    block_list blocks = list_marked(g, searched.width, searched.height, marks);
+    return marks;
+}
+
+/* Frees the marks. */
+static block_list list_found(gpu *g, texture searched, uint32_t *marks)
+{
+    block_list blocks = blocks_marked(g, searched.width, searched.height, marks);
     free(marks);
     return blocks;
 }
@@ -55,18 +60,23 @@ block_list blocks_with_flags(gpu *g, texture shape, unsigned mask, unsigned flag
     program_use(g, "blocks", NULL);
     uniform_number(g, "flag_mask", mask);
     uniform_number(g, "flags", flags);
-    return search(g, shape, allowed);
+    return list_found(g, shape, search(g, shape, allowed));
 }
 
-block_list blocks_with_light(gpu *g, texture light)
+uint32_t *block_marks_of_light(gpu *g, texture light)
 {
     program_use(g, "blocks", "LIGHT", NULL);
     return search(g, light, NULL);
 }
 
+block_list blocks_with_light(gpu *g, texture light)
+{
+    return list_found(g, light, block_marks_of_light(g, light));
+}
+
 block_list blocks_all(gpu *g, int width, int height)
 {
-    return list_marked(g, width, height, NULL);
+    return blocks_marked(g, width, height, NULL);
 }
 
 void blocks_dispatch(gpu *g, const block_list *blocks)

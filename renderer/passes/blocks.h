@@ -11,7 +11,10 @@ typedef struct {
 } block_list;
 
 /* A texel for each block of a grid. */
-texture block_marks_create(gpu *g, int width, int height);
+texture block_texture_create(gpu *g, GLenum format, int width, int height);
+
+/* `marks` has a word for each block, row by row. */
+block_list blocks_marked(gpu *g, int width, int height, const uint32_t *marks);
 
 /* Of a G-buffer's `shape`: those with a surface whose flags, under `mask`, are `flags`; if `allowed` is given, only the
  * ones marked there. */
@@ -19,6 +22,9 @@ block_list blocks_with_flags(gpu *g, texture shape, unsigned mask, unsigned flag
 
 /* Those with a colour other than black. */
 block_list blocks_with_light(gpu *g, texture light);
+
+/* The same as marks, which the caller frees. */
+uint32_t *block_marks_of_light(gpu *g, texture light);
 
 block_list blocks_all(gpu *g, int width, int height);
 

@@ -15,7 +15,8 @@ filtered_light filter_reflections(const job *j, const surface_buffer *surfaces, 
     program_use(g, "filter_guide", NULL);
     surface_buffer_bind(j, surfaces);
     frame_sums_bind(g, sums);
-    uniform_texture(g, "out_lobe", lobes);
+    uniform_number(g, "frames", j->request->output.samples);
+uniform_texture(g, "out_lobe", lobes);
     uniform_texture(g, "out_noise", noises);
     blocks_dispatch(g, &blocks);
 

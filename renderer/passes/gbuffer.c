@@ -57,13 +57,12 @@ static void use_gbuffer(const job *j, const char *macro, const gbuffer_options *
     uniform_number(j->gpu, "all_solid", options->all_solid);
 }
 
-static void resolve(gpu *g, texture visibility, texture backs, const surface_buffer *out, region where)
+static void resolve_bind(gpu *g, texture visibility, texture backs, const surface_buffer *out, region where)
 {
     uniform_texture(g, "visibility", visibility);
     uniform_texture(g, "backs", backs);
     uniform_pair(g, "corner", where.x, where.y);
     surface_buffer_bind_output(g, out);
-    program_dispatch(g, where.width, where.height);
 }
 
 static float thickness_of(const thickness_spec *thickness)
@@ -91,27 +90,51 @@ static void peel(const job *j, raster_target *target, const view *v, const gbuff
     draw(j, target, RASTER_OCCLUDERS, v, (selection){.with = INSTANCE_OPAQUE, .by_camera = true});
 }
 
-void gbuffer_capture(const job *j, const view *v, const gbuffer_options *options, surface_buffer *out)
+raster_target gbuffer_rasterise(const job *j, const view *v, const gbuffer_options *options)
 {
     gpu *g = j->gpu;
-    texture_mark mark = textures_mark(g);
-    float thickness = options->traced ? thickness_of(&j->request->ssr.thickness) : 0;
     raster_target target = {.depth = texture_create(g, GL_DEPTH_COMPONENT32F, v->width, v->height),
                             .color = options->visibility.id ? options->visibility
                                                             : texture_create(g, GL_RG32UI, v->width, v->height)};
     draw(j, &target, RASTER_VISIBILITY, v, options->chosen);
     if (options->layer > 0)
         peel(j, &target, v, options);
-    if (thickness == THICKNESS_FROM_BACKS)
-        draw(j, &target, RASTER_BACKS, v, options->chosen);
+    return target;
+}
 
+void gbuffer_fill(const job *j, const view *v, const gbuffer_options *options, raster_target *drawn, const block_list *blocks, surface_buffer *out)
+{
+    gpu *g = j->gpu;
+    float thickness = options->traced ? thickness_of(&j->request->ssr.thickness) : 0;
+    if (thickness == THICKNESS_FROM_BACKS && blocks->count > 0)
+        draw(j, drawn, RASTER_BACKS, v, options->chosen);
     out->eye = view_eye(v);
     vec4s depth = view_depth(v);
     use_gbuffer(j, "", options);
     view_bind(g, v);
     uniform_floats(g, "screen_depth", depth.raw);
     uniform_number(g, "thickness", thickness);
-    resolve(g, target.color, target.depth, out, (region){0, 0, v->width, v->height});
+    resolve_bind(g, drawn->color, drawn->depth, out, (region){0});
+    blocks_dispatch(g, blocks);
+}
+
+void gbuffer_clear(gpu *g, const surface_buffer *surfaces)
+{
+    /* NO_DEPTH in shaders/lib/depth_pyramid.glsl. */
+    static const float no_depth[] = {-1, 0, 0, 2};
+    texture_clear(g, surfaces->position);
+    texture_clear(g, surfaces->shape);
+    if (gpu_ok(g))
+        glClearTexSubImage(surfaces->planes.id, 0, 0, 0, 0, surfaces->width, surfaces->height, 1, GL_RGBA, GL_FLOAT, no_depth);
+}
+
+void gbuffer_capture(const job *j, const view *v, const gbuffer_options *options, surface_buffer *out)
+{
+    gpu *g = j->gpu;
+    texture_mark mark = textures_mark(g);
+    raster_target drawn = gbuffer_rasterise(j, v, options);
+    block_list blocks = blocks_all(g, v->width, v->height);
+    gbuffer_fill(j, v, options, &drawn, &blocks, out);
     textures_release(g, mark);
     out->shown = blocks_with_flags(g, out->shape, 0, 0, NULL);
 }
@@ -143,5 +166,6 @@ void gbuffer_unfold_cube(const job *j, const cube_capture *cube, const surface_b
     uniform_floats(g, "eye", eye.raw);
     uniform_number(g, "face_side", cube->side);
     uniform_number(g, "near", cube->near);
-    resolve(g, cube->visibility, cube->backs, atlas, square);
+    resolve_bind(g, cube->visibility, cube->backs, atlas, square);
+program_dispatch(g, square.width, square.height);
 }

@@ -32,6 +32,11 @@ typedef struct {
 /* Leaves the list of `shown` blocks on the stack of textures. */
 void gbuffer_capture(const job *j, const view *v, const gbuffer_options *options, surface_buffer *out);
 
+/* The same in steps, to fill only some blocks of a G-buffer that starts out clear. Filling spoils the drawn depth. */
+void gbuffer_clear(gpu *g, const surface_buffer *surfaces);
+raster_target gbuffer_rasterise(const job *j, const view *v, const gbuffer_options *options);
+void gbuffer_fill(const job *j, const view *v, const gbuffer_options *options, raster_target *drawn, const block_list *blocks, surface_buffer *out);
+
 extern const selection PROBE_CONTENT;
 
 /* The static scene as rasterised all around a point. */

@@ -99,7 +99,7 @@ macro_list lighting_macros(const job *j)
     return list;
 }
 
-void lighting_bind(const job *j, int shadow_taps, int frame)
+void lighting_bind(const job *j, int shadow_taps, shadow_turns turns)
 {
     gpu *g = j->gpu;
     lights_bind(j);
@@ -108,15 +108,17 @@ void lighting_bind(const job *j, int shadow_taps, int frame)
     uniform_texture(g, "veil_depth", j->shadows.veil_depth);
     uniform_texture(g, "veil_clearness", j->shadows.veil_clearness);
     uniform_number(g, "shadow_taps", shadow_taps);
-    uniform_number(g, "shadow_turn", fmod(frame * 0.9170, 2 * M_PI));
+    uniform_number(g, "first_shadow_turn", fmod((double)turns.sequence_frame * turns.count * 0.9170, 2 * M_PI));
+uniform_pair(g, "shadow_frame", turns.index, turns.count);
 }
 
 static void use_lighting(const job *j, const surface_buffer *surfaces, bool for_picture, int frame, bool sliced)
 {
     gpu *g = j->gpu;
-    program_use(g, "lighting", for_picture ? "PICTURE" : "", lighting_macros(j).text, sliced ? "SLICED" : "", NULL);
+    shadow_turns turns = for_picture ? (shadow_turns){frame, j->request->output.samples, j->options.frame} : (shadow_turns){.count = 1};
+program_use(g, "lighting", for_picture ? "PICTURE" : "", lighting_macros(j).text, sliced ? "SLICED" : "", NULL);
     surface_buffer_bind(j, surfaces);
-    lighting_bind(j, for_picture && j->request->output.samples < 4 ? 7 : 3, frame);
+    lighting_bind(j, for_picture && j->request->output.samples < 4 ? 7 : 3, turns);
     uniform_texture(g, "out_arriving", surfaces->arriving);
     uniform_texture(g, "out_direct", surfaces->direct);
 }

@@ -15,13 +15,12 @@ picture picture_create(gpu *g, int width, int height)
 void resolve_picture(const job *j, const frame_sums *sums, filtered_light filtered, bool over, const picture *out)
 {
     gpu *g = j->gpu;
-    program_use(g, "resolve", sums->cover.id ? "SHEER" : "", NULL);
+    program_use(g, "resolve", sums->cover.id ? "SHEER" : "", over ? "OVER" : "", NULL);
     frame_sums_bind(g, sums);
     uniform_texture(g, "filtered", filtered.light);
     uniform_texture(g, "caught", filtered.caught);
     uniform_texture(g, "out_cover", out->cover);
-    uniform_number(g, "over", over);
-    uniform_number(g, "frames", j->request->output.samples);
+    
     uniform_texture(g, "out_color", out->color);
     uniform_texture(g, "out_reflection", out->reflection);
     uniform_texture(g, "out_sources", out->sources);

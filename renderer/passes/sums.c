@@ -9,7 +9,8 @@ frame_sums frame_sums_create(gpu *g, int width, int height, bool sheer)
                         .light = texture_create_zeroed(g, GL_RGBA32F, width, height),
                         .moments = texture_create_zeroed(g, GL_RGBA32F, width, height),
                         .shares = texture_create_zeroed(g, GL_RGBA32F, width, height),
-                        .cover = sheer ? texture_create_zeroed(g, GL_RGBA32F, width, height) : (texture){0}};
+                        .states = block_texture_create(g, GL_RGBA32F, width, height),
+.cover = sheer ? texture_create_zeroed(g, GL_RGBA32F, width, height) : (texture){0}};
 }
 
 void frame_sums_bind(gpu *g, const frame_sums *sums)
@@ -21,20 +22,23 @@ void frame_sums_bind(gpu *g, const frame_sums *sums)
     uniform_texture(g, "sum_light", sums->light);
     uniform_texture(g, "sum_moments", sums->moments);
     uniform_texture(g, "sum_shares", sums->shares);
-    uniform_texture(g, "sum_cover", sums->cover);
+    uniform_texture(g, "block_states", sums->states);
+uniform_texture(g, "sum_cover", sums->cover);
 }
 
-texture frame_sums_settle(gpu *g, const frame_sums *sums, int done, int frames, int rays_per_frame)
+uint32_t *frame_sums_find_noise(gpu *g, const frame_sums *sums, int rays_so_far, int rays_in_all)
 {
-    texture marks = block_marks_create(g, sums->light.width, sums->light.height);
-    program_use(g, "settle", sums->cover.id ? "SHEER" : "", NULL);
+    texture_mark mark = textures_mark(g);
+    texture marked = block_texture_create(g, GL_RGBA8, sums->light.width, sums->light.height);
+    program_use(g, "settle", NULL);
     frame_sums_bind(g, sums);
     uniform_pair(g, "picture_size", sums->light.width, sums->light.height);
-    uniform_number(g, "rays_so_far", done * rays_per_frame);
-    uniform_number(g, "scale", (double)frames / done);
+    uniform_number(g, "rays_so_far", rays_so_far);
     /* It tightens as fast as noise falls, so more rays always give a better picture. */
-    uniform_number(g, "tolerance", 0.07 / sqrt(frames * rays_per_frame));
-    uniform_texture(g, "out_marks", marks);
-    program_dispatch(g, marks.width, marks.height);
+    uniform_number(g, "tolerance", 0.07 / sqrt(rays_in_all));
+    uniform_texture(g, "out_marks", marked);
+    program_dispatch(g, marked.width, marked.height);
+    uint32_t *marks = texture_read(g, marked, GL_UNSIGNED_BYTE);
+    textures_release(g, mark);
     return marks;
 }

@@ -7,12 +7,13 @@
 typedef struct {
     texture color, ambient, albedo, guide, light, moments, shares;
     texture cover; /* only for a layer that may show what is behind it though it covers a pixel */
+    texture states; /* of each block: shaders/lib/block_states.glsl. Its x is above 0 if the block sends rays. */
 } frame_sums;
 
 frame_sums frame_sums_create(gpu *g, int width, int height, bool sheer);
 void frame_sums_bind(gpu *g, const frame_sums *sums);
 
-/* After `done` of `frames`: returns marks for the blocks that need the reflection rays of the rest. */
-texture frame_sums_settle(gpu *g, const frame_sums *sums, int done, int frames, int rays_per_frame);
+/* Marks the blocks that need the rest of their reflection rays. The caller frees the marks. */
+uint32_t *frame_sums_find_noise(gpu *g, const frame_sums *sums, int rays_so_far, int rays_in_all);
 
 #endif

@@ -16,7 +16,7 @@ screen_answers world_rays_trace(const job *j, const ray_batch *rays, const scree
                 blended ? "BLENDED" : "", frames_macro(j), trees_macro(j), lighting_macros(j).text, NULL);
     hierarchy_bind(j, rays, screen);
     trees_bind(j);
-    lighting_bind(j, 1, rays->index);
+    lighting_bind(j, 1, (shadow_turns){rays->index, rays->count, rays->frame});
     uniform_texture(g, "out_light", out.light);
     uniform_texture(g, "out_rest", out.rest);
     blocks_dispatch(g, &rays->blocks);

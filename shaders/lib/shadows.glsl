@@ -11,7 +11,10 @@ uniform samplerBuffer shadow_table;
 uniform sampler2D shadow_atlas;
 uniform sampler2D veil_depth, veil_clearness; // the nearest blended surface, and what passes all of them
 uniform int shadow_taps; // in a soft shadow
-uniform float shadow_turn;                    // of the taps in a soft shadow; it changes with the frame
+// Each frame turns those taps. Neighbours take the turns in another order, so one frame already shows where they matter.
+uniform float first_shadow_turn;
+uniform ivec2 shadow_frame; // its number, and how many there are
+int shadow_order = 0;
 
 const int SHADOW_STRIDE = 6;
 const float GOLDEN_ANGLE = 2.39996323;
@@ -86,7 +89,8 @@ float light_visibility(int light, vec3 direction, float angular_radius, Surface 
     mat3 axes = axes_about(direction);
     mat2x3 across = mat2x3(axes) - outerProduct(direction, s.face * mat2x3(axes) / max(dot(s.face, direction), 0.05));
     mat2x3 spread = transpose(mat3(view.rows)) * across * angular_radius;
-    vec2 turn = vec2(cos(shadow_turn), sin(shadow_turn));
+    float angle = first_shadow_turn + 0.9170 * mod(float(shadow_frame.x + shadow_order) + 0.5, float(shadow_frame.y)) - 0.4585;
+    vec2 turn = vec2(cos(angle), sin(angle));
     float blocker = blocker_distance(view, at, spread * min(1.0 - at.z, 0.25) * view.scale.y, turn);
     int taps = blocker * angular_radius > 0.5 * view.scale.x ? shadow_taps : 1;
     spread *= taps > 1 ? blocker : 0.0;

@@ -3,8 +3,10 @@
 
 #include "lib/gbuffer.glsl"
 #include "lib/blocks.glsl"
+#include "lib/block_states.glsl"
 
 layout(rgba32f) uniform readonly image2D sum_light, sum_moments, sum_albedo, sum_guide;
+uniform float frames;
 uniform writeonly image2D out_lobe;  // mirror direction, roughness; all 0 where no ray was sent
 uniform writeonly image2D out_noise; // variance of one ray; nearness and roughness of its hits; variance over squared mean
 
@@ -26,7 +28,7 @@ void main()
     }
     moments /= max(light.a, TINY);
     float variance = max(moments.x - square(luminance(light.rgb) / max(light.a, TINY)), 0.0);
-    float fewer = max(imageLoad(sum_moments, pixel).w, 1.0); // rays than the filter is told of
+    float fewer = frames / max(block_state(pixel).ray_frames, 1.0); // rays than the filter is told of
     imageStore(out_lobe, pixel,
                weight > 0.0 ? vec4(reflect(-toward_eye(position.xyz), normal), guide.a / weight) : vec4(0.0));
     imageStore(out_noise, pixel, vec4(variance * fewer, moments.yz, variance * fewer / (moments.x - variance + TINY)));

@@ -6,7 +6,11 @@
 #include "lib/cube.glsl"
 #include "lib/depth_pyramid.glsl"
 #include "lib/materials.glsl"
+#ifdef PROBE
 #include "lib/grid.glsl"
+#else
+#include "lib/blocks.glsl"
+#endif
 #include "lib/view.glsl"
 
 uniform usampler2D visibility;

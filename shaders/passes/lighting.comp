@@ -41,6 +41,7 @@ void main()
         return;
     Surface s = surface_at(pixel);
     vec3 view = toward_eye(s.position);
+    shadow_order = (pixel.x & 1) + 2 * (pixel.y & 1);
     LightWalk walk = light_walk(s.position, slice_first, s.footprint > 0.0 ? slice_length : 0);
     Sums sums = add_up(s, view, walk);
 #ifdef SLICED

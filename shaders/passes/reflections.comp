@@ -9,10 +9,9 @@
 uniform float frame_share; // of one ray
 
 layout(rgba32f) uniform image2D sum_light;   // weighted light, weight
-layout(rgba32f) uniform image2D sum_moments; // weighted squared luminance, nearness and roughness of hits; w is settle.comp's
+layout(rgba32f) uniform image2D sum_moments; // weighted squared luminance, nearness and roughness of hits; the share of world-space rays
 layout(rgba32f) uniform image2D sum_shares;  // of planar mirrors, the screen with world-space rays, and probes; the weight that hits something from a catcher
 
-layout(rgba32f) uniform image2D sum_cover;   // with RAYS: their share, in w
 
 const int MOST_HITS = 4;
 
@@ -41,9 +40,6 @@ void main()
     float part = traced_share(s.material) * s.alpha * frame_share;
     imageStore(sum_light, pixel, imageLoad(sum_light, pixel) + vec4(light, weight) * albedo);
     imageStore(sum_moments, pixel,
-               imageLoad(sum_moments, pixel) + vec4(squared, path.nearness * weight, path.blur * weight, 0.0) * albedo);
+               imageLoad(sum_moments, pixel) + vec4(squared, path.nearness * weight, path.blur * weight, 0.0) * albedo + vec4(0.0, 0.0, 0.0, path.share.z * part));
     imageStore(sum_shares, pixel, imageLoad(sum_shares, pixel) + vec4(shares * part, caught));
-#ifdef RAYS
-    imageStore(sum_cover, pixel, imageLoad(sum_cover, pixel) + vec4(0.0, 0.0, 0.0, path.share.z * part));
-#endif
 }

@@ -1,16 +1,13 @@
 #version 450
-// variants: SHEER
 // Decides, after the first few frames, which blocks of lib/blocks.glsl need no more reflection rays: those where the
-// filter will leave no visible noise. It scales their sums up to stand for all the frames, and leaves
-// the scale in the moments' w.
+// filter will leave no visible noise.
 
 #include "lib/grid.glsl"
 #include "lib/math.glsl"
 
-layout(rgba32f) uniform readonly image2D sum_color, sum_albedo, sum_guide;
-layout(rgba32f) uniform image2D sum_light, sum_moments, sum_shares, sum_cover;
+layout(rgba32f) uniform readonly image2D sum_color, sum_albedo, sum_guide, sum_light, sum_moments;
 uniform ivec2 picture_size;
-uniform float rays_so_far, scale;
+uniform float rays_so_far;
 uniform float tolerance; // relative to a pixel's brightness
 uniform writeonly image2D out_marks; // 1 where rays are still needed
 
@@ -37,15 +34,5 @@ void main()
     float budget = 32.0 * square(tolerance), error = all(lessThanEqual(first + ivec2(8, 4), picture_size)) ? 0.0 : HUGE;
     for (int i = 0; i < 32 && error <= budget; i++)
         error += error_left(first + ivec2(i & 7, i >> 3));
-    bool settled = error <= budget;
-    for (int i = settled ? 0 : 32; i < 32; i++) {
-        ivec2 pixel = first + ivec2(i & 7, i >> 3);
-        imageStore(sum_light, pixel, imageLoad(sum_light, pixel) * scale);
-        imageStore(sum_moments, pixel, vec4(imageLoad(sum_moments, pixel).xyz * scale, scale));
-        imageStore(sum_shares, pixel, imageLoad(sum_shares, pixel) * scale);
-#ifdef SHEER
-        imageStore(sum_cover, pixel, imageLoad(sum_cover, pixel) * vec4(1.0, 1.0, 1.0, scale));
-#endif
-    }
-    imageStore(out_marks, block, vec4(!settled));
+    imageStore(out_marks, block, vec4(error > budget));
 }
