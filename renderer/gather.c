@@ -7,13 +7,14 @@
 #include "passes/temporal.h"
 #include "passes/world_rays.h"
 
-enum { RAYS_PER_SAMPLE = 2, POINTS_ACROSS = 240, WIDEST_SPACING = 4, FEW_SAMPLES = 4, FILTER_ROUNDS = 4 };
+enum { RAYS_PER_SAMPLE = 2, FEW_SAMPLES = 4, FILTER_ROUNDS = 4 };
 
 /* In pixels. Diffuse light has no more detail in a larger picture, and few rays cannot resolve all that it has. */
 static double point_spacing(const view *v, int samples)
 {
-    double spacing = sqrt((double)v->width * v->height) / POINTS_ACROSS * (samples < FEW_SAMPLES ? 2 : 1);
-    return fmin(fmax(spacing, 1), WIDEST_SPACING);
+    bool few = samples < FEW_SAMPLES;
+    double points_across = few ? 80 : 190 * pow(fmax(samples / 6.0, 1), 0.2);
+    return fmin(fmax(sqrt((double)v->width * v->height) / points_across, 1), few ? 8 : 4);
 }
 
 static void add_rays(const job *j, ray_batch *rays, const screen_source *source, const gathered_light *light)

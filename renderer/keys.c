@@ -7,6 +7,12 @@ void key_add_sky(const job *j, hasher *hash)
     hasher_add(hash, j->sky_contents, sizeof j->sky_contents);
 }
 
+void key_add_objects(const job *j, hasher *hash)
+{
+    hasher_add(hash, &j->world.static_assets, sizeof(digest));
+    hasher_add(hash, &j->world.dynamic_assets, sizeof(digest));
+}
+
 /* A solid that holds a light is a room, and gets automatic probes. */
 void key_add_captured(const job *j, hasher *hash)
 {

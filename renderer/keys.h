@@ -6,6 +6,7 @@
 #include "passes/job.h"
 
 void key_add_sky(const job *j, hasher *hash);
+void key_add_objects(const job *j, hasher *hash);
 void key_add_captured(const job *j, hasher *hash);
 void key_add_baked(const job *j, hasher *hash);
 void key_add_picture(const job *j, hasher *hash);

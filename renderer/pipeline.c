@@ -34,7 +34,8 @@ enum {
     READS_SCREENS = READS_SCREEN_PLACES | READS_SCREEN_LIGHT,
     READS_CAPTURED = READS_STATIC_SHAPES | READS_STATIC_MATERIALS | READS_SCREEN_PLACES | READS_PROBES,
     READS_BAKED = READS_CAPTURED | READS_SCREENS | READS_LIGHT_PLACES | READS_LIGHT_COLORS | READS_SKY,
-    READS_PICTURE = READS_BAKED | READS_DYNAMIC_SHAPES | READS_DYNAMIC_MATERIALS | READS_VIEW | READS_TIERS,
+    READS_OBJECTS = READS_STATIC_SHAPES | READS_STATIC_MATERIALS | READS_DYNAMIC_SHAPES | READS_DYNAMIC_MATERIALS,
+    READS_PICTURE = READS_BAKED | READS_OBJECTS | READS_VIEW | READS_TIERS,
     READS_REFERENCE = READS_PICTURE & ~(READS_PROBES | READS_TIERS),
     /* Every warm request makes a new picture, and only the latest is likely to be tone-mapped again. */
     PICTURES_KEPT = 2,
@@ -86,11 +87,20 @@ static void draw_all_shadows(job *j)
     j->shadows = shadows_draw(j, 0);
 }
 
-static void prepare_for_rays(job *j)
+static bool no_emitters(const job *j)
+{
+    return !emitters_any(&j->world);
+}
+
+static void list_emitters(job *j)
+{
+    j->emitters = emitters_upload(j, 0);
+}
+
+static void prepare_probes(job *j)
 {
     bake_rejoin_captures(j);
     probes_find_homes(j);
-    j->emitters = emitters_upload(j, 0);
 }
 
 static bool probes_off(const job *j)
@@ -129,7 +139,8 @@ static const step bake_steps[] = {
      .follow = probe_volumes_upload},
     {"captures", PASS_CAPTURES, READS_CAPTURED, key_add_captured, probes_off, capture_probes, RESULT(captures)},
     {"probes", PASS_PROBES, READS_BAKED, key_add_baked, probes_off, bake_probes, RESULT(probes),
-     .follow = prepare_for_rays},
+     .follow = prepare_probes},
+    {"emitters", PASS_EMITTERS, READS_OBJECTS, key_add_objects, no_emitters, list_emitters, RESULT(emitters)},
     {0},
 };
 
@@ -292,7 +303,7 @@ static pipeline pipeline_begin(job *j, cache *results, bool lit, bool traced)
         camera_place(j->request, &j->world, &j->eye, &g->error))
         mirrors_find(&j->world, &j->eye, &j->mirrors, &g->error);
     steps_run(&p, geometry_steps);
-    if (lit && (traced || !no_screens(j) || j->request->rays.enabled || emitters_any(&j->world)))
+    if (lit && (traced || !no_screens(j) || j->request->rays.enabled || !no_emitters(j)))
         steps_run(&p, tree_steps);
     if (lit) {
         environment_identify(j);
@@ -320,6 +331,8 @@ void pipeline_render(job *j, cache *results, glisk_result *out)
     const output_spec *output = &j->request->output;
     bool shaded = j->options.displayed || wants_image(output, image_is_shaded),
          traced = output->renderer == RENDERER_REFERENCE;
+    if (shaded && !traced)
+        shade_check_memory(j);
     pipeline p = pipeline_begin(j, results, shaded, traced);
     history_record(j, shaded && !traced);
     bool use_cache = output->cache && output->repeat == 1 && !temporal_pools(j);

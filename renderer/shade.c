@@ -30,6 +30,7 @@ typedef struct {
     int index;
     const frame_sums *sums;
     pace *pace;
+    ray_blocks *thinned; /* if given, it receives the blocks of the one frame, some of which are thinned */
 } frame;
 
 /* A lattice over the pixel whose mean is the pixel's centre. It is visited in pairs of opposite points, so that the
@@ -51,6 +52,13 @@ static vec2s jitter_shifted(vec2s jitter, uint32_t steps)
 static int rays_per_frame(const glisk_request *request)
 {
     return request->ssr.enabled && request->ssr.rough == ROUGH_STOCHASTIC ? request->ssr.rays : 1;
+}
+
+static bool may_thin(const job *j)
+{
+    const ssr_settings *ssr = &j->request->ssr;
+    bool plain_rays = !ssr->enabled || (ssr->rough == ROUGH_STOCHASTIC && ssr->rays == 1 && ssr->resolution_scale == 1);
+    return plain_rays && temporal_samples(j) == 1 && !selection_any((selection){.with = INSTANCE_CATCHER}, &j->world);
 }
 
 /* Layer 0 is opaque; 1 is the nearest blended surface, 2 the next. */
@@ -150,12 +158,13 @@ static void add_frame(const shading *s, const frame *f, const gbuffer_options *o
     const job *j = s->job;
     gpu *g = j->gpu;
     const ssr_settings *ssr = &j->request->ssr;
+    const screen_source *marched = ssr->enabled ? &s->opaque_frame : NULL;
     surface_buffer *surfaces = &f->source->surfaces;
     texture_mark mark = textures_mark(g);
     timer_start(s->timer, PASS_GBUFFER);
     raster_target drawn = gbuffer_rasterise(j, &f->source->view, options);
-surfaces->shown = pace_frame(g, f->pace, f->index, &f->source->view, &drawn, surfaces);
-gbuffer_fill(j, &f->source->view, options, &drawn, &surfaces->shown, surfaces);
+    surfaces->shown = pace_frame(g, f->pace, f->index, &f->source->view, &drawn, surfaces);
+    gbuffer_fill(j, &f->source->view, options, &drawn, &surfaces->shown, surfaces);
     timer_start(s->timer, PASS_LIGHTING);
     lighting_run(j, surfaces, true, f->index);
     ambient_spread(j, light, surfaces, f->source->view.jitter, f->sums);
@@ -164,8 +173,13 @@ gbuffer_fill(j, &f->source->view, options, &drawn, &surfaces->shown, surfaces);
     if (options->traced && ssr->trace == TRACE_HIZ)
         pyramid_build(g, surfaces);
     timer_start(s->timer, PASS_REFLECTIONS);
-    add_reflections(s, f, 0, surface_blocks_traced(g, surfaces, 0, &f->sums->states),
-                    ssr->enabled ? &s->opaque_frame : NULL);
+    if (f->thinned) {
+        *f->thinned = thinning_divide(g, surfaces, f->sums->albedo);
+        mark = textures_mark(g);
+        add_reflections(s, f, 0, f->thinned->thin, marched);
+    }
+    add_reflections(s, f, 0, f->thinned ? f->thinned->dense : surface_blocks_traced(g, surfaces, 0, &f->sums->states),
+                    marched);
     for (int i = 0; i < j->mirrors.count; i++) {
         textures_release(g, mark);
         add_mirror(s, f, i);
@@ -185,17 +199,22 @@ static void shade_layer(const shading *s, gbuffer_options options, screen_source
     bool sheer = over || j->request->rays.enabled || selection_any((selection){.with = INSTANCE_CATCHER}, &j->world);
     frame_sums sums = frame_sums_create(j->gpu, s->view.width, s->view.height, sheer);
     pace paced = pace_begin(j->gpu, &sums, samples, rays_per_frame(j->request));
-gbuffer_clear(j->gpu, &source->surfaces);
+    gbuffer_clear(j->gpu, &source->surfaces);
+    bool thins = !over && may_thin(j);
+    ray_blocks blocks = {0};
     for (int i = 0; i < samples && gpu_ok(j->gpu); i++) {
-        
+
         source->view = s->view;
         source->view.jitter = jitter_shifted(jitter_of(i, samples), j->options.frame);
-        add_frame(s, &(frame){source, i, &sums, &paced}, &options, light);
-}
-pace_end(&paced);
+        add_frame(s, &(frame){source, i, &sums, &paced, thins ? &blocks : NULL}, &options, light);
+    }
+    pace_end(&paced);
     timer_start(s->timer, PASS_FILTER);
-    filtered_light filtered = filter_reflections(
-        j, &source->surfaces, &sums, (int)fmin((double)rays_per_frame(j->request) * temporal_samples(j), INT32_MAX));
+    if (!thins)
+        blocks.dense = blocks_with_light(j->gpu, sums.albedo);
+    filtered_light filtered =
+        filter_reflections(j, &source->surfaces, &sums, &blocks,
+                           (int)fmin((double)rays_per_frame(j->request) * temporal_samples(j), INT32_MAX));
     resolve_picture(j, &sums, filtered, over, &j->picture);
     textures_release(j->gpu, mark);
 }
@@ -252,6 +271,18 @@ static void shade_blended_layers(const shading *s)
         shade_layer(s, layer_options(j, layer), &source, &light);
         textures_release(j->gpu, mark);
     }
+}
+
+void shade_check_memory(const job *j)
+{
+    /* The picture, a G-buffer, the sums and the filter's buffers are all held at once. */
+    enum { LEAST_BYTES_PER_PIXEL = 22 * 16 };
+    const output_spec *output = &j->request->output;
+    unsigned long long needed = 1ULL * LEAST_BYTES_PER_PIXEL * output->width * output->height;
+    if (j->gpu->device.software && needed > j->limits->memory_bytes)
+        glisk_error_set(&j->gpu->error, GLISK_ERROR_TOO_LARGE, "/output/width",
+                        "%d by %d pixels need more than %llu MiB, and the limit memory_bytes leaves this renderer %llu",
+                        output->width, output->height, needed >> 20, (unsigned long long)j->limits->memory_bytes >> 20);
 }
 
 void shade_picture(job *j, timer *t)

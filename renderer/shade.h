@@ -5,6 +5,9 @@
 #include "passes/job.h"
 #include "timer.h"
 
+/* Fails at once if the picture alone cannot fit the memory of a software device. */
+void shade_check_memory(const job *j);
+
 /* Fills `picture`. */
 void shade_picture(job *j, timer *t);
 

@@ -1,5 +1,6 @@
 #include <errno.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "cli/commands.h"
@@ -92,6 +93,9 @@ static int dispatch(const char *word, int count, char **arguments)
 
 int main(int argc, char **argv)
 {
+    /* For the workers, which inherit it: in software, textures are host memory, and huge pages spare them most page
+     * faults and misses of the TLB. */
+    setenv("GLIBC_TUNABLES", "glibc.malloc.hugetlb=1", 0);
     if (argc < 2) {
         print_overview(stderr);
         return STATUS_USAGE;

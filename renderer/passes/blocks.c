@@ -11,6 +11,11 @@ static int blocks_along(int texels, int block)
     return (texels + block - 1) / block;
 }
 
+size_t blocks_in_grid(int width, int height)
+{
+    return (size_t)blocks_along(width, BLOCK_WIDTH) * blocks_along(height, BLOCK_HEIGHT);
+}
+
 block_list blocks_marked(gpu *g, int width, int height, const uint32_t *marks)
 {
     int columns = blocks_along(width, BLOCK_WIDTH), rows = blocks_along(height, BLOCK_HEIGHT);
@@ -29,7 +34,7 @@ block_list blocks_marked(gpu *g, int width, int height, const uint32_t *marks)
 
 texture block_texture_create(gpu *g, GLenum format, int width, int height)
 {
-return texture_create(g, format, blocks_along(width, BLOCK_WIDTH), blocks_along(height, BLOCK_HEIGHT));
+    return texture_create(g, format, blocks_along(width, BLOCK_WIDTH), blocks_along(height, BLOCK_HEIGHT));
 }
 
 static uint32_t *search(gpu *g, texture searched, const texture *allowed)
@@ -74,6 +79,17 @@ block_list blocks_with_light(gpu *g, texture light)
     return list_found(g, light, block_marks_of_light(g, light));
 }
 
+block_list blocks_within(gpu *g, int width, int height, int left, int top, int right, int bottom)
+{
+    uint32_t *marks = gpu_host_memory(g, blocks_in_grid(width, height), sizeof *marks);
+    for (int row = top / BLOCK_HEIGHT; marks && row < blocks_along(bottom, BLOCK_HEIGHT); row++)
+        for (int column = left / BLOCK_WIDTH; column < blocks_along(right, BLOCK_WIDTH); column++)
+            marks[row * blocks_along(width, BLOCK_WIDTH) + column] = 1;
+    block_list blocks = blocks_marked(g, width, height, marks);
+    free(marks);
+    return blocks;
+}
+
 block_list blocks_all(gpu *g, int width, int height)
 {
     return blocks_marked(g, width, height, NULL);
@@ -87,5 +103,18 @@ void blocks_dispatch(gpu *g, const block_list *blocks)
     uniform_texture(g, "block_list", blocks->table);
     uniform_number(g, "block_count", blocks->count);
     int across = blocks->count < BLOCKS_PER_ROW ? blocks->count : BLOCKS_PER_ROW;
-    program_run(g, across * BLOCK_THREADS, blocks_along(blocks->count, BLOCKS_PER_ROW));
+    uniform_number(g, "block_thinning", blocks->thinned);
+    program_run(g, across * BLOCK_THREADS / (blocks->thinned ? 4 : 1), blocks_along(blocks->count, BLOCKS_PER_ROW));
+}
+
+uint32_t *blocks_dispatch_marking(gpu *g, const block_list *blocks)
+{
+    texture_mark mark = textures_mark(g);
+    texture marked = block_texture_create(g, GL_RGBA8, blocks->width, blocks->height);
+    texture_clear(g, marked);
+    uniform_texture(g, "out_marks", marked);
+    blocks_dispatch(g, blocks);
+    uint32_t *marks = texture_read(g, marked, GL_UNSIGNED_BYTE);
+    textures_release(g, mark);
+    return marks;
 }

@@ -8,7 +8,10 @@ typedef struct {
     texture table;
     int count;
     int width, height; /* of the grid */
+    bool thinned;      /* a pass visits only the first texel of every two by two */
 } block_list;
+
+size_t blocks_in_grid(int width, int height);
 
 /* A texel for each block of a grid. */
 texture block_texture_create(gpu *g, GLenum format, int width, int height);
@@ -26,9 +29,14 @@ block_list blocks_with_light(gpu *g, texture light);
 /* The same as marks, which the caller frees. */
 uint32_t *block_marks_of_light(gpu *g, texture light);
 
+/* Those that touch a rectangle inside the grid. */
+block_list blocks_within(gpu *g, int width, int height, int left, int top, int right, int bottom);
 block_list blocks_all(gpu *g, int width, int height);
 
 /* Runs the current program over them. */
 void blocks_dispatch(gpu *g, const block_list *blocks);
+
+/* The same, for a program that marks some in `out_marks`. The caller frees the marks. */
+uint32_t *blocks_dispatch_marking(gpu *g, const block_list *blocks);
 
 #endif

@@ -3,6 +3,7 @@
 #define GLISK_PASSES_FILTER_H
 
 #include "passes/sums.h"
+#include "passes/thinning.h"
 
 /* Like the sums' `light`, and like their `shares` in w. */
 typedef struct {
@@ -11,6 +12,6 @@ typedef struct {
 
 /* It may overwrite the sums' `light`. `surfaces` is any one of the frames. */
 filtered_light filter_reflections(const job *j, const surface_buffer *surfaces, const frame_sums *sums,
-                                  int rays_per_pixel);
+                                  const ray_blocks *blocks, int rays_per_pixel);
 
 #endif

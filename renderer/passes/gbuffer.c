@@ -102,7 +102,8 @@ raster_target gbuffer_rasterise(const job *j, const view *v, const gbuffer_optio
     return target;
 }
 
-void gbuffer_fill(const job *j, const view *v, const gbuffer_options *options, raster_target *drawn, const block_list *blocks, surface_buffer *out)
+void gbuffer_fill(const job *j, const view *v, const gbuffer_options *options, raster_target *drawn,
+                  const block_list *blocks, surface_buffer *out)
 {
     gpu *g = j->gpu;
     float thickness = options->traced ? thickness_of(&j->request->ssr.thickness) : 0;
@@ -125,7 +126,8 @@ void gbuffer_clear(gpu *g, const surface_buffer *surfaces)
     texture_clear(g, surfaces->position);
     texture_clear(g, surfaces->shape);
     if (gpu_ok(g))
-        glClearTexSubImage(surfaces->planes.id, 0, 0, 0, 0, surfaces->width, surfaces->height, 1, GL_RGBA, GL_FLOAT, no_depth);
+        glClearTexSubImage(surfaces->planes.id, 0, 0, 0, 0, surfaces->width, surfaces->height, 1, GL_RGBA, GL_FLOAT,
+                           no_depth);
 }
 
 void gbuffer_capture(const job *j, const view *v, const gbuffer_options *options, surface_buffer *out)
@@ -133,7 +135,11 @@ void gbuffer_capture(const job *j, const view *v, const gbuffer_options *options
     gpu *g = j->gpu;
     texture_mark mark = textures_mark(g);
     raster_target drawn = gbuffer_rasterise(j, v, options);
-    block_list blocks = blocks_all(g, v->width, v->height);
+    region crop = v->crop;
+    if (crop.width < v->width || crop.height < v->height)
+        gbuffer_clear(g, out);
+    block_list blocks =
+        blocks_within(g, v->width, v->height, crop.x, crop.y, crop.x + crop.width, crop.y + crop.height);
     gbuffer_fill(j, v, options, &drawn, &blocks, out);
     textures_release(g, mark);
     out->shown = blocks_with_flags(g, out->shape, 0, 0, NULL);
@@ -167,5 +173,5 @@ void gbuffer_unfold_cube(const job *j, const cube_capture *cube, const surface_b
     uniform_number(g, "face_side", cube->side);
     uniform_number(g, "near", cube->near);
     resolve_bind(g, cube->visibility, cube->backs, atlas, square);
-program_dispatch(g, square.width, square.height);
+    program_dispatch(g, square.width, square.height);
 }

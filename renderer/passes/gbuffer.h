@@ -35,7 +35,8 @@ void gbuffer_capture(const job *j, const view *v, const gbuffer_options *options
 /* The same in steps, to fill only some blocks of a G-buffer that starts out clear. Filling spoils the drawn depth. */
 void gbuffer_clear(gpu *g, const surface_buffer *surfaces);
 raster_target gbuffer_rasterise(const job *j, const view *v, const gbuffer_options *options);
-void gbuffer_fill(const job *j, const view *v, const gbuffer_options *options, raster_target *drawn, const block_list *blocks, surface_buffer *out);
+void gbuffer_fill(const job *j, const view *v, const gbuffer_options *options, raster_target *drawn,
+                  const block_list *blocks, surface_buffer *out);
 
 extern const selection PROBE_CONTENT;
 

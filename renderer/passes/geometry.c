@@ -5,6 +5,7 @@
 
 #include "passes/maps.h"
 #include "passes/materials.h"
+#include "passes/temporal.h"
 
 typedef struct {
     float rows[3][4];
@@ -170,6 +171,7 @@ void instances_release(instance_tables *placed)
 void geometry_bind(const job *j, int samples)
 {
     maps_bind(j, samples);
+    uniform_number(j->gpu, "faint_roughness", temporal_samples(j) > 1 ? 0.55 : 0.35);
     uniform_texture(j->gpu, "extra_table", j->meshes.extras);
     uniform_texture(j->gpu, "instance_table", j->placed.instances);
     uniform_texture(j->gpu, "material_table", j->placed.materials);

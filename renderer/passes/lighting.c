@@ -95,7 +95,9 @@ macro_list lighting_macros(const job *j)
     macro_list list;
     snprintf(list.text, sizeof list.text, "%s,%s,%s,%s,%s", j->lights.count > j->world.light_count ? "SUNS" : "",
              j->shadows.veiled ? "VEILS" : "", j->lights.any_box ? "BOXES" : "", culled ? "CULLED" : "",
-             unshadowed ? "UNSHADOWED" : "");
+             unshadowed                        ? "UNSHADOWED"
+             : !culled && j->lights.count == 0 ? "NO_LIGHTS"
+                                               : "");
     return list;
 }
 
@@ -109,16 +111,17 @@ void lighting_bind(const job *j, int shadow_taps, shadow_turns turns)
     uniform_texture(g, "veil_clearness", j->shadows.veil_clearness);
     uniform_number(g, "shadow_taps", shadow_taps);
     uniform_number(g, "first_shadow_turn", fmod((double)turns.sequence_frame * turns.count * 0.9170, 2 * M_PI));
-uniform_pair(g, "shadow_frame", turns.index, turns.count);
+    uniform_pair(g, "shadow_frame", turns.index, turns.count);
 }
 
 static void use_lighting(const job *j, const surface_buffer *surfaces, bool for_picture, int frame, bool sliced)
 {
     gpu *g = j->gpu;
-    shadow_turns turns = for_picture ? (shadow_turns){frame, j->request->output.samples, j->options.frame} : (shadow_turns){.count = 1};
-program_use(g, "lighting", for_picture ? "PICTURE" : "", lighting_macros(j).text, sliced ? "SLICED" : "", NULL);
+    shadow_turns turns =
+        for_picture ? (shadow_turns){frame, j->request->output.samples, j->options.frame} : (shadow_turns){.count = 1};
+    program_use(g, "lighting", for_picture ? "PICTURE" : "", lighting_macros(j).text, sliced ? "SLICED" : "", NULL);
     surface_buffer_bind(j, surfaces);
-    lighting_bind(j, for_picture && j->request->output.samples < 4 ? 7 : 3, turns);
+    lighting_bind(j, for_picture && j->request->output.samples < 4 ? 4 : 3, turns);
     uniform_texture(g, "out_arriving", surfaces->arriving);
     uniform_texture(g, "out_direct", surfaces->direct);
 }

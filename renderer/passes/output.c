@@ -1,5 +1,7 @@
 #include "passes/output.h"
 
+#include <stdio.h>
+
 #include "passes/environment.h"
 #include "passes/gbuffer.h"
 #include "passes/screens.h"
@@ -63,13 +65,15 @@ static void use_tonemap(const job *j, glisk_image *image)
     image->channels = background.kind == BACKGROUND_TRANSPARENT ? 4 : 3;
 
     view v = view_of(j->eye, request->output.width, request->output.height);
-    program_use(g, "tonemap", NULL);
+    char curve[32];
+    snprintf(curve, sizeof curve, "TONEMAP_KIND %d", image->format == GLISK_FORMAT_EXR ? 0 : request->tonemap);
+    program_use(g, "tonemap", curve, background.kind == BACKGROUND_ENVIRONMENT ? "SKY" : "", NULL);
     environment_bind(j, SKY_BACKGROUND);
     uniform_texture(g, "cover", j->picture.cover);
     view_bind(g, &v);
     uniform_texture(g, "picture", color ? j->picture.color : j->picture.reflection);
     display_bind(j, image);
-    uniform_number(g, "show_sky", background.kind == BACKGROUND_ENVIRONMENT);
+
     uniform_floats(g, "backdrop", backdrop.raw);
 }
 

@@ -47,12 +47,8 @@ static block_list list_blocks(gpu *g, const pace *p, bool awake)
 static uint32_t *mark_blocks(gpu *g, const pace *p, bool awake)
 {
     texture_mark mark = textures_mark(g);
-    texture marked = block_texture_create(g, GL_RGBA8, p->sums->color.width, p->sums->color.height);
-    texture_clear(g, marked);
     block_list list = list_blocks(g, p, awake);
-    uniform_texture(g, "out_marks", marked);
-    blocks_dispatch(g, &list);
-    uint32_t *marks = texture_read(g, marked, GL_UNSIGNED_BYTE);
+    uint32_t *marks = blocks_dispatch_marking(g, &list);
     textures_release(g, mark);
     return marks;
 }

@@ -52,6 +52,8 @@ void rays_bind(const job *j, const ray_batch *rays)
     uniform_texture(g, "aimed_light", rays->aimed_light);
     uniform_number(g, "any_aimed", rays->aimed || (!rays->diffuse && j->world.screen_count > 0));
     uniform_number(g, "baking", rays->baking);
+    uniform_number(g, "ray_thinning", rays->blocks.thinned);
+    uniform_number(g, "hurried", !rays->baking && temporal_samples(j) == 1);
     uniform_number(g, "ray_mirror", rays->mirror);
     uniform_number(g, "ray_seed", rays->seed + rays->frame * 0x9e3779b9U);
     uniform_number(g, "lobe_seed", rays->seed);

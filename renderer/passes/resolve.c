@@ -20,7 +20,7 @@ void resolve_picture(const job *j, const frame_sums *sums, filtered_light filter
     uniform_texture(g, "filtered", filtered.light);
     uniform_texture(g, "caught", filtered.caught);
     uniform_texture(g, "out_cover", out->cover);
-    
+
     uniform_texture(g, "out_color", out->color);
     uniform_texture(g, "out_reflection", out->reflection);
     uniform_texture(g, "out_sources", out->sources);

@@ -5,8 +5,11 @@
 
 enum { RAYS_AT_ONCE = 24, IMAGE_RAYS_PER_SAMPLE = 4, FILTER_ROUNDS = 2 };
 
+/* A screen is far brighter than what else a lobe sees, so it gets more rays. */
+enum { SPECULAR_ROUNDS = 3 };
+
 /* In a small picture the filter would reach across real changes in the light, so more rays take its place. */
-enum { FEW_POINTS = 160 * 160, UNFILTERED_RAYS = 8 };
+enum { FEW_PIXELS = 160 * 160, UNFILTERED_RAYS = 8 };
 
 static bool any_uses(const scene *world, diffuse_model_kind model)
 {
@@ -26,7 +29,7 @@ static void use_with_rays(const job *j, const char *program, const char *macro, 
 static void gather_area_light(const job *j, ray_batch rays, const gathered_light *light)
 {
     gpu *g = j->gpu;
-    bool filtered = rays.baking || rays.blocks.width * rays.blocks.height > FEW_POINTS;
+    bool filtered = rays.baking || j->request->output.width * j->request->output.height > FEW_PIXELS;
     rays.count *= filtered ? 1 : UNFILTERED_RAYS;
     for (; rays.index < rays.count && gpu_ok(g); rays.index += RAYS_AT_ONCE) {
         use_with_rays(j, "screen_diffuse", "", &rays);
@@ -59,6 +62,7 @@ void screens_gather(const job *j, const ray_batch *rays, const gathered_light *l
 void screens_reflect(const job *j, const ray_batch *rays)
 {
     use_with_rays(j, "screen_specular", "", rays);
+    uniform_number(j->gpu, "rounds", rays->count > 1 ? SPECULAR_ROUNDS : 1);
     uniform_number(j->gpu, "after_emitters", rays->aimed);
     uniform_texture(j->gpu, "out_light", rays->aimed_light);
     blocks_dispatch(j->gpu, &rays->blocks);
@@ -88,6 +92,7 @@ void screens_use_image(const job *j, glisk_image_kind kind, const surface_buffer
     for (; lit && kind == GLISK_IMAGE_SCREEN_SPECULAR && rays.index < rays.count && gpu_ok(g); rays.index++) {
         use_with_rays(j, "screen_specular", "IMAGE", &rays);
         uniform_number(g, "mirror_rays", false);
+        uniform_number(g, "rounds", SPECULAR_ROUNDS);
         uniform_texture(g, "out_light", mean_lobe);
 
         blocks_dispatch(g, &rays.blocks);

@@ -10,7 +10,7 @@ frame_sums frame_sums_create(gpu *g, int width, int height, bool sheer)
                         .moments = texture_create_zeroed(g, GL_RGBA32F, width, height),
                         .shares = texture_create_zeroed(g, GL_RGBA32F, width, height),
                         .states = block_texture_create(g, GL_RGBA32F, width, height),
-.cover = sheer ? texture_create_zeroed(g, GL_RGBA32F, width, height) : (texture){0}};
+                        .cover = sheer ? texture_create_zeroed(g, GL_RGBA32F, width, height) : (texture){0}};
 }
 
 void frame_sums_bind(gpu *g, const frame_sums *sums)
@@ -23,7 +23,7 @@ void frame_sums_bind(gpu *g, const frame_sums *sums)
     uniform_texture(g, "sum_moments", sums->moments);
     uniform_texture(g, "sum_shares", sums->shares);
     uniform_texture(g, "block_states", sums->states);
-uniform_texture(g, "sum_cover", sums->cover);
+    uniform_texture(g, "sum_cover", sums->cover);
 }
 
 uint32_t *frame_sums_find_noise(gpu *g, const frame_sums *sums, int rays_so_far, int rays_in_all)

@@ -6,7 +6,7 @@
 
 typedef struct {
     texture color, ambient, albedo, guide, light, moments, shares;
-    texture cover; /* only for a layer that may show what is behind it though it covers a pixel */
+    texture cover;  /* only for a layer that may show what is behind it though it covers a pixel */
     texture states; /* of each block: shaders/lib/block_states.glsl. Its x is above 0 if the block sends rays. */
 } frame_sums;
 

@@ -1,7 +1,6 @@
 // The grid of a compute pass that visits only a list of blocks. A skipped texel keeps what it held.
 //
-// Leaving work out of the dispatch is the only way to spare llvmpipe it (see grid.glsl), and on a GPU one block is one
-// warp.
+// Leaving work out of the dispatch is the only way to spare llvmpipe it (see grid.glsl).
 #ifndef LIB_BLOCKS
 #define LIB_BLOCKS
 
@@ -10,17 +9,25 @@ layout(local_size_x = 256) in;
 uniform ivec2 size;
 uniform usamplerBuffer block_list; // column + 65536 * row
 uniform int block_count;
+uniform int block_thinning; // 1 to visit only the first texel of every two by two
 
 const ivec2 BLOCK = ivec2(8, 4);
 
+// llvmpipe shades each run of eight threads together, and one run after another. Rays want a run to be four by two
+// texels, so that they go the same way; a pass that only streams through memory wants whole rows, so without
+// COMPACT_RUNS a work group takes its eight blocks row by row.
 bool grid_pixel(out ivec2 pixel)
 {
     int thread = int(gl_GlobalInvocationID.x + gl_WorkGroupID.y * gl_NumWorkGroups.x * gl_WorkGroupSize.x);
-    int index = thread >> 5, block = int(texelFetch(block_list, min(index, block_count - 1)).x);
-    // Each run of eight threads, which llvmpipe shades together, is four by two texels.
-    ivec2 within = ivec2((thread & 3) | (thread >> 1 & 4), (thread >> 2 & 1) | (thread >> 3 & 2));
-    pixel = ivec2(block & 0xffff, block >> 16) * BLOCK + within;
-    return index < block_count && all(lessThan(pixel, size));
+#ifdef COMPACT_RUNS
+    ivec3 place = ivec3((thread & 3) | (thread >> 1 & 4), (thread >> 2 & 1) | (thread >> 3 & 2), thread >> 5);
+#else
+    ivec3 place = ivec3(thread & 7, thread >> 6 & 3, thread >> 8 << 3 | thread >> 3 & 7);
+#endif
+    place = block_thinning > 0 ? ivec3(2 * (thread & 3), thread >> 1 & 2, thread >> 3) : place;
+    int block = int(texelFetch(block_list, min(place.z, block_count - 1)).x);
+    pixel = ivec2(block & 0xffff, block >> 16) * BLOCK + place.xy;
+    return place.z < block_count && all(lessThan(pixel, size));
 }
 
 #endif

@@ -9,6 +9,7 @@ const float BRDF_TABLE_SIDE = 33.0;
 
 // Single-scattering albedo as F0 * x + y, by the root of n.v and by roughness.
 uniform sampler2D brdf_table;
+uniform float faint_roughness; // from here on, a faint lobe counts as wide
 
 struct Material {
     vec3 color;
@@ -44,7 +45,8 @@ float traced_share(Material material)
     float specular = luminance(material_f0(material)), base = luminance(material.color) * (1.0 - material.metallic);
     base *= 1.0 - material.transmission;
     return float(material_f90(material) > 0.0) *
-           max(1.0 - smoothstep(0.55, 0.7, material.roughness), smoothstep(0.25, 0.4, specular / (specular + base + TINY)) * (1.0 - smoothstep(0.75, 0.95, material.roughness)));
+           max(1.0 - smoothstep(faint_roughness, faint_roughness + 0.15, material.roughness),
+               smoothstep(0.25, 0.4, specular / (specular + base + TINY)) * (1.0 - smoothstep(0.75, 0.95, material.roughness)));
 }
 
 // Fdez-Aguera 2019.

@@ -3,7 +3,7 @@
 //   sky      the sky's light where rays reached it; the luminance that all rays would have had from it
 //   bounce   the light of surfaces; the share of world-space rays
 //   tally    the shares of the screen and of probes; squared luminance; luminance
-//   screens  with SCREENS, their direct light
+//   screens  with SCREENS, their direct light; its luminance for the specular lobe of a rough surface
 //
 // The sky's exact irradiance is known, so rays only estimate the part of it that is not blocked. In the open, that
 // leaves no noise at all.

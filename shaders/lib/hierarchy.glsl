@@ -57,12 +57,13 @@ Cover probes_cover(Ray ray, vec3 point, float random)
     Cover cover = Cover(0.0, 0.0, 0.0, vec4(0.0)), nest = cover;
     float claims = 0.0;
     leading_probe = -1;
-    for (int i = 0; i < probe_volume_count; i++) {
+    int i = 0;
+    do {
         Volume volume = volume_fetch(i);
 #ifdef LOOKUPS
         volume.marched = volume.marched && !probe_fetch(i).plain;
 #endif
-        vec2 influence = volume_influence(volume, point);
+        vec2 influence = i < probe_volume_count ? volume_influence(volume, point) : vec2(0.0);
         nest.total += influence.x;
         claims += influence.y;
         float chance = influence.y / max(claims, TINY) * influence.x;
@@ -74,7 +75,7 @@ Cover probes_cover(Ray ray, vec3 point, float random)
         vec3 direction = volume.boxed ? volume_exit(volume, ray.origin, ray.direction) - probe.centre : ray.direction;
         nest.looked_up += probe_look_up(probe, ray, direction) * (volume.marched ? 0.0 : influence.y * volume.intensity);
 #endif
-        if (volume.ends_nest) {
+        if (volume.ends_nest && i < probe_volume_count) {
             float taken = min(nest.total, 1.0 - cover.total), scale = taken / max(claims, TINY);
             cover = Cover(cover.total + taken, cover.marched + nest.marched * scale,
                           cover.marched_intensity + nest.marched_intensity * scale,
@@ -82,7 +83,7 @@ Cover probes_cover(Ray ray, vec3 point, float random)
             nest = Cover(0.0, 0.0, 0.0, vec4(0.0));
             claims = 0.0;
         }
-    }
+    } while (++i < probe_volume_count);
     return cover;
 }
 

@@ -177,6 +177,39 @@ Find probe_fallback(Probe probe, Ray ray, float hidden, bool under_sky)
     return Find(texel, HUGE, true, !(past && (probe.outdoors || under_sky)));
 }
 
+struct Search {
+    Find sure, guess;
+    ivec3 tried;
+    vec2 span;  // that is left
+    float look; // where the next probe must see
+};
+
+// Follows the ray in one more probe.
+Search search_leg(Search s, Ray ray, float leaves, float turn, float phase)
+{
+    bool sees, first = s.tried.x < 0;
+    int chosen = probe_choose(ray.origin + s.span.x * ray.direction, ray.origin + s.look * ray.direction, s.tried, sees);
+    bool useful = chosen >= 0 && (first || sees);
+    Probe probe = probe_fetch(max(chosen, 0));
+    Leg leg = probe_march(probe, ray, useful ? s.span : vec2(0.0), leaves, turn, phase);
+    if (!useful)
+        return Search(s.sure, s.guess, s.tried, vec2(0.0), s.look);
+    s.tried = ivec3(chosen, s.tried.xy);
+    s.look = min(leg.hidden, leg.at);
+    if (first)
+        s.sure = probe_fallback(probe, ray, min(s.look, s.span.y), leg.under_sky);
+
+    s.guess.at = leg.free > s.guess.at * 1.1 ? HUGE : s.guess.at;
+    if (leg.guessed && leg.at < s.guess.at)
+        s.guess = Find(leg.texel, leg.at, true, false);
+    if (!leg.guessed && leg.at < HUGE)
+        s.sure = Find(leg.texel, leg.at, false, false);
+    s.sure.lost = s.sure.lost && !(leg.at == HUGE && leg.in_sight);
+    bool ended = (leg.hidden == HUGE && !leg.guessed) || (leg.free > leaves && !s.sure.lost);
+    s.span = vec2(leg.free, ended ? 0.0 : min(s.span.y, s.sure.at));
+    return s;
+}
+
 Find probes_trace(Ray ray, vec2 span, float phase)
 {
 #ifdef DIFFUSE
@@ -188,32 +221,14 @@ Find probes_trace(Ray ray, vec2 span, float phase)
 #endif
     vec2 within = static_span(ray);
     span = vec2(max(span.x, within.x), min(span.y, max(span.x, within.x) < within.y ? 4.0 * within.y : 0.0));
-    Find sure = Find(ivec2(0), HUGE, false, false), guess = sure;
-    ivec3 tried = ivec3(-1);
-    float look = span.x;
-    for (int i = 0; i < LEGS && span.x < span.y; i++) {
-        bool sees;
-        int chosen = probe_choose(ray.origin + span.x * ray.direction, ray.origin + look * ray.direction, tried, sees);
-        if (chosen < 0 || (i > 0 && !sees))
-            break;
-        tried = ivec3(chosen, tried.xy);
-        Probe probe = probe_fetch(chosen);
-        Leg leg = probe_march(probe, ray, span, within.y, turn, phase);
-        look = min(leg.hidden, leg.at);
-        if (i == 0)
-            sure = probe_fallback(probe, ray, min(look, span.y), leg.under_sky);
-
-        guess.at = leg.free > guess.at * 1.1 ? HUGE : guess.at;
-        if (leg.guessed && leg.at < guess.at)
-            guess = Find(leg.texel, leg.at, true, false);
-        if (!leg.guessed && leg.at < HUGE)
-            sure = Find(leg.texel, leg.at, false, false);
-        sure.lost = sure.lost && !(leg.at == HUGE && leg.in_sight);
-        span = vec2(leg.free, leg.hidden == HUGE && !leg.guessed ? 0.0 : min(span.y, sure.at));
-        if (leg.free > within.y && !sure.lost)
-            break;
-    }
-    return guess.at * 1.1 + ray.footprint < sure.at ? guess : sure;
+    Find nothing = Find(ivec2(0), HUGE, false, false);
+    Search search = Search(nothing, nothing, ivec3(-1), span, span.x);
+    int legs = 0;
+    do {
+        if (search.span.x < search.span.y)
+            search = search_leg(search, ray, within.y, turn, phase);
+    } while (++legs < (hurried ? 2 : LEGS) && anyInvocationARB(search.span.x < search.span.y));
+    return search.guess.at * 1.1 + ray.footprint < search.sure.at ? search.guess : search.sure;
 }
 
 #endif

@@ -7,6 +7,7 @@
 #include "lib/sampling.glsl"
 
 uniform uint ray_seed, ray_index;
+uniform int ray_thinning; // as in lib/blocks.glsl
 
 // In a sequence, the first direction keeps its seed and is shifted instead, which spreads it evenly over the frames too.
 uniform uint lobe_seed;
@@ -16,6 +17,7 @@ uniform float ray_frames; // that will be pooled
 uniform float ray_count;
 uniform bool mirror_rays; // rough surfaces send mirror rays too, and a blur follows
 uniform bool ray_fresnel;
+uniform bool hurried; // the picture is a single real-time frame
 uniform int emitter_candidates;
 uniform uint ray_mirror; // only this planar mirror's pixels send reflection rays; with 0, those of none
 
@@ -34,7 +36,12 @@ struct Ray {
 // cancels most of the noise. `period` is the side of the tile that repeats.
 vec2 pixel_random(ivec2 pixel, int period, uint dimension)
 {
-    uint index = z_order(pixel & (period - 1)) << (findMSB(uint(ray_count) - 1u) + 1) | ray_index;
+#ifdef DIFFUSE
+    uint stride = uint(ray_count); // all of a tile's rays are pooled, so they leave no gaps
+#else
+    uint stride = 1u << (findMSB(uint(ray_count) - 1u) + 1); // a pixel's own must be even too
+#endif
+    uint index = z_order(pixel >> ray_thinning & (period - 1)) * stride + ray_index;
     return dimension == 0u ? fract(sobol(index, hash(lobe_seed)) + lobe_shift) : sobol(index, hash(ray_seed) + dimension * 3u);
 }
 
@@ -69,8 +76,8 @@ Ray lobe_ray(Lobe lobe, Surface s, vec3 h)
     vec3 v = lobe.view, l = reflect(-v, h);
     float fresnel = mix(lobe.f0, 1.0, schlick_weight(dot(v, h)));
     float density = ggx_distribution(dot(h.xy, h.xy), lobe.alpha) / (2.0 * (v.z + smith_term(v.z, lobe.alpha)));
-    // The filter pools the rays of a few pixels.
-    float solid_angle = mirror_rays ? 2.0 / density : 1.0 / (density * ray_count * ray_frames * 8.0);
+    // The filter pools the rays of many pixels.
+    float solid_angle = mirror_rays ? 2.0 / density : 1.0 / (density * ray_count * ray_frames * 32.0);
     return Ray(ray_origin(s), above(lobe.axes * l, s.face), smith_sample_weight(v.z, l.z, lobe.alpha) * fresnel,
                min(solid_angle, 0.5), s.material.roughness, s.footprint, density, HUGE, vec3(0.0));
 }
@@ -129,7 +136,8 @@ Ray ray_aimed(Surface s, vec2 random, float choice)
 // How a pixel's albedo is answered: by its own rays, or by the diffuse light that was gathered around it.
 struct Split {
     vec3 traced, ambient, diffuse, through;
-    };
+    vec3 untraced; // the part of `ambient` that is the GGX lobe
+};
 
 Split split_albedo(Surface s, vec3 view)
 {
@@ -138,7 +146,14 @@ Split split_albedo(Surface s, vec3 view)
     if (!ray_fresnel)
         specular.single = min(albedo.single, material_f0(s.material));
     float share = traced_share(s.material);
-    return Split(specular.single * share, specular.multiple + specular.single * (1.0 - share), albedo.diffuse, albedo.through);
+    return Split(specular.single * share, specular.multiple + specular.single * (1.0 - share), albedo.diffuse, albedo.through,
+                 specular.single * (1.0 - share));
+}
+
+// The part of the screens' specular reflection that gathered light answers.
+vec3 screens_sheen(Surface s, Split split, vec4 screens)
+{
+    return (split.untraced * (screens.w / max(luminance(screens.rgb), TINY) - 1.0) + split.ambient) * screens.rgb * s.screen_strengths.x;
 }
 
 bool sends_ray(Surface s)

@@ -11,6 +11,7 @@ uniform samplerBuffer shadow_table;
 uniform sampler2D shadow_atlas;
 uniform sampler2D veil_depth, veil_clearness; // the nearest blended surface, and what passes all of them
 uniform int shadow_taps; // in a soft shadow
+const int BLOCKER_TAPS = 3;
 // Each frame turns those taps. Neighbours take the turns in another order, so one frame already shows where they matter.
 uniform float first_shadow_turn;
 uniform ivec2 shadow_frame; // its number, and how many there are
@@ -31,15 +32,16 @@ ShadowView shadow_view(int light, vec3 direction, vec3 point)
 {
     ivec3 head = ivec3(texelFetch(shadow_table, light).xyz);
     ShadowView view = ShadowView(mat4(0.0), vec4(0.0), vec2(0.0), false);
-    for (int i = 0; i < head.y + head.z && !view.found; i++) {
+    int i = 0, count = head.y + head.z;
+    do {
         int row = head.x + (i < head.y ? i : i + cube_face(-direction)) * SHADOW_STRIDE;
-        view.rows = mat4(texelFetch(shadow_table, row), texelFetch(shadow_table, row + 1),
-                         texelFetch(shadow_table, row + 2), texelFetch(shadow_table, row + 3));
-        view.edges = texelFetch(shadow_table, row + 4);
-        view.scale = texelFetch(shadow_table, row + 5).xy;
-        vec4 at = vec4(point, 1.0) * view.rows;
-        view.found = at.w > 0.0 && clamp(at.xy / at.w, view.edges.xy + 3.0, view.edges.zw - 3.0) == at.xy / at.w;
-    }
+        mat4 rows = mat4(texelFetch(shadow_table, row), texelFetch(shadow_table, row + 1), texelFetch(shadow_table, row + 2),
+                         texelFetch(shadow_table, row + 3));
+        vec4 edges = texelFetch(shadow_table, row + 4), at = vec4(point, 1.0) * rows;
+        bool found = at.w > 0.0 && clamp(at.xy / at.w, edges.xy + 3.0, edges.zw - 3.0) == at.xy / at.w;
+        if (!view.found && i < count)
+            view = ShadowView(rows, edges, texelFetch(shadow_table, row + 5).xy, found);
+    } while (anyInvocationARB(++i < count && !view.found));
     return view;
 }
 
@@ -67,8 +69,8 @@ vec2 next_turn(vec2 turn)
 float blocker_distance(ShadowView view, vec3 at, mat2x3 spread, vec2 turn)
 {
     vec2 sum = vec2(0.0);
-    for (int i = 0; i < shadow_taps; i++, turn = next_turn(turn)) {
-        vec3 tap = shadow_tap(view, at, i == 0 ? mat2x3(0.0) : spread, turn, i, shadow_taps);
+    for (int i = 0; i < BLOCKER_TAPS; i++, turn = next_turn(turn)) {
+        vec3 tap = shadow_tap(view, at, i == 0 ? mat2x3(0.0) : spread, turn, i, BLOCKER_TAPS);
         float depth = texelFetch(shadow_atlas, ivec2(tap.xy), 0).x;
         sum += depth > max(tap.z, 0.0) ? vec2(depth - at.z, 1.0) : vec2(0.0);
     }
@@ -95,8 +97,11 @@ float light_visibility(int light, vec3 direction, float angular_radius, Surface 
     int taps = blocker * angular_radius > 0.5 * view.scale.x ? shadow_taps : 1;
     spread *= taps > 1 ? blocker : 0.0;
     float lit = 0.0;
-    for (int i = 0; i < taps; i++, turn = next_turn(turn))
-        lit += shadow_test(shadow_atlas, shadow_tap(view, at, spread, turn, i, taps)) / float(taps);
+    int i = 0;
+    do {
+        lit += i < taps ? shadow_test(shadow_atlas, shadow_tap(view, at, spread, turn, i, taps)) / float(taps) : 0.0;
+        turn = next_turn(turn);
+    } while (anyInvocationARB(++i < taps));
 #else
     float lit = shadow_test(shadow_atlas, at);
 #endif

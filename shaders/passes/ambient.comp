@@ -36,8 +36,7 @@ ivec2 neighbour(int i)
 }
 
 struct Blend {
-    vec4 sky, bounce;
-    vec3 screens;
+    vec4 sky, bounce, screens;
     float total;
     ivec2 closest;
     float most; // the weight of that
@@ -54,7 +53,7 @@ void blend_point(inout Blend blend, Surface s, vec2 at, ivec2 wanted, ivec4 arou
     blend.sky += weight * texelFetch(mean_sky, point, 0);
     blend.bounce += weight * texelFetch(mean_bounce, point, 0);
 #ifdef SCREENS
-    blend.screens += weight * texelFetch(mean_screens, point, 0).rgb;
+    blend.screens += weight * texelFetch(mean_screens, point, 0);
 #endif
     blend.total += weight;
     blend.closest = weight > blend.most ? point : blend.closest;
@@ -67,7 +66,7 @@ Blend blend_points(Surface s, ivec2 pixel)
     vec2 scale = vec2(point_size) / vec2(size), at = (vec2(pixel) + 0.5 + jitter) * scale - 0.5;
     ivec2 first = ivec2(floor(at));
     ivec4 around = points_around((vec2(pixel) + 0.5) * scale);
-    Blend blend = Blend(vec4(0.0), vec4(0.0), vec3(0.0), 0.0, ivec2(0), 0.0);
+    Blend blend = Blend(vec4(0.0), vec4(0.0), vec4(0.0), 0.0, ivec2(0), 0.0);
     bool searching = s.footprint > 0.0;
     int next = 0;
     do {
@@ -94,10 +93,11 @@ vec3 ambient_shares(Surface s, Blend blend)
 void add_frame(Surface s, ivec2 pixel, Blend blend, vec3 ambient)
 {
     Split split = split_albedo(s, toward_eye(s.position));
-    vec3 share = ambient_shares(s, blend), screens = blend.screens * s.occlusion;
+    vec3 share = ambient_shares(s, blend);
+    vec4 screens = blend.screens * s.occlusion;
     vec4 lit = texelFetch(direct, pixel, 0);
     ambient *= s.occlusion;
-    vec3 color = s.emission + lit.rgb + split.diffuse * (ambient + screens * s.screen_strengths.y);
+    vec3 color = s.emission + lit.rgb + split.diffuse * (ambient + screens.rgb * s.screen_strengths.y);
 #ifdef SCREENS
     color += screen_glow(s, frames);
 #endif
@@ -111,12 +111,12 @@ void add_frame(Surface s, ivec2 pixel, Blend blend, vec3 ambient)
         float open = luminance(sky_ambient(s.normal)) * s.occlusion - lit.w / PI;
         float left = luminance(ambient + texelFetch(arriving, pixel, 0).rgb / PI);
         cover = vec3(open > 0.0 ? saturate(0.999 - left / open) : 0.0);
-        color = split.ambient = vec3(0.0);
+        color = split.ambient = split.untraced = vec3(0.0);
     }
     ADD(sum_cover, vec4(cover, share.z));
 #endif
     ADD(sum_color, vec4(color, 1.0));
-    ADD(sum_ambient, vec4(split.ambient * (ambient + screens * s.screen_strengths.x), share.x + share.z));
+    ADD(sum_ambient, vec4(split.ambient * ambient + screens_sheen(s, split, screens), share.x + share.z));
     ADD(sum_albedo, vec4(split.traced, share.y));
     ADD(sum_guide, vec4(s.normal, s.material.roughness) * luminance(split.traced));
 }
@@ -133,7 +133,7 @@ void main()
     // A speck with no surface near it stands in the open.
     vec3 ambient = blend.total > 0.0 ? gathered_ambient(blend.sky, blend.bounce.rgb, s.normal) : sky_ambient(s.normal);
     ambient = s.footprint > 0.0 ? ambient : vec3(0.0);
-    imageStore(out_ambient, pixel, vec4(ambient + blend.screens * screen_strength(s), 0.0));
+    imageStore(out_ambient, pixel, vec4(ambient + blend.screens.rgb * screen_strength(s), 0.0));
 #ifdef PICTURE
     add_frame(s, pixel, blend, ambient);
 #endif

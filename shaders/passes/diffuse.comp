@@ -2,7 +2,9 @@
 // variants: LOOKUPS SCREENS RAYS TRACED_ALL
 // Finishes each point's diffuse ray through the hierarchy, and adds it to the point's means.
 
+#extension GL_ARB_shader_group_vote : require
 #define DIFFUSE
+#define COMPACT_RUNS
 #include "lib/gathered.glsl"
 #include "lib/blocks.glsl"
 #include "lib/paths.glsl"

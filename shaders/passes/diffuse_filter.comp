@@ -34,12 +34,12 @@ void main()
     // The first round pools too few rays to tell.
     float rays = stride > 1 ? pooled_rays : 0.0;
     ivec4 around = points_around(vec2(pixel) + 0.5);
-    for (int i = position.w > 0.0 ? 0 : 9; i < 9; i++) {
+    for (int i = 0; i < 9; i++) {
         ivec2 offset = ivec2(i % 3, i / 3) - 1, wanted = pixel + offset * stride, at = clamp(wanted, around.xy, around.zw);
-        float weight = surface_likeness(position, normal, imageLoad(point_position, at),
-                                        unpack_direction(imageLoad(point_shape, at).x));
+        float likeness = surface_likeness(position, normal, imageLoad(point_position, at),
+                                          unpack_direction(imageLoad(point_shape, at).x));
         vec4 other = imageLoad(mean_tally, at);
-        weight *= at == wanted ? exp2(-surprise(own, other, rays) - float(abs(offset.x) + abs(offset.y))) : 0.0;
+        float weight = at == wanted && position.w > 0.0 ? likeness * exp2(-surprise(own, other, rays) - float(abs(offset.x) + abs(offset.y))) : 0.0;
         sky += weight * imageLoad(mean_sky, at);
         bounce += weight * imageLoad(mean_bounce, at);
         tally += weight * other;

@@ -3,6 +3,7 @@
 // Aims a ray at a glowing surface from each texel: what it carries arrives unless something is in the way.
 
 #define AIMED
+#define COMPACT_RUNS
 #include "lib/blocks.glsl"
 #include "lib/rays.glsl"
 #include "lib/trees.glsl"

@@ -44,7 +44,8 @@ void main()
     vec4 sum = own;
     float total = 1.0, hits = imageLoad(caught, pixel).w;
     ivec2 last = size - 1;
-    for (int i = lobe.w + noise.z > 0.0 ? 0 : 8; i < 8; i++) {
+    bool pools = lobe.w + noise.z > 0.0;
+    for (int i = 0; i < 8; i++) {
         int tap = i < 4 ? i : i + 1;
         ivec2 offset = ivec2(tap % 3, tap / 3) - 1, wanted = pixel + offset * stride, at = clamp(wanted, ivec2(0), last);
         vec4 other = imageLoad(lights, at), other_lobe = imageLoad(lobes, at), other_position = imageLoad(positions, at);
@@ -61,7 +62,7 @@ void main()
         float say = saturate(2.0 * own.a / max(other.a, TINY));
         unlike += square(say * (brightness(other) - brightness(own))) / tolerance;
 #endif
-        float weight = at == wanted && other_lobe.xyz != vec3(0.0) ? exp2(-unlike - float(abs(offset.x) + abs(offset.y))) : 0.0;
+        float weight = pools && at == wanted && other_lobe.xyz != vec3(0.0) ? exp2(-unlike - float(abs(offset.x) + abs(offset.y))) : 0.0;
         sum += weight * other;
         hits += weight * imageLoad(caught, at).w;
         total += weight;

@@ -21,8 +21,8 @@ void main()
 
     vec4 light = vec4(0.0);
     vec3 moments = vec3(0.0);
-    for (int i = weight > 0.0 ? 0 : 9; i < 9; i++) {
-        ivec2 at = clamp(pixel + ivec2(i % 3, i / 3) - 1, ivec2(0), size - 1);
+    for (int i = 0; i < 9; i++) {
+        ivec2 at = clamp(pixel + (ivec2(i % 3, i / 3) - 1 << block_thinning), ivec2(0), size - 1);
         light += imageLoad(sum_light, at);
         moments += imageLoad(sum_moments, at).xyz;
     }

@@ -1,8 +1,9 @@
 #version 450
-// variants: PICTURE SUNS VEILS BOXES CULLED SLICED UNSHADOWED
+// variants: PICTURE SUNS VEILS BOXES CULLED SLICED UNSHADOWED NO_LIGHTS
 // The direct light at each texel, stored for rays, and with PICTURE also as it leaves toward the eye. With SLICED, a
 // dispatch adds one slice of each texel's lights to the sums of those before.
 
+#extension GL_ARB_shader_group_vote : require
 #include "lib/blocks.glsl"
 #include "lib/light_sums.glsl"
 

@@ -2,6 +2,7 @@
 // One group of an exported probe's channels. The first is an equirectangular picture with distances; the others hold the
 // probe's octahedral square in their left half.
 
+#extension GL_ARB_shader_group_vote : require
 #include "lib/grid.glsl"
 #include "lib/hierarchy.glsl"
 #include "lib/probe_file.glsl"

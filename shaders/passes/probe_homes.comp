@@ -1,6 +1,7 @@
 #version 450
 // Marks the probes that can see the camera, and those that are walled off from it. The camera's rays never use these.
 
+#extension GL_ARB_shader_group_vote : require
 #include "lib/grid.glsl"
 #include "lib/probe_march.glsl"
 

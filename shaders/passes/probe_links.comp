@@ -1,6 +1,7 @@
 #version 450
 // Finds the pairs of probes that share their air: one sees a point of the open space that the other sees.
 
+#extension GL_ARB_shader_group_vote : require
 #include "lib/grid.glsl"
 #include "lib/probe_march.glsl"
 

@@ -2,6 +2,8 @@
 // variants: LOOKUPS SCREENS RAYS TRACED_ALL
 // Finishes each pixel's reflection ray through the hierarchy, and adds it to the pixel's sums.
 
+#extension GL_ARB_shader_group_vote : require
+#define COMPACT_RUNS
 #include "lib/blocks.glsl"
 #include "lib/paths.glsl"
 
@@ -13,7 +15,7 @@ layout(rgba32f) uniform image2D sum_moments; // weighted squared luminance, near
 layout(rgba32f) uniform image2D sum_shares;  // of planar mirrors, the screen with world-space rays, and probes; the weight that hits something from a catcher
 
 
-const int MOST_HITS = 4;
+
 
 void main()
 {
@@ -27,7 +29,7 @@ void main()
     // A ray drawn below the horizon grazes it instead, and counts only for a pixel that has no other.
     float weight = max(ray.weight, 1e-5);
     ray.weight = float(sends_ray(s));
-    Followed path = path_follow(ray, s.position, screen, ray_random(pixel, 1u), MOST_HITS);
+    Followed path = path_follow(ray, s.position, screen, ray_random(pixel, 1u), hurried ? 2 : 4);
     if (!sends_ray(s))
         return;
 

@@ -18,12 +18,12 @@ uniform writeonly image2D out_image;
 vec4 light_of(Surface s, ivec2 pixel)
 {
     Albedo albedo = material_albedo(s.material, dot(s.normal, toward_eye(s.position)));
-    vec3 ambient = texelFetch(mean_screens, pixel, 0).rgb * s.occlusion;
+    vec4 ambient = texelFetch(mean_screens, pixel, 0) * s.occlusion;
     if (kind == SCREEN_DIFFUSE)
-        return vec4(albedo.diffuse * ambient * s.screen_strengths.y, 1.0);
+        return vec4(albedo.diffuse * ambient.rgb * s.screen_strengths.y, 1.0);
     vec4 lobe = texelFetch(mean_lobe, pixel, 0);
     Split split = split_albedo(s, toward_eye(s.position));
-    return vec4(split.traced * lobe.rgb + split.ambient * ambient * s.screen_strengths.x, saturate(lobe.a));
+    return vec4(split.traced * lobe.rgb + screens_sheen(s, split, ambient), saturate(lobe.a));
 }
 
 // Of the nearest screen.

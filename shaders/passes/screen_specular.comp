@@ -3,6 +3,7 @@
 // What the screens add to each pixel's reflection ray. A ray from the lobe may meet one, and another is aimed at each;
 // the two kinds share the light by the balance heuristic (Veach 1997). With IMAGE, the mean for `screen_specular`.
 
+#define COMPACT_RUNS
 #include "lib/trees.glsl"
 #include "lib/blocks.glsl"
 #include "lib/rays.glsl"
@@ -10,9 +11,7 @@
 
 layout(rgba32f) uniform image2D out_light;
 uniform bool after_emitters; // their aimed rays have filled `out_light`
-
-// A screen is far brighter than what else a lobe sees, so it gets more rays.
-const uint ROUNDS = 3u;
+uniform uint rounds;
 
 void offer(inout Shortlist list, Screen screen, ScreenSample point, float area, float weight)
 {
@@ -65,10 +64,12 @@ void main()
 #else
     bool sends = sends_ray(s);
 #endif
-    uint first = (z_order(pixel & 63) * uint(ray_count) + ray_index) * ROUNDS;
+    uint first = (z_order(pixel >> ray_thinning & 63) * uint(ray_count) + ray_index) * rounds;
     vec4 light = vec4(0.0);
-    for (uint number = first; number < first + (sends ? ROUNDS : 0u); number++)
-        light += round_light(s, lobe, number, sends) * (s.screen_strengths.x / float(ROUNDS));
+    uint number = first;
+    do {
+        light += round_light(s, lobe, number, sends) * (s.screen_strengths.x / float(rounds));
+    } while (++number - first < rounds);
 
     float weight = max(pixel_ray(s, pixel).weight, 1e-5);
     light /= mirror_rays ? weight : dot(brdf_split(lobe.view.z, s.material.roughness), vec2(lobe.f0, 1.0));

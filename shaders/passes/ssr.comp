@@ -2,6 +2,7 @@
 // variants: DIFFUSE LINEAR 
 // The first tier: marches each pixel's ray across the screen, and says what it found and how far it could see.
 
+#define COMPACT_RUNS
 #include "lib/blocks.glsl"
 #include "lib/answers.glsl"
 #include "lib/screen_march.glsl"

@@ -5,6 +5,8 @@
 // A hit is lit by the lights themselves, and takes its ambient light from a probe that holds the same surface. Where no
 // probe does, the path goes on instead.
 
+#extension GL_ARB_shader_group_vote : require
+#define COMPACT_RUNS
 #include "lib/answers.glsl"
 #include "lib/blocks.glsl"
 #include "lib/light_sums.glsl"
@@ -30,7 +32,8 @@ struct Cached {
     bool near;  // or at least one like it
 };
 
-Cached cache_find(Surface s)
+// A probe blurs ambient light, which shows where a ray has come only a short way.
+Cached cache_find(Surface s, float reach)
 {
     vec3 lens = probe_lens();
     Cached found = Cached(ivec2(0), false, false);
@@ -47,7 +50,7 @@ Cached cache_find(Surface s)
         float score = near ? (exact ? 1e3 : 1.0) * nearness * inversesqrt(squared) / squared : 0.0;
         if (score > best && plane != vec3(0.0)) {
             best = score;
-            found = Cached(texel, exact, true);
+            found = Cached(texel, exact && square(min(reach, 1e15)) > 0.02 * squared, true);
         }
     }
     found.exact = found.exact && (s.flags & DYNAMIC) == 0u;
@@ -78,7 +81,7 @@ struct Bounce {
 // `random` is spread evenly. The last hit of a path makes do with the ambient light that it can get.
 Bounce bounce_at(Ray ray, Crossing crossing, Surface s, vec3 random, bool last)
 {
-    Cached cached = cache_find(s);
+    Cached cached = cache_find(s, crossing.at);
     bool guess = !cached.exact && !last;
     vec3 ambient = guess ? vec3(0.0) : cached.near ? imageLoad(probe_ambient, cached.texel).rgb : sky_ambient(s.normal);
     Hit hit = surface_hit(ray, crossing.at, direct_at(s, cached, crossing.at < HUGE), ambient, s, !last);
@@ -106,37 +109,57 @@ struct Traced {
     float escaped; // the weight with which the first ray reaches the later tiers
 };
 
+struct Path {
+    Ray ray;
+    vec3 throughput, random;
+    int hits; // so far
+    Traced traced;
+};
+
+// Where a blended surface lets light through, the path takes one way, by the chance that light does.
+bool passes_through(Path p, Surface s, inout Bounce bounce)
+{
+    vec3 through = mix(vec3(1.0), material_albedo(s.material, -dot(s.normal, p.ray.direction)).through, s.alpha);
+    vec3 reflected = bounce.hit.onward * s.alpha;
+    float chance = luminance(through) / max(luminance(through + reflected), TINY);
+    bool passes = fract(p.random.z * 5.0) < chance;
+    bounce.hit.light *= s.alpha;
+    bounce.hit.onward = passes ? through / chance : reflected / max(1.0 - chance, 1e-6);
+    s.face = -s.face;
+    p.ray.origin = ray_origin(s);
+    if (passes)
+        bounce.next = p.ray;
+    return passes;
+}
+
+Path path_step(Path p)
+{
+    Crossing crossing = trees_nearest(p.ray.origin, p.ray.direction, HUGE, TREE_IN_REFLECTIONS, 0u);
+    Surface s = surface_crossed(p.ray, crossing);
+    Bounce bounce = bounce_at(p.ray, crossing, s, p.random, p.hits + 1 >= MOST_HITS);
+    bool missed = crossing.at >= HUGE, passes = false;
+#ifdef BLENDED
+    passes = passes_through(p, s, bounce);
+#endif
+    Traced traced = p.traced;
+    traced.escaped += missed && p.hits == 0 ? min(-greatest(-p.throughput), 1.0) : 0.0;
+    traced.light += missed ? (p.throughput - traced.escaped) * sky_for(p.ray) : p.throughput * bounce.hit.light;
+    if (p.hits == 0 && !missed && !passes)
+        traced = Traced(traced.light, bounce.hit, crossing.at, traced.escaped);
+    return Path(bounce.next, missed ? vec3(0.0) : p.throughput * bounce.hit.onward,
+                passes ? vec3(p.random.xy, fract(p.random.z * 31.0)) : fract(p.random.yxz * 7.0), p.hits + int(!passes), traced);
+}
+
 // `hits` counts those before this ray.
 Traced path_trace(Ray ray, vec3 throughput, int hits, vec3 random)
 {
-    Traced path = Traced(vec3(0.0), NO_HIT, HUGE, 0.0);
-    for (int left = MOST_HITS + MOST_SHEETS; left > 0 && greatest(throughput) > 0.0; left--) {
-        Crossing crossing = trees_nearest(ray.origin, ray.direction, HUGE, TREE_IN_REFLECTIONS, 0u);
-        Surface s = surface_crossed(ray, crossing);
-        Bounce bounce = bounce_at(ray, crossing, s, random, hits + 1 >= MOST_HITS);
-        bool missed = crossing.at >= HUGE, passes = false;
-#ifdef BLENDED
-        // The path takes one way at a blended surface, by the chance that light does.
-        vec3 through = mix(vec3(1.0), material_albedo(s.material, -dot(s.normal, ray.direction)).through, s.alpha);
-        vec3 reflected = bounce.hit.onward * s.alpha;
-        float chance = luminance(through) / max(luminance(through + reflected), TINY);
-        passes = fract(random.z * 5.0) < chance;
-        bounce.hit.light *= s.alpha;
-        bounce.hit.onward = passes ? through / chance : reflected / max(1.0 - chance, 1e-6);
-        s.face = -s.face;
-        if (passes)
-            bounce.next = Ray(ray_origin(s), ray.direction, 1.0, ray.solid_angle, ray.roughness, ray.footprint, ray.density, HUGE, vec3(0.0));
-#endif
-        path.escaped += missed && hits == 0 ? min(min(throughput.r, throughput.g), min(throughput.b, 1.0)) : 0.0;
-        path.light += missed ? (throughput - path.escaped) * sky_for(ray) : throughput * bounce.hit.light;
-        if (hits == 0 && !missed && !passes)
-            path = Traced(path.light, bounce.hit, crossing.at, path.escaped);
-        throughput *= missed ? vec3(0.0) : bounce.hit.onward;
-        hits += int(!passes);
-        random = passes ? vec3(random.xy, fract(random.z * 31.0)) : fract(random.yxz * 7.0);
-        ray = bounce.next;
-    }
-    return path;
+    Path p = Path(ray, throughput, random, hits, Traced(vec3(0.0), NO_HIT, HUGE, 0.0));
+    int left = MOST_HITS + MOST_SHEETS;
+    do {
+        if (greatest(p.throughput) > 0.0)
+            p = path_step(p);
+    } while (--left > 0 && anyInvocationARB(greatest(p.throughput) > 0.0));
+    return p.traced;
 }
 
 void main()

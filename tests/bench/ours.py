@@ -10,13 +10,9 @@ from bench import libpng, scoring
 from support import bench
 from support.scenes import changed
 
-RAYS = {"/shading_environment/rays/enabled": True}
+RAYS = {"/shading_environment/rays/enabled": True, "/shading_environment/ssr/enabled": False}
 # The settings that are held against Cycles, cheapest first: a name, and its edits of the scene's request.
-LADDER = {
-    "rays, 2 samples": {**RAYS, "/output/samples": 2},
-    "rays, 4 samples": {**RAYS, "/output/samples": 4},
-    "rays, 8 samples": {**RAYS, "/output/samples": 8},
-}
+LADDER = {f"rays, {count} samples": {**RAYS, "/output/samples": count} for count in (6, 11, 14)}
 WARM_REQUESTS, ONE_SAMPLE_REQUESTS, LIBPNG_RUNS = 3, 11, 3
 OUTSIDE_STEPS = "parse", "transfer"  # listed with the passes, but part of JSON and the hand-over
 

@@ -128,7 +128,9 @@ def test_what_could_never_fit_is_refused_by_the_daemon(cramped):
 
 def test_a_request_that_runs_out_of_device_memory_fails_alone(cramped):
     worker = worker_pid(cramped)
-    assert "leaves a worker" in problem(cramped.post("/v1/render", tiny(width=4096, height=2304)), 413)["detail"]
+    assert problem(cramped.post("/v1/render", tiny(width=4096, height=2304)), 413)["pointer"] == "/output/width"
+    # This one passes the estimate, and runs out on the way.
+    assert "leaves a worker" in problem(cramped.post("/v1/render", tiny(width=1800, height=1050)), 413)["detail"]
     assert_renders(cramped)
     assert worker_pid(cramped) == worker
 

@@ -153,7 +153,7 @@ def test_light_and_sight_pass_blended_surfaces_and_glass(daemon):
     assert_close(under_pane(daemon, above, **veil)[2], 0.75, rel=0.02)
     glass = {"pbrMetallicRoughness": {"baseColorFactor": [1, 0.5, 0, 1], "metallicFactor": 0, "roughnessFactor": 0},
              "extensions": {"KHR_materials_transmission": {"transmissionFactor": 1}}}
-    assert_close(under_pane(daemon, below, MATTE, **glass), np.multiply([0.96, 0.48, 0], open_floor), rel=0.02)
+    assert_close(under_pane(daemon, below, MATTE, **glass), np.multiply([0.96, 0.48, 0], open_floor), 0.02, 1e-9)
 
 
 def test_back_of_a_one_sided_surface_stops_light_but_not_sight(daemon):
