@@ -36,12 +36,7 @@ struct Ray {
 // cancels most of the noise. `period` is the side of the tile that repeats.
 vec2 pixel_random(ivec2 pixel, int period, uint dimension)
 {
-#ifdef DIFFUSE
-    uint stride = uint(ray_count); // all of a tile's rays are pooled, so they leave no gaps
-#else
-    uint stride = 1u << (findMSB(uint(ray_count) - 1u) + 1); // a pixel's own must be even too
-#endif
-    uint index = z_order(pixel >> ray_thinning & (period - 1)) * stride + ray_index;
+    uint index = z_order(pixel >> ray_thinning & (period - 1)) << (findMSB(uint(ray_count) - 1u) + 1) | ray_index;
     return dimension == 0u ? fract(sobol(index, hash(lobe_seed)) + lobe_shift) : sobol(index, hash(ray_seed) + dimension * 3u);
 }
 

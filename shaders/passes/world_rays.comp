@@ -30,13 +30,14 @@ struct Cached {
     ivec2 texel;
     bool exact; // the probe holds this very surface
     bool near;  // or at least one like it
+    bool any;   // or else something in that direction, which keeps the sky out of a closed room
 };
 
 // A probe blurs ambient light, which shows where a ray has come only a short way.
 Cached cache_find(Surface s, float reach)
 {
     vec3 lens = probe_lens();
-    Cached found = Cached(ivec2(0), false, false);
+    Cached found = Cached(ivec2(0), false, false, false);
     float best = 0.0;
     for (int i = probe_pool - 1; i >= 0; i--) {
         Probe probe = probe_fetch(i);
@@ -46,11 +47,11 @@ Cached cache_find(Surface s, float reach)
         float nearness = inversesqrt(dot(plane, plane) + TINY), squared = dot(offset, offset) + TINY;
         // The stored plane lies `nearness` from the probe, and the point `apart` from that plane.
         float apart = abs(dot(plane, offset) - 1.0) * nearness * inversesqrt(squared), facing = -dot(plane, s.face) * nearness;
-        bool exact = apart < 0.005 && facing > 0.95, near = apart < 0.03 && facing > 0.5 && !probe.plain;
-        float score = near ? (exact ? 1e3 : 1.0) * nearness * inversesqrt(squared) / squared : 0.0;
-        if (score > best && plane != vec3(0.0)) {
+        bool exact = apart < 0.005 && facing > 0.95, near = apart < 0.03 && facing > 0.5;
+        float score = near ? (exact ? 1e6 : 1e3) * nearness * inversesqrt(squared) / squared : probe.home ? 1e-6 / squared : 1e-9 / squared;
+        if (score > best && !probe.walled_off ) {
             best = score;
-            found = Cached(texel, exact && square(min(reach, 1e15)) > 0.02 * squared, true);
+            found = Cached(texel, exact && square(min(reach, 1e15)) > 0.02 * squared, near, plane != vec3(0.0));
         }
     }
     found.exact = found.exact && (s.flags & DYNAMIC) == 0u;
@@ -83,7 +84,7 @@ Bounce bounce_at(Ray ray, Crossing crossing, Surface s, vec3 random, bool last)
 {
     Cached cached = cache_find(s, crossing.at);
     bool guess = !cached.exact && !last;
-    vec3 ambient = guess ? vec3(0.0) : cached.near ? imageLoad(probe_ambient, cached.texel).rgb : sky_ambient(s.normal);
+    vec3 ambient = guess ? vec3(0.0) : cached.any ? imageLoad(probe_ambient, cached.texel).rgb : sky_ambient(s.normal);
     Hit hit = surface_hit(ray, crossing.at, direct_at(s, cached, crossing.at < HUGE), ambient, s, !last);
 #ifdef SCREENS
     // The screens' own pass has lit the first hit of a path, but knows of no later one.

@@ -7,7 +7,7 @@ from support import optics
 from support.images import assert_close, assert_region, core
 from support.scenes import (ACROSS_FLOOR, FRONT, MATTE, MIRROR, ball, changed, color, direct_only, floor,
                             floor_reflections, from_above, glow, library_map, matte, own_probes, panel, render,
-                            sees_panel, ssr_only, untuned)
+                            sees_panel, ssr_only, untuned, walls)
 
 WALL = panel(MIRROR, [0, 0, 0], [12, 12])
 AT_WALL = {"position": [0, 0, 2], "target": [0, 0, 0]}
@@ -95,3 +95,10 @@ def test_a_ray_that_escapes_still_sees_a_probes_picture(daemon):
     result = render(daemon, request, "color", "object_id", "reflection_source")
     assert_close(result["color"][core(result.mask("ball"))], [0, 1, 0], tolerance=0.02)
     assert_close(result["reflection_source"][core(result.mask("ball"))], [0, 1, 0], tolerance=0.02)
+
+
+def test_a_path_that_ends_where_no_probe_sees_lets_no_sky_into_a_closed_room(daemon):
+    objects = {**walls(matte(0.7), [0, 1.5, 0], [5, 3, 6], 0.1), "chrome": ball(MIRROR, [1.2, 0.5, -0.5], 0.5),
+               "chest": ball(MATTE, [0, 0.4, -2], 0.4)}
+    request = untuned(objects, {"position": [0, 1.5, 2.5], "target": [0, 0.8, -2]}, sky=1000)
+    assert color(daemon, traced(request)).max() < 0.01
