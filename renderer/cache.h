@@ -24,7 +24,7 @@ cache_entry *cache_find(cache *c, const digest *key);
 /* Keeps a copy of `value`, and the textures made since `mark`, which it refers to. NULL once the device has failed. */
 cache_entry *cache_store(cache *c, gpu *g, const digest *key, const void *value, size_t size, texture_mark mark);
 
-/* These drop the least recently used entries, so they are called only between requests. */
+/* These drop the least recently used entries, so no request may be using those. */
 void cache_trim_kind(cache *c, gpu *g, const void *kind, size_t most);
 /* Returns the bytes that are left in use. */
 size_t cache_trim(cache *c, gpu *g, size_t budget);

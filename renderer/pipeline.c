@@ -39,6 +39,7 @@ enum {
     READS_REFERENCE = READS_PICTURE & ~(READS_PROBES | READS_TIERS),
     /* Every warm request makes a new picture, and only the latest is likely to be tone-mapped again. */
     PICTURES_KEPT = 2,
+    LARGE_PICTURE_PIXELS = 1 << 20,
     /* A sweep comes back to each picture when its slower values are of exposure. */
     PICTURES_KEPT_IN_SWEEP = 64,
 };
@@ -198,6 +199,14 @@ static void resume_reference(pipeline *p, cache_entry *entry)
         entry->key = (digest){0};
 }
 
+/* The new picture takes over the textures of an old one. A large one is not worth holding a second beside. */
+static void make_room_for_picture(pipeline *p, const step *s)
+{
+    const output_spec *output = &p->job->request->output;
+    bool large = output->width * output->height > LARGE_PICTURE_PIXELS;
+    cache_trim_kind(p->results, p->job->gpu, s, large ? 0 : PICTURES_KEPT - 1);
+}
+
 static void step_run(pipeline *p, const step *s, bool use_cache)
 {
     job *j = p->job;
@@ -214,6 +223,8 @@ static void step_run(pipeline *p, const step *s, bool use_cache)
         if (s == &reference_step && j->picture.paused)
             resume_reference(p, entry);
     } else {
+        if (s == &picture_step && !j->options.in_sweep)
+            make_room_for_picture(p, s);
         texture_mark mark = textures_mark(j->gpu);
         p->timer.started = 0;
         step_compute(p, s);
