@@ -205,6 +205,9 @@ static void make_room_for_picture(pipeline *p, const step *s)
     const output_spec *output = &p->job->request->output;
     bool large = output->width * output->height > LARGE_PICTURE_PIXELS;
     cache_trim_kind(p->results, p->job->gpu, s, large ? 0 : PICTURES_KEPT - 1);
+    /* Nor beside what a bake has just left idle. */
+    if (large && p->timer.runs[PASS_PROBES] > 0)
+        textures_trim(p->job->gpu, true);
 }
 
 static void step_run(pipeline *p, const step *s, bool use_cache)
