@@ -78,7 +78,7 @@ class Soak:
             if self.calm:
                 assert self.daemon.get("/readyz").status == 200, "a busy daemon was reported as sick"
                 self.history.append(watch.readings(self.daemon))
-            time.sleep(0.25)
+            time.sleep(0.05)
 
     def run(self):
         with concurrent.futures.ThreadPoolExecutor(len(self.clients) + 2) as threads:
