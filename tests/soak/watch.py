@@ -9,7 +9,7 @@ import time
 
 from support.service import children, metrics
 
-# How much a reading's median may rise from the second of four stretches to the last: a share of it, and an amount.
+# How much a reading's median may rise from the first two of four stretches to the last two: a share, and an amount.
 SLACK = {"daemon MiB": (0.1, 4), "daemon descriptors": (0.1, 12), "daemon threads": (0.1, 8), "worker MiB": (0.05, 8),
          "worker descriptors": (0, 1), "worker threads": (0, 0), "GL objects": (0.1, 8), "cache MiB": (0.1, 2)}
 
@@ -56,12 +56,13 @@ def readings(daemon):
 
 
 def report_levels(history):
-    """Prints each reading's median over four stretches, and returns those that still rise in the last."""
+    """Prints each reading's median over four stretches, and returns those that rise. One stretch alone follows
+    the scenes that happen to be cached."""
     size = len(history) // 4
     rising = []
     for name, (share, amount) in SLACK.items():
         medians = [statistics.median(each[name] for each in history[i * size:(i + 1) * size]) for i in range(4)]
         print(f"  {name:20}" + "".join(f"{median:9.1f}" for median in medians))
-        if medians[3] > medians[1] * (1 + share) + amount:
+        if statistics.mean(medians[2:]) > statistics.mean(medians[:2]) * (1 + share) + amount:
             rising.append(name)
     return rising
