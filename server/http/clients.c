@@ -12,7 +12,7 @@
 
 #include "base/clock.h"
 
-enum { CHECK_MS = 250, LEAST_BYTES_PER_SECOND = 8 << 10 };
+enum { MANY_CLOSING = 16, PAUSE_MS = 5, CHECK_MS = 250, LEAST_BYTES_PER_SECOND = 8 << 10 };
 
 struct client_entry {
     client_list *all;
@@ -29,7 +29,7 @@ struct client_list {
     pthread_t watcher;
     pthread_mutex_t lock; /* guards the rest, and the entries */
     LIST_HEAD(, client_entry) entries;
-    size_t open, served;
+    size_t open, served, closing;
 };
 
 /* These two need the lock. The connection's own thread wakes, finds its socket ended, and closes it. */
@@ -38,6 +38,7 @@ static void cut_off(client_entry *client)
     shutdown(client->socket, SHUT_RDWR);
     client->cut = true;
     client->all->open--;
+    client->all->closing++;
 }
 
 static client_entry *soonest_due(const client_list *all)
@@ -102,7 +103,12 @@ client_entry *clients_add(client_list *all, int socket)
     if (displaced)
         cut_off(displaced);
     LIST_INSERT_HEAD(&all->entries, client, link);
+    bool crowded = all->closing > MANY_CLOSING;
     pthread_mutex_unlock(&all->lock);
+    /* A connection that was cut off keeps its place until its thread has ended. Accepting faster than that would use up
+     * the places, and reset newcomers. */
+    if (crowded)
+        poll(NULL, 0, PAUSE_MS);
     return client;
 }
 
@@ -112,6 +118,7 @@ void clients_remove(client_entry *client)
     pthread_mutex_lock(&all->lock);
     LIST_REMOVE(client, link);
     all->open -= !client->cut;
+    all->closing -= client->cut;
     all->served -= !isfinite(client->due);
     pthread_mutex_unlock(&all->lock);
     free(client);
