@@ -40,7 +40,7 @@ void key_add_baked(const job *j, hasher *hash)
 void key_add_picture(const job *j, hasher *hash)
 {
     key_add_baked(j, hash);
-    hasher_add(hash, &j->world.dynamic_assets, sizeof(digest));
+    key_add_objects(j, hash);
     mat4s seen = view_screen_matrix(&(view){.camera = j->eye, .width = 1, .height = 1});
     hasher_add(hash, &seen, sizeof seen);
 }

@@ -53,9 +53,9 @@ static uint32_t *search(gpu *g, texture searched, const texture *allowed)
 }
 
 /* Frees the marks. */
-static block_list list_found(gpu *g, texture searched, uint32_t *marks)
+static block_list list_found(gpu *g, int width, int height, uint32_t *marks)
 {
-    block_list blocks = blocks_marked(g, searched.width, searched.height, marks);
+    block_list blocks = blocks_marked(g, width, height, marks);
     free(marks);
     return blocks;
 }
@@ -65,7 +65,7 @@ block_list blocks_with_flags(gpu *g, texture shape, unsigned mask, unsigned flag
     program_use(g, "blocks", NULL);
     uniform_number(g, "flag_mask", mask);
     uniform_number(g, "flags", flags);
-    return list_found(g, shape, search(g, shape, allowed));
+    return list_found(g, shape.width, shape.height, search(g, shape, allowed));
 }
 
 uint32_t *block_marks_of_light(gpu *g, texture light)
@@ -76,7 +76,7 @@ uint32_t *block_marks_of_light(gpu *g, texture light)
 
 block_list blocks_with_light(gpu *g, texture light)
 {
-    return list_found(g, light, block_marks_of_light(g, light));
+    return list_found(g, light.width, light.height, block_marks_of_light(g, light));
 }
 
 block_list blocks_within(gpu *g, int width, int height, int left, int top, int right, int bottom)
@@ -85,9 +85,7 @@ block_list blocks_within(gpu *g, int width, int height, int left, int top, int r
     for (int row = top / BLOCK_HEIGHT; marks && row < blocks_along(bottom, BLOCK_HEIGHT); row++)
         for (int column = left / BLOCK_WIDTH; column < blocks_along(right, BLOCK_WIDTH); column++)
             marks[row * blocks_along(width, BLOCK_WIDTH) + column] = 1;
-    block_list blocks = blocks_marked(g, width, height, marks);
-    free(marks);
-    return blocks;
+    return list_found(g, width, height, marks);
 }
 
 block_list blocks_all(gpu *g, int width, int height)

@@ -13,6 +13,7 @@
 #include "api/api.h"
 #include "base/clock.h"
 #include "cli/commands.h"
+#include "cli/signals.h"
 #include "cli/token.h"
 #include "glisk/store.h"
 #include "http/listener.h"
@@ -76,15 +77,6 @@ static const char *usage_fault(const options *given, const socket_address *addre
     if (!given->token_file && !given->no_auth && !address_is_loopback(address))
         return "listening beyond loopback needs --token-file FILE, or --no-auth to let anyone who can connect render";
     return NULL;
-}
-
-static sigset_t stop_signals(void)
-{
-    sigset_t signals;
-    sigemptyset(&signals);
-    sigaddset(&signals, SIGTERM);
-    sigaddset(&signals, SIGINT);
-    return signals;
 }
 
 static bool signalled_within(long ms)

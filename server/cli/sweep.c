@@ -7,6 +7,7 @@
 
 #include "cli/commands.h"
 #include "cli/progress.h"
+#include "cli/signals.h"
 #include "cli/sweep_source.h"
 #include "cli/task.h"
 #include "log.h"
@@ -91,15 +92,6 @@ static bool find_missing(sweep_job *job, shard part, glisk_error *error)
         cJSON_Delete(record);
     }
     return true;
-}
-
-static sigset_t stop_signals(void)
-{
-    sigset_t signals;
-    sigemptyset(&signals);
-    sigaddset(&signals, SIGINT);
-    sigaddset(&signals, SIGTERM);
-    return signals;
 }
 
 static bool was_interrupted(void)
