@@ -7,7 +7,7 @@ CXXFLAGS ?= $(CFLAGS)
 # Each pytest process has a daemon of its own, and llvmpipe has threads of its own, so more would gain little.
 TEST_JOBS ?= $(if $(filter 1 2 3,$(shell nproc)),$(shell nproc),4)
 LIBRARIES := libcjson libpng libjpeg libwebp libisal zlib nettle libmicrohttpd stb OpenEXR libzip draco \
-	libavformat libavcodec libavutil libseccomp
+	libavformat libavcodec libavutil libseccomp libutf8proc
 
 # These run pkg-config when a recipe needs them, not now: `make test` may have yet to install it.
 ALL_LIBRARIES = $(LIBRARIES) libcurl
