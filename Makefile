@@ -71,6 +71,7 @@ $(BUILD)/console.c: $(wildcard server/console/*) $(CONSOLE_EXAMPLES)
 
 $(BUILD)/console.o: GLISK_CFLAGS += -Iserver
 $(BUILD)/server/api/openapi.o: $(wildcard server/api/*.json)
+$(BUILD)/server/check/check.o: server/check/scenes.json
 $(BUILD)/server/report/page.o: $(wildcard server/report/report.*)
 $(BUILD)/server/%.o: GLISK_CFLAGS += -Iserver
 $(BUILD)/%.o: %.c | $(GLAD_SOURCES)

@@ -1,14 +1,27 @@
-/* The commands that only print: `glisk devices` and `glisk schema`. */
+/* The commands that take no input: `glisk devices` and `glisk schema`. */
 #include <stdlib.h>
 #include <string.h>
 
+#include "check/check.h"
 #include "cli/commands.h"
 #include "glisk/request.h"
 #include "log.h"
 
+/* One at a time, so that each has the whole memory limit, and its lines stay together. */
+static bool check_usable(const options *given, const device_set *found)
+{
+    bool right = true;
+    for (size_t i = 0; i < found->count; i++) {
+        device_set one = {.devices = {found->devices[i]}, .count = 1};
+        pool_desc desc = {.devices = &one, .limits = given->limits, .queue = 1};
+        if (found->devices[i].usable && !check_device(&desc))
+            right = false;
+    }
+    return right;
+}
+
 int command_devices(const options *given)
 {
-    (void)given;
     device_set found;
     glisk_error error;
     if (!devices_list_apart(&found, &error)) {
@@ -22,7 +35,7 @@ int command_devices(const options *given)
                device->usable ? "OpenGL " : "unusable: ", device->usable ? device->version : device->problem);
         any_usable = any_usable || device->usable;
     }
-    return any_usable ? STATUS_DONE : STATUS_FAILED;
+    return any_usable && (!given->check || check_usable(given, &found)) ? STATUS_DONE : STATUS_FAILED;
 }
 
 int command_schema(const options *given)
