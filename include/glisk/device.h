@@ -12,6 +12,7 @@ typedef struct {
     int index; /* GPUs first, in EGL's order; software last */
     bool software;
     bool usable;       /* it gave an OpenGL 4.5 core context */
+    char id[128];      /* its UUID, or else its DRM node; empty if the driver tells neither */
     char name[256];    /* GL_RENDERER, or the best name that EGL has */
     char version[128]; /* GL_VERSION */
     char problem[256]; /* why it is not usable */
@@ -19,5 +20,12 @@ typedef struct {
 
 /* Opens each device in turn. Fails only when EGL itself is absent or lists nothing. */
 bool glisk_device_list(glisk_device devices[GLISK_MAX_DEVICES], size_t *count, glisk_error *error);
+
+/* Where a device that another process listed is in this one's list. Pass what is opened there to glisk_device_confirm.
+ */
+bool glisk_device_find(const glisk_device *wanted, int *index, glisk_error *error);
+
+/* Fails unless the two have the same id, name and kind. */
+bool glisk_device_confirm(const glisk_device *wanted, const glisk_device *opened, glisk_error *error);
 
 #endif

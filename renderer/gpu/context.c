@@ -5,15 +5,55 @@
 #include <stdio.h>
 #include <string.h>
 
+/* EGL_EXT_device_persistent_id */
+enum { DEVICE_UUID = 0x335C, UUID_BYTES = 16 };
+typedef EGLBoolean query_binary(EGLDeviceEXT device, EGLint name, EGLint max_size, void *value, EGLint *size);
+
 static bool has_extension(EGLDeviceEXT device, const char *name)
 {
     const char *extensions = eglQueryDeviceStringEXT(device, EGL_EXTENSIONS);
-    return extensions && strstr(extensions, name);
+    size_t size = strlen(name);
+    for (const char *at = extensions; at && (at = strstr(at, name)); at += size)
+        if (at[size] == ' ' || at[size] == '\0')
+            return true;
+    return false;
 }
 
 static bool is_software(EGLDeviceEXT device)
 {
     return has_extension(device, "EGL_MESA_device_software");
+}
+
+static const char *drm_node(EGLDeviceEXT device)
+{
+    return has_extension(device, "EGL_EXT_device_drm") ? eglQueryDeviceStringEXT(device, EGL_DRM_DEVICE_FILE_EXT)
+                                                       : NULL;
+}
+
+static bool read_uuid(EGLDeviceEXT device, unsigned char uuid[UUID_BYTES])
+{
+    static const unsigned char NIL[UUID_BYTES] = {0};
+    query_binary *query = (query_binary *)eglGetProcAddress("eglQueryDeviceBinaryEXT");
+    EGLint size = 0;
+    return query && has_extension(device, "EGL_EXT_device_persistent_id") &&
+           query(device, DEVICE_UUID, UUID_BYTES, uuid, &size) && size == UUID_BYTES &&
+           memcmp(uuid, NIL, UUID_BYTES) != 0;
+}
+
+/* What is known of a device before it is opened. */
+static glisk_device identify(EGLDeviceEXT handle, int index)
+{
+    glisk_device device = {.index = index, .software = is_software(handle)};
+    unsigned char uuid[UUID_BYTES] = {0};
+    const char *node = drm_node(handle);
+    if (read_uuid(handle, uuid)) {
+        for (int i = 0, used = 0; i < UUID_BYTES; i++)
+            used += snprintf(device.id + used, sizeof device.id - (size_t)used, "%s%02x",
+                             i >= 4 && i <= 10 && i % 2 == 0 ? "-" : "", uuid[i]);
+    } else if (node) {
+        snprintf(device.id, sizeof device.id, "%s", node);
+    }
+    return device;
 }
 
 /* GPUs first, then software. */
@@ -67,13 +107,11 @@ static const char *make_current(EGLDeviceEXT device, gl_context *context)
 static void open_device(EGLDeviceEXT handle, int index, gl_context *context, glisk_device *device)
 {
     *context = (gl_context){0};
-    *device = (glisk_device){.index = index, .software = is_software(handle)};
+    *device = identify(handle, index);
     const char *problem = make_current(handle, context);
     if (problem) {
         snprintf(device->problem, sizeof device->problem, "%s (EGL error 0x%x)", problem, (unsigned)eglGetError());
-        const char *node = has_extension(handle, "EGL_EXT_device_drm")
-                               ? eglQueryDeviceStringEXT(handle, EGL_DRM_DEVICE_FILE_EXT)
-                               : NULL;
+        const char *node = drm_node(handle);
         snprintf(device->name, sizeof device->name, "%s", node ? node : device->software ? "software" : "GPU");
         return;
     }
@@ -121,4 +159,51 @@ bool glisk_device_list(glisk_device devices[GLISK_MAX_DEVICES], size_t *count, g
         context_close(&context);
     }
     return true;
+}
+
+static bool is_same(const glisk_device *a, const glisk_device *b)
+{
+    return a->software == b->software && strcmp(a->id, b->id) == 0 && strcmp(a->name, b->name) == 0;
+}
+
+static bool report_gone(const glisk_device *wanted, glisk_error *error)
+{
+    return glisk_error_set(error, GLISK_ERROR_DEVICE, NULL, "%s%s%s is gone, and no other device is used in its place",
+                           wanted->name, *wanted->id ? " " : "", wanted->id);
+}
+
+bool glisk_device_confirm(const glisk_device *wanted, const glisk_device *opened, glisk_error *error)
+{
+    return is_same(wanted, opened) || report_gone(wanted, error);
+}
+
+static bool opens_as(EGLDeviceEXT handle, const glisk_device *wanted)
+{
+    gl_context context;
+    glisk_device device;
+    open_device(handle, 0, &context, &device);
+    context_close(&context);
+    return device.usable && is_same(&device, wanted);
+}
+
+bool glisk_device_find(const glisk_device *wanted, int *index, glisk_error *error)
+{
+    EGLDeviceEXT handles[GLISK_MAX_DEVICES] = {0};
+    size_t count = 0, alike = 0;
+    if (!find_devices(handles, &count, error))
+        return false;
+    /* Its old place comes first, which keeps apart two of one model that have no id. */
+    int places[GLISK_MAX_DEVICES];
+    for (size_t i = 0; i < count; i++) {
+        int place = (int)(((size_t)wanted->index + i) % count);
+        glisk_device listed = identify(handles[place], place);
+        if (strcmp(listed.id, wanted->id) == 0 && (wanted->software || !listed.software))
+            places[alike++] = place;
+    }
+    for (size_t i = 0; i < alike; i++) {
+        *index = places[i];
+        if (alike == 1 || opens_as(handles[*index], wanted))
+            return true;
+    }
+    return report_gone(wanted, error);
 }

@@ -9,6 +9,7 @@ static void add_devices(cJSON *info, const pool *workers)
         unsigned starts = each->starts;
         cJSON *device = cJSON_CreateObject();
         cJSON_AddNumberToObject(device, "index", each->device.index);
+        cJSON_AddStringToObject(device, "id", each->device.id);
         cJSON_AddStringToObject(device, "name", each->device.name);
         cJSON_AddStringToObject(device, "version", each->device.version);
         cJSON_AddBoolToObject(device, "software", each->device.software);

@@ -5,7 +5,16 @@
 #include <stdlib.h>
 #include <string.h>
 
-typedef enum { FLAG_SWITCH, FLAG_TEXT, FLAG_TEXTS, FLAG_INTEGER, FLAG_NUMBER, FLAG_DEVICES, FLAG_LIMITS } flag_type;
+typedef enum {
+    FLAG_SWITCH,
+    FLAG_TEXT,
+    FLAG_TEXTS,
+    FLAG_INTEGER,
+    FLAG_NUMBER,
+    FLAG_DEVICES,
+    FLAG_SANDBOX,
+    FLAG_LIMITS
+} flag_type;
 
 typedef struct {
     const char *name;
@@ -68,6 +77,8 @@ static const flag FLAGS[] = {
      .help = "Numbered as by `glisk devices`; all leaves software out when there is a GPU"},
     {"--require-gpu", NULL, COMMAND_SERVE | RENDERERS, FLAG_SWITCH, AT(devices.require_gpu),
      .help = "Fail rather than render in software"},
+    {"--sandbox", NULL, COMMAND_SERVE | COMMAND_SWEEP | COMMAND_DEVICES, FLAG_SANDBOX, AT(sandbox), "on|log|off", "on",
+     .help = "Confine the workers; log lets the system calls through that on refuses, and names them"},
     {"--token-file", NULL, COMMAND_SERVE | CLIENTS, FLAG_TEXT, AT(token_file), "FILE",
      .help = "Holds the bearer token, which a daemon requires and --server sends"},
     {"--no-auth", NULL, COMMAND_SERVE, FLAG_SWITCH, AT(no_auth), .help = "Listen beyond loopback without a token"},
@@ -115,6 +126,18 @@ static bool set_switch(bool *target, const char *source, const char *value, glis
         }
     }
     return refuse(error, source, "1, 0, true or false", value);
+}
+
+static bool set_sandbox(sandbox_mode *target, const char *source, const char *value, glisk_error *error)
+{
+    static const char *const WORDS[] = {[SANDBOX_ON] = "on", [SANDBOX_LOG] = "log", [SANDBOX_OFF] = "off"};
+    for (size_t i = 0; i < sizeof WORDS / sizeof *WORDS; i++) {
+        if (strcasecmp(value, WORDS[i]) == 0) {
+            *target = (sandbox_mode)i;
+            return true;
+        }
+    }
+    return refuse(error, source, "on, log or off", value);
 }
 
 static bool set_number(const flag *row, void *target, const char *source, const char *value, glisk_error *error)
@@ -165,6 +188,8 @@ static bool set(const flag *row, const char *source, const char *value, options 
         return true;
     case FLAG_DEVICES:
         return devices_parse_choice(value, target) || refuse(error, source, "all, software or numbers like 0,2", value);
+    case FLAG_SANDBOX:
+        return set_sandbox(target, source, value, error);
     case FLAG_LIMITS:
         return set_limits(target, source, value, error);
     default:

@@ -7,6 +7,7 @@
 
 #include "glisk/limits.h"
 #include "workers/devices.h"
+#include "workers/sandbox.h"
 
 /* Bits, so that a flag can belong to several. */
 typedef enum {
@@ -35,6 +36,7 @@ typedef struct {
     double timeout, drain_delay, reference_seconds;
     bool no_auth;
     device_choice devices;
+    sandbox_mode sandbox;
     glisk_limits limits;
 
     const char *output, *stats, *probe, *suffixes, *server, *unused_for, *shard;

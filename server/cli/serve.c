@@ -187,6 +187,7 @@ static bool serve(const options *given, socket_address *address, const http_guar
                          .data_dir = given->data_dir,
                          .limits = given->limits,
                          .token_file = given->token_file,
+                         .sandbox = given->sandbox,
                          .queue = service.queue};
     service.workers = pool_create(&workers, error);
     http_server_desc desc = {.listener = listener,

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
+#include <unistd.h>
 
 /* Followed by the facts, then each image's pixels, then those of `displayed` if it has a width. */
 typedef struct {
@@ -57,6 +58,34 @@ bool channel_send_result(int channel, const glisk_result *result, const worker_t
     for (size_t i = 0; ok && i < result->image_count; i++)
         ok = channel_write(channel, result->images[i].pixels, glisk_image_bytes(&result->images[i]));
     return ok && channel_write(channel, result->displayed.pixels, glisk_image_bytes(&result->displayed));
+}
+
+typedef union {
+    struct cmsghdr head;
+    char bytes[CMSG_SPACE(sizeof(int))];
+} descriptor_message;
+
+/* A descriptor travels with one byte. */
+bool channel_send_descriptor(int channel, int descriptor)
+{
+    descriptor_message control = {.bytes = {0}};
+    control.head =
+        (struct cmsghdr){.cmsg_len = CMSG_LEN(sizeof(int)), .cmsg_level = SOL_SOCKET, .cmsg_type = SCM_RIGHTS};
+    memcpy(control.bytes + CMSG_LEN(0), &descriptor, sizeof descriptor);
+    struct iovec byte = {&(char){0}, 1};
+    struct msghdr sent = {.msg_iov = &byte, .msg_iovlen = 1, .msg_control = &control, .msg_controllen = sizeof control};
+    return sendmsg(channel, &sent, MSG_NOSIGNAL) == 1;
+}
+
+int channel_read_descriptor(int channel)
+{
+    descriptor_message control = {.bytes = {0}};
+    struct iovec byte = {&(char){0}, 1};
+    struct msghdr got = {.msg_iov = &byte, .msg_iovlen = 1, .msg_control = &control, .msg_controllen = sizeof control};
+    int descriptor = -1;
+    if (TEMP_FAILURE_RETRY(recvmsg(channel, &got, MSG_CMSG_CLOEXEC)) == 1 && control.head.cmsg_type == SCM_RIGHTS)
+        memcpy(&descriptor, control.bytes + CMSG_LEN(0), sizeof descriptor);
+    return descriptor;
 }
 
 static bool read_image(int channel, const glisk_image *shape, glisk_image *image)

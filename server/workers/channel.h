@@ -1,7 +1,7 @@
 /* The messages between the daemon and a worker, over a stream socket. Both ends are the same program, so structures
  * travel as they lie in memory.
  *
- *   daemon: SETUP                 worker: HEARTBEAT..., then READY or FAILED
+ *   daemon: SETUP                 worker: HEARTBEAT..., maybe LISTENER, then READY or FAILED
  *   daemon: a job, maybe CANCEL   worker: STARTED, HEARTBEAT..., then RESULT, FILE or FAILED
  *
  * An idle worker sends HEARTBEAT too. A CANCEL that crosses the answer is ignored. */
@@ -11,6 +11,7 @@
 #include <limits.h>
 
 #include "glisk/renderer.h"
+#include "workers/sandbox.h"
 
 enum { CHANNEL_WORKER_FD = 3 };
 
@@ -24,6 +25,7 @@ typedef enum {
     MESSAGE_MATERIAL, /* the argument is a suffix file, or empty */
     MESSAGE_DECODE,   /* the body names an image asset */
     MESSAGE_CANCEL,
+    MESSAGE_LISTENER, /* then the seccomp filter's descriptor */
     MESSAGE_READY,
     MESSAGE_STARTED,
     MESSAGE_HEARTBEAT,
@@ -38,7 +40,8 @@ typedef struct {
 } message;
 
 typedef struct {
-    int device;
+    glisk_device device;
+    sandbox_mode sandbox;
     char library[PATH_MAX], data_dir[PATH_MAX]; /* empty for none */
     char token_file[PATH_MAX];                  /* to keep the worker from; likewise */
     bool trusted_paths;
@@ -55,6 +58,9 @@ bool channel_read(int channel, void *bytes, size_t size);
 bool channel_skip(int channel, uint64_t size);
 bool channel_send(int channel, message_type type, const void *payload, size_t size);
 bool channel_send_result(int channel, const glisk_result *result, const worker_times *times);
+
+bool channel_send_descriptor(int channel, int descriptor);
+int channel_read_descriptor(int channel); /* -1 on failure */
 
 /* These read what follows MESSAGE_RESULT, MESSAGE_FILE and MESSAGE_FAILED. A worker decodes users' files, so its word
  * is checked. A file gets a terminator, and the caller frees it. */

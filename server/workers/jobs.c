@@ -11,7 +11,7 @@
 
 glisk_renderer_desc job_renderer_desc(const worker_setup *setup)
 {
-    return (glisk_renderer_desc){.device = setup->device,
+    return (glisk_renderer_desc){.device = setup->device.index,
                                  .library = *setup->library ? setup->library : NULL,
                                  .data_dir = *setup->data_dir ? setup->data_dir : NULL,
                                  .trusted_paths = setup->trusted_paths,

@@ -11,6 +11,7 @@
 
 #include "base/clock.h"
 #include "budget.h"
+#include "log.h"
 
 struct pool {
     job_queue queue;
@@ -25,7 +26,8 @@ static int add_supervisor(pool *workers, const pool_desc *desc)
 {
     supervisor *added = &workers->supervisors[workers->size];
     added->device = desc->devices->devices[workers->size];
-    added->setup.device = added->device.index;
+    added->setup.device = added->device;
+    added->setup.sandbox = desc->sandbox;
     added->setup.trusted_paths = desc->trusted_paths;
     added->setup.limits = budget_of_worker(desc->limits, desc->devices->count);
     snprintf(added->setup.token_file, sizeof added->setup.token_file, "%s", desc->token_file ? desc->token_file : "");
@@ -47,6 +49,9 @@ pool *pool_create(const pool_desc *desc, glisk_error *error)
         glisk_error_set(error, GLISK_ERROR_MEMORY, NULL, "out of memory");
         return NULL;
     }
+    if (desc->sandbox != SANDBOX_ON)
+        log_line("warning: --sandbox %s refuses the workers no system call; render only files that you trust",
+                 desc->sandbox == SANDBOX_LOG ? "log" : "off");
     workers->places = desc->queue + desc->devices->count;
     queue_init(&workers->queue);
     workers->stop = eventfd(0, EFD_CLOEXEC);

@@ -13,8 +13,9 @@ typedef struct {
     const char *library, *data_dir; /* may be NULL */
     bool trusted_paths;             /* as in glisk_renderer_desc: never for a daemon */
     const char *token_file;         /* hidden from the workers; may be NULL */
-    glisk_limits limits;            /* memory_bytes is that of all together */
-    size_t queue;                   /* how many requests may wait beside those that run */
+    sandbox_mode sandbox;
+    glisk_limits limits; /* memory_bytes is that of all together */
+    size_t queue;        /* how many requests may wait beside those that run */
 } pool_desc;
 
 typedef struct {

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <math.h>
 #include <poll.h>
 #include <signal.h>
 #include <spawn.h>
@@ -11,6 +12,8 @@
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
+
+#include "base/clock.h"
 
 enum { STALLED_SECONDS = 5, STUCK_SECONDS = 10, SEND_BUFFER_BYTES = 2 << 20 };
 
@@ -53,6 +56,7 @@ bool process_start(process *worker, const worker_setup *setup, glisk_error *erro
     worker->still_seconds = 0;
     worker->overdue = false;
     worker->cpu_ms = 0;
+    worker->refused = (refusals){.mode = setup->sandbox, .listener = -1};
     /* If this fails the worker is dead already, which the first wait reports. */
     channel_send(worker->channel, MESSAGE_SETUP, setup, sizeof *setup);
     return true;
@@ -78,25 +82,39 @@ static bool survives_silent_second(process *worker, int patience)
     return worker->still_seconds < STUCK_SECONDS && worker->silent_seconds < patience;
 }
 
+static void answer_filter(process *worker, short events)
+{
+    if (events & POLLIN)
+        refusals_answer(&worker->refused, worker->pid);
+    else if (events)
+        refusals_end(&worker->refused);
+}
+
 process_event process_wait(process *worker, int wake, int stop, int patience, message *head)
 {
     worker->silent_seconds = 0;
-    for (;;) {
-        struct pollfd fds[] = {{worker->channel, POLLIN, 0}, {stop, POLLIN, 0}, {wake, POLLIN, 0}};
-        if (poll(fds, 3, 1000) == 0 && !survives_silent_second(worker, patience))
-            return PROCESS_LOST;
+    for (double second_ends = clock_ms() + 1000;;) {
+        struct pollfd fds[] = {
+            {worker->channel, POLLIN, 0}, {stop, POLLIN, 0}, {wake, POLLIN, 0}, {worker->refused.listener, POLLIN, 0}};
+        poll(fds, 4, (int)ceil(fmax(second_ends - clock_ms(), 0)));
+        answer_filter(worker, fds[3].revents);
         if (fds[0].revents) {
             if (!channel_read(worker->channel, head, sizeof *head))
                 return PROCESS_LOST;
             worker->silent_seconds = 0;
             worker->still_seconds = 0;
             worker->overdue = false;
+            second_ends = clock_ms() + 1000;
             if (head->type != MESSAGE_HEARTBEAT)
                 return PROCESS_SPOKE;
         } else if (fds[1].revents) {
             return PROCESS_STOP;
         } else if (fds[2].revents) {
             return PROCESS_WOKEN;
+        } else if (clock_ms() >= second_ends) {
+            if (!survives_silent_second(worker, patience))
+                return PROCESS_LOST;
+            second_ends = clock_ms() + 1000;
         }
     }
 }
@@ -110,7 +128,7 @@ void process_dismiss(process *worker)
 {
     shutdown(worker->channel, SHUT_WR);
     message head;
-    while (channel_read(worker->channel, &head, sizeof head))
+    while (process_wait(worker, -1, -1, STUCK_SECONDS, &head) == PROCESS_SPOKE)
         continue;
 }
 

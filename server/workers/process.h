@@ -6,6 +6,7 @@
 #include <sys/types.h>
 
 #include "workers/channel.h"
+#include "workers/refusals.h"
 
 typedef struct {
     pid_t pid;
@@ -14,6 +15,7 @@ typedef struct {
     atomic_int still_seconds; /* since it last sent a message or used the CPU; other threads read it */
     atomic_bool overdue;      /* silent for a quarter of the patience that it was given; likewise */
     double cpu_ms;
+    refusals refused;
 } process;
 
 typedef enum {
@@ -28,7 +30,7 @@ bool process_start(process *worker, const worker_setup *setup, glisk_error *erro
 
 /* Waits for the worker's next message, or for one of two descriptors (-1 for none) to become readable. A worker that is
  * silent and uses no CPU is soon lost. One that computes, as in a long slice or a shader compilation, may be silent for
- * `patience` seconds. */
+ * `patience` seconds. Its filter is answered meanwhile. */
 process_event process_wait(process *worker, int wake, int stop, int patience, message *head);
 
 /* Whether it has shown no sign of life for so long that it is about to be given up. Safe on any thread. */

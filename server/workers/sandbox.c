@@ -61,39 +61,54 @@ bool sandbox_drop_privileges(glisk_error *error)
            glisk_error_set(error, GLISK_ERROR_IO, NULL, "the worker cannot give up its privileges: %m");
 }
 
-static int refuse_if(scmp_filter_ctx filter, int call, struct scmp_arg_cmp condition)
+static int refuse_if(scmp_filter_ctx filter, uint32_t refusal, int call, struct scmp_arg_cmp condition)
 {
-    return seccomp_rule_add_array(filter, SCMP_ACT_ERRNO(EPERM), call, 1, &condition);
+    return seccomp_rule_add_array(filter, refusal, call, 1, &condition);
 }
 
 /* Returns 0 or a negated errno, as libseccomp does. */
-static int add_rules(scmp_filter_ctx filter)
+static int add_rules(scmp_filter_ctx filter, uint32_t refusal)
 {
     /* A filter cannot read clone3's flags. ENOSYS has the C library use clone, where it can. */
     int failure = seccomp_rule_add(filter, SCMP_ACT_ERRNO(ENOSYS), SCMP_SYS(clone3), 0);
     if (!failure)
-        failure = refuse_if(filter, SCMP_SYS(clone), SCMP_A0(SCMP_CMP_MASKED_EQ, CLONE_THREAD, 0));
+        failure = refuse_if(filter, refusal, SCMP_SYS(clone), SCMP_A0(SCMP_CMP_MASKED_EQ, CLONE_THREAD, 0));
     if (!failure)
-        failure = refuse_if(filter, SCMP_SYS(prlimit64), SCMP_A0(SCMP_CMP_NE, 0, 0));
+        failure = refuse_if(filter, refusal, SCMP_SYS(prlimit64), SCMP_A0(SCMP_CMP_NE, 0, 0));
     for (size_t i = 0; !failure && i < COUNT(REFUSED); i++)
-        failure = seccomp_rule_add(filter, SCMP_ACT_ERRNO(EPERM), REFUSED[i], 0);
+        failure = seccomp_rule_add(filter, refusal, REFUSED[i], 0);
     for (size_t i = 0; !failure && i < COUNT(SIGNALLING); i++)
-        failure = refuse_if(filter, SIGNALLING[i], SCMP_A0(SCMP_CMP_NE, (scmp_datum_t)getpid(), 0));
+        failure = refuse_if(filter, refusal, SIGNALLING[i], SCMP_A0(SCMP_CMP_NE, (scmp_datum_t)getpid(), 0));
     /* The kernel ignores the upper half of a command, so the filter must too. */
     for (size_t i = 0; !failure && i < COUNT(COMMANDS); i++)
-        failure = refuse_if(filter, COMMANDS[i].call, SCMP_A1(SCMP_CMP_MASKED_EQ, UINT32_MAX, COMMANDS[i].command));
+        failure =
+            refuse_if(filter, refusal, COMMANDS[i].call, SCMP_A1(SCMP_CMP_MASKED_EQ, UINT32_MAX, COMMANDS[i].command));
     return failure;
 }
 
-bool sandbox_filter_calls(glisk_error *error)
+static bool load_filter(uint32_t refusal, int *listener, glisk_error *error)
 {
     scmp_filter_ctx filter = seccomp_init(SCMP_ACT_ALLOW);
     int failure = filter ? seccomp_attr_set(filter, SCMP_FLTATR_CTL_TSYNC, 1) : -ENOMEM;
     if (!failure)
-        failure = add_rules(filter);
+        failure = add_rules(filter, refusal);
     if (!failure)
         failure = seccomp_load(filter);
+    if (!failure && listener)
+        *listener = seccomp_notify_fd(filter);
     seccomp_release(filter);
     return !failure ||
            glisk_error_set(error, GLISK_ERROR_IO, NULL, "the seccomp filter cannot be loaded: %s", strerror(-failure));
+}
+
+bool sandbox_filter_calls(glisk_error *error)
+{
+    return load_filter(SCMP_ACT_ERRNO(EPERM), NULL, error);
+}
+
+int sandbox_report_calls(glisk_error *error)
+{
+    int listener = -1;
+    load_filter(SCMP_ACT_NOTIFY, &listener, error);
+    return listener;
 }

@@ -4,6 +4,12 @@
 
 #include "glisk/error.h"
 
+typedef enum {
+    SANDBOX_ON,
+    SANDBOX_LOG, /* the calls that the filter lists are let through, and named in the log */
+    SANDBOX_OFF,
+} sandbox_mode;
+
 /* These two bind only the calling thread and those that it starts later, so they come before the driver. */
 
 /* Sets no_new_privs, and gives up every capability but those with which root reads and writes others' files. */
@@ -14,7 +20,11 @@ bool sandbox_drop_privileges(glisk_error *error);
 bool sandbox_hide_file(const char *path, const char *const *needed, glisk_error *error);
 
 /* Puts the seccomp filter on every thread. It comes after the driver has started, which may need sockets and helper
- * programs. */
+ * programs. The calls that it lists fail with EPERM. */
 bool sandbox_filter_calls(glisk_error *error);
+
+/* The same, but each such call waits for an answer through the returned descriptor, which must leave this process:
+ * whoever holds it can let calls through. -1, with no filter loaded, before Linux 5.7 or under another listener. */
+int sandbox_report_calls(glisk_error *error);
 
 #endif

@@ -34,6 +34,7 @@ static bool stopping(const supervisor *self, int timeout_ms)
 static bool read_failure(supervisor *self, glisk_error *error)
 {
     bool read = channel_read_error(self->worker.channel, error);
+    refusals_explain(&self->worker.refused, error);
     self->device_lost = read && error->code == GLISK_ERROR_DEVICE;
     if (self->device_lost)
         log_line("worker %d lost device %d: %s", self->worker.pid, self->device.index, error->detail);
@@ -102,9 +103,11 @@ static bool run_job(supervisor *self, job *taken)
         return false;
     }
     job_answer *answer = &taken->answer;
-    if (!await_answer(self, taken))
+    if (!await_answer(self, taken)) {
         glisk_error_set(&answer->error, GLISK_ERROR_DEVICE, NULL,
                         "the worker was lost during this request, and is being replaced");
+        refusals_explain(&self->worker.refused, &answer->error);
+    }
     if (answer->ok && taken->task.kind == MESSAGE_RENDER)
         note_render(self, &answer->result);
     bool usable = answer->ok || answer->error.code != GLISK_ERROR_DEVICE;
@@ -136,6 +139,12 @@ static bool await_ready(supervisor *self, glisk_error *error)
     message head;
     if (process_wait(&self->worker, -1, self->stop, START_PATIENCE, &head) != PROCESS_SPOKE)
         return false;
+    if (head.type == MESSAGE_LISTENER) {
+        self->worker.refused.listener = channel_read_descriptor(self->worker.channel);
+        if (self->worker.refused.listener < 0 ||
+            process_wait(&self->worker, -1, self->stop, START_PATIENCE, &head) != PROCESS_SPOKE)
+            return false;
+    }
     if (head.type == MESSAGE_FAILED)
         channel_read_error(self->worker.channel, error);
     return head.type == MESSAGE_READY;
@@ -178,6 +187,7 @@ static void end_worker(supervisor *self, bool was_ready, bool explained)
     }
     if (!explained && !wanted)
         log_line("worker %d on device %d %s", self->worker.pid, self->device.index, how);
+    refusals_end(&self->worker.refused);
     self->device_lost = false;
     for (size_t kind = 0; kind < GLISK_HELD_KINDS; kind++)
         self->held[kind] = 0;

@@ -73,13 +73,20 @@ static bool render_warm_up(const worker *self, const glisk_progress *progress, g
     return ok;
 }
 
+/* EGL's list may have changed since the daemon read it, and Mesa stands in for a GPU that it cannot drive. */
+static bool open_device(worker *self, glisk_error *error)
+{
+    const glisk_device *wanted = &self->setup.device;
+    glisk_renderer_desc desc = job_renderer_desc(&self->setup);
+    if (!glisk_device_find(wanted, &desc.device, error))
+        return false;
+    self->renderer = glisk_renderer_create(&desc, error);
+    return self->renderer && glisk_device_confirm(wanted, glisk_renderer_device(self->renderer), error);
+}
+
 /* With an empty shader cache the scene takes longer than readiness should wait, so it is cut short here. */
 static bool warm_up(worker *self, glisk_error *error)
 {
-    glisk_renderer_desc desc = job_renderer_desc(&self->setup);
-    self->renderer = glisk_renderer_create(&desc, error);
-    if (!self->renderer)
-        return false;
     self->ready_by = clock_ms() + WARM_UP_MS;
     /* An operator's limits may be too tight even for this scene, which says nothing about the device. */
     return render_warm_up(self, &(glisk_progress){keep_warming, self}, error) || error->code == GLISK_ERROR_TOO_LARGE ||
@@ -101,16 +108,37 @@ static void fail_and_exit(const glisk_error *why)
     _exit(EXIT_FAILURE);
 }
 
+/* A kernel that cannot report the calls still refuses them. */
+static bool filter_calls(sandbox_mode mode, glisk_error *error)
+{
+    glisk_error cause;
+    int listener = sandbox_report_calls(&cause);
+    if (listener < 0 && mode == SANDBOX_LOG)
+        return glisk_error_set(error, cause.code, NULL,
+                               "--sandbox log takes seccomp notifications, in Linux 5.7 or later: %s", cause.detail);
+    if (listener < 0) {
+        log_line("warning: refused system calls will not be named, which takes seccomp notifications, in Linux 5.7 or "
+                 "later");
+        return sandbox_filter_calls(error);
+    }
+    bool sent = channel_send(CHANNEL_WORKER_FD, MESSAGE_LISTENER, NULL, 0) &&
+                channel_send_descriptor(CHANNEL_WORKER_FD, listener);
+    close(listener);
+    return sent || glisk_error_set(error, GLISK_ERROR_IO, NULL, "the seccomp filter cannot be handed to the daemon");
+}
+
 static bool start(worker *self, glisk_error *error)
 {
-    if (!sandbox_drop_privileges(error))
+    bool confined = self->setup.sandbox != SANDBOX_OFF;
+    if (confined && !sandbox_drop_privileges(error))
         return false;
-    hide_token(&self->setup);
-    if (!warm_up(self, error))
+    if (confined)
+        hide_token(&self->setup);
+    if (!open_device(self, error) || !warm_up(self, error))
         return false;
     glisk_memory_confine(self->setup.limits.memory_bytes);
     overrun_set_handler(fail_and_exit);
-    return sandbox_filter_calls(error);
+    return !confined || filter_calls(self->setup.sandbox, error);
 }
 
 /* On a GPU the fault may be another tenant's. In software, only the limit can have been reached. */
