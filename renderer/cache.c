@@ -6,6 +6,9 @@
 /* Charged for each entry, so that small ones cannot pile up GL objects without end. */
 enum { ENTRY_BYTES = 1 << 20 };
 
+/* Whatever the budget: every request walks the list. */
+enum { MOST_ENTRIES = 4096 };
+
 cache_entry *cache_find(cache *c, const digest *key)
 {
     for (cache_entry **at = &c->first; *at; at = &(*at)->next) {
@@ -18,6 +21,22 @@ cache_entry *cache_find(cache *c, const digest *key)
         }
     }
     return NULL;
+}
+
+const cache_entry *cache_latest(const cache *c, const void *kind)
+{
+    const cache_entry *entry = c->first;
+    while (entry && entry->kind != kind)
+        entry = entry->next;
+    return entry;
+}
+
+size_t cache_objects(const cache *c)
+{
+    size_t count = 0;
+    for (const cache_entry *entry = c->first; entry; entry = entry->next)
+        count += texture_set_objects(&entry->textures);
+    return count;
 }
 
 cache_entry *cache_store(cache *c, gpu *g, const digest *key, const void *value, size_t size, texture_mark mark)
@@ -54,13 +73,14 @@ void cache_trim_kind(cache *c, gpu *g, const void *kind, size_t most)
 
 size_t cache_trim(cache *c, gpu *g, size_t budget)
 {
-    size_t used = 0;
+    size_t used = 0, count = 0;
     for (cache_entry **at = &c->first; *at;) {
         size_t bytes = (*at)->textures.bytes + ENTRY_BYTES;
-        if (bytes > budget - used) {
+        if (bytes > budget - used || count == MOST_ENTRIES) {
             drop(g, at);
         } else {
             used += bytes;
+            count++;
             at = &(*at)->next;
         }
     }

@@ -21,6 +21,12 @@ typedef struct {
 
 cache_entry *cache_find(cache *c, const digest *key);
 
+/* The most recently used entry of a kind, or NULL. */
+const cache_entry *cache_latest(const cache *c, const void *kind);
+
+/* How many textures and buffers the entries own. */
+size_t cache_objects(const cache *c);
+
 /* Keeps a copy of `value`, and the textures made since `mark`, which it refers to. NULL once the device has failed. */
 cache_entry *cache_store(cache *c, gpu *g, const digest *key, const void *value, size_t size, texture_mark mark);
 

@@ -19,7 +19,6 @@ void key_add_captured(const job *j, hasher *hash)
     key_add_lights(j, false, hash);
     hasher_add(hash, &j->world.static_assets, sizeof(digest));
     hasher_add(hash, j->world.origin, sizeof j->world.origin);
-    hasher_add(hash, &j->maps.longest_side, sizeof j->maps.longest_side);
     for (size_t i = 0; i < j->world.probe_count && gpu_ok(j->gpu); i++) {
         const asset_ref *map = &j->world.probes[i].spec->map;
         digest content = {0};

@@ -20,6 +20,7 @@
 #include "passes/output.h"
 #include "passes/probe_file.h"
 #include "passes/probes.h"
+#include "passes/raster.h"
 #include "passes/reference.h"
 #include "passes/reference_sky.h"
 #include "passes/shadows.h"
@@ -109,9 +110,11 @@ static bool probes_off(const job *j)
     return !j->request->probe_settings.enabled && !j->request->global.bake_from.given;
 }
 
+enum { MAPS_STEP = 1 };
+
 static const step geometry_steps[] = {
     {"meshes", PASS_MESHES, .reads_also = meshes_hash, .run = meshes_upload, RESULT(meshes)},
-    {"maps", PASS_MAPS, 0, maps_hash, no_maps, maps_upload, RESULT(maps), .follow = instances_upload},
+    [MAPS_STEP] = {"maps", PASS_MAPS, 0, maps_hash, no_maps, maps_upload, RESULT(maps), .follow = instances_upload},
     {"frames", PASS_FRAMES, READS_SCREENS, frames_hash, no_screens, frames_upload, RESULT(frames)},
     {0},
 };
@@ -308,36 +311,64 @@ static void steps_run(pipeline *p, const step *steps)
         step_run(p, s, p->job->request->output.cache);
 }
 
-/* Builds the scene, and runs the steps that no view changes; the light's only if `lit`, and no bake if `traced`. */
-static pipeline pipeline_begin(job *j, cache *results, bool lit, bool traced)
+/* Builds the scene, and places the camera. */
+static pipeline pipeline_begin(job *j, cache *results)
 {
     gpu *g = j->gpu;
     pipeline p = {.job = j, .results = results, .timer = timer_begin(g, j->request->output.repeat)};
     if (gpu_ok(g) && scene_build(j->request, j->limits, j->decoded, &j->world, &g->error) &&
         camera_place(j->request, &j->world, &j->eye, &g->error))
         mirrors_find(&j->world, &j->eye, &j->mirrors, &g->error);
-    steps_run(&p, geometry_steps);
-    if (lit && (traced || !no_screens(j) || j->request->rays.enabled || !no_emitters(j)))
-        steps_run(&p, tree_steps);
-    if (lit) {
-        environment_identify(j);
-        steps_run(&p, light_steps);
-        steps_run(&p, traced ? reference_steps : bake_steps);
-    }
     return p;
 }
 
-/* The budget is shared between what is decoded and what is on the device. */
+/* Runs the steps that no view changes; the light's only if `lit`, and no bake if `traced`. */
+static void pipeline_prepare(pipeline *p, bool lit, bool traced)
+{
+    job *j = p->job;
+    steps_run(p, geometry_steps);
+    if (lit && (traced || !no_screens(j) || j->request->rays.enabled || !no_emitters(j)))
+        steps_run(p, tree_steps);
+    if (lit) {
+        environment_identify(j);
+        steps_run(p, light_steps);
+        steps_run(p, traced ? reference_steps : bake_steps);
+    }
+}
+
+/* Maps that would fill most of a budget stretch it, since making them again is the slowest thing a request can do. */
+static size_t stretched(size_t budget, size_t map_bytes)
+{
+    return budget > 0 && map_bytes > budget / 2 ? map_bytes + budget / 2 : budget;
+}
+
+/* What is decoded and what is on the device share `cache_bytes`, unless the device has told of memory of its own.
+ * `image_bytes` are those of the request's decoded maps. */
+static void caches_trim(const job *j, cache *results, size_t image_bytes)
+{
+    gpu *g = j->gpu;
+    size_t host = g->error.code == GLISK_ERROR_MEMORY ? 0 : j->limits->cache_bytes;
+    size_t percent = j->limits->gpu_cache_percent < 100 ? j->limits->gpu_cache_percent : 100;
+    size_t device = host && g->own_bytes ? g->own_bytes / 100 * percent : host - host / 3;
+    const cache_entry *maps = cache_latest(results, &geometry_steps[MAPS_STEP]);
+    size_t with_maps = stretched(device, maps ? maps->textures.bytes : 0);
+    if (maps && with_maps > device)
+        cache_find(results, &maps->key); /* which puts them first */
+    size_t used = cache_trim(results, g, with_maps);
+    size_t left = g->own_bytes ? host : host - (used < device ? used : device);
+    asset_cache_trim(j->decoded, stretched(left, image_bytes));
+}
+
 static void job_end(job *j, cache *results)
 {
     gpu *g = j->gpu;
+    size_t image_bytes = g->error.code == GLISK_ERROR_TOO_LARGE ? 0 : maps_decoded_bytes(&j->world);
     instances_release(&j->placed);
     free(j->lights.all);
     scene_release(&j->world);
-    size_t budget = g->error.code == GLISK_ERROR_MEMORY ? 0 : j->limits->cache_bytes;
     cache_trim_kind(results, g, &picture_step, j->options.in_sweep ? PICTURES_KEPT_IN_SWEEP : PICTURES_KEPT);
     cache_trim_kind(results, g, &reference_step, j->options.in_sweep ? PICTURES_KEPT_IN_SWEEP : PICTURES_KEPT);
-    asset_cache_trim(j->decoded, budget - cache_trim(results, g, budget - budget / 3));
+    caches_trim(j, results, image_bytes);
 }
 
 void pipeline_render(job *j, cache *results, glisk_result *out)
@@ -347,7 +378,10 @@ void pipeline_render(job *j, cache *results, glisk_result *out)
          traced = output->renderer == RENDERER_REFERENCE;
     if (shaded && !traced)
         shade_check_memory(j);
-    pipeline p = pipeline_begin(j, results, shaded, traced);
+    pipeline p = pipeline_begin(j, results);
+    if (!traced)
+        raster_check_camera(j);
+    pipeline_prepare(&p, shaded, traced);
     history_record(j, shaded && !traced);
     bool use_cache = output->cache && output->repeat == 1 && !temporal_pools(j);
     for (int i = 0; i < output->repeat && gpu_ok(j->gpu); i++) {
@@ -385,7 +419,8 @@ void pipeline_bake(job *j, cache *results, const char *name, uint8_t **file, siz
 {
     if (!check_bakeable(j->request, name, &j->gpu->error))
         return;
-    pipeline p = pipeline_begin(j, results, true, false);
+    pipeline p = pipeline_begin(j, results);
+    pipeline_prepare(&p, true, false);
     for (size_t i = 0; i < j->world.probe_count && gpu_ok(j->gpu); i++)
         if (strcmp(j->world.probes[i].spec->name, name) == 0)
             probe_file_export(j, (int)i, file, size);

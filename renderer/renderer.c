@@ -79,6 +79,8 @@ static void count_held(glisk_renderer *renderer, uint64_t held[GLISK_HELD_KINDS]
     held[GLISK_HELD_CACHE_BYTES] = cache_trim(&renderer->results, g, SIZE_MAX) + asset_cache_bytes(renderer->decoded);
     held[GLISK_HELD_DEVICE_BYTES] = g->texture_bytes;
     held[GLISK_HELD_GL_OBJECTS] = g->texture_objects + g->first_runs;
+    held[GLISK_HELD_UNCACHED_OBJECTS] = g->texture_objects - cache_objects(&renderer->results) -
+                                        textures_idle_objects(g) - texture_set_objects(&renderer->constants);
 }
 
 static job job_begin(glisk_renderer *renderer, const glisk_request *request, const glisk_progress *progress)

@@ -13,7 +13,7 @@ typedef struct {
     uint64_t pixels; /* output width times height */
     uint64_t samples;
     uint64_t repeat;
-    uint64_t triangles; /* as drawn, every instance counted */
+    uint64_t triangles; /* as drawn in one view, every instance counted */
     uint64_t lights;    /* named, or in a model */
     uint64_t shadowed_lights;
     uint64_t points; /* in all lights of that type together */
@@ -22,6 +22,7 @@ typedef struct {
     uint64_t asset_bytes;                 /* one file */
     uint64_t image_pixels;                /* one decoded image */
     uint64_t cache_bytes;                 /* what a renderer keeps between requests */
+    uint64_t gpu_cache_percent;           /* of a GPU's free memory, which it may keep there besides */
     uint64_t store_bytes;                 /* all uploaded assets together */
     uint64_t sweep_points;                /* those that are rendered */
     uint64_t memory_bytes;                /* host memory: of a daemon with its workers, or of one renderer */

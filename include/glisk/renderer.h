@@ -48,7 +48,13 @@ typedef struct {
 } glisk_pass_time;
 
 /* What a renderer keeps between requests. */
-enum { GLISK_HELD_CACHE_BYTES, GLISK_HELD_DEVICE_BYTES, GLISK_HELD_GL_OBJECTS, GLISK_HELD_KINDS };
+enum {
+    GLISK_HELD_CACHE_BYTES,
+    GLISK_HELD_DEVICE_BYTES,
+    GLISK_HELD_GL_OBJECTS,
+    GLISK_HELD_UNCACHED_OBJECTS,
+    GLISK_HELD_KINDS,
+};
 
 typedef struct {
     glisk_image images[GLISK_IMAGE_KINDS]; /* in the order asked for */

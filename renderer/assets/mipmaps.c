@@ -2,28 +2,25 @@
 
 #include <math.h>
 #include <stb_image_resize.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/srgb.h"
 
-static mipmaps lay_out(const bitmap *image, int longest_side)
+static mipmaps lay_out(const bitmap *image)
 {
     mipmaps chain = {.gain = 1};
     for (mip_level level = {0, image->width, image->height};;) {
-        if (level.width <= longest_side && level.height <= longest_side) {
-            chain.levels[chain.count++] = level;
-            level.first += (size_t)level.width * level.height;
-        }
+        chain.levels[chain.count++] = level;
         if (level.width == 1 && level.height == 1)
             return chain;
-        level = (mip_level){level.first, (level.width + 1) / 2, (level.height + 1) / 2};
+        level = (mip_level){level.first + (size_t)level.width * level.height, (level.width + 1) / 2,
+                            (level.height + 1) / 2};
     }
 }
 
-size_t mipmaps_texel_count(const bitmap *image, int longest_side)
+size_t mipmaps_texel_count(const bitmap *image)
 {
-    mipmaps chain = lay_out(image, longest_side);
+    mipmaps chain = lay_out(image);
     return chain.levels[chain.count - 1].first + 1;
 }
 
@@ -56,19 +53,11 @@ static bool shrink(const uint8_t *from, mip_level large, uint8_t *to, mip_level 
                                       color ? STBIR_COLORSPACE_SRGB : STBIR_COLORSPACE_LINEAR, NULL);
 }
 
-bool mipmaps_build(const bitmap *image, bool color, int longest_side, uint8_t *texels, mipmaps *out, glisk_error *error)
+bool mipmaps_build(const bitmap *image, bool color, uint8_t *texels, mipmaps *out, glisk_error *error)
 {
-    *out = lay_out(image, longest_side);
-    mip_level full = {0, image->width, image->height};
-    bool reduced = out->levels[0].width < full.width || out->levels[0].height < full.height;
-    uint8_t *largest = reduced ? malloc((size_t)4 * full.width * full.height) : texels;
-    bool built = largest != NULL;
-    if (built)
-        out->gain = narrow(image, color, largest);
-    if (reduced) {
-        built = built && shrink(largest, full, texels, out->levels[0], color);
-        free(largest);
-    }
+    *out = lay_out(image);
+    out->gain = narrow(image, color, texels);
+    bool built = true;
     for (int i = 1; built && i < out->count; i++) {
         mip_level large = out->levels[i - 1], small = out->levels[i];
         built = shrink(texels + 4 * large.first, large, texels + 4 * small.first, small, color);

@@ -17,11 +17,9 @@ typedef struct {
     float gain; /* a float colour picture was divided by this to fit */
 } mipmaps;
 
-/* Levels with a side above `longest_side` are left out. */
-size_t mipmaps_texel_count(const bitmap *image, int longest_side);
+size_t mipmaps_texel_count(const bitmap *image);
 
 /* Fills `texels`. A `color` picture is stored as sRGB and averaged in linear light. */
-bool mipmaps_build(const bitmap *image, bool color, int longest_side, uint8_t *texels, mipmaps *out,
-                   glisk_error *error);
+bool mipmaps_build(const bitmap *image, bool color, uint8_t *texels, mipmaps *out, glisk_error *error);
 
 #endif

@@ -1,9 +1,32 @@
 #include "gpu/gpu.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "gpu/program.h"
 #include "gpu/texture.h"
+
+static bool has_extension(const char *name)
+{
+    GLint count = 0;
+    glGetIntegerv(GL_NUM_EXTENSIONS, &count);
+    for (GLint i = 0; i < count; i++)
+        if (strcmp((const char *)glGetStringi(GL_EXTENSIONS, (GLuint)i), name) == 0)
+            return true;
+    return false;
+}
+
+/* Both extensions count in KiB. ATI's gives four numbers, of which the first is all that is free. */
+static size_t free_video_memory(void)
+{
+    enum { GPU_MEMORY_INFO_CURRENT_AVAILABLE_VIDMEM_NVX = 0x9049, TEXTURE_FREE_MEMORY_ATI = 0x87FC };
+    GLint kibibytes[4] = {0};
+    if (has_extension("GL_NVX_gpu_memory_info"))
+        glGetIntegerv(GPU_MEMORY_INFO_CURRENT_AVAILABLE_VIDMEM_NVX, kibibytes);
+    else if (has_extension("GL_ATI_meminfo"))
+        glGetIntegerv(TEXTURE_FREE_MEMORY_ATI, kibibytes);
+    return kibibytes[0] > 0 ? (size_t)kibibytes[0] << 10 : 0;
+}
 
 bool gpu_open(gpu *g, int device, glisk_error *error)
 {
@@ -11,6 +34,7 @@ bool gpu_open(gpu *g, int device, glisk_error *error)
     if (!context_open(device, &g->context, &g->device, error))
         return false;
     glGetIntegerv(GL_MAX_TEXTURE_SIZE, &g->max_texture_size);
+    g->own_bytes = g->device.software ? 0 : free_video_memory();
     glCreateFramebuffers(1, &g->framebuffer);
     glBindFramebuffer(GL_FRAMEBUFFER, g->framebuffer);
     glCreateVertexArrays(1, &g->vertex_array);

@@ -20,6 +20,7 @@ typedef struct {
     glisk_progress progress;
     GLuint framebuffer, vertex_array;
     int max_texture_size;
+    size_t own_bytes; /* of memory apart from the host's, that was free at the start; 0 if the driver does not tell */
 
     unsigned first_runs; /* how many programs have run, and so been compiled */
     program *programs, *current, *slate;

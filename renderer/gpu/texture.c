@@ -257,6 +257,24 @@ void texture_set_release(gpu *g, texture_set *set)
     set->bytes = 0;
 }
 
+static size_t count_objects(const pooled_texture *entry)
+{
+    size_t count = 0;
+    for (; entry; entry = entry->next)
+        count += entry->handle.buffer ? 2 : 1;
+    return count;
+}
+
+size_t texture_set_objects(const texture_set *set)
+{
+    return count_objects(set->first);
+}
+
+size_t textures_idle_objects(const gpu *g)
+{
+    return count_objects(g->idle);
+}
+
 void textures_trim(gpu *g, bool all)
 {
     for (pooled_texture **at = &g->idle; *at;) {

@@ -51,6 +51,10 @@ void textures_release(gpu *g, texture_mark mark);
 void textures_keep(gpu *g, texture_mark mark, texture_set *set);
 void texture_set_release(gpu *g, texture_set *set);
 
+/* How many textures and buffers are in a set, and how many wait to be used again. */
+size_t texture_set_objects(const texture_set *set);
+size_t textures_idle_objects(const gpu *g);
+
 /* Frees the idle textures that were not used since the last trim, or all idle ones. */
 void textures_trim(gpu *g, bool all);
 void textures_destroy(gpu *g);

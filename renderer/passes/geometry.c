@@ -15,7 +15,7 @@ typedef struct {
     int32_t extras_offset;
 } instance_row;
 
-enum { NO_EXTRAS = 1 << 30, CROWD_TRIANGLES = 1000000 };
+enum { NO_EXTRAS = 1 << 30 };
 
 static int compare_meshes(const void *a, const void *b, void *meshes)
 {
@@ -143,13 +143,10 @@ static texture instance_table(const job *j)
 
 static bool is_crowd(const scene *world, unsigned dynamic)
 {
-    size_t triangles = 0;
-    for (size_t i = 0; i < world->instance_count; i++) {
-        const mesh *m = &world->meshes[world->instances[i].mesh];
-        if (m->rough_count > 0 && (world->instances[i].flags & INSTANCE_DYNAMIC) == dynamic)
-            triangles += m->triangle_count;
-    }
-    return triangles > CROWD_TRIANGLES;
+    for (size_t i = 0; i < world->instance_count; i++)
+        if ((world->instances[i].flags & (INSTANCE_IN_CROWD | INSTANCE_DYNAMIC)) == (INSTANCE_IN_CROWD | dynamic))
+            return true;
+    return false;
 }
 
 void instances_upload(job *j)

@@ -32,11 +32,14 @@ typedef struct {
     size_t vertex, extra, triangle;
 } mesh_start;
 
+enum { MAP_PAGES = 4 };
+
 /* The images of material maps. */
 typedef struct {
-    texture texels, table;
+    texture pages[MAP_PAGES], table;
+    int page_count;
     int row_bits;
-    int longest_side; /* larger ones were reduced to fit the device; INT32_MAX if none was */
+    int longest_side; /* INT32_MAX: no map is reduced */
 } map_images;
 
 /* Where the meshes are placed, and how they look. */
@@ -44,7 +47,7 @@ typedef struct {
     texture instances, materials;
     mesh_start *starts;               /* by mesh */
     uint32_t *draw_order;             /* instances, with those that one call can draw together */
-    bool static_crowd, dynamic_crowd; /* so many that the small ones are drawn by their rough stand-ins */
+    bool static_crowd, dynamic_crowd; /* some instances are INSTANCE_IN_CROWD */
 } instance_tables;
 
 typedef struct {

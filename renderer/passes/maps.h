@@ -11,6 +11,12 @@ size_t map_entry(const material *m, map_slot slot);
 void maps_hash(const job *j, hasher *hash);
 void maps_upload(job *j);
 
+/* What the scene's images take in the cache of decoded assets. */
+size_t maps_decoded_bytes(const scene *world);
+
+/* The macro that spares shaders/lib/maps.glsl the pages that are not there. */
+const char *maps_macro(const job *j);
+
 /* `samples` is how many jittered frames will be averaged. */
 void maps_bind(const job *j, int samples);
 

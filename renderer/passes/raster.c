@@ -1,8 +1,10 @@
 #include "passes/raster.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 
 #include "passes/geometry.h"
+#include "passes/maps.h"
 
 /* Where alpha varies, what is beyond these counts as wholly clear or wholly opaque, and needs no layer. */
 static const float NEARLY_CLEAR = 0.01F, NEARLY_OPAQUE = 0.99F;
@@ -73,15 +75,56 @@ static sides sides_to_draw(const job *j, const frustum *f, raster_mode mode, sel
     return closed && whole && !(placed->flags & (INSTANCE_BLENDED | INSTANCE_VARIED)) ? SIDES_ONE : SIDES_BOTH;
 }
 
+/* Away from the axis of a wide view, a pixel covers less. */
+static float narrowest_pixel(const view *v, vec3s point)
+{
+    const camera *c = &v->camera;
+    float cosine =
+        c->orthographic ? 1 : glms_vec3_dot(c->forward, glms_vec3_normalize(glms_vec3_sub(point, c->position)));
+    return view_pixel_width(v, point) * cosine * cosine;
+}
+
 /* A stand-in lies inside its mesh, so a shadow cast by the full one would fall on it. Shadows always take the stand-in.
  */
-static bool drawn_roughly(const job *j, const view *v, raster_mode mode, const instance *placed)
+static bool drawn_roughly(const view *v, raster_mode mode, const instance *placed)
 {
-    bool crowd = placed->flags & INSTANCE_DYNAMIC ? j->placed.dynamic_crowd : j->placed.static_crowd;
-    if (!crowd || j->world.meshes[placed->mesh].rough_count == 0)
-        return false;
-    return mode == RASTER_DEPTH || mode == RASTER_VEILS ||
-           bounds_radius(placed->box) < ROUGH_PIXELS * view_pixel_width(v, bounds_centre(placed->box));
+    return placed->flags & INSTANCE_IN_CROWD &&
+           (mode == RASTER_DEPTH || mode == RASTER_VEILS ||
+            bounds_radius(placed->box) < ROUGH_PIXELS * narrowest_pixel(v, bounds_centre(placed->box)));
+}
+
+/* The scene was counted with its crowds as stand-ins, but a view draws in full those that it sees large. */
+static void check_triangles(const job *j, const view *v, selection chosen)
+{
+    frustum f = frustum_of(v);
+    uint64_t triangles = 0;
+    for (size_t i = 0; i < j->world.instance_count; i++) {
+        const instance *placed = &j->world.instances[i];
+        const mesh *m = &j->world.meshes[placed->mesh];
+        if (selection_has(chosen, &j->world, placed) &&
+            sides_to_draw(j, &f, RASTER_VISIBILITY, chosen, placed) != SIDES_NONE)
+            triangles += drawn_roughly(v, RASTER_VISIBILITY, placed) ? m->rough_count : m->triangle_count;
+    }
+    if (gpu_ok(j->gpu) && triangles > j->limits->triangles)
+        glisk_error_set(&j->gpu->error, GLISK_ERROR_TOO_LARGE, "/scene/objects",
+                        "one view draws %" PRIu64 " triangles, but the limit \"triangles\" is %" PRIu64, triangles,
+                        j->limits->triangles);
+}
+
+static bool too_many_in_full(const job *j)
+{
+    uint64_t triangles = 0;
+    for (size_t i = 0; i < j->world.instance_count; i++)
+        triangles += j->world.meshes[j->world.instances[i].mesh].triangle_count;
+    return triangles > j->limits->triangles;
+}
+
+void raster_check_camera(const job *j)
+{
+    if (!gpu_ok(j->gpu) || !too_many_in_full(j))
+        return;
+    view v = view_of(j->eye, j->request->output.width, j->request->output.height);
+    check_triangles(j, &v, (selection){.by_camera = true});
 }
 
 static bool same_call(const instance *a, const instance *b)
@@ -171,7 +214,7 @@ static void use_raster(const job *j, const raster_target *target, const view *v,
     };
     gpu *g = j->gpu;
     mat4s matrix = view_clip_matrix(v);
-    program_use(g, "raster", macros[target->mode], varied ? "CUTOUT" : "", NULL);
+    program_use(g, "raster", macros[target->mode], varied ? "CUTOUT" : "", varied ? maps_macro(j) : "", NULL);
     geometry_bind(j, chosen.by_camera ? j->request->output.samples : 1);
     uniform_floats(g, "raster_eye", v->camera.position.raw);
     uniform_floats(g, "raster_matrix", matrix.raw[0]);
@@ -185,6 +228,8 @@ static void use_raster(const job *j, const raster_target *target, const view *v,
 
 void raster_draw(const job *j, const raster_target *target, const view *v, int x, int y, selection chosen)
 {
+    if (target->mode == RASTER_VISIBILITY && (j->placed.static_crowd || j->placed.dynamic_crowd) && too_many_in_full(j))
+        check_triangles(j, v, chosen);
     set_enabled(GL_CLIP_DISTANCE0, !glms_vec3_eq(glms_vec3(v->clip), 0));
     glScissor(x + v->crop.x, y + v->crop.y, v->crop.width, v->crop.height);
     glViewport(x, y, v->width, v->height);
@@ -199,7 +244,7 @@ void raster_draw(const job *j, const raster_target *target, const view *v, int x
         size_t count = 0;
         for (size_t i = 0; i < among_count; i++) {
             const instance *placed = &j->world.instances[among[i]];
-            if ((placed->flags & INSTANCE_VARIED) == varied && drawn_roughly(j, v, target->mode, placed) == roughly &&
+            if ((placed->flags & INSTANCE_VARIED) == varied && drawn_roughly(v, target->mode, placed) == roughly &&
                 selection_has(chosen, &j->world, placed) &&
                 sides_to_draw(j, &f, target->mode, chosen, placed) == wanted)
                 list[count++] = among[i];

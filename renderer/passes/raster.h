@@ -32,6 +32,9 @@ typedef struct {
 bool selection_has(selection chosen, const scene *world, const instance *placed);
 bool selection_any(selection chosen, const scene *world);
 
+/* Fails, before any work, if the camera's view would draw more than the limit `triangles`. */
+void raster_check_camera(const job *j);
+
 /* Draws into a target from now on, after clearing what its mode fills. */
 void raster_begin(const job *j, const raster_target *target);
 

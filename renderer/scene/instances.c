@@ -54,14 +54,35 @@ static bool add_shape(builder *b, uint32_t index, const object_spec *object)
            builder_add_part(b, made);
 }
 
+/* The least that the shapes can cost: each mesh is made in full once, and its copies may be drawn by a stand-in. */
+static bool count_shapes(builder *b)
+{
+    const glisk_request *request = b->request;
+    uint64_t triangles = 2 * request->screen_count;
+    digest_map made = {0};
+    bool done = true;
+    for (size_t i = 0; done && i < request->object_count; i++) {
+        const object_spec *object = &request->objects[i];
+        size_t full = mesh_triangle_count(object), fewest = mesh_fewest_triangles(object), earlier;
+        if (!object->visible)
+            continue;
+        bool is_copy = false;
+        if (fewest < full) {
+            digest key = mesh_primitive_key(object);
+            is_copy = digest_map_find(&made, &key, &earlier);
+            done = is_copy || digest_map_put(&made, &key, i);
+        }
+        triangles += is_copy ? fewest : full;
+    }
+    digest_map_release(&made);
+    return done ? builder_count_triangles(b, triangles) : builder_fail_memory(b);
+}
+
 /* The triangles are counted first, so that too many are refused before any is made. */
 static bool add_objects(builder *b)
 {
     const glisk_request *request = b->request;
-    uint64_t triangles = 2 * request->screen_count;
-    for (size_t i = 0; i < request->object_count; i++)
-        triangles += request->objects[i].visible ? mesh_triangle_count(&request->objects[i]) : 0;
-    bool done = builder_count_triangles(b, triangles);
+    bool done = count_shapes(b);
     for (uint32_t i = 0; done && i < request->object_count; i++)
         done = request->objects[i].shape == SHAPE_MODEL ? model_parts_add(b, i) : add_shape(b, i, &request->objects[i]);
     for (size_t i = 0; done && i < request->screen_count; i++) {
@@ -78,7 +99,7 @@ static bool displace_part(builder *b, part *piece, size_t most_triangles)
         displace_mesh(b->cache, base, piece->stretch, &b->looks[piece->material].heights, most_triangles);
     if (!moved)
         return builder_fail_memory(b);
-    b->triangles -= base->triangle_count;
+    b->triangles -= base->rough_count ? base->rough_count : base->triangle_count;
     for (int i = 0; i < 3; i++)
         piece->axes[i] = dvec3_scale(piece->axes[i], 1.0 / piece->stretch.raw[i]);
     mesh lent = *moved;

@@ -25,6 +25,12 @@ size_t mesh_triangle_count(const object_spec *object)
     return object->indices.count ? object->indices.count / 3 : object->positions.count / 9;
 }
 
+size_t mesh_fewest_triangles(const object_spec *object)
+{
+    bool has_stand_in = object->shape == SHAPE_SPHERE || object->shape == SHAPE_TORUS;
+    return has_stand_in ? MOST_ROUGH_TRIANGLES : mesh_triangle_count(object);
+}
+
 float mesh_torus_tube(const object_spec *object)
 {
     return (float)(object->tube_radius / (object->radius + object->tube_radius));

@@ -11,6 +11,9 @@ bool mesh_allocate(mesh *out, size_t vertices, size_t triangles, bool with_extra
 /* Known without making the mesh. */
 size_t mesh_triangle_count(const object_spec *object);
 
+/* The same of its rough stand-in, or of the mesh if it has none. */
+size_t mesh_fewest_triangles(const object_spec *object);
+
 /* The tube's radius as a share of the torus's outer radius. */
 float mesh_torus_tube(const object_spec *object);
 

@@ -4,6 +4,7 @@
 
 #include "base/list.h"
 #include "base/text.h"
+#include "scene/crowds.h"
 #include "scene/instances.h"
 #include "scene/lights.h"
 #include "scene/mesh.h"
@@ -68,7 +69,7 @@ bool scene_build(const glisk_request *request, const glisk_limits *limits, asset
     *out = (scene){0};
     builder b = {request, limits, decoded, error, out, .assets = {.cache = decoded, .error = error}};
     bool built = asset_set_open(&b.assets, request) && instances_build(&b) && check_reach(request, out, error) &&
-                 screens_build(&b) && lights_build(&b) &&
+                 screens_build(&b) && lights_build(&b) && crowds_mark(&b) &&
                  (probe_volumes_build(request, out) || builder_fail_memory(&b)) && gather_warnings(&b);
     asset_set_release(&b.assets);
     free(b.parts);

@@ -43,6 +43,7 @@ typedef enum {
     INSTANCE_OPAQUE = 1 << 8, /* some of it may let none through */
     INSTANCE_VARIED = 1 << 9, /* its alpha counts, and varies by a map or by vertex colours */
     INSTANCE_CATCHER = 1 << 10,
+    INSTANCE_IN_CROWD = 1 << 11, /* its rough stand-in casts its shadow, and is drawn wherever it looks small */
 } instance_flags;
 
 typedef struct {

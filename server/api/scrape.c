@@ -51,9 +51,11 @@ static void write_holdings(FILE *out, const pool *workers)
     static const struct {
         const char *name, *help;
     } GAUGES[GLISK_HELD_KINDS] = {
-        [GLISK_HELD_CACHE_BYTES] = {"glisk_cache_bytes", "What a worker's caches count against their limit."},
+        [GLISK_HELD_CACHE_BYTES] = {"glisk_cache_bytes", "What a worker's caches count against their limits."},
         [GLISK_HELD_DEVICE_BYTES] = {"glisk_device_memory_bytes", "A worker's textures and buffers."},
         [GLISK_HELD_GL_OBJECTS] = {"glisk_gl_objects", "A worker's textures, buffers and programs."},
+        [GLISK_HELD_UNCACHED_OBJECTS] = {"glisk_gl_objects_uncached",
+                                         "Textures and buffers that no cache owns: 0 unless a sequence is under way."},
     };
     for (size_t kind = 0; kind < GLISK_HELD_KINDS; kind++) {
         metrics_write_gauge(out, GAUGES[kind].name, GAUGES[kind].help);

@@ -1,5 +1,5 @@
-// Reads material maps. All their levels lie end to end in one texture, so any pass can reach any map by index, at any
-// size and with any wrapping. renderer/passes/maps.c fills it.
+// Reads material maps. All their levels lie end to end in up to four textures, the pages, so any pass can reach any map
+// by index, at any size and with any wrapping. renderer/passes/maps.c fills them. ONE_PAGE reads only the first.
 #ifndef LIB_MAPS
 #define LIB_MAPS
 
@@ -19,7 +19,8 @@ const int MATERIAL_STRIDE = 6;
 // For each image: the row of its first level, its last level, and its size. For each level: its first texel, its size,
 // and the factor that brings a float image's texels back.
 uniform usamplerBuffer image_table;
-uniform usampler2D image_texels;
+uniform usampler2D image_page_0, image_page_1, image_page_2, image_page_3;
+const int PAGE_ROW_BITS = 14;
 uniform int image_row_bits;
 uniform vec2 map_sharpness; // jittered frames filter too, so a pixel's short and long side count only this much
 
@@ -51,11 +52,26 @@ ivec2 map_wrap(Map map, vec2 texel, vec2 extent)
     return ivec2(clamp(mix(wrapped, texel, equal(map.wrap, ivec2(1))), vec2(0.0), extent - 0.5));
 }
 
+uint map_word(ivec2 at)
+{
+#ifndef ONE_PAGE
+    int page = at.y >> PAGE_ROW_BITS;
+    at.y &= (1 << PAGE_ROW_BITS) - 1;
+    if (page == 3)
+        return texelFetch(image_page_3, at, 0).x;
+    if (page == 2)
+        return texelFetch(image_page_2, at, 0).x;
+    if (page == 1)
+        return texelFetch(image_page_1, at, 0).x;
+#endif
+    return texelFetch(image_page_0, at, 0).x;
+}
+
 // Colour is squared, which is near enough to linear light to blend in.
 vec4 map_texel(int index, int row_bits, bool color)
 {
     ivec2 at = ivec2(index & ((1 << row_bits) - 1), index >> row_bits);
-    vec4 texel = unpackUnorm4x8(texelFetch(image_texels, at, 0).x);
+    vec4 texel = unpackUnorm4x8(map_word(at));
     return color ? vec4(texel.rgb * texel.rgb, texel.a) : texel;
 }
 

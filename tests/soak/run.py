@@ -27,6 +27,7 @@ from support.uploads import asset_id
 WEIGHTS = good.WEIGHTS | bad.WEIGHTS
 CASES_BETWEEN_HARMS = (50, 300)
 SLOWEST_HEALTH_SECONDS = 1
+CACHE_MIB = 256
 
 
 class Soak:
@@ -121,6 +122,9 @@ class Soak:
         self.expect(max(self.health_seconds) < SLOWEST_HEALTH_SECONDS, "/healthz was slow")
         print("Medians over the four quarters of the second half:")
         self.faults += [f"{name} did not level off" for name in watch.report_levels(self.history)]
+        leaked = max(each["uncached GL objects"] for each in self.history)
+        self.expect(leaked == 0, f"{leaked:.0f} GL objects have no owner")
+        self.expect(max(each["cache MiB"] for each in self.history) <= CACHE_MIB, "the caches passed their limit")
 
 
 def check_store(data_dir):
@@ -158,7 +162,7 @@ def render_quietly():
 def soak_daemon(settings, data_dir):
     """A small cache fills early, and a queue just short of the clients is sometimes full."""
     with Daemon("--devices", 0, "--data-dir", data_dir, "--queue", max(settings.clients - 4, 1),
-                "--limit", f"body_bytes={bad.BODY_BYTES},cache_bytes={256 << 20}") as daemon:
+                "--limit", f"body_bytes={bad.BODY_BYTES},cache_bytes={CACHE_MIB << 20}") as daemon:
         before = watch.readings(daemon)
         soak = Soak(daemon, settings)
         began = time.monotonic()
