@@ -38,6 +38,7 @@ enum { MAP_PAGES = 4 };
 typedef struct {
     texture pages[MAP_PAGES], table;
     int page_count;
+    bool shared_exponents; /* some image has them */
     int row_bits;
     int longest_side; /* INT32_MAX: no map is reduced */
 } map_images;

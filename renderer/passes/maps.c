@@ -7,6 +7,9 @@
 /* A wide page is the largest texture that OpenGL 4.5 promises: 1 GiB. */
 enum { NARROW_BITS = 12, WIDE_BITS = 14, PAGE_ROWS = 1 << 14 };
 
+/* A flag beside an image's last level. */
+enum { SHARED_EXPONENT = 1 << 8 };
+
 typedef struct {
     uint32_t first, width, height;
     float gain;
@@ -108,14 +111,16 @@ static void pages_fill(const map_images *maps, int first, int end, const uint8_t
 static int upload_entry(job *j, size_t entry, int row, size_t *next_level_row)
 {
     gpu *g = j->gpu;
-    const map_images *maps = &j->maps;
+    map_images *maps = &j->maps;
     const bitmap *image = j->world.images[entry / 2].pixels;
     int rows = (int)rows_of(image, maps->row_bits);
     uint8_t *texels = gpu_host_memory(g, (size_t)rows << maps->row_bits, 4);
     mipmaps chain;
     if (texels && mipmaps_build(image, entry % 2, texels, &chain, &g->error)) {
         pages_fill(maps, row, row + rows, texels);
-        image_row head = {(uint32_t)*next_level_row, (uint32_t)chain.count - 1, (uint32_t)chain.levels[0].width,
+        maps->shared_exponents |= chain.shared_exponent;
+        uint32_t last_level = ((uint32_t)chain.count - 1) | (chain.shared_exponent ? SHARED_EXPONENT : 0);
+        image_row head = {(uint32_t)*next_level_row, last_level, (uint32_t)chain.levels[0].width,
                           (uint32_t)chain.levels[0].height};
         texture_fill_table(g, maps->table, entry, 1, &head);
         for (int i = 0; i < chain.count; i++) {
@@ -152,7 +157,7 @@ void maps_upload(job *j)
 
 const char *maps_macro(const job *j)
 {
-    return j->maps.page_count > 1 ? "" : "ONE_PAGE";
+    return j->maps.page_count > 1 || j->maps.shared_exponents ? "" : "PLAIN_MAPS";
 }
 
 void maps_bind(const job *j, int samples)

@@ -14,7 +14,7 @@ void maps_upload(job *j);
 /* What the scene's images take in the cache of decoded assets. */
 size_t maps_decoded_bytes(const scene *world);
 
-/* The macro that spares shaders/lib/maps.glsl the pages that are not there. */
+/* The macro that spares shaders/lib/maps.glsl the pages and formats that the scene does not use. */
 const char *maps_macro(const job *j);
 
 /* `samples` is how many jittered frames will be averaged. */
