@@ -4,28 +4,32 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 #include <zip.h>
 
+#include "assets/names.h"
 #include "base/arena.h"
 
 /* Deflate cannot do better than this, so a larger claim is false and need not be allocated. */
 enum { DEFLATE_BEST_RATIO = 1032 };
 
+/* The spellings of a path, from the loosest to the exact one. */
+enum { FOLDED, COMPOSED, EXACT, SPELLINGS };
+
+typedef struct {
+    archive_entry entry;
+    zip_uint64_t number; /* libzip's */
+    const char *spellings[SPELLINGS];
+} numbered_entry;
+
 struct archive {
     zip_t *file;
     size_t size;
     archive_entry *entries;
-    zip_uint64_t *numbers; /* libzip's, for each entry */
+    numbered_entry *index; /* in the same order */
     size_t count;
     uint64_t inflated, most_inflated;
     arena memory;
 };
-
-typedef struct {
-    archive_entry entry;
-    zip_uint64_t number;
-} numbered_entry;
 
 static bool fail_memory(glisk_error *error)
 {
@@ -68,11 +72,35 @@ static bool is_clutter(const char *path)
            strstr(path, "/__MACOSX/");
 }
 
+static int compare_spellings(const char *const *first, const char *const *second, int strictest)
+{
+    int order = 0;
+    for (int i = FOLDED; order == 0 && i <= strictest; i++)
+        order = strcmp(first[i], second[i]);
+    return order;
+}
+
 static int compare_entries(const void *a, const void *b)
 {
-    const char *first = ((const numbered_entry *)a)->entry.path, *second = ((const numbered_entry *)b)->entry.path;
-    int order = strcasecmp(first, second);
-    return order ? order : strcmp(first, second);
+    return compare_spellings(((const numbered_entry *)a)->spellings, ((const numbered_entry *)b)->spellings, EXACT);
+}
+
+/* Frees `text`, which may be NULL. */
+static const char *keep_text(archive *zip, char *text)
+{
+    char *kept = text ? arena_allocate(&zip->memory, strlen(text) + 1, 1) : NULL;
+    if (kept)
+        memcpy(kept, text, strlen(text) + 1);
+    free(text);
+    return kept;
+}
+
+static bool spell_entry(archive *zip, numbered_entry *item, glisk_error *error)
+{
+    item->spellings[FOLDED] = keep_text(zip, name_folded(item->entry.path));
+    item->spellings[COMPOSED] = keep_text(zip, name_composed(item->entry.path));
+    item->spellings[EXACT] = item->entry.path;
+    return (item->spellings[FOLDED] && item->spellings[COMPOSED]) || fail_memory(error);
 }
 
 /* Leaves `out->path` NULL for an entry that is left out. */
@@ -101,14 +129,15 @@ static bool list_entries(archive *zip, glisk_error *error)
     size_t total = (size_t)zip_get_num_entries(zip->file, 0);
     numbered_entry *found = arena_allocate(&zip->memory, total, sizeof *found);
     zip->entries = arena_allocate(&zip->memory, total, sizeof *zip->entries);
-    zip->numbers = arena_allocate(&zip->memory, total, sizeof *zip->numbers);
-    if (!found || !zip->entries || !zip->numbers)
+    zip->index = found;
+    if (!found || !zip->entries)
         return fail_memory(error);
     for (size_t i = 0; i < total; i++) {
         found[zip->count].number = i;
         if (!describe_entry(zip, i, &found[zip->count].entry, error))
             return false;
-        zip->count += found[zip->count].entry.path != NULL;
+        if (found[zip->count].entry.path && !spell_entry(zip, &found[zip->count++], error))
+            return false;
     }
     qsort(found, zip->count, sizeof *found, compare_entries);
     for (size_t i = 0; i < zip->count; i++) {
@@ -116,7 +145,6 @@ static bool list_entries(archive *zip, glisk_error *error)
             return glisk_error_set(error, GLISK_ERROR_INVALID, NULL, "the zip has two entries named \"%.300s\"",
                                    found[i].entry.path);
         zip->entries[i] = found[i].entry;
-        zip->numbers[i] = found[i].number;
     }
     return true;
 }
@@ -169,14 +197,13 @@ const archive_entry *archive_entries(const archive *zip, size_t *count)
     return zip->entries;
 }
 
-/* The first entry that does not sort before `path`: among all its letter cases, or exactly. */
-static size_t first_from(const archive *zip, const char *path, bool exactly)
+/* The first entry that does not sort before `wanted`. */
+static size_t first_from(const archive *zip, const char *const *wanted, int strictest)
 {
     size_t low = 0, high = zip->count;
     while (low < high) {
         size_t middle = low + (high - low) / 2;
-        int order = strcasecmp(zip->entries[middle].path, path);
-        if (order < 0 || (order == 0 && exactly && strcmp(zip->entries[middle].path, path) < 0))
+        if (compare_spellings(zip->index[middle].spellings, wanted, strictest) < 0)
             low = middle + 1;
         else
             high = middle;
@@ -184,20 +211,38 @@ static size_t first_from(const archive *zip, const char *path, bool exactly)
     return low;
 }
 
+static bool matches(const archive *zip, size_t at, const char *const *wanted, int strictest)
+{
+    return at < zip->count && compare_spellings(zip->index[at].spellings, wanted, strictest) == 0;
+}
+
+static const archive_entry *find_closest(const archive *zip, const char *const *wanted, glisk_error *error)
+{
+    for (int strictest = EXACT; strictest >= FOLDED; strictest--) {
+        size_t at = first_from(zip, wanted, strictest);
+        if (!matches(zip, at, wanted, strictest))
+            continue;
+        if (!matches(zip, at + 1, wanted, strictest))
+            return &zip->entries[at];
+        glisk_error_set(error, GLISK_ERROR_INVALID, NULL, "\"%.300s\" could be \"%.300s\" or \"%.300s\" in the zip",
+                        wanted[EXACT], zip->entries[at].path, zip->entries[at + 1].path);
+        return NULL;
+    }
+    glisk_error_set(error, GLISK_ERROR_INVALID, NULL, "\"%.300s\" is not in the zip", wanted[EXACT]);
+    return NULL;
+}
+
 const archive_entry *archive_find(const archive *zip, const char *path, glisk_error *error)
 {
-    size_t at = first_from(zip, path, true);
-    if (at < zip->count && strcmp(zip->entries[at].path, path) == 0)
-        return &zip->entries[at];
-    at = first_from(zip, path, false);
-    if (at == zip->count || strcasecmp(zip->entries[at].path, path) != 0)
-        glisk_error_set(error, GLISK_ERROR_INVALID, NULL, "\"%.300s\" is not in the zip", path);
-    else if (at + 1 < zip->count && strcasecmp(zip->entries[at + 1].path, path) == 0)
-        glisk_error_set(error, GLISK_ERROR_INVALID, NULL, "\"%.300s\" could be \"%.300s\" or \"%.300s\" in the zip",
-                        path, zip->entries[at].path, zip->entries[at + 1].path);
+    char *folded = name_folded(path), *composed = name_composed(path);
+    const archive_entry *entry = NULL;
+    if (folded && composed)
+        entry = find_closest(zip, (const char *[]){[FOLDED] = folded, [COMPOSED] = composed, [EXACT] = path}, error);
     else
-        return &zip->entries[at];
-    return NULL;
+        fail_memory(error);
+    free(folded);
+    free(composed);
+    return entry;
 }
 
 static bool fail_entry(const archive_entry *entry, const char *cause, glisk_error *error)
@@ -208,7 +253,7 @@ static bool fail_entry(const archive_entry *entry, const char *cause, glisk_erro
 
 static bool inflate_entry(archive *zip, const archive_entry *entry, uint8_t *bytes, glisk_error *error)
 {
-    zip_file_t *stream = zip_fopen_index(zip->file, zip->numbers[entry - zip->entries], 0);
+    zip_file_t *stream = zip_fopen_index(zip->file, zip->index[entry - zip->entries].number, 0);
     if (!stream)
         return fail_entry(entry, zip_strerror(zip->file), error);
     /* Reading past the end finds a size that is false, and makes libzip compare the checksum. */

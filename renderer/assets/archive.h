@@ -22,7 +22,8 @@ void archive_close(archive **zip);
 /* Sorted by path, whatever its letter case. */
 const archive_entry *archive_entries(const archive *zip, size_t *count);
 
-/* The entry at a clean `path`, or else the only one that differs from it in letter case alone. */
+/* The entry at a clean `path`, or else the only one that differs from it just in how its accents are encoded, or
+ * else also in letter case. */
 const archive_entry *archive_find(const archive *zip, const char *path, glisk_error *error);
 
 /* `entry->size` bytes from malloc, or NULL. All the reads of one archive together stay within the limit asset_bytes,

@@ -6,13 +6,13 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
-#include <locale.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
-#include <wchar.h>
+
+#include "assets/names.h"
 
 enum { MAX_FOLDERS = 128, MAX_LINKS = 40, FOLDER_FLAGS = O_PATH | O_DIRECTORY | O_CLOEXEC };
 
@@ -110,34 +110,30 @@ static bool follow_link(walk *path, const char *name)
     return true;
 }
 
-static bool same_but_for_case(const char *a, const char *b)
+/* Counts the entries that `normalize` makes the same as `name`. `name` becomes the last, and `list` quotes them all. */
+static int match_entries(DIR *folder, char *(*normalize)(const char *), char name[NAME_MAX + 1], char *list,
+                         size_t capacity)
 {
-    wchar_t wide_a[NAME_MAX + 1], wide_b[NAME_MAX + 1];
-    return mbstowcs(wide_a, a, NAME_MAX + 1) <= NAME_MAX && mbstowcs(wide_b, b, NAME_MAX + 1) <= NAME_MAX &&
-           wcscasecmp(wide_a, wide_b) == 0;
-}
-
-/* Counts the entries that are `name` in some letter case. `name` becomes the last, and `list` quotes them all. */
-static int match_entries(DIR *folder, char name[NAME_MAX + 1], char *list, size_t capacity)
-{
-    locale_t unicode = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
-    locale_t before = uselocale(unicode);
+    char *wanted = normalize(name);
     int count = 0;
-    for (const struct dirent *entry; (entry = readdir(folder));) {
-        if (!same_but_for_case(entry->d_name, name))
+    rewinddir(folder);
+    for (const struct dirent *entry; wanted && (entry = readdir(folder));) {
+        char *found = normalize(entry->d_name);
+        bool same = found && strcmp(found, wanted) == 0;
+        free(found);
+        if (!same)
             continue;
         memcpy(name, entry->d_name, strlen(entry->d_name) + 1);
         size_t used = strlen(list);
         (void)snprintf(list + used, capacity - used, "%s\"%s\"", count++ ? ", " : "", name);
     }
-    uselocale(before);
-    if (unicode)
-        freelocale(unicode);
+    free(wanted);
     return count;
 }
 
-/* Replaces a name that is absent with the one entry that differs from it only in letter case. */
-static bool correct_case(walk *path, char name[NAME_MAX + 1])
+/* Replaces a name that is absent with the one entry that differs from it only in how its accents are encoded, or else
+ * also in letter case. */
+static bool correct_spelling(walk *path, char name[NAME_MAX + 1])
 {
     int descriptor = openat(path->folders[path->depth], ".", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     DIR *folder = descriptor < 0 ? NULL : fdopendir(descriptor);
@@ -146,9 +142,11 @@ static bool correct_case(walk *path, char name[NAME_MAX + 1])
             close(descriptor);
         return fail_system(path, ENOENT);
     }
-    char cause[400] = "is ambiguous: it differs only in letter case from ";
+    char cause[400] = "is ambiguous: it differs only in letter case or the encoding of accents from ";
     size_t used = strlen(cause);
-    int count = match_entries(folder, name, cause + used, sizeof cause - used);
+    int count = match_entries(folder, name_composed, name, cause + used, sizeof cause - used);
+    if (count == 0)
+        count = match_entries(folder, name_folded, name, cause + used, sizeof cause - used);
     closedir(folder);
     if (count == 0)
         return fail_system(path, ENOENT);
@@ -177,7 +175,7 @@ static bool enter(walk *path, char name[NAME_MAX + 1])
     if (fstatat(folder, name, &status, AT_SYMLINK_NOFOLLOW) != 0) {
         if (errno != ENOENT)
             return fail_system(path, errno);
-        if (!correct_case(path, name))
+        if (!correct_spelling(path, name))
             return false;
         if (fstatat(folder, name, &status, AT_SYMLINK_NOFOLLOW) != 0)
             return fail_system(path, errno);

@@ -6,6 +6,7 @@
 #include <string.h>
 #include <wctype.h>
 
+#include "assets/names.h"
 #include "base/text.h"
 #include "materials/job.h"
 #include "request/json.h"
@@ -92,7 +93,9 @@ static void split_words(const suffix_rules *rules, const char *text, words *out)
 {
     char valid[NAME_LETTERS];
     wchar_t wide[NAME_LETTERS] = {0};
-    text_copy(valid, sizeof valid, text);
+    char *composed = name_composed(text);
+    text_copy(valid, sizeof valid, composed ? composed : text);
+    free(composed);
     locale_t before = uselocale(rules->unicode);
     (void)mbstowcs(wide, valid, NAME_LETTERS - 1);
     *out = (words){0};
