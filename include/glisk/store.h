@@ -30,7 +30,12 @@ bool glisk_store_check(const char *data_dir, glisk_error *error);
 /* A descriptor to read the asset from, or -1, with GLISK_ERROR_MISSING if it is not there. This counts as a use. */
 int glisk_store_open(const char *data_dir, const glisk_asset_id *id, glisk_error *error);
 
-/* Whether every id that the request itself names is there. If not, `error` lists as many as fit. */
+typedef enum { GLISK_VERIFY_ALWAYS, GLISK_VERIFY_IF_CHANGED } glisk_verify;
+
+/* The same, but it hashes the content, and a damaged asset counts as missing. */
+int glisk_store_open_verified(const char *data_dir, const glisk_asset_id *id, glisk_verify when, glisk_error *error);
+
+/* Whether every id that the request itself names is there, and whole. If not, `error` lists as many as fit. */
 bool glisk_store_has_assets(const char *data_dir, const glisk_request *request, glisk_error *error);
 
 /* If `error` lists missing assets, adds the request's paths that a daemon's library lacks. `library` and `request` may

@@ -120,14 +120,10 @@ static int open_reference(const asset_source *source, const asset_ref *asset, di
     return file;
 }
 
-/* It counts as missing, so that a client sends it again. */
 static bool fail_damaged(const asset_ref *asset, const digest *wanted, glisk_error *error)
 {
     glisk_asset_id id = store_id_of(wanted);
-    glisk_error_set(error, GLISK_ERROR_MISSING, asset->pointer, "%s is damaged in the asset store; upload it again",
-                    id.text);
-    (void)snprintf(error->missing, sizeof error->missing, "%s\n", id.text);
-    return false;
+    return store_fail_damaged(&id, asset->pointer, error);
 }
 
 static bool fail_read(const asset_ref *asset, glisk_error *error)

@@ -22,6 +22,12 @@ glisk_asset_id store_id_of(const digest *content);
 digest store_digest_of(const glisk_asset_id *id);
 const char *store_file_name(const glisk_asset_id *id);
 
+/* Whether the open file can be read, and hashes to `id`. Its offset stays where it is. */
+bool store_file_is_whole(int file, const glisk_asset_id *id);
+
+/* It counts as missing, so that a client sends it again. */
+bool store_fail_damaged(const glisk_asset_id *id, const char *pointer, glisk_error *error);
+
 /* Opens the store for writing, and makes it if need be. The caller calls store_close, also on failure. */
 bool store_prepare(const char *data_dir, store *disk, glisk_error *error);
 void store_close(store *disk);

@@ -112,18 +112,30 @@ bool glisk_upload_add(glisk_upload *upload, const void *bytes, size_t size, glis
     return true;
 }
 
-/* Under the lock. A copy that is there already is replaced, which mends it if it was damaged. */
-static bool publish(glisk_upload *upload, const char *name)
+/* For an upload that found no room. A damaged copy goes, which leaves its room to the next try. */
+static bool keep_if_whole(const store *disk, const glisk_asset_id *id)
 {
+    int file = openat(disk->assets, store_file_name(id), O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+    if (file < 0)
+        return false;
+    bool whole = store_file_is_whole(file, id);
+    if (whole)
+        futimens(file, NULL);
+    else
+        unlinkat(disk->assets, store_file_name(id), 0);
+    close(file);
+    return whole;
+}
+
+/* Under the lock. A copy that is there already is replaced, which mends it if it was damaged. */
+static bool publish(glisk_upload *upload, const glisk_asset_id *id)
+{
+    const char *name = store_file_name(id);
     const store *disk = &upload->disk;
     struct stat old;
     bool known = fstatat(disk->assets, name, &old, AT_SYMLINK_NOFOLLOW) == 0 && S_ISREG(old.st_mode);
-    if (upload->file < 0) {
-        known = known && (uint64_t)old.st_size == upload->size;
-        if (known)
-            utimensat(disk->assets, name, NULL, 0);
-        return known;
-    }
+    if (upload->file < 0)
+        return known && keep_if_whole(disk, id);
     uint64_t held = known ? (uint64_t)old.st_size : 0;
     bool fits =
         (known && held >= upload->size) || store_has_room(disk, upload->size - held, upload->limits.store_bytes, true);
@@ -145,7 +157,7 @@ bool glisk_upload_finish(glisk_upload *upload, const glisk_asset_id *expected, g
         refuse(upload);
     if (!store_lock(&upload->disk))
         return store_fail_write(error);
-    bool published = publish(upload, store_file_name(id));
+    bool published = publish(upload, id);
     store_unlock(&upload->disk);
     if (!published)
         *error = upload->refusal;
