@@ -41,6 +41,9 @@ char *glisk_sweep_values(const glisk_sweep *sweep, uint64_t index);
 /* For a daemon: fails with GLISK_ERROR_MISSING if the store or the library lacks assets that `compare` names, or that
  * `base` names and no pointer replaces. Either folder may be NULL. */
 bool glisk_sweep_has_assets(const glisk_sweep *sweep, const char *data_dir, const char *library, glisk_error *error);
+/* The same for a command, whose paths start in `folder` and may leave it. */
+bool glisk_sweep_has_local_assets(const glisk_sweep *sweep, const char *data_dir, const char *folder,
+                                  glisk_error *error);
 
 enum { GLISK_SWEEP_KEY_BYTES = 32 };
 

@@ -4,11 +4,13 @@
 #define GLISK_SWEEP_FILE_H
 
 #include "glisk/bundle.h"
+#include "glisk/inputs.h"
 
 typedef struct {
-    char *pointer; /* into the sweep */
-    char *content; /* an asset id, or the path of a file that cannot be read here */
-    char *fault;   /* why that file, which only some points use, cannot be sent; or NULL */
+    char *pointer;   /* into the sweep */
+    char *reference; /* as `local` has it */
+    char *content;   /* an asset id, or the path of a file that cannot be read here */
+    char *fault;     /* why that file, which only some points use, cannot be sent; or NULL */
 } glisk_sweep_asset;
 
 typedef struct {
@@ -24,9 +26,9 @@ typedef struct {
 } glisk_sweep_file;
 
 /* Does not check that the result is a valid sweep. What `desc` points to must outlive `file`. The caller calls
- * glisk_sweep_file_release, also on failure. */
+ * glisk_sweep_file_release, also on failure. Every file that a point may read is added to `inputs`. */
 bool glisk_sweep_file_read(const glisk_bundle_desc *desc, const char *json, size_t size, glisk_sweep_file *file,
-                           glisk_error *error);
+                           glisk_inputs *inputs, glisk_error *error);
 void glisk_sweep_file_release(glisk_sweep_file *file);
 
 #endif

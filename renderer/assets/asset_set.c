@@ -1,6 +1,9 @@
 #include "assets/asset_set.h"
 
+#include <cJSON.h>
+
 #include "assets/model_cache.h"
+#include "assets/store.h"
 #include "base/list.h"
 
 static bool fail_memory(asset_set *set, const asset_ref *asset)
@@ -184,6 +187,21 @@ void asset_set_release(asset_set *set)
     free(set->entries);
     digest_map_release(&set->places);
     arena_free(&set->memory);
+}
+
+char *asset_set_describe(const asset_set *set)
+{
+    cJSON *files = cJSON_CreateObject();
+    bool ok = files != NULL;
+    for (size_t i = 0; ok && i < set->count; i++) {
+        const char *reference = set->entries[i]->named->reference;
+        glisk_asset_id id = store_id_of(&set->entries[i]->content);
+        ok = reference_kind_of(reference) != REFERENCE_PATH ||
+             cJSON_AddStringToObject(files, reference, store_file_name(&id));
+    }
+    char *text = ok ? cJSON_PrintUnformatted(files) : NULL;
+    cJSON_Delete(files);
+    return text;
 }
 
 static void release_bitmap(void *value)

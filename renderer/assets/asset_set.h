@@ -33,6 +33,10 @@ void asset_set_release(asset_set *set);
 /* For an asset of that request, or a map in one of its material files. */
 const asset_entry *asset_set_entry(const asset_set *set, const asset_ref *asset);
 
+/* The digest of each file that was found by its path, as a JSON object by path; a model's covers its side files. The
+ * caller frees it. NULL when out of memory. */
+char *asset_set_describe(const asset_set *set);
+
 /* The cache owns the pictures. NULL on failure. `content` is that of the bytes that were decoded. */
 const bitmap *asset_set_image(asset_set *set, const asset_ref *asset, digest *content);
 const bitmap *asset_set_model_image(asset_set *set, const asset_ref *model_asset, const model_image *image);

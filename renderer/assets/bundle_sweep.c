@@ -6,6 +6,8 @@
 #include <unistd.h>
 
 #include "assets/bundle.h"
+#include "assets/inputs.h"
+#include "assets/library.h"
 #include "base/list.h"
 #include "glisk/sweep_file.h"
 #include "request/edit.h"
@@ -23,6 +25,7 @@ struct walk {
     bool (*visit)(walk *self, const json_place *string, asset_kind kind);
     const glisk_bundle_desc *desc;
     glisk_sweep_file *file;
+    glisk_inputs *inputs;
     const char *prefix; /* leads from the sweep's folder to that of `base` */
     bool swept;         /* the place is one that only some points use */
     glisk_error *error;
@@ -112,9 +115,11 @@ static bool set_string(const json_place *string, const char *text, glisk_error *
 
 static bool lies_in(const char *folder, const char *path)
 {
-    char whole[2 * PATH_MAX];
-    (void)snprintf(whole, sizeof whole, "%s/%s", path[0] == '/' ? "" : folder, path);
-    return access(whole, F_OK) == 0;
+    glisk_error cause;
+    int file = library_open(folder, true, &(asset_ref){path, ""}, &cause);
+    if (file >= 0)
+        close(file);
+    return file >= 0 || cause.code != GLISK_ERROR_MISSING;
 }
 
 /* A path that is found from neither folder stays as it is, for a daemon's library. */
@@ -146,12 +151,13 @@ static cJSON *read_base(const glisk_bundle_desc *desc, const char *path, glisk_e
     return base;
 }
 
-static bool inline_base(const glisk_bundle_desc *desc, cJSON *root, glisk_error *error)
+static bool inline_base(const glisk_bundle_desc *desc, cJSON *root, glisk_inputs *inputs, glisk_error *error)
 {
     const char *path = cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(root, "base"));
     if (!path)
         return true;
-    cJSON *base = read_base(desc, path, error);
+    bool noted = inputs_add_asset(inputs, desc->folder, &(asset_ref){path, "/base"}, ASSET_IMAGE, &desc->limits, error);
+    cJSON *base = noted ? read_base(desc, path, error) : NULL;
     if (!base)
         return false;
     const char *slash = strrchr(path, '/');
@@ -170,6 +176,8 @@ static bool note_asset(walk *self, const json_place *string, asset_kind kind)
     reference_kind form = reference_kind_of(asset.reference);
     if (form != REFERENCE_PATH && form != REFERENCE_STORED)
         return true;
+    if (!inputs_add_asset(self->inputs, self->desc->folder, &asset, kind, &self->desc->limits, self->error))
+        return false;
     glisk_sweep_file *file = self->file;
     glisk_asset_id id = {0};
     bool sendable = form == REFERENCE_STORED || bundle_add(file->bundle, &asset, kind, &id, self->error);
@@ -178,9 +186,10 @@ static bool note_asset(walk *self, const json_place *string, asset_kind kind)
     if (!LIST_APPEND(file->assets, file->asset_count, (glisk_sweep_asset){0}))
         return json_fail_memory(self->error);
     glisk_sweep_asset *noted = &file->assets[file->asset_count - 1];
-    *noted = (glisk_sweep_asset){strdup(pointer), strdup(*id.text ? id.text : asset.reference),
+    *noted = (glisk_sweep_asset){strdup(pointer), strdup(asset.reference), strdup(*id.text ? id.text : asset.reference),
                                  sendable ? NULL : strdup(self->error->detail)};
-    if (!noted->pointer || !noted->content || (!sendable && !bundle_add_stand_in(file->bundle, &asset, &id)))
+    if (!noted->pointer || !noted->reference || !noted->content ||
+        (!sendable && !bundle_add_stand_in(file->bundle, &asset, &id)))
         return json_fail_memory(self->error);
     return !*id.text || set_string(string, id.text, self->error);
 }
@@ -237,12 +246,12 @@ static bool print_copy(const cJSON *root, char **text, glisk_error *error)
 }
 
 bool glisk_sweep_file_read(const glisk_bundle_desc *desc, const char *json, size_t size, glisk_sweep_file *file,
-                           glisk_error *error)
+                           glisk_inputs *inputs, glisk_error *error)
 {
     *file = (glisk_sweep_file){.bundle = bundle_begin(desc, error)};
     cJSON *root = file->bundle ? json_parse(json, size, &desc->limits, error) : NULL;
-    walk finder = {.visit = note_asset, .file = file, .error = error};
-    bool ok = root && inline_base(desc, root, error) && print_copy(root, &file->local, error) &&
+    walk finder = {.visit = note_asset, .desc = desc, .file = file, .inputs = inputs, .error = error};
+    bool ok = root && inline_base(desc, root, inputs, error) && print_copy(root, &file->local, error) &&
               walk_sweep(&finder, &(json_place){.value = root}) && print_copy(root, &file->sent, error) &&
               find_outline(root, &file->outline, error);
     cJSON_Delete(root);
@@ -253,6 +262,7 @@ void glisk_sweep_file_release(glisk_sweep_file *file)
 {
     for (size_t i = 0; i < file->asset_count; i++) {
         free(file->assets[i].pointer);
+        free(file->assets[i].reference);
         free(file->assets[i].content);
         free(file->assets[i].fault);
     }

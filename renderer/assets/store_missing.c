@@ -10,6 +10,7 @@
 typedef struct {
     const char *folder; /* the library or the data directory */
     glisk_error *error;
+    bool trusted; /* paths may leave the library */
 } search;
 
 static bool is_listed(const glisk_error *error, const char *reference)
@@ -46,7 +47,8 @@ static bool look_in_store(const asset_ref *asset, asset_kind kind, void *context
     if (reference_kind_of(asset->reference) != REFERENCE_STORED ||
         !glisk_asset_id_parse(asset->reference, &id, &cause) || is_listed(state->error, id.text))
         return true;
-    return note(state->error, asset, glisk_store_open(state->folder, &id, &cause), &cause);
+    return note(state->error, asset, glisk_store_open_verified(state->folder, &id, GLISK_VERIFY_IF_CHANGED, &cause),
+                &cause);
 }
 
 static bool look_in_library(const asset_ref *asset, asset_kind kind, void *context)
@@ -56,24 +58,25 @@ static bool look_in_library(const asset_ref *asset, asset_kind kind, void *conte
     glisk_error cause;
     if (reference_kind_of(asset->reference) != REFERENCE_PATH || is_listed(state->error, asset->reference))
         return true;
-    return note(state->error, asset, library_open(state->folder, false, asset, &cause), &cause);
+    return note(state->error, asset, library_open(state->folder, state->trusted, asset, &cause), &cause);
 }
 
-bool missing_note_asset(const char *data_dir, const char *library, const asset_ref *asset, glisk_error *error)
+bool missing_note_asset(const char *data_dir, const char *library, bool trusted, const asset_ref *asset,
+                        glisk_error *error)
 {
-    return look_in_store(asset, ASSET_IMAGE, &(search){data_dir, error}) &&
-           look_in_library(asset, ASSET_IMAGE, &(search){library, error});
+    return look_in_store(asset, ASSET_IMAGE, &(search){data_dir, error, false}) &&
+           look_in_library(asset, ASSET_IMAGE, &(search){library, error, trusted});
 }
 
 bool glisk_store_has_assets(const char *data_dir, const glisk_request *request, glisk_error *error)
 {
     *error = (glisk_error){0};
-    request_each_asset(request, look_in_store, &(search){data_dir, error});
+    request_each_asset(request, look_in_store, &(search){data_dir, error, false});
     return error->code == GLISK_OK;
 }
 
 void glisk_library_add_missing(const char *library, const glisk_request *request, glisk_error *error)
 {
     if (request && error->code == GLISK_ERROR_MISSING)
-        request_each_asset(request, look_in_library, &(search){library, error});
+        request_each_asset(request, look_in_library, &(search){library, error, false});
 }

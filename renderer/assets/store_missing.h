@@ -3,8 +3,9 @@
 
 #include "assets/source.h"
 
-/* Adds the asset to `error`, which starts out zeroed, if the store or a daemon's library lacks it. False once the list
+/* Adds the asset to `error`, which starts out zeroed, if the store or the library lacks it. False once the list
  * is full. */
-bool missing_note_asset(const char *data_dir, const char *library, const asset_ref *asset, glisk_error *error);
+bool missing_note_asset(const char *data_dir, const char *library, bool trusted, const asset_ref *asset,
+                        glisk_error *error);
 
 #endif

@@ -90,6 +90,7 @@ bool base_check(const glisk_sweep *sweep, glisk_error *error)
 typedef struct {
     const glisk_sweep *sweep;
     const char *data_dir, *library;
+    bool trusted;
     bool chooses_materials; /* so some points may do without a material's files */
     glisk_error *error;
 } asset_search;
@@ -101,23 +102,35 @@ static bool look_for_asset(const asset_ref *asset, asset_kind kind, void *contex
     bool optional = search->chooses_materials && reference_kind_of(asset->reference) == REFERENCE_PATH &&
                     lies_within(asset->pointer, "/scene/materials");
     return optional || any_pointer(search->sweep, overlaps, asset->pointer) ||
-           missing_note_asset(search->data_dir, search->library, asset, search->error);
+           missing_note_asset(search->data_dir, search->library, search->trusted, asset, search->error);
 }
 
-bool glisk_sweep_has_assets(const glisk_sweep *sweep, const char *data_dir, const char *library, glisk_error *error)
+static bool has_assets(const glisk_sweep *sweep, const char *data_dir, const char *library, bool trusted,
+                       glisk_error *error)
 {
     glisk_request *request = parse_base(sweep, error);
     if (!request)
         request = parse_text(sweep, glisk_sweep_request(sweep, 0, error), error);
     *error = (glisk_error){0};
-    asset_search search = {sweep, data_dir, library, any_pointer(sweep, ends_with, "/material"), error};
+    asset_search search = {sweep, data_dir, library, trusted, any_pointer(sweep, ends_with, "/material"), error};
     if (request)
         request_each_asset(request, look_for_asset, &search);
     glisk_request_destroy(&request);
     if (error->code != GLISK_OK)
         point_into_base(error);
     if (sweep->settings.compare_image)
-        missing_note_asset(data_dir, library,
+        missing_note_asset(data_dir, library, trusted,
                            &(asset_ref){.reference = sweep->settings.compare_image, .pointer = "/compare"}, error);
     return error->code == GLISK_OK;
+}
+
+bool glisk_sweep_has_assets(const glisk_sweep *sweep, const char *data_dir, const char *library, glisk_error *error)
+{
+    return has_assets(sweep, data_dir, library, false, error);
+}
+
+bool glisk_sweep_has_local_assets(const glisk_sweep *sweep, const char *data_dir, const char *folder,
+                                  glisk_error *error)
+{
+    return has_assets(sweep, data_dir, folder, true, error);
 }

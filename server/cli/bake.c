@@ -29,6 +29,7 @@ int command_bake(const options *given)
     output_file file = {0};
     snprintf(file.path, sizeof file.path, "%s", given->output);
     bool ok = file_check_writable(given->output, &error) && task_load(given, &work, &error) &&
+              task_list_inputs(&work, &error) && inputs_check_output(&work.inputs, given->output, &error) &&
               bake(&work, &bytes, &file.size, &error);
     file.bytes = bytes;
     ok = ok && files_write(&file, 1, &error);

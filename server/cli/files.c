@@ -91,11 +91,29 @@ bool file_check_writable(const char *path, glisk_error *error)
     return (!S_ISDIR(old.st_mode) && access(path, W_OK) == 0) || fail(error, "write", path);
 }
 
-bool file_same(const char *a, const char *b)
+static bool same_inode(const char *a, const char *b, mode_t type)
 {
     struct stat first, second;
-    return stat(a, &first) == 0 && stat(b, &second) == 0 && S_ISREG(first.st_mode) && first.st_dev == second.st_dev &&
-           first.st_ino == second.st_ino;
+    return stat(a, &first) == 0 && stat(b, &second) == 0 && (first.st_mode & S_IFMT) == type &&
+           first.st_dev == second.st_dev && first.st_ino == second.st_ino;
+}
+
+static const char *last_name(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+bool file_same(const char *a, const char *b)
+{
+    if (is_standard(a) || is_standard(b))
+        return false;
+    if (access(a, F_OK) == 0)
+        return same_inode(a, b, S_IFREG);
+    char first[PATH_MAX], second[PATH_MAX];
+    file_folder(a, first);
+    file_folder(b, second);
+    return strcmp(last_name(a), last_name(b)) == 0 && same_inode(first, second, S_IFDIR);
 }
 
 static bool put(FILE *out, const output_file *file)

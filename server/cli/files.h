@@ -32,7 +32,7 @@ bool file_is_exr(const uint8_t *bytes, size_t size);
 /* Finds the usual reasons why a file cannot be written, before the work of making its content. */
 bool file_check_writable(const char *path, glisk_error *error);
 
-/* Whether both name one regular file. */
+/* Whether both name one regular file, or one place where there is none yet. */
 bool file_same(const char *a, const char *b);
 
 /* Writes every file beside its place, and only then renames them, so that a full disk leaves neither half a file nor a

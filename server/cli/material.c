@@ -5,10 +5,10 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 #include "cli/commands.h"
-#include "cli/files.h"
+#include "cli/inputs.h"
+#include "cli/material_record.h"
 #include "log.h"
 
 enum { MAX_SUFFIX_BYTES = 16 << 10 }; /* escaped, it still fits the URL of a call */
@@ -49,28 +49,45 @@ static bool place(const char *folder, const char *name, output_file *file, glisk
            glisk_error_set(error, GLISK_ERROR_IO, NULL, "the output's name is too long");
 }
 
-/* A map beside no material.json is not from an earlier run, and may well be one of the set's own files. */
-static bool check_replaceable(const output_file *map, const output_file *json, glisk_error *error)
+static bool spares_inputs(const options *given, const output_file *files, size_t count, glisk_error *error)
 {
-    return access(map->path, F_OK) != 0 || access(json->path, F_OK) == 0 ||
-           glisk_error_set(error, GLISK_ERROR_IO, NULL, "%s would be overwritten; choose another folder with -o",
-                           map->path);
+    glisk_inputs inputs;
+    bool ok = inputs_begin(given, &inputs, error) &&
+              glisk_inputs_add_texture_set(&inputs, given->operands.items[0], &given->limits, error) &&
+              inputs_check_outputs(&inputs, files, count, error);
+    glisk_inputs_release(&inputs);
+    return ok;
 }
 
-static bool save(const char *folder, const glisk_material *material, glisk_error *error)
+/* `files` has room for one more. */
+static bool write_with_record(const options *given, output_file *files, size_t count, glisk_error *error)
+{
+    char *text = material_record_make(files, count);
+    if (!text)
+        return glisk_error_set(error, GLISK_ERROR_MEMORY, NULL, "out of memory");
+    output_file *record = &files[count];
+    *record = (output_file){.bytes = text, .size = strlen(text)};
+    bool ok = place(given->output, MATERIAL_RECORD, record, error) && spares_inputs(given, files, count + 1, error) &&
+              (given->force || material_record_check(record->path, files, count, error)) &&
+              file_make_folder(given->output, error) && files_write(files, count + 1, error);
+    free(text);
+    return ok;
+}
+
+static bool save(const options *given, const glisk_material *material, glisk_error *error)
 {
     char *text = glisk_material_json(material, NULL);
     if (!text)
         return glisk_error_set(error, GLISK_ERROR_MEMORY, NULL, "out of memory");
-    output_file files[GLISK_MAX_MATERIAL_MAPS + 1], *json = &files[material->map_count];
+    output_file files[GLISK_MAX_MATERIAL_MAPS + 2], *json = &files[material->map_count];
     *json = (output_file){.bytes = text, .size = strlen(text) + 1};
     text[json->size - 1] = '\n';
-    bool ok = place(folder, "material.json", json, error);
+    bool ok = place(given->output, "material.json", json, error);
     for (size_t i = 0; ok && i < material->map_count; i++) {
         files[i] = (output_file){.bytes = material->maps[i].bytes, .size = material->maps[i].size};
-        ok = place(folder, material->maps[i].name, &files[i], error) && check_replaceable(&files[i], json, error);
+        ok = place(given->output, material->maps[i].name, &files[i], error);
     }
-    ok = ok && file_make_folder(folder, error) && files_write(files, material->map_count + 1, error);
+    ok = ok && write_with_record(given, files, material->map_count + 1, error);
     free(text);
     return ok;
 }
@@ -81,7 +98,7 @@ int command_material(const options *given)
         return status_of_usage("material", "name the folder to write with -o DIR");
     glisk_error error = {0};
     glisk_material material = {0};
-    bool ok = generate(given, &material, &error) && save(given->output, &material, &error);
+    bool ok = generate(given, &material, &error) && save(given, &material, &error);
     cJSON *warnings = cJSON_Parse(material.warnings);
     log_warnings(warnings);
     cJSON_Delete(warnings);

@@ -39,6 +39,24 @@ static bool choose_format(task *work, glisk_error *error)
            task_edit(work, &(text_list){(const char *[]){"/output/format=exr"}, 1}, error);
 }
 
+static bool asks_for_several(const task *work)
+{
+    cJSON *request = cJSON_ParseWithLength(work->text, work->size);
+    const cJSON *output = cJSON_GetObjectItemCaseSensitive(request, "output");
+    bool several = cJSON_GetArraySize(cJSON_GetObjectItemCaseSensitive(output, "images")) > 1;
+    cJSON_Delete(request);
+    return several;
+}
+
+/* Before the work of rendering. The names of several images are known, and checked, only after it. */
+static bool check_outputs(task *work, glisk_error *error)
+{
+    const options *given = work->given;
+    return task_list_inputs(work, error) &&
+           (asks_for_several(work) || inputs_check_output(&work->inputs, given->output, error)) &&
+           (!given->stats || inputs_check_output(&work->inputs, given->stats, error));
+}
+
 /* The total leaves out opening and closing the device, which a daemon's request does not pay for either. */
 static bool render_here(task *work, pictures *out, glisk_error *error)
 {
@@ -106,8 +124,9 @@ static bool name_image(const char *output, const pictures *made, size_t index, c
     return size < PATH_MAX || glisk_error_set(error, GLISK_ERROR_IO, NULL, "the output's name is too long");
 }
 
-static bool save(const options *given, const pictures *made, glisk_error *error)
+static bool save(const task *work, const pictures *made, glisk_error *error)
 {
+    const options *given = work->given;
     log_warnings(cJSON_GetObjectItemCaseSensitive(made->stats, "warnings"));
     output_file files[GLISK_IMAGE_KINDS + 1];
     size_t count = 0;
@@ -125,7 +144,7 @@ static bool save(const options *given, const pictures *made, glisk_error *error)
         files[count] = (output_file){.bytes = text, .size = size + 1};
         snprintf(files[count++].path, PATH_MAX, "%s", given->stats);
     }
-    bool ok = files_write(files, count, error);
+    bool ok = inputs_check_outputs(&work->inputs, files, count, error) && files_write(files, count, error);
     free(text);
     return ok;
 }
@@ -149,10 +168,11 @@ int command_render(const options *given)
     pictures made = {0};
     bool ok = file_check_writable(given->output, &error) &&
               (!given->stats || file_check_writable(given->stats, &error)) && task_load(given, &work, &error) &&
-              choose_format(&work, &error) &&
+              choose_format(&work, &error) && check_outputs(&work, &error) &&
               (given->server ? render_there(&work, &made, &error) : render_here(&work, &made, &error));
+    glisk_renderer_destroy(&work.renderer);
+    ok = ok && save(&work, &made, &error);
     task_release(&work);
-    ok = ok && save(given, &made, &error);
     report_free_files(made.files);
     cJSON_Delete(made.stats);
     return ok ? STATUS_DONE : status_of_error(given, &error);

@@ -53,14 +53,14 @@ static bool parse_shard(const char *text, shard *part)
 
 static bool load(const options *given, sweep_job *job, glisk_error *error)
 {
-    if (!task_load(given, &job->input, error))
+    if (!task_load(given, &job->input, error) || !inputs_begin(given, &job->input.inputs, error))
         return false;
     job->files = (glisk_bundle_desc){.folder = job->input.folder,
                                      .more_folders = given->upload_folders.items,
                                      .more_folder_count = given->upload_folders.count,
                                      .any_folder = !given->server,
                                      .limits = given->limits};
-    if (!glisk_sweep_file_read(&job->files, job->input.text, job->input.size, &job->file, error))
+    if (!glisk_sweep_file_read(&job->files, job->input.text, job->input.size, &job->file, &job->input.inputs, error))
         return false;
     job->sweep = glisk_sweep_parse(job->file.local, strlen(job->file.local), &given->limits, error);
     if (!job->sweep)
@@ -211,7 +211,7 @@ static int run(const options *given, shard part, sweep_job *job)
         return status_of_error(given, &error);
     if (given->shard && glisk_sweep_settings_of(job->sweep)->temporal)
         return status_of_usage("sweep", "--shard cannot split a temporal sweep, whose frames are rendered in order");
-    if (!folder_claim(given->output, &job->file, &error) || !find_missing(job, part, &error))
+    if (!folder_claim(given->output, &job->file, &job->input.inputs, &error) || !find_missing(job, part, &error))
         return status_of_error(given, &error);
     if (job->kept_count > 0)
         log_line("%zu done before, %zu to do", job->kept_count, job->missing_count);

@@ -71,8 +71,8 @@ static bool run_on_workers(const sweep_order *order, const glisk_sweep *sweep, g
 {
     const options *given = order->given;
     device_set found, chosen;
-    if (!glisk_sweep_has_assets(sweep, given->data_dir, NULL, error) || !devices_list_apart(&found, error) ||
-        !devices_choose(&found, &given->devices, &chosen, error))
+    if (!glisk_sweep_has_local_assets(sweep, given->data_dir, order->folder, error) ||
+        !devices_list_apart(&found, error) || !devices_choose(&found, &given->devices, &chosen, error))
         return false;
     pool_desc wanted = {.devices = &chosen,
                         .library = order->folder,

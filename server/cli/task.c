@@ -61,6 +61,12 @@ bool task_load_model(const options *given, task *work, glisk_error *error)
     return task_edit(work, &given->assignments, error);
 }
 
+bool task_list_inputs(task *work, glisk_error *error)
+{
+    return inputs_begin(work->given, &work->inputs, error) &&
+           glisk_inputs_add_request(&work->inputs, work->folder, work->text, work->size, &work->given->limits, error);
+}
+
 bool task_open(task *work, glisk_error *error)
 {
     const options *given = work->given;
@@ -85,6 +91,7 @@ void task_release(task *work)
 {
     glisk_renderer_destroy(&work->renderer);
     glisk_request_destroy(&work->request);
+    glisk_inputs_release(&work->inputs);
     free(work->text);
     work->text = NULL;
 }

@@ -2,7 +2,7 @@
 #ifndef GLISK_CLI_TASK_H
 #define GLISK_CLI_TASK_H
 
-#include "cli/options.h"
+#include "cli/inputs.h"
 #include "glisk/renderer.h"
 
 typedef struct {
@@ -10,6 +10,7 @@ typedef struct {
     char folder[PATH_MAX]; /* where its relative paths start */
     char *text;
     size_t size;
+    glisk_inputs inputs; /* after task_list_inputs */
 
     /* After task_open. */
     glisk_request *request;
@@ -27,6 +28,8 @@ bool task_load(const options *given, task *work, glisk_error *error);
 bool task_load_model(const options *given, task *work, glisk_error *error);
 
 bool task_edit(task *work, const text_list *assignments, glisk_error *error);
+
+bool task_list_inputs(task *work, glisk_error *error);
 
 /* Parses the request and opens a device. */
 bool task_open(task *work, glisk_error *error);

@@ -93,7 +93,7 @@ void csv_print_header(const csv_columns *columns, FILE *out)
         print_text(FIGURES[i], "", out);
     for (const cJSON *pass = first_of(columns->passes); pass; pass = pass->next)
         print_text(pass->string, "_ms", out);
-    fputs("\r\n", out);
+    fputs(",version\r\n", out);
 }
 
 bool csv_print_row(const csv_columns *columns, const cJSON *row, FILE *out)
@@ -104,7 +104,8 @@ bool csv_print_row(const csv_columns *columns, const cJSON *row, FILE *out)
         const cJSON *figure = record_member(row, FIGURES[i]);
         ok = print_cell(cJSON_IsNull(figure) ? NULL : figure, out);
     }
-    ok = ok && print_cells(columns->passes, record_member(row, "passes"), out);
+    ok = ok && print_cells(columns->passes, record_member(row, "passes"), out) &&
+         print_cell(record_member(row, "version"), out);
     fputs("\r\n", out);
     return ok;
 }

@@ -11,8 +11,7 @@
 #include <unistd.h>
 
 #include "base/list.h"
-
-#define STATE ".glisk-sweep"
+#include "report/pins.h"
 
 enum { STATE_VERSION = 1, LONGEST_NAME = 128, MOST_STATE_BYTES = 1 << 28 };
 
@@ -28,13 +27,13 @@ void folder_path(char path[PATH_MAX], const char *folder, const char *format, ..
 
 void folder_record_path(char path[PATH_MAX], const char *folder, uint64_t index)
 {
-    folder_path(path, folder, STATE "/%" PRIu64 ".json", index);
+    folder_path(path, folder, FOLDER_STATE "/%" PRIu64 ".json", index);
 }
 
 bool folder_write(const char *folder, const output_file *files, size_t count, glisk_error *error)
 {
     char state[PATH_MAX];
-    folder_path(state, folder, STATE);
+    folder_path(state, folder, FOLDER_STATE);
     return files_write_via(state, files, count, error);
 }
 
@@ -51,7 +50,7 @@ static cJSON *read_json(const char *path)
 int folder_lock(const char *folder)
 {
     char path[PATH_MAX];
-    folder_path(path, folder, STATE "/lock");
+    folder_path(path, folder, FOLDER_STATE "/lock");
     int file = open(path, O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0666);
     if (file < 0 || lockf(file, F_LOCK, 0) == 0)
         return file;
@@ -95,6 +94,21 @@ static bool check_unused(const char *folder, const char *identity, glisk_error *
     return unused;
 }
 
+static bool check_inputs(const char *folder, const glisk_inputs *inputs, glisk_error *error)
+{
+    DIR *listing = opendir(folder);
+    if (!listing)
+        return glisk_error_set(error, GLISK_ERROR_IO, NULL, "cannot use the folder %s: %s", folder, strerror(errno));
+    bool ok = true;
+    for (const struct dirent *entry; ok && (entry = readdir(listing));) {
+        char path[PATH_MAX];
+        folder_path(path, folder, "%s", entry->d_name);
+        ok = !is_output_name(entry->d_name) || inputs_check_output(inputs, path, error);
+    }
+    closedir(listing);
+    return ok;
+}
+
 static int compare_assets(const void *a, const void *b)
 {
     return strcmp(((const glisk_sweep_asset *)a)->pointer, ((const glisk_sweep_asset *)b)->pointer);
@@ -126,39 +140,62 @@ static bool is_id(const char *content)
     return strncmp(content, "sha256:", strlen("sha256:")) == 0;
 }
 
-/* A file that could not be read may turn up, so that the points that failed for want of it can be run again. */
-static bool check_assets(const char *folder, const cJSON *before, const cJSON *now, glisk_error *error)
+bool folder_fail_changed(const char *folder, const char *asset, glisk_error *error)
+{
+    return glisk_error_set(
+        error, GLISK_ERROR_IO, NULL,
+        "%s was made from other assets: \"%s\", or a file that it names, has changed; restore it, or "
+        "choose another folder",
+        folder, asset);
+}
+
+static const char *reference_at(const glisk_sweep_file *sweep, const char *pointer)
+{
+    for (size_t i = 0; i < sweep->asset_count; i++)
+        if (strcmp(sweep->assets[i].pointer, pointer) == 0)
+            return sweep->assets[i].reference;
+    return pointer;
+}
+
+/* A file that could not be read may turn up, so that the points that failed for want of it can be run again. But a
+ * daemon's library may have had it meanwhile, and then it must be the same. */
+static bool check_assets(const char *folder, const glisk_sweep_file *sweep, const cJSON *before, const cJSON *now,
+                         glisk_error *error)
 {
     const cJSON *old = before ? before->child : NULL;
     for (const cJSON *asset = now->child; asset; asset = asset->next, old = old->next) {
-        const char *was = old ? cJSON_GetStringValue(old) : NULL;
-        if (!was || (strcmp(was, asset->valuestring) != 0 && (is_id(was) || !is_id(asset->valuestring))))
-            return glisk_error_set(error, GLISK_ERROR_IO, NULL,
-                                   "%s was made from other assets: the file at %s has changed; choose another folder",
-                                   folder, asset->string);
+        const char *was = old ? cJSON_GetStringValue(old) : NULL, *is = asset->valuestring;
+        if (was && strcmp(was, is) == 0)
+            continue;
+        if (!was || is_id(was) || !is_id(is))
+            return folder_fail_changed(folder, reference_at(sweep, asset->string), error);
+        if (!pins_check(folder, was, strchr(is, ':') + 1, error))
+            return false;
     }
     return true;
 }
 
-static bool check_identity(const char *folder, const cJSON *before, const cJSON *now, glisk_error *error)
+static bool check_identity(const char *folder, const glisk_sweep_file *sweep, const cJSON *before, const cJSON *now,
+                           glisk_error *error)
 {
     const cJSON *version = record_member(before, "version");
     if (!cJSON_IsNumber(version))
-        return glisk_error_set(error, GLISK_ERROR_IO, NULL, "%s/" STATE "/sweep.json cannot be read", folder);
+        return glisk_error_set(error, GLISK_ERROR_IO, NULL, "%s/" FOLDER_STATE "/sweep.json cannot be read", folder);
     if (version->valuedouble != STATE_VERSION)
         return glisk_error_set(error, GLISK_ERROR_IO, NULL, "%s has format version %g, and this glisk reads version %d",
                                folder, version->valuedouble, STATE_VERSION);
     if (!cJSON_Compare(record_member(before, "sweep"), record_member(now, "sweep"), true))
         return glisk_error_set(error, GLISK_ERROR_IO, NULL, "%s was made by another sweep; choose another folder",
                                folder);
-    return check_assets(folder, record_member(before, "assets"), record_member(now, "assets"), error);
+    return check_assets(folder, sweep, record_member(before, "assets"), record_member(now, "assets"), error);
 }
 
-static bool settle_identity(const char *folder, output_file *file, const cJSON *identity, glisk_error *error)
+static bool settle_identity(const char *folder, const glisk_sweep_file *sweep, output_file *file, const cJSON *identity,
+                            glisk_error *error)
 {
     bool claimed = access(file->path, F_OK) == 0;
     cJSON *before = claimed ? read_json(file->path) : NULL;
-    bool ok = !claimed || check_identity(folder, before, identity, error);
+    bool ok = !claimed || check_identity(folder, sweep, before, identity, error);
     cJSON_Delete(before);
     if (!ok)
         return false;
@@ -172,21 +209,23 @@ static bool settle_identity(const char *folder, output_file *file, const cJSON *
     return ok;
 }
 
-bool folder_claim(const char *folder, const glisk_sweep_file *sweep, glisk_error *error)
+bool folder_claim(const char *folder, const glisk_sweep_file *sweep, const glisk_inputs *inputs, glisk_error *error)
 {
     if (strlen(folder) + 1 + LONGEST_NAME > PATH_MAX)
         return glisk_error_set(error, GLISK_ERROR_IO, NULL, "the folder's name is too long");
     output_file file;
     char state[PATH_MAX];
-    folder_path(state, folder, STATE);
-    folder_path(file.path, folder, STATE "/sweep.json");
-    if (!file_make_folder(folder, error) || !check_unused(folder, file.path, error) || !file_make_folder(state, error))
+    folder_path(state, folder, FOLDER_STATE);
+    folder_path(file.path, folder, FOLDER_STATE "/sweep.json");
+    if (!file_make_folder(folder, error) || !check_inputs(folder, inputs, error) ||
+        !inputs_check_output(inputs, file.path, error) || !check_unused(folder, file.path, error) ||
+        !file_make_folder(state, error))
         return false;
     cJSON *identity = make_identity(sweep);
     if (!identity)
         return glisk_error_set(error, GLISK_ERROR_MEMORY, NULL, "out of memory");
     int lock = folder_lock(folder);
-    bool ok = settle_identity(folder, &file, identity, error);
+    bool ok = settle_identity(folder, sweep, &file, identity, error);
     if (lock >= 0)
         close(lock);
     cJSON_Delete(identity);
@@ -201,7 +240,7 @@ static int compare_indices(const void *a, const void *b)
 bool folder_list(const char *folder, uint64_t **indices, size_t *count, glisk_error *error)
 {
     char state[PATH_MAX];
-    folder_path(state, folder, STATE);
+    folder_path(state, folder, FOLDER_STATE);
     *indices = NULL;
     *count = 0;
     DIR *listing = opendir(state);

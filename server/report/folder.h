@@ -7,11 +7,17 @@
 #include <cJSON.h>
 #include <limits.h>
 
-#include "cli/files.h"
+#include "cli/inputs.h"
 #include "glisk/sweep_file.h"
 
-/* Makes the folder and claims it, or checks that it is this sweep's already. */
-bool folder_claim(const char *folder, const glisk_sweep_file *sweep, glisk_error *error);
+#define FOLDER_STATE ".glisk-sweep"
+
+/* Makes the folder and claims it, or checks that it is this sweep's already. No file that the sweep may write there may
+ * be one of the inputs. */
+bool folder_claim(const char *folder, const glisk_sweep_file *sweep, const glisk_inputs *inputs, glisk_error *error);
+
+/* Says that the asset is no longer the one that the folder's pictures show. */
+bool folder_fail_changed(const char *folder, const char *asset, glisk_error *error);
 
 /* Waits until no other process holds the folder. Closing the descriptor lets go. It is -1 on storage without locks. */
 int folder_lock(const char *folder);

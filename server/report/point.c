@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "cli/pictures.h"
+#include "report/pins.h"
 #include "report/thumbnail.h"
 
 static const char ERROR_MAP[] = "flip";
@@ -69,6 +70,8 @@ static bool add_record(const char *folder, uint64_t index, const cJSON *record, 
 
 bool point_save(const point_saver *saver, uint64_t index, cJSON *line, glisk_error *error)
 {
+    if (!pins_settle(saver->folder, record_member(record_member(line, "stats"), "files"), error))
+        return false;
     cJSON *images = cJSON_DetachItemFromObjectCaseSensitive(line, "images");
     cJSON_DeleteItemFromObjectCaseSensitive(line, "values");
     file_list list = {.count = 0};

@@ -233,6 +233,7 @@ function drawHeader() {
   document.title = `${sweep.title} · glisk sweep`;
   byId("title").textContent = sweep.title;
   const devices = [...new Set(points.map(point => point.device).filter(Boolean))];
+  const versions = [...new Set(points.map(point => point.version).filter(Boolean))];
   const noise = largest(points.map(point => point.reference_noise || 0));
   const facts = [
     ["Points done", `${sweep.ok} of ${sweep.total}`],
@@ -241,6 +242,7 @@ function drawHeader() {
     ["Lowest FLIP", front.length > 0 && short(front.at(-1).flip)],
     ["Noise of the reference", noise > 0 && short(noise, 2)],
     ["Device", devices.join(", ")],
+    ["Made by glisk", versions.join(", ")],
   ];
   for (const [name, value] of facts)
     if (value) byId("facts").append(html("div", {}, html("dt", {}, name), html("dd", {}, value)));

@@ -53,6 +53,13 @@ static bool add_passes(const cJSON *stats, cJSON *row)
     return times != NULL;
 }
 
+/* 0.1.0 is the only release whose stats do not name it. */
+static bool add_version(const cJSON *stats, cJSON *row)
+{
+    const char *version = text_of(stats, "version");
+    return !stats || cJSON_AddStringToObject(row, "version", *version ? version : "0.1.0");
+}
+
 /* A row is what the table and the page say of a point. The values come from the plan, which names files by path. */
 static bool fill_row(const summary *all, uint64_t index, cJSON *record, cJSON *row)
 {
@@ -72,7 +79,8 @@ static bool fill_row(const summary *all, uint64_t index, cJSON *record, cJSON *r
     free(values);
     return ok && cJSON_AddNumberToObject(row, "index", (double)index) &&
            cJSON_AddStringToObject(row, "status", record_is_ok(record) ? "ok" : "error") &&
-           (record_is_ok(record) || add_error(record_member(record, "problem"), row)) && add_passes(stats, row);
+           (record_is_ok(record) || add_error(record_member(record, "problem"), row)) && add_passes(stats, row) &&
+           add_version(stats, row);
 }
 
 /* `*row` is NULL if the point is not finished. False if memory ran out. */

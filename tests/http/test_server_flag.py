@@ -120,6 +120,7 @@ def test_material(both_ways, tmp_path, source):
     write_files(tmp_path, {"set.zip": zip_of(images), "suffixes.json": {"displacement": ["hoehe"]}})
     files, _ = both_ways("material", source, "-o", "OUT/new/tiles", "--suffixes", "suffixes.json")
     material = json.loads(files.pop("new/tiles/material.json"))
+    del files["new/tiles/.glisk-material"]
     assert {"new/tiles/" + name for field, name in material.items() if field.endswith("_map")} == set(files)
     assert "displacement_map" in material
 
