@@ -25,9 +25,11 @@ typedef struct {
     float weights[4];
 } model_influence;
 
-/* Offsets, three numbers a vertex; each may be NULL. */
+/* Offsets for each vertex; each may be NULL. */
 typedef struct {
-    const float *positions, *normals, *tangents;
+    const float *positions, *normals, *tangents; /* three numbers */
+    const float *uvs[2];                         /* two, for each of the vertices' sets */
+    const float *colors;                         /* four */
 } model_morph;
 
 /* Triangles, counter-clockwise from the front. Points and lines are given thin bodies. None is empty, and every vertex

@@ -3,10 +3,10 @@
 
 #include "gltf/matrix.h"
 
-static void add_offset(float *to, const float *offsets, size_t index, float weight)
+static void add_offset(float *to, const float *offsets, size_t width, size_t index, float weight)
 {
-    for (size_t axis = 0; offsets && axis < 3; axis++)
-        to[axis] += weight * offsets[3 * index + axis];
+    for (size_t axis = 0; offsets && axis < width; axis++)
+        to[axis] += weight * offsets[width * index + axis];
 }
 
 /* A normal or tangent that the mesh lacks stays zero, to be derived from the moved triangle. */
@@ -14,11 +14,35 @@ static void apply_morph(const model_primitive *primitive, const model_morph *mor
                         vertex_extra *extras)
 {
     for (size_t i = 0; i < primitive->vertex_count; i++) {
-        add_offset(vertices[i].position.raw, morph->positions, i, weight);
+        add_offset(vertices[i].position.raw, morph->positions, 3, i, weight);
         if (glms_vec3_norm2(primitive->vertices[i].normal) > 0)
-            add_offset(vertices[i].normal.raw, morph->normals, i, weight);
+            add_offset(vertices[i].normal.raw, morph->normals, 3, i, weight);
         if (extras && extras[i].tangent[3] != 0)
-            add_offset(extras[i].tangent, morph->tangents, i, weight);
+            add_offset(extras[i].tangent, morph->tangents, 3, i, weight);
+        float uv[2] = {vertices[i].u, vertices[i].v};
+        add_offset(uv, morph->uvs[0], 2, i, weight);
+        vertices[i].u = uv[0];
+        vertices[i].v = uv[1];
+        if (extras) {
+            add_offset(extras[i].second_uv, morph->uvs[1], 2, i, weight);
+            add_offset(extras[i].color, morph->colors, 4, i, weight);
+        }
+    }
+}
+
+static float finite_or_zero(float value)
+{
+    return isfinite(value) ? value : 0;
+}
+
+/* glTF clamps colours once all morphs are added. A UV may have overflowed. */
+static void settle_morphed(vertex *corner, vertex_extra *extra)
+{
+    corner->u = finite_or_zero(corner->u);
+    corner->v = finite_or_zero(corner->v);
+    for (int i = 0; extra && i < 4; i++) {
+        extra->second_uv[i] = finite_or_zero(extra->second_uv[i]);
+        extra->color[i] = fminf(fmaxf(extra->color[i], 0), 1);
     }
 }
 
@@ -83,6 +107,7 @@ void model_deform(const model *source, const model_pose *pose, uint32_t node, co
     for (size_t i = 0; i < primitive->vertex_count; i++) {
         if (skin != MODEL_NONE)
             matrix = blend_joints(primitive, i, pose->skins[skin].joints);
+        settle_morphed(&vertices[i], extras ? &extras[i] : NULL);
         transform_vertex(&matrix, &vertices[i], extras ? &extras[i] : NULL);
     }
 }

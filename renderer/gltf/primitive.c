@@ -131,13 +131,32 @@ static void make_influences(builder *build)
     out->influence_sets = sets;
 }
 
-static const float *read_offsets(builder *build, const json_place *target, const char *name)
+/* `width` numbers a vertex, of which the file gives at least `least`. */
+static const float *read_offsets(builder *build, const json_place *target, const char *name, size_t least, size_t width)
 {
-    attribute from = attributes_read(build->reader, &build->source, target, name, 3, 3);
-    float *offsets = from.numbers ? gltf_keep(build->reader, target, build->out->vertex_count, sizeof(float[3])) : NULL;
-    for (size_t i = 0; offsets && i < build->out->vertex_count; i++)
-        fetch(build, from, i, offsets + 3 * i);
+    attribute from = attributes_read(build->reader, &build->source, target, name, least, width);
+    size_t count = build->out->vertex_count;
+    float *offsets = from.numbers ? gltf_keep(build->reader, target, count, width * sizeof *offsets) : NULL;
+    for (size_t i = 0; offsets && i < count; i++)
+        fetch(build, from, i, offsets + width * i);
     return offsets;
+}
+
+static void read_morph(builder *build, const json_place *target, model_morph *morph)
+{
+    model_primitive *out = build->out;
+    morph->positions = read_offsets(build, target, "POSITION", 3, 3);
+    morph->normals = read_offsets(build, target, "NORMAL", 3, 3);
+    morph->tangents = read_offsets(build, target, "TANGENT", 3, 3);
+    for (int i = 0; i < 2; i++) {
+        uint32_t set = build->reader->uv_sets[out->material][i];
+        char name[32];
+        (void)snprintf(name, sizeof name, "TEXCOORD_%u", set);
+        morph->uvs[i] = set == MODEL_NONE ? NULL : read_offsets(build, target, name, 2, 2);
+    }
+    morph->colors = read_offsets(build, target, "COLOR_0", 3, 4);
+    for (size_t i = 0; morph->colors && i < out->vertex_count; i++)
+        out->translucent |= morph->colors[4 * i + 3] != 0;
 }
 
 static void make_morphs(builder *build)
@@ -145,14 +164,8 @@ static void make_morphs(builder *build)
     gltf_list targets;
     gltf_list_of(build->reader, build->place, "targets", &targets);
     model_morph *morphs = gltf_keep(build->reader, build->place, targets.count, sizeof *morphs);
-    for (size_t i = 0; !build->reader->failed && i < targets.count; i++) {
-        const json_place *target = &targets.items[i];
-        morphs[i].positions = read_offsets(build, target, "POSITION");
-        morphs[i].normals = read_offsets(build, target, "NORMAL");
-        morphs[i].tangents = read_offsets(build, target, "TANGENT");
-        if (gltf_has(target, "TEXCOORD_0") || gltf_has(target, "COLOR_0"))
-            gltf_warn(build->reader, "morphs of UVs and colours are ignored");
-    }
+    for (size_t i = 0; !build->reader->failed && i < targets.count; i++)
+        read_morph(build, &targets.items[i], &morphs[i]);
     build->out->morphs = morphs;
     build->out->morph_count = targets.count;
 }
