@@ -13,7 +13,7 @@ static bool check_usable(const options *given, const device_set *found)
     bool right = true;
     for (size_t i = 0; i < found->count; i++) {
         device_set one = {.devices = {found->devices[i]}, .count = 1};
-        pool_desc desc = {.devices = &one, .limits = given->limits, .queue = 1};
+        pool_desc desc = {.devices = &one, .sandbox = given->sandbox, .limits = given->limits, .queue = 1};
         if (found->devices[i].usable && !check_device(&desc))
             right = false;
     }
