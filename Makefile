@@ -39,7 +39,7 @@ VERSION := $(shell sed -n 's/.*define GLISK_VERSION "\(.*\)"/\1/p' include/glisk
 SUBMAKE_FLAGS = --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 
 .PHONY: bench soak
-.PHONY: all install dist deploy-test clean packages demo test test-programs test-unit test-python
+.PHONY: all install dist deploy-test clean build-packages packages demo test test-programs test-unit test-python
 .PHONY: lint lint-format lint-warnings lint-tidy lint-shaders lint-scripts lint-console
 .DELETE_ON_ERROR:
 
@@ -90,6 +90,8 @@ install: $(BUILD)/glisk
 
 # Unlike a RUNPATH, an RPATH also holds for the libraries' own libraries.
 $(BUILD)/glisk-relocatable: GLISK_LIBS += -Wl,--disable-new-dtags,-rpath,'$$ORIGIN/../lib'
+# glibc has arc4random_buf only from 2.36, and Ubuntu 22.04 has 2.35.
+$(BUILD)/glisk-relocatable: GLISK_LIBS += -l:libbsd.so.0
 
 dist: $(BUILD)/glisk-relocatable
 	sh deploy/pack.sh $< $(BUILD)/glisk-$(VERSION)-linux-$(shell uname -m).tar.gz
@@ -103,10 +105,13 @@ deploy-test: packages
 clean:
 	rm -rf $(BUILD)
 
-packages:
+build-packages:
 	@sh .ci/install-packages .ci/packages.txt
 
-demo: packages
+packages: build-packages
+	@sh .ci/install-packages .ci/test-packages.txt
+
+demo: build-packages
 	@$(MAKE) $(SUBMAKE_FLAGS) all
 	@sh tests/demo.sh $(BUILD)/glisk docs/examples/showroom.json $(BUILD)/demo.png
 

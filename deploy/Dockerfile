@@ -30,7 +30,9 @@ COPY deploy/10_nvidia.json /usr/share/glvnd/egl_vendor.d/
 COPY --from=build /out/ /
 
 # The toolkit's default capabilities leave EGL out. Which GPUs are visible is for the engine or the device plugin to say.
+# GKE has no toolkit: it mounts the driver at /usr/local/nvidia, and leaves the search path to the image.
 ENV NVIDIA_DRIVER_CAPABILITIES=graphics,utility \
+    LD_LIBRARY_PATH=/usr/local/nvidia/lib64 \
     __GL_SHADER_DISK_CACHE_PATH=/var/cache/glisk \
     MESA_SHADER_CACHE_DIR=/var/cache/glisk \
     GLISK_REQUIRE_GPU=1 \

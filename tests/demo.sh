@@ -4,6 +4,9 @@
 set -eu
 glisk=$1 request=$2 picture=$3
 
+# This daemon lives for one request on loopback, so a token that is set for another is not for it.
+unset GLISK_TOKEN GLISK_TOKEN_FILE
+
 scratch=$(mktemp -d)
 : >"$scratch/log"
 "$glisk" serve --host 127.0.0.1 --port 0 --library "$(dirname "$request")" 2>"$scratch/log" &

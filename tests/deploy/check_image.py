@@ -58,6 +58,10 @@ def test_it_renders_as_its_own_user(buildah, tmp_path):
     assert_panel((work / "out.exr").read_bytes())
 
 
+def test_it_passes_its_check(container, config):
+    assert "Device 0 passed" in container.run(*config["Entrypoint"], "devices", "--check", **ALLOW_CPU)
+
+
 def test_it_refuses_the_cpu_unless_allowed(container, config):
     refused = container.attempt(*config["Entrypoint"], *config["Cmd"], GLISK_HOST="127.0.0.1", GLISK_PORT=0)
     assert refused.returncode == 1 and "GPU" in refused.stderr, refused.stderr
@@ -76,6 +80,7 @@ def test_it_serves_with_a_read_only_root(container, config):
 
 def test_it_has_what_nvidia_needs_and_no_compiler(container):
     assert "graphics" in container.env["NVIDIA_DRIVER_CAPABILITIES"].split(",")
+    assert container.env["LD_LIBRARY_PATH"] == "/usr/local/nvidia/lib64"
     assert "NVIDIA_VISIBLE_DEVICES" not in container.env
     vendor = json.loads(container.run("cat", "/usr/share/glvnd/egl_vendor.d/10_nvidia.json"))
     assert vendor["ICD"]["library_path"] == "libEGL_nvidia.so.0"
