@@ -78,6 +78,7 @@ static bool run_on_workers(const sweep_order *order, const glisk_sweep *sweep, g
                         .library = order->folder,
                         .data_dir = given->data_dir,
                         .trusted_paths = true,
+                        .sandbox = given->sandbox,
                         .limits = given->limits,
                         .queue = chosen.count};
     pool *workers = pool_create(&wanted, error);
