@@ -7,11 +7,10 @@
 #include "passes/motion.h"
 #include "passes/temporal.h"
 
-enum { MOST_HISTORIES = 32, MOST_BYTES = 1 << 30 };
-
 struct history {
     history *next;
     uint64_t sequence;
+    uint32_t frame;
     frame_record record;
 };
 
@@ -39,13 +38,30 @@ static void history_drop(history **at, gpu *g)
     history_destroy(h, g);
 }
 
+/* A frame that went on from any other history would give other bytes than its sequence should. */
+static bool follows(const history *last, const job *j)
+{
+    uint32_t wanted = j->options.frame - j->options.frames_failed - 1;
+    return (last && last->frame == wanted) ||
+           glisk_error_set(&j->gpu->error, GLISK_ERROR_HISTORY, NULL,
+                           "the sequence has lost its history of frame %u, as happens when its worker is replaced; "
+                           "send the sweep again",
+                           wanted);
+}
+
 void history_open(history_list *list, job *j)
 {
+    for (unsigned i = 0; i < GLISK_MAX_SEQUENCES; i++)
+        if (j->options.ended_sequences >> i & 1)
+            history_drop(history_find(list, i + 1), j->gpu);
     if (!j->options.sequence)
         return;
-    if (j->options.frame == 0)
+    bool first = j->options.frame <= j->options.frames_failed;
+    if (first)
         history_drop(history_find(list, j->options.sequence), j->gpu);
     const history *last = *history_find(list, j->options.sequence);
+    if (!first && !follows(last, j))
+        return;
     const output_spec *output = &j->request->output;
     if (last && last->record.pose.view.width == output->width && last->record.pose.view.height == output->height)
         j->before = &last->record;
@@ -53,6 +69,7 @@ void history_open(history_list *list, job *j)
     if (!list->open)
         return;
     list->open->sequence = j->options.sequence;
+    list->open->frame = j->options.frame;
     j->record = &list->open->record;
 }
 
@@ -117,29 +134,15 @@ void history_record(job *j, bool pooled)
     textures_keep(j->gpu, mark, &now->textures);
 }
 
-/* The first always stays, however large it is. */
-static void histories_trim(history_list *list, gpu *g, uint64_t memory_bytes)
-{
-    size_t count = 0, bytes = 0;
-    for (history **at = &list->first; *at;) {
-        bytes += (*at)->record.textures.bytes;
-        if (++count > 1 && (count > MOST_HISTORIES || bytes > MOST_BYTES || bytes > memory_bytes / 4))
-            history_drop(at, g);
-        else
-            at = &(*at)->next;
-    }
-}
-
 void history_close(history_list *list, const job *j, bool succeeded)
 {
     history *made = list->open;
     list->open = NULL;
-    if (succeeded || j->options.last_frame)
+    if (succeeded)
         history_drop(history_find(list, j->options.sequence), j->gpu);
     if (made && succeeded && !j->options.last_frame) {
         made->next = list->first;
         list->first = made;
-        histories_trim(list, j->gpu, j->limits->memory_bytes);
     } else if (made) {
         history_destroy(made, j->gpu);
     }

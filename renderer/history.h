@@ -6,19 +6,18 @@
 
 typedef struct history history;
 
-/* The most recently used comes first. */
 typedef struct {
     history *first;
     history *open; /* of the frame being rendered, which replaces its sequence's only if it succeeds */
 } history_list;
 
-/* Gives the job `before` and `record`, if it is a frame. */
+/* Gives the job `before` and `record`, if it is a frame, or fails it if its history is lost. */
 void history_open(history_list *list, job *j);
 
 /* Once the job has its scene: fills `record`, with room for light only if `pooled`. */
 void history_record(job *j, bool pooled);
 
-/* After the job. Also drops the histories that have waited longest, if there are too many. */
+/* After the job. */
 void history_close(history_list *list, const job *j, bool succeeded);
 
 void histories_release(history_list *list, gpu *g);

@@ -101,8 +101,9 @@ unsigned budget_explain(const budget *from, claim_outcome outcome, uint64_t byte
         return 413;
     }
     if (outcome == CLAIM_LATE) {
-        glisk_error_set(error, GLISK_ERROR_CANCELLED, NULL, "the deadline passed while waiting for memory");
-        return 504;
+        glisk_error_set(error, GLISK_ERROR_BUSY, NULL,
+                        "the whole deadline was spent waiting for memory that other requests hold; try again later");
+        return 429;
     }
     if (outcome == CLAIM_CANCELLED) {
         glisk_error_set(error, GLISK_ERROR_CANCELLED, NULL,

@@ -15,6 +15,8 @@ typedef enum {
     GLISK_ERROR_DEVICE,    /* no device, or its context is lost: destroy the renderer */
     GLISK_ERROR_IO,        /* a file could not be read or written */
     GLISK_ERROR_FULL,      /* the asset store takes no more */
+    GLISK_ERROR_BUSY,      /* others hold the room that it needs; it may succeed later */
+    GLISK_ERROR_HISTORY,   /* a frame's sequence has lost its history */
 } glisk_error_code;
 
 /* Plain data with no pointers, so it can be copied between processes. All text is valid UTF-8. */

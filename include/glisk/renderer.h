@@ -8,7 +8,7 @@
 
 #define GLISK_VERSION "0.1.0"
 
-enum { GLISK_MAX_PASSES = 32 };
+enum { GLISK_MAX_PASSES = 32, GLISK_MAX_SEQUENCES = 32 };
 
 typedef struct glisk_renderer glisk_renderer;
 
@@ -34,7 +34,10 @@ typedef struct {
     bool in_turns;            /* with that, it pauses after about a second, and the same call goes on from there */
     uint64_t sequence;        /* above 0: the renders with this number are frames that share a history */
     uint32_t frame;           /* counts from 0, which starts that history afresh */
-    bool last_frame;          /* the history is dropped afterwards */
+    uint32_t
+        frames_failed; /* how many of those just before it. It fails unless the history is of the one before them */
+    bool last_frame;   /* the history is dropped once it succeeds */
+    uint32_t ended_sequences; /* bit N - 1 drops the history of sequence N. Nothing else does, however many there are */
     bool displayed;           /* the result has the 8-bit `color` picture, whatever the request asks for */
 } glisk_render_options;
 
@@ -88,6 +91,12 @@ char *glisk_renderer_inspect(glisk_renderer *renderer, const glisk_request *requ
 
 /* Frees all that is cached, between calls. Sequences keep their histories. */
 void glisk_renderer_forget(glisk_renderer *renderer);
+
+/* The memory that the history of such a frame takes, less what its meshes add. */
+uint64_t glisk_estimate_history_bytes(const glisk_request *request);
+
+/* Its pixels, times its samples and repeats. */
+double glisk_estimate_samples(const glisk_request *request);
 
 /* Frees each image's pixels and the facts, all from malloc. */
 void glisk_result_release(glisk_result *result);

@@ -1,5 +1,6 @@
 #include "api/job.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -40,6 +41,7 @@ static bool validate(api *service, job_call *job)
     bool valid = request && glisk_store_has_assets(service->data_dir, request, &job->answer.error);
     glisk_library_add_missing(service->library, request, &job->answer.error);
     bytes = valid && job->kind == MESSAGE_RENDER ? budget_for_reply(glisk_request_image_bytes(request)) : 0;
+    job->samples = valid && job->kind == MESSAGE_RENDER ? glisk_estimate_samples(request) : 0;
     glisk_request_destroy(&request);
     job->parse_ms = clock_ms() - began;
     sem_post(&service->parsers);
@@ -62,12 +64,53 @@ static char *take_payload(job_call *job, size_t *size)
     return payload;
 }
 
+static const char *advice_for_slow(message_type kind)
+{
+    switch (kind) {
+    case MESSAGE_RENDER:
+        return "ask for fewer pixels or samples";
+    case MESSAGE_BAKE:
+        return "ask for a lower probe resolution or fewer bounces";
+    default:
+        return "send smaller files";
+    }
+}
+
+static void reply_late(const api *service, const job_call *job)
+{
+    double now = clock_ms(), began = job->answer.taken_at > 0 ? job->answer.taken_at : now;
+    double waited = (began - job->call->received_at - job->parse_ms) / 1000;
+    double worked = (now - began + job->parse_ms) / 1000;
+    bool crowded = waited > service->timeout_seconds / 4;
+    http_reply_problem(job->reply, 504,
+                       "the deadline of %g s passed after %.2f s of waiting and %.2f s of work; %s, or raise --timeout",
+                       service->timeout_seconds, waited, worked,
+                       crowded ? "the daemon is busy: try again later, send fewer requests at once, add workers"
+                               : advice_for_slow(job->kind));
+}
+
+static void reply_busy(const api *service, const job_call *job)
+{
+    enum { LONGEST_PAUSE_SECONDS = 30 };
+    double waited = (clock_ms() - job->call->received_at) / 1000;
+    if (api_is_ready(service) || service->stopping)
+        http_reply_problem(job->reply, 429,
+                           "the work ahead in the queue leaves too little of the deadline of %g s; "
+                           "this request waited %.2f s and was not begun, so try again later",
+                           service->timeout_seconds, waited);
+    else
+        http_reply_problem(job->reply, 503, "no worker can render; this request waited %.2f s and was not begun",
+                           waited);
+    http_reply_retry_after(job->reply, (unsigned)fmin(floor(job->answer.wait_ms / 1000) + 1, LONGEST_PAUSE_SECONDS));
+}
+
 static void run(api *service, job_call *job)
 {
     if (api_refuse_if_starting(service, job->reply))
         return;
     http_call *call = job->call;
-    job_order order = {.task.kind = job->kind,
+    job_order order = {.task = {.kind = job->kind, .samples = job->samples},
+                       .allowed_ms = service->timeout_seconds * 1000,
                        .deadline = call->received_at + service->timeout_seconds * 1000,
                        .client = call->socket,
                        .cancel = -1};
@@ -79,9 +122,9 @@ static void run(api *service, job_call *job)
     job_outcome outcome = pool_run(service->workers, &order, &job->answer);
     job->queue_ms = job->answer.taken_at - call->received_at - job->parse_ms;
     if (outcome == JOB_LATE)
-        http_reply_problem(job->reply, 504,
-                           "the deadline of %g s passed; ask for fewer pixels or samples, or raise --timeout",
-                           service->timeout_seconds);
+        reply_late(service, job);
+    else if (outcome == JOB_BUSY)
+        reply_busy(service, job);
     else if (outcome == JOB_NO_WORKER)
         http_reply_problem(job->reply, 503, "no worker could be started");
     else if (outcome == JOB_CANCELLED)

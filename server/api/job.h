@@ -12,7 +12,7 @@ typedef struct job_call {
     http_reply *reply;
 
     job_answer answer;
-    double parse_ms, queue_ms;
+    double parse_ms, queue_ms, samples;
 } job_call;
 
 /* Answers the call. `job` has its first five members set. */

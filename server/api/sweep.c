@@ -62,6 +62,7 @@ static bool start(sweep_call *self, http_call *call, http_reply *reply)
         continue;
     self->sweep = glisk_sweep_parse(call->body, call->body_size, &service->limits, &error);
     bool valid = self->sweep && glisk_sweep_has_assets(self->sweep, service->data_dir, service->library, &error);
+    uint64_t history_bytes = valid ? sweep_history_bytes(self->sweep, &service->limits) : 0;
     sem_post(&service->parsers);
     budget_settle(&call->memory, self->tree_bytes + call->body_size);
     sweep_run_desc desc = {.workers = service->workers,
@@ -69,6 +70,7 @@ static bool start(sweep_call *self, http_call *call, http_reply *reply)
                            .memory = call->memory.from,
                            .own_bytes = call->memory.bytes,
                            .point_bytes = self->tree_bytes + call->body_size,
+                           .history_bytes = history_bytes,
                            .limits = service->limits,
                            .timeout_seconds = service->timeout_seconds,
                            .reference_seconds = service->reference_seconds,

@@ -130,9 +130,10 @@ static bool prepare(client *server, const options *given, glisk_error *error)
     if (!server->curl || !server->headers ||
         !curl_slist_append(server->headers, "Content-Type: application/octet-stream"))
         return glisk_error_set(error, GLISK_ERROR_MEMORY, NULL, "out of memory");
-    server->token = given->token_file ? token_load(given->token_file, error) : NULL;
+    bool has_token = given->token_file || given->token;
+    server->token = has_token ? token_load(given, error) : NULL;
     configure(server);
-    return (server->token || !given->token_file) && check_url(server, error);
+    return (server->token || !has_token) && check_url(server, error);
 }
 
 client *client_open(const options *given, glisk_error *error)
@@ -209,7 +210,7 @@ static void read_problem(const client *server, long status, const char *body, gl
     if (status / 100 == 3)
         detail = "a redirect, which is not followed; give --server the daemon's own URL";
     else if (status == 401 && !server->token)
-        detail = "it needs a token; give --token-file";
+        detail = "it needs a token; give --token-file or set GLISK_TOKEN";
     if (*detail && (status == 400 || status == 413 || status == 422))
         glisk_error_set(error, GLISK_ERROR_INVALID, pointer, "%s", detail);
     else

@@ -5,6 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "cli/token.h"
+#include "cli/variables.h"
+
 typedef enum {
     FLAG_SWITCH,
     FLAG_TEXT,
@@ -66,7 +69,7 @@ static const flag FLAGS[] = {
     {"--dry-run", NULL, COMMAND_ASSETS, FLAG_SWITCH, AT(dry_run),
      .help = "Print what prune would remove, and remove nothing"},
     {"--host", NULL, COMMAND_SERVE | COMMAND_HEALTH, FLAG_TEXT, AT(host), "ADDRESS", "127.0.0.1",
-     .help = "The daemon's address; beyond loopback it needs --token-file or --no-auth"},
+     .help = "The daemon's address; beyond loopback it needs a token or --no-auth"},
     {"--port", NULL, COMMAND_SERVE | COMMAND_HEALTH, FLAG_INTEGER, AT(port), "PORT", "8080",
      "The daemon's port; 0 picks a free one", 0, 65535},
     {"--library", NULL, COMMAND_SERVE, FLAG_TEXT, AT(library), "DIR",
@@ -80,7 +83,8 @@ static const flag FLAGS[] = {
     {"--sandbox", NULL, COMMAND_SERVE | COMMAND_SWEEP | COMMAND_DEVICES, FLAG_SANDBOX, AT(sandbox), "on|log|off", "on",
      .help = "Confine the workers; log lets the system calls through that on refuses, and names them"},
     {"--token-file", NULL, COMMAND_SERVE | CLIENTS, FLAG_TEXT, AT(token_file), "FILE",
-     .help = "Holds the bearer token, which a daemon requires and --server sends"},
+     .help =
+         "Holds the bearer token, which a daemon requires and --server sends. Without it, GLISK_TOKEN is the token"},
     {"--no-auth", NULL, COMMAND_SERVE, FLAG_SWITCH, AT(no_auth), .help = "Listen beyond loopback without a token"},
     {"--queue", NULL, COMMAND_SERVE, FLAG_INTEGER, AT(queue), "N", "64", "How many requests may wait for a worker", 0,
      100000},
@@ -95,7 +99,8 @@ static const flag FLAGS[] = {
     {"--markdown", NULL, COMMAND_SCHEMA, FLAG_SWITCH, AT(markdown), .help = "Print the reference page instead"},
     {"--help", "-h", ~(unsigned)COMMAND_SERVE, FLAG_SWITCH, AT(help), .help = "Print this help"},
 };
-static const flag *const FLAGS_END = FLAGS + sizeof FLAGS / sizeof *FLAGS;
+enum { FLAG_COUNT = sizeof FLAGS / sizeof *FLAGS };
+static const flag *const FLAGS_END = FLAGS + FLAG_COUNT;
 
 static bool belongs(const flag *row, command_id command)
 {
@@ -201,8 +206,7 @@ static bool set_initial(const flag *row, options *parsed, glisk_error *error)
 {
     char twin[64];
     const char *value = twin_name(row, twin) ? getenv(twin) : NULL;
-    /* Kubernetes sets GLISK_PORT=tcp://... in every pod beside a service named glisk. That is no setting of ours. */
-    if (value && *value && strncmp(value, "tcp://", strlen("tcp://")) != 0)
+    if (value && *value && !variable_is_service_link(value))
         return set(row, twin, value, parsed, error);
     return !row->initial || set(row, row->name, row->initial, parsed, error);
 }
@@ -244,15 +248,36 @@ static void find_data_dir(options *parsed)
     parsed->data_dir = size < PATH_MAX ? path : NULL;
 }
 
+static void warn_of_unknown_variables(void)
+{
+    char twins[FLAG_COUNT][64];
+    const char *known[FLAG_COUNT + 1] = {TOKEN_VARIABLE};
+    size_t count = 1;
+    for (size_t i = 0; i < FLAG_COUNT; i++)
+        if (twin_name(&FLAGS[i], twins[i]))
+            known[count++] = twins[i];
+    variables_warn_of_unknown(known, count);
+}
+
+/* A command that has no use for the token keeps no copy. An empty one stops a daemon that could mean to be closed. */
+static void drop_unused_token(command_id command, options *parsed)
+{
+    bool unset = parsed->token && !*parsed->token && (command != COMMAND_SERVE || parsed->no_auth);
+    if (unset || (command != COMMAND_SERVE && !parsed->server))
+        token_destroy(&parsed->token);
+}
+
 bool options_parse(command_id command, int count, char **arguments, options *parsed, glisk_error *error)
 {
     *parsed = (options){.limits = glisk_limits_default()};
     parsed->assignments.items = calloc((size_t)count + 1, sizeof(char *));
     parsed->operands.items = calloc((size_t)count + 1, sizeof(char *));
     parsed->upload_folders.items = calloc((size_t)count + 1, sizeof(char *));
-    if (!parsed->assignments.items || !parsed->upload_folders.items || !parsed->operands.items)
+    if (!parsed->assignments.items || !parsed->upload_folders.items || !parsed->operands.items ||
+        !token_take_variable(&parsed->token))
         return glisk_error_set(error, GLISK_ERROR_MEMORY, NULL, "out of memory");
     find_data_dir(parsed);
+    warn_of_unknown_variables();
     for (const flag *row = FLAGS; row < FLAGS_END; row++)
         if (belongs(row, command) && !set_initial(row, parsed, error))
             return false;
@@ -267,11 +292,13 @@ bool options_parse(command_id command, int count, char **arguments, options *par
             return false;
         }
     }
+    drop_unused_token(command, parsed);
     return true;
 }
 
 void options_release(options *parsed)
 {
+    token_destroy(&parsed->token);
     free(parsed->assignments.items);
     free(parsed->upload_folders.items);
     free(parsed->operands.items);

@@ -30,6 +30,7 @@ typedef struct {
 
 typedef struct {
     const char *host, *library, *token_file;
+    char *token;          /* GLISK_TOKEN as it was set, for `serve` and --server; else NULL */
     const char *data_dir; /* `default_data_dir` if none is given; NULL if there is no home either */
     char default_data_dir[PATH_MAX];
     int port, queue;

@@ -29,15 +29,22 @@ enum {
     DRAIN_GRACE_SECONDS = 30 /* past the deadline, for slow uploads and downloads */
 };
 
-static bool load_token(const char *path, http_guard *guard, glisk_error *error)
+static bool has_token(const options *given)
+{
+    return given->token_file || given->token;
+}
+
+static bool load_token(const options *given, http_guard *guard, glisk_error *error)
 {
     /* Tokens pass through this process's memory, which no worker may read through /proc, nor find in a core file. */
     prctl(PR_SET_DUMPABLE, 0);
-    char *token = token_load(path, error);
+    char *token = token_load(given, error);
     guard->has_token = token != NULL;
     if (token)
         guard->token = digest_of(token, strlen(token));
     token_destroy(&token);
+    if (given->token)
+        explicit_bzero(given->token, strlen(given->token));
     return guard->has_token;
 }
 
@@ -74,8 +81,11 @@ static const char *usage_fault(const options *given, const socket_address *addre
 {
     if (given->token_file && given->no_auth)
         return "give --token-file or --no-auth, not both";
-    if (!given->token_file && !given->no_auth && !address_is_loopback(address))
-        return "listening beyond loopback needs --token-file FILE, or --no-auth to let anyone who can connect render";
+    if (given->token && given->no_auth)
+        return "set GLISK_TOKEN or give --no-auth, not both";
+    if (!has_token(given) && !given->no_auth && !address_is_loopback(address))
+        return "listening beyond loopback needs --token-file FILE or GLISK_TOKEN, or --no-auth to let anyone who can "
+               "connect render";
     return NULL;
 }
 
@@ -187,6 +197,7 @@ static bool serve(const options *given, socket_address *address, const http_guar
                          .data_dir = given->data_dir,
                          .limits = given->limits,
                          .token_file = given->token_file,
+                         .token_in_environment = given->token != NULL,
                          .sandbox = given->sandbox,
                          .queue = service.queue};
     service.workers = pool_create(&workers, error);
@@ -219,7 +230,7 @@ int command_serve(const options *given)
         return STATUS_USAGE;
     }
     http_guard guard = {.local_name = address_is_loopback(&address) ? given->host : NULL};
-    bool ok = (!given->token_file || load_token(given->token_file, &guard, &error)) &&
+    bool ok = (!has_token(given) || load_token(given, &guard, &error)) &&
               (!given->library || check_library(given->library, &error)) && check_store(given, &error);
     if (ok && given->token_file)
         make_store(given);

@@ -8,7 +8,7 @@
 
 enum { MAX_TOKEN_BYTES = 4096 };
 
-static char *extract(const char *text, size_t size, glisk_error *error)
+static char *extract(const char *source, const char *text, size_t size, glisk_error *error)
 {
     const char *end = text + size;
     if (size >= 3 && memcmp(text, "\xEF\xBB\xBF", 3) == 0)
@@ -23,11 +23,11 @@ static char *extract(const char *text, size_t size, glisk_error *error)
             fault = "must hold one line of ASCII or UTF-8 text (is it UTF-16?)";
     char *token = fault ? NULL : strndup(text, (size_t)(end - text));
     if (!token)
-        glisk_error_set(error, GLISK_ERROR_IO, NULL, "the token file %s", fault ? fault : "does not fit in memory");
+        glisk_error_set(error, GLISK_ERROR_IO, NULL, "%s %s", source, fault ? fault : "does not fit in memory");
     return token;
 }
 
-char *token_load(const char *path, glisk_error *error)
+static char *load_file(const char *path, glisk_error *error)
 {
     size_t size = 0;
     char *text = file_read(path, MAX_TOKEN_BYTES, &size, error), *token = NULL;
@@ -36,10 +36,27 @@ char *token_load(const char *path, glisk_error *error)
     if (size > MAX_TOKEN_BYTES)
         glisk_error_set(error, GLISK_ERROR_IO, NULL, "the token file is over %d bytes", MAX_TOKEN_BYTES);
     else
-        token = extract(text, size, error);
+        token = extract("the token file", text, size, error);
     explicit_bzero(text, size);
     free(text);
     return token;
+}
+
+char *token_load(const options *given, glisk_error *error)
+{
+    if (given->token_file)
+        return load_file(given->token_file, error);
+    return extract(TOKEN_VARIABLE, given->token, strlen(given->token), error);
+}
+
+bool token_take_variable(char **value)
+{
+    char *text = getenv(TOKEN_VARIABLE);
+    *value = text ? strdup(text) : NULL;
+    if (text)
+        explicit_bzero(text, strlen(text));
+    unsetenv(TOKEN_VARIABLE);
+    return *value || !text;
 }
 
 void token_destroy(char **token)

@@ -61,6 +61,13 @@ void http_reply_header(http_reply *reply, const char *name, const char *value)
     snprintf(reply->headers[reply->header_count++].value, sizeof reply->headers->value, "%s", value);
 }
 
+void http_reply_retry_after(http_reply *reply, unsigned seconds)
+{
+    for (size_t i = 0; i < reply->header_count; i++)
+        if (strcmp(reply->headers[i].name, "Retry-After") == 0)
+            snprintf(reply->headers[i].value, sizeof reply->headers->value, "%u", seconds);
+}
+
 static void add_missing(cJSON *problem, const glisk_error *error)
 {
     cJSON *list = cJSON_AddArrayToObject(problem, "missing");
@@ -81,6 +88,8 @@ static unsigned status_of(glisk_error_code code)
     case GLISK_ERROR_INVALID:
     case GLISK_ERROR_MISSING:
         return 422;
+    case GLISK_ERROR_BUSY:
+        return 429;
     case GLISK_ERROR_FULL:
         return 507;
     default:

@@ -94,4 +94,7 @@ void http_reply_no_memory(http_reply *reply, const budget_claim *claim, claim_ou
 /* The document alone. A `status` of 0 follows from the error's code. */
 cJSON *http_problem(unsigned status, const glisk_error *error);
 
+/* After a problem with 429 or 503, which otherwise asks for 1 second. */
+void http_reply_retry_after(http_reply *reply, unsigned seconds);
+
 #endif

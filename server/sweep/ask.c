@@ -25,7 +25,8 @@ bool sweep_ask(const sweep_run_desc *desc, job_order order, char *text, job_answ
     } else if (outcome == JOB_LATE) {
         fault->status = 504;
         glisk_error_set(&fault->error, GLISK_ERROR_CANCELLED, NULL,
-                        "the deadline of %g s passed; ask for fewer pixels or samples, or raise --timeout",
+                        "the deadline of %g s passed, all of it at work, since a point's wait does not count; "
+                        "ask for fewer pixels or samples, or raise --timeout",
                         order.seconds);
     } else {
         fault->stopped = true;

@@ -21,8 +21,8 @@ struct sweep_run {
     sweep_run_desc desc;
     const glisk_sweep_settings *settings;
     uint64_t count;
-    uint64_t sequence; /* 0 unless it is temporal */
-    int cancel;        /* readable once `stopping` */
+    pool_sequence sequence; /* zero unless it is temporal */
+    int cancel;             /* readable once `stopping` */
     truths *truths;
     pthread_t lanes[MAX_LANES];
     size_t lane_count;
@@ -32,7 +32,7 @@ struct sweep_run {
     pthread_cond_t changed;
     size_t lanes_ended;
     uint64_t begun, rendered, sent, failed;
-    const supervisor *worker;              /* the one that has a sequence's history */
+    uint32_t frames_failed;                /* since the last that succeeded */
     char *line;                            /* the next to hand out */
     budget_claim line_memory, sent_memory; /* of that one, and of the last that was handed out */
     glisk_pareto front;
@@ -69,9 +69,10 @@ static void await_frame(sweep_run *run, uint64_t nth, job_task *task)
     pthread_mutex_lock(&run->lock);
     while (run->rendered != nth && !run->stopping)
         pthread_cond_wait(&run->changed, &run->lock);
-    task->worker = run->worker;
+    task->options.frames_failed = run->frames_failed;
     pthread_mutex_unlock(&run->lock);
-    task->options.sequence = run->sequence;
+    task->worker = run->sequence.worker;
+    task->options.sequence = run->sequence.number;
     task->options.frame = (uint32_t)nth;
     task->options.last_frame = nth + 1 == run->count;
 }
@@ -80,8 +81,7 @@ static void end_frame(sweep_run *run, const job_answer *answer)
 {
     pthread_mutex_lock(&run->lock);
     run->rendered++;
-    if (answer->worker || (run->worker && supervisor_state(run->worker) == WORKER_FAILED))
-        run->worker = answer->worker;
+    run->frames_failed = answer->ok ? 0 : run->frames_failed + 1;
     pthread_cond_broadcast(&run->changed);
     pthread_mutex_unlock(&run->lock);
 }
@@ -93,10 +93,10 @@ static void render_point(sweep_run *run, uint64_t nth, sweep_point *point, bool 
     point->began = clock_ms();
     char *text = has_memory ? glisk_sweep_request(run->desc.sweep, point->index, &point->fault.error) : NULL;
     point->asked_at = clock_ms();
-    if (run->sequence)
+    if (run->sequence.number)
         await_frame(run, nth, &order.task);
     point->ok = text && sweep_ask(&run->desc, order, text, &point->answer, &point->fault);
-    if (run->sequence)
+    if (run->sequence.number)
         end_frame(run, &point->answer);
 }
 
@@ -110,7 +110,7 @@ static void stop(sweep_run *run)
 
 static bool await_turn(sweep_run *run, uint64_t nth)
 {
-    while (!run->stopping && (run->line || (run->sequence && run->sent != nth)))
+    while (!run->stopping && (run->line || (run->sequence.number && run->sent != nth)))
         pthread_cond_wait(&run->changed, &run->lock);
     return !run->stopping;
 }
@@ -123,7 +123,7 @@ static void hand_over(sweep_run *run, uint64_t nth, const sweep_point *point, ch
     if (!await_turn(run, nth)) {
         free(line);
     } else if (point->fault.stopped) {
-        if (run->sequence)
+        if (run->sequence.number)
             stop(run);
     } else {
         bool ranked = !point->ok || !run->settings->compare || glisk_pareto_add(&run->front, point->rank);
@@ -189,7 +189,7 @@ static void *run_lane(void *argument)
 /* Returns 0 or an errno. */
 static int start_lanes(sweep_run *run)
 {
-    size_t wanted = LANES_PER_WORKER * (run->sequence ? 1 : pool_size(run->desc.workers));
+    size_t wanted = LANES_PER_WORKER * (run->sequence.number ? 1 : pool_size(run->desc.workers));
     for (; run->lane_count < wanted && run->lane_count < run->count; run->lane_count++) {
         int failure = pthread_create(&run->lanes[run->lane_count], NULL, run_lane, run);
         if (failure)
@@ -198,22 +198,47 @@ static int start_lanes(sweep_run *run)
     return 0;
 }
 
+static uint64_t frame_history_bytes(const glisk_sweep *sweep, uint64_t nth, const glisk_limits *limits)
+{
+    glisk_error ignored; /* the frame fails in its turn */
+    char *text = glisk_sweep_request(sweep, glisk_sweep_index(sweep, nth), &ignored);
+    glisk_request *request = text ? glisk_request_parse(text, strlen(text), limits, &ignored) : NULL;
+    uint64_t bytes = request ? glisk_estimate_history_bytes(request) : 0;
+    glisk_request_destroy(&request);
+    free(text);
+    return bytes;
+}
+
+uint64_t sweep_history_bytes(const glisk_sweep *sweep, const glisk_limits *limits)
+{
+    uint64_t count = glisk_sweep_count(sweep);
+    if (!glisk_sweep_settings_of(sweep)->temporal || count == 0)
+        return 0;
+    uint64_t first = frame_history_bytes(sweep, 0, limits), last = frame_history_bytes(sweep, count - 1, limits);
+    return first > last ? first : last;
+}
+
 sweep_run *sweep_run_start(const sweep_run_desc *desc, glisk_error *error)
 {
-    static _Atomic uint64_t sequences;
+    pool_sequence sequence = {0};
+    if (glisk_sweep_settings_of(desc->sweep)->temporal &&
+        !pool_begin_sequence(desc->workers, desc->history_bytes, &sequence, error))
+        return NULL;
     sweep_run *run = calloc(1, sizeof *run);
     int failure = ENOMEM;
     if (run) {
         run->desc = *desc;
         run->settings = glisk_sweep_settings_of(desc->sweep);
         run->count = glisk_sweep_count(desc->sweep);
-        run->sequence = run->settings->temporal ? ++sequences : 0;
+        run->sequence = sequence;
         pthread_mutex_init(&run->admission, NULL);
         pthread_mutex_init(&run->lock, NULL);
         pthread_cond_init(&run->changed, NULL);
         run->cancel = eventfd(0, EFD_CLOEXEC);
         run->truths = run->cancel >= 0 ? truths_create(&run->desc, run->cancel) : NULL;
         failure = run->truths ? start_lanes(run) : errno;
+    } else {
+        pool_end_sequence(desc->workers, &sequence);
     }
     if (failure) {
         glisk_error_set(error, GLISK_ERROR_MEMORY, NULL, "cannot start the sweep: %s", strerror(failure));
@@ -267,6 +292,7 @@ void sweep_run_destroy(sweep_run **run)
     pthread_mutex_unlock(&ending->lock);
     for (size_t i = 0; i < ending->lane_count; i++)
         pthread_join(ending->lanes[i], NULL);
+    pool_end_sequence(ending->desc.workers, &ending->sequence);
     truths_destroy(&ending->truths);
     glisk_pareto_release(&ending->front);
     free(ending->line);

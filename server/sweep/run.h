@@ -18,6 +18,7 @@ typedef struct {
     budget *memory;              /* for the points under way, their lines and the references */
     uint64_t own_bytes;          /* of it, what the caller holds while the sweep runs */
     uint64_t point_bytes;        /* what working out one point's request takes */
+    uint64_t history_bytes;      /* sweep_history_bytes; may be 0 if the pool runs nothing else */
     double timeout_seconds;      /* for each point */
     double reference_seconds;    /* for each reference, unless the sweep asks for less */
     const atomic_bool *draining; /* once it is true no point is begun; may be NULL */
@@ -30,7 +31,10 @@ typedef enum {
     SWEEP_BROKEN,  /* no memory for a line */
 } sweep_event;
 
-/* Returns at once. The pool's workers may still be starting. */
+/* The room that a temporal sweep needs on its worker, by its first and last frames, which it parses. */
+uint64_t sweep_history_bytes(const glisk_sweep *sweep, const glisk_limits *limits);
+
+/* Returns at once. The pool's workers may still be starting. Fails with GLISK_ERROR_BUSY if none has that room. */
 sweep_run *sweep_run_start(const sweep_run_desc *desc, glisk_error *error);
 
 /* With SWEEP_LINE, `*line` is JSON, a newline and a terminator, which `*size` leaves out. The caller frees it. */

@@ -44,7 +44,7 @@ typedef struct {
     sandbox_mode sandbox;
     char library[PATH_MAX], data_dir[PATH_MAX]; /* empty for none */
     char token_file[PATH_MAX];                  /* to keep the worker from; likewise */
-    bool trusted_paths;
+    bool token_in_environment, trusted_paths;
     glisk_limits limits;
 } worker_setup;
 

@@ -12,6 +12,7 @@
 #include "base/clock.h"
 #include "budget.h"
 #include "log.h"
+#include "workers/forecast.h"
 
 struct pool {
     job_queue queue;
@@ -19,6 +20,7 @@ struct pool {
     size_t places;
     atomic_size_t places_taken;
     size_t size;
+    pthread_mutex_t lock; /* for the supervisors' sequences */
     supervisor supervisors[GLISK_MAX_DEVICES];
 };
 
@@ -27,6 +29,7 @@ static int add_supervisor(pool *workers, const pool_desc *desc)
     supervisor *added = &workers->supervisors[workers->size];
     added->device = desc->devices->devices[workers->size];
     added->setup.device = added->device;
+    added->setup.token_in_environment = desc->token_in_environment;
     added->setup.sandbox = desc->sandbox;
     added->setup.trusted_paths = desc->trusted_paths;
     added->setup.limits = budget_of_worker(desc->limits, desc->devices->count);
@@ -53,6 +56,7 @@ pool *pool_create(const pool_desc *desc, glisk_error *error)
         log_line("warning: --sandbox %s refuses the workers no system call; render only files that you trust",
                  desc->sandbox == SANDBOX_LOG ? "log" : "off");
     workers->places = desc->queue + desc->devices->count;
+    pthread_mutex_init(&workers->lock, NULL);
     queue_init(&workers->queue);
     workers->stop = eventfd(0, EFD_CLOEXEC);
     int failure = workers->stop >= 0 ? 0 : errno;
@@ -74,6 +78,7 @@ void pool_destroy(pool **workers)
     for (size_t i = 0; i < ending->size; i++)
         pthread_join(ending->supervisors[i].thread, NULL);
     queue_destroy(&ending->queue);
+    pthread_mutex_destroy(&ending->lock);
     close(ending->stop);
     free(ending);
     *workers = NULL;
@@ -107,11 +112,21 @@ static double ms_left(const job_order *order, double taken_at)
     return order->seconds * 1000 - (taken_at > 0 ? clock_ms() - taken_at : 0);
 }
 
-static job_outcome await(const pool *workers, const job *asked, const job_order *order)
+/* A job that began with too little time left would waste the worker, and make the next one late too. */
+static bool cannot_start_in_time(pool *workers, const job *asked, const job_order *order, double *wait_ms)
+{
+    job_forecast forecast = forecast_job(&workers->queue, asked, order->allowed_ms);
+    *wait_ms = forecast.wait_ms;
+    return forecast.waits && forecast.wait_ms + forecast.work_ms >= order->deadline - clock_ms();
+}
+
+static job_outcome await(pool *workers, const job *asked, const job_order *order, double *wait_ms)
 {
     enum { CHECK_MS = 100 }; /* how soon a waiting job notices a drain, or that no worker is left */
     while (has_worker(workers, &order->task)) {
         double taken_at = asked->taken_at, left = ms_left(order, taken_at);
+        if (taken_at == 0 && order->allowed_ms > 0 && cannot_start_in_time(workers, asked, order, wait_ms))
+            return JOB_BUSY;
         if (left <= 0)
             return JOB_LATE;
         if (order->draining && *order->draining && (taken_at == 0 || order->ends_at_drain))
@@ -135,13 +150,51 @@ job_outcome pool_run(pool *workers, const job_order *order, job_answer *answer)
         glisk_error_set(&answer->error, GLISK_ERROR_MEMORY, NULL, "the daemon is out of memory or file descriptors");
         return JOB_ANSWERED;
     }
-    job_outcome outcome = await(workers, asked, order);
+    job_outcome outcome = await(workers, asked, order, &answer->wait_ms);
+    answer->taken_at = asked->taken_at;
     if (outcome == JOB_ANSWERED) {
         *answer = asked->answer;
         asked->answer = (job_answer){0};
     }
     queue_leave(&workers->queue, asked);
     return outcome;
+}
+
+/* The lower the better: a worker that runs comes before one that may never start. */
+static int sequence_rank(const supervisor *each)
+{
+    worker_state state = supervisor_state(each);
+    int load = 2 * sequences_count(&each->sequences) + (state != WORKER_IDLE);
+    return state == WORKER_IDLE || state == WORKER_BUSY ? load : load + 2 * GLISK_MAX_SEQUENCES;
+}
+
+bool pool_begin_sequence(pool *workers, uint64_t bytes, pool_sequence *begun, glisk_error *error)
+{
+    supervisor *best = NULL;
+    bool any_alive = pool_count(workers, WORKER_FAILED) < workers->size;
+    pthread_mutex_lock(&workers->lock);
+    for (size_t i = 0; i < workers->size; i++) {
+        supervisor *each = &workers->supervisors[i];
+        if ((!any_alive || supervisor_state(each) != WORKER_FAILED) &&
+            sequences_have_room(&each->sequences, bytes, each->setup.limits.memory_bytes) &&
+            (!best || sequence_rank(each) < sequence_rank(best)))
+            best = each;
+    }
+    *begun = (pool_sequence){best, best ? sequences_begin(&best->sequences, bytes) : 0};
+    pthread_mutex_unlock(&workers->lock);
+    return best ||
+           glisk_error_set(error, GLISK_ERROR_BUSY, NULL,
+                           "other temporal sweeps hold all the room for histories; try again when one has ended");
+}
+
+void pool_end_sequence(pool *workers, pool_sequence *ended)
+{
+    if (!ended->worker)
+        return;
+    pthread_mutex_lock(&workers->lock);
+    sequences_end(&workers->supervisors[ended->worker - workers->supervisors].sequences, ended->number);
+    pthread_mutex_unlock(&workers->lock);
+    *ended = (pool_sequence){0};
 }
 
 size_t pool_size(const pool *workers)

@@ -13,6 +13,7 @@ typedef struct {
     const char *library, *data_dir; /* may be NULL */
     bool trusted_paths;             /* as in glisk_renderer_desc: never for a daemon */
     const char *token_file;         /* hidden from the workers; may be NULL */
+    bool token_in_environment;      /* that of the processes above, which are then hidden too */
     sandbox_mode sandbox;
     glisk_limits limits; /* memory_bytes is that of all together */
     size_t queue;        /* how many requests may wait beside those that run */
@@ -27,9 +28,16 @@ typedef struct {
     /* May be NULL. Once it is true, the job is cancelled if it is still waiting, or if it `ends_at_drain`. */
     const atomic_bool *draining;
     bool ends_at_drain;
+    double allowed_ms; /* if above 0, the whole time up to `deadline`: the job may then end as JOB_BUSY */
 } job_order;
 
-typedef enum { JOB_ANSWERED, JOB_LATE, JOB_NO_WORKER, JOB_CANCELLED } job_outcome;
+typedef enum {
+    JOB_ANSWERED,
+    JOB_LATE, /* the answer has only `taken_at`, which is 0 if no worker took it */
+    JOB_BUSY, /* it left the queue, since it could not start in time; the answer has only `wait_ms` */
+    JOB_NO_WORKER,
+    JOB_CANCELLED
+} job_outcome;
 
 /* Returns at once; the workers start in the background. */
 pool *pool_create(const pool_desc *desc, glisk_error *error);
@@ -42,6 +50,17 @@ void pool_give_place(pool *workers);
 
 /* Blocks until the job is answered, well or badly, or is no longer wanted. The caller calls job_answer_release. */
 job_outcome pool_run(pool *workers, const job_order *order, job_answer *answer);
+
+/* A number for glisk_render_options, on the only worker that may take the frames. */
+typedef struct {
+    const supervisor *worker;
+    uint64_t number;
+} pool_sequence;
+
+/* Sets room aside for a history of so many bytes, or fails with GLISK_ERROR_BUSY. */
+bool pool_begin_sequence(pool *workers, uint64_t bytes, pool_sequence *begun, glisk_error *error);
+/* Does nothing for one that is zero. */
+void pool_end_sequence(pool *workers, pool_sequence *ended);
 
 size_t pool_size(const pool *workers);
 const supervisor *pool_supervisor(const pool *workers, size_t index);

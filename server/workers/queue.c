@@ -6,6 +6,7 @@
 
 #include "base/clock.h"
 #include "metrics.h"
+#include "workers/forecast.h"
 
 /* How many single requests may go before a point of a sweep that came first. */
 enum { MAX_OVERTAKES = 4 };
@@ -19,10 +20,9 @@ void job_answer_release(job_answer *answer)
 
 void queue_init(job_queue *queue)
 {
+    *queue = (job_queue){0};
     pthread_mutex_init(&queue->lock, NULL);
     TAILQ_INIT(&queue->jobs);
-    queue->taker_count = 0;
-    queue->waiting = 0;
 }
 
 int queue_add_taker(job_queue *queue, const struct supervisor *worker)
@@ -63,7 +63,7 @@ static bool may_take(const job *entry, const struct supervisor *worker)
     return !entry->task.worker || entry->task.worker == worker;
 }
 
-/* These three need the lock. `before` may be NULL, for the front. */
+/* These four need the lock. `before` may be NULL, for the front. */
 static void enlist(job_queue *queue, job *entry, job *before)
 {
     if (before)
@@ -87,6 +87,13 @@ static void delist(job_queue *queue, job *entry)
     for (size_t i = 0; i < queue->taker_count; i++)
         if (may_take(entry, queue->takers[i].worker))
             eventfd_read(queue->takers[i].pending, &one);
+}
+
+static void set_running(job_queue *queue, const struct supervisor *worker, const job *running)
+{
+    for (size_t i = 0; i < queue->taker_count; i++)
+        if (queue->takers[i].worker == worker)
+            queue->takers[i].running = running;
 }
 
 static void enlist_in_turn(job_queue *queue, job *entry)
@@ -141,6 +148,7 @@ job *queue_take(job_queue *queue, const struct supervisor *worker)
         taken = TAILQ_NEXT(taken, link);
     if (taken) {
         delist(queue, taken);
+        set_running(queue, worker, taken);
         taken->answer.worker = worker;
         taken->taken_at = taken->answer.taken_at = clock_ms();
     }
@@ -148,9 +156,13 @@ job *queue_take(job_queue *queue, const struct supervisor *worker)
     return taken;
 }
 
-void queue_finish(job *taken)
+void queue_finish(job_queue *queue, job *taken)
 {
     taken->answer.finished_at = clock_ms();
+    pthread_mutex_lock(&queue->lock);
+    set_running(queue, taken->answer.worker, NULL);
+    forecast_learn(queue, taken);
+    pthread_mutex_unlock(&queue->lock);
     eventfd_write(taken->finished, 1);
     job_let_go(taken, 1);
 }
@@ -158,6 +170,7 @@ void queue_finish(job *taken)
 void queue_put_back(job_queue *queue, job *taken)
 {
     pthread_mutex_lock(&queue->lock);
+    set_running(queue, taken->answer.worker, NULL);
     bool wanted = taken->wanted;
     if (wanted)
         enlist(queue, taken, NULL);

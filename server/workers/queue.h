@@ -14,6 +14,8 @@
 
 struct supervisor;
 
+enum { JOB_CLASSES = 64 }; /* of jobs that take about equally long */
+
 /* What is asked for. */
 typedef struct {
     message_type kind;
@@ -22,6 +24,7 @@ typedef struct {
     glisk_render_options options;
     const struct supervisor *worker; /* the only one that may take it; NULL for any */
     bool yields;                     /* to jobs that come later and do not yield, up to a point */
+    double samples;                  /* glisk_estimate_samples of a render; 0 if not known */
 } job_task;
 
 typedef struct {
@@ -33,6 +36,7 @@ typedef struct {
     worker_times times;
     const struct supervisor *worker;
     double taken_at, finished_at; /* on clock_ms */
+    double wait_ms;               /* see JOB_BUSY */
 } job_answer;
 
 typedef struct job {
@@ -54,9 +58,11 @@ typedef struct {
     struct {
         const struct supervisor *worker;
         int pending; /* readable while a job waits that this worker may take */
+        const job *running;
     } takers[GLISK_MAX_DEVICES];
     size_t taker_count;
-    atomic_size_t waiting; /* how many jobs; may be read without the lock */
+    atomic_size_t waiting;            /* how many jobs; may be read without the lock */
+    double recent_ms[JOB_CLASSES][2]; /* what the last two of each class took, the later first */
 } job_queue;
 
 void job_answer_release(job_answer *answer);
@@ -74,7 +80,7 @@ void queue_leave(job_queue *queue, job *asked);
 /* The serving side. queue_take returns NULL if another thread was quicker. A job that was taken is either finished, or
  * put back at the front if no worker began it. */
 job *queue_take(job_queue *queue, const struct supervisor *worker);
-void queue_finish(job *taken);
+void queue_finish(job_queue *queue, job *taken);
 void queue_put_back(job_queue *queue, job *taken);
 
 #endif

@@ -86,8 +86,10 @@ static bool hand_over(supervisor *self, const job *taken)
 {
     message head;
     const job_task *task = &taken->task;
+    glisk_render_options options = task->options;
+    options.ended_sequences = self->sequences.ended;
     return channel_send(self->worker.channel, task->kind, task->payload, task->size) &&
-           channel_write(self->worker.channel, &task->options, sizeof task->options) &&
+           channel_write(self->worker.channel, &options, sizeof options) &&
            process_wait(&self->worker, -1, self->stop, CANCEL_PATIENCE, &head) == PROCESS_SPOKE &&
            head.type == MESSAGE_STARTED;
 }
@@ -112,7 +114,7 @@ static bool run_job(supervisor *self, job *taken)
         note_render(self, &answer->result);
     bool usable = answer->ok || answer->error.code != GLISK_ERROR_DEVICE;
     self->state = usable ? WORKER_IDLE : WORKER_STARTING;
-    queue_finish(taken);
+    queue_finish(self->queue, taken);
     return usable;
 }
 

@@ -4,6 +4,7 @@
 
 #include "workers/process.h"
 #include "workers/queue.h"
+#include "workers/sequences.h"
 
 typedef enum {
     WORKER_STARTING,
@@ -25,6 +26,7 @@ typedef struct supervisor {
     _Atomic worker_state state;
     atomic_uint starts; /* how many of its workers became ready */
     bool device_lost;
+    sequence_table sequences;                /* under the pool's lock */
     _Atomic uint64_t held[GLISK_HELD_KINDS]; /* after its latest render */
 } supervisor;
 

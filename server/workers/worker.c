@@ -99,6 +99,8 @@ static void hide_token(const worker_setup *setup)
     const char *needed[] = {setup->library, setup->data_dir, NULL};
     if (*setup->token_file && !sandbox_hide_file(setup->token_file, needed, &cause))
         log_line("warning: the token file cannot be hidden from the worker: %s", cause.detail);
+    if (setup->token_in_environment && !sandbox_hide_processes(&cause))
+        log_line("warning: other processes that have GLISK_TOKEN cannot be hidden from the worker: %s", cause.detail);
 }
 
 /* The daemon reads the answer, then finds the worker gone and starts another. */
@@ -157,8 +159,7 @@ static void forget(const worker *self)
     malloc_trim(0);
 }
 
-/* What earlier requests left in the caches must not decide whether this one fits. A sequence's last frame has dropped
- * its history by then, and would come out otherwise. */
+/* What earlier requests left in the caches must not decide whether this one fits. */
 static bool run_within_memory(worker *self, job_function *run, const job_input *input, glisk_error *error)
 {
     uint64_t before = glisk_memory_resident();
@@ -168,7 +169,7 @@ static bool run_within_memory(worker *self, job_function *run, const job_input *
     forget(self);
     bool has_more_room =
         !glisk_renderer_device(self->renderer)->software || glisk_memory_resident() + WORTH_RETRYING_BYTES < before;
-    if (has_more_room && !input->options->last_frame && run(input, error))
+    if (has_more_room && run(input, error))
         return true;
     forget(self);
     blame_limit(self, error);

@@ -80,8 +80,9 @@ def test_a_stuck_worker_fails_readiness_and_is_replaced(single):
 def test_the_deadline_covers_queue_and_render_and_keeps_the_worker():
     with Daemon("--devices", 0, "--timeout", 1) as daemon:
         worker = worker_pid(daemon)
-        for connection in [send(daemon, endless()), send(daemon, endless())]:
-            assert "deadline" in problem(Reply.read(connection), 504)["detail"]
+        replies = [Reply.read(connection) for connection in [send(daemon, endless()), send(daemon, endless())]]
+        for reply, status in zip(sorted(replies, key=lambda reply: reply.status), [429, 504]):
+            assert "deadline" in problem(reply, status)["detail"]
         wait_for_state(daemon, "idle")
         wait_for(lambda: daemon.post("/v1/render", tiny()).status == 200, "a request within the deadline")
         assert worker_pid(daemon) == worker

@@ -127,12 +127,33 @@ static void the_token_file_alone_is_hidden(void **state)
     assert_true(unlink("token") == 0 && rmdir("store") == 0 && chdir("/") == 0 && rmdir(folder) == 0);
 }
 
+static void try_environments(void)
+{
+    glisk_error error;
+    char parent[64];
+    (void)snprintf(parent, sizeof parent, "/proc/%d/environ", getppid());
+    EXPECT(close(open(parent, O_RDONLY)) == 0);
+    EXPECT(sandbox_drop_privileges(&error) && sandbox_hide_processes(&error));
+    EXPECT(open(parent, O_RDONLY) == -1 && errno == EACCES);
+    EXPECT(open("/proc/self/environ", O_RDONLY) >= 0);
+}
+
+static void no_other_environment_is_read(void **state)
+{
+    (void)state;
+    enum { ASK_FOR_VERSION = 1 };
+    if (syscall(SYS_landlock_create_ruleset, NULL, 0, ASK_FOR_VERSION) < 2)
+        skip();
+    run_in_child(try_environments);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(no_thread_reaches_the_network),
         cmocka_unit_test(no_process_is_started_or_touched),
         cmocka_unit_test(the_token_file_alone_is_hidden),
+        cmocka_unit_test(no_other_environment_is_read),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
