@@ -1,11 +1,20 @@
 """Fixtures for every test folder. pytest puts this folder on sys.path, so tests can import `support`."""
 
+import os
+
 import pytest
 
+from support import drivers
 from support.daemon import Daemon
 
 
+def pytest_addoption(parser):
+    parser.addoption("--driver", choices=drivers.ENVIRONMENTS, help="run on this stand-in for a GPU's driver")
+
+
 def pytest_configure(config):
+    if config.getoption("driver") and not hasattr(config, "workerinput"):
+        os.environ.update(drivers.ENVIRONMENTS[config.getoption("driver")]())
     config.addinivalue_line("markers", "spread: the tests of this file may be shared out among pytest's processes")
 
 

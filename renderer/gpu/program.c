@@ -19,7 +19,8 @@ typedef struct {
 
 struct program {
     program *next;
-    char name[32], macros[256];
+    const char *name;
+    char *macros;
     GLuint id;
     GLint group_size[3];
     uniform uniforms[MAX_UNIFORMS];
@@ -103,6 +104,13 @@ static void link_program(gpu *g, program *p)
     list_uniforms(p);
 }
 
+static void program_destroy(program *p)
+{
+    glDeleteProgram(p->id);
+    free(p->macros);
+    free(p);
+}
+
 static program *find_program(gpu *g, const char *name, const char *macros)
 {
     for (program *p = g->programs; p; p = p->next)
@@ -111,12 +119,14 @@ static program *find_program(gpu *g, const char *name, const char *macros)
     program *p = gpu_host_memory(g, 1, sizeof *p);
     if (!p)
         return NULL;
-    snprintf(p->name, sizeof p->name, "%s", name);
-    snprintf(p->macros, sizeof p->macros, "%s", macros);
-    link_program(g, p);
+    p->name = name;
+    p->macros = gpu_host_memory(g, strlen(macros) + 1, 1);
+    if (p->macros) {
+        memcpy(p->macros, macros, strlen(macros) + 1);
+        link_program(g, p);
+    }
     if (!gpu_ok(g)) {
-        glDeleteProgram(p->id);
-        free(p);
+        program_destroy(p);
         return NULL;
     }
     p->next = g->programs;
@@ -125,20 +135,31 @@ static program *find_program(gpu *g, const char *name, const char *macros)
     return p;
 }
 
-void program_use(gpu *g, const char *name, ...)
+/* A #define line for each macro of the list. The caller frees them. */
+static char *definitions(gpu *g, va_list list)
 {
-    char macros[sizeof g->current->macros] = "";
-    va_list list;
-    va_start(list, name);
-    for (const char *macro = va_arg(list, const char *); macro; macro = va_arg(list, const char *)) {
+    char *text = NULL;
+    size_t size = 0;
+    FILE *out = open_memstream(&text, &size);
+    for (const char *macro; out && (macro = va_arg(list, const char *));) {
         for (int length; *(macro += strspn(macro, ",")); macro += length) {
-            size_t used = strlen(macros);
             length = (int)strcspn(macro, ",");
-            snprintf(macros + used, sizeof macros - used, "#define %.*s\n", length, macro);
+            fprintf(out, "#define %.*s\n", length, macro);
         }
     }
+    if ((!out || fclose(out) != 0) && gpu_ok(g))
+        glisk_error_set(&g->error, GLISK_ERROR_MEMORY, NULL, "out of memory");
+    return text;
+}
+
+void program_use(gpu *g, const char *name, ...)
+{
+    va_list list;
+    va_start(list, name);
+    char *macros = definitions(g, list);
     va_end(list);
     g->current = gpu_ok(g) ? find_program(g, name, macros) : NULL;
+    free(macros);
     if (!g->current)
         return;
     glUseProgram(g->current->id);
@@ -274,7 +295,6 @@ void programs_destroy(gpu *g)
     while (g->programs) {
         program *p = g->programs;
         g->programs = p->next;
-        glDeleteProgram(p->id);
-        free(p);
+        program_destroy(p);
     }
 }

@@ -7,8 +7,8 @@
 
 #include "gpu/texture.h"
 
-/* Selects shaders/passes/NAME.comp, or else NAME.vert with NAME.frag. The macros to define follow, then NULL; an
- * argument may hold none, or several between commas. */
+/* Selects shaders/passes/NAME.comp, or else NAME.vert with NAME.frag; `name` is kept. The macros to define follow, then
+ * NULL; an argument may hold none, or several between commas. */
 void program_use(gpu *g, const char *name, ...) __attribute__((sentinel));
 
 /* For a float, int, uint or bool. */

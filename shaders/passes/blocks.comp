@@ -21,7 +21,9 @@ void main()
     if (!grid_pixel(block))
         return;
     ivec2 last = searched_size - 1;
+#ifndef LIGHT
     uvec2 wanted = uvec2(flag_mask, flags);
+#endif
     bool found = false;
     for (int i = all_allowed || texelFetch(allowed, block, 0).x > 0.0 ? 0 : 32; i < 32 && !found; i++) {
         ivec2 pixel = min(block * ivec2(8, 4) + ivec2(i & 7, i >> 3), last);

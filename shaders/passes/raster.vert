@@ -11,6 +11,9 @@ uniform vec3 raster_eye;
 uniform mat4 raster_matrix; // from an offset to the eye
 uniform vec4 raster_clip;   // likewise
 
+// Depth peeling compares the depths that different programs give for one triangle.
+invariant gl_Position;
+
 flat out ivec2 shown; // the instance, from 1, and its material
 #ifdef CUTOUT
 out vec4 uv_sets;

@@ -118,9 +118,13 @@ vec4 resample(sampler2D past, Taps taps)
     return totals.y > 0.0 ? min(max(sharp + (1.0 - totals.x) * soft / totals.y, low), high) : vec4(0.0);
 }
 
+// A sampler would also read the storage's padding, and even a weight of 0 lets NaN through.
 vec4 bilinear(sampler2D past, vec2 at)
 {
-    return textureLod(past, clamp(at, vec2(0.5), vec2(size) - 0.5) / vec2(textureSize(past, 0)), 0.0);
+    vec2 corner = clamp(at - 0.5, vec2(0.0), vec2(size - 1)), blend = fract(corner);
+    ivec2 low = clamp(ivec2(corner), ivec2(0), size - 1), high = min(low + 1, size - 1);
+    return mix(mix(texelFetch(past, low, 0), texelFetch(past, ivec2(high.x, low.y), 0), blend.x),
+               mix(texelFetch(past, ivec2(low.x, high.y), 0), texelFetch(past, high, 0), blend.x), blend.y);
 }
 
 float reflectance(Surface s)

@@ -1,0 +1,29 @@
+"""Stand-ins for a GPU's driver. `pytest --driver NAME` runs every test on one."""
+
+import functools
+import os
+import subprocess
+import tempfile
+
+from support.daemon import BINARY, ROOT
+
+_FOLDER = tempfile.TemporaryDirectory(prefix="glisk-test-")
+
+
+@functools.cache
+def strict():
+    """llvmpipe behind tests/drivers/strict_egl.cpp, which says what it does not forgive."""
+    real = subprocess.check_output(["gcc", "-print-file-name=libEGL.so.1"], text=True).strip()
+    libraries = subprocess.check_output(["pkg-config", "--libs", "glslang"], text=True).split()
+    subprocess.run(["g++", "-std=c++17", "-shared", "-fPIC", f'-DREAL_EGL="{os.path.realpath(real)}"',
+                    "-isystem", BINARY.parent / "glad/include", ROOT / "tests/drivers/strict_egl.cpp",
+                    "-lglslang-default-resource-limits", *libraries, "-o", f"{_FOLDER.name}/libEGL.so.1"], check=True)
+    return {"LD_LIBRARY_PATH": _FOLDER.name}
+
+
+def zink():
+    """Another OpenGL driver, which goes through SPIR-V to lavapipe."""
+    return {"GALLIUM_DRIVER": "zink", "LIBGL_ALWAYS_SOFTWARE": "1"}
+
+
+ENVIRONMENTS = {"strict": strict, "zink": zink}
