@@ -105,9 +105,6 @@ static bool add_warnings(cJSON *facts, const job *j)
                  j->request->objects[told - 1].name);
         }
     }
-    if (j->maps.longest_side < INT32_MAX)
-        warn(warnings, "the maps do not fit the device, so those above %d texels a side were reduced",
-             j->maps.longest_side);
     return true;
 }
 

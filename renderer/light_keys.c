@@ -48,5 +48,4 @@ void key_add_casters(const job *j, hasher *hash)
     for (size_t i = 0; i < j->world.instance_count; i++)
         add_caster(&j->world, &j->world.instances[i], hash);
     key_add_lights(j, false, hash);
-    hasher_add(hash, &j->maps.longest_side, sizeof j->maps.longest_side);
 }

@@ -17,7 +17,6 @@ void reference_hash(const job *j, hasher *hash)
     hasher_add(hash, &j->world.static_assets, sizeof(digest));
     hasher_add(hash, &j->world.dynamic_assets, sizeof(digest));
     hasher_add(hash, j->world.origin, sizeof j->world.origin);
-    hasher_add(hash, &j->maps.longest_side, sizeof j->maps.longest_side);
     mat4s seen = view_screen_matrix(&(view){.camera = j->eye, .width = 1, .height = 1});
     hasher_add(hash, &seen, sizeof seen);
     hasher_add(hash, &j->options.reference_seconds, sizeof j->options.reference_seconds);

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "passes/gbuffer.h"
+#include "passes/maps.h"
 #include "passes/materials.h"
 #include "passes/trees.h"
 
@@ -76,7 +77,7 @@ emitter_list emitters_upload(const job *j, unsigned left_out)
 void emitters_shine(const job *j, const ray_batch *rays)
 {
     program_use(j->gpu, "emitters", rays->diffuse ? "DIFFUSE" : "", j->emitters.mapped ? "MAPS" : "", trees_macro(j),
-                NULL);
+                maps_macro(j), NULL);
     trees_bind(j);
     rays_bind(j, rays);
     uniform_texture(j->gpu, "out_light", rays->aimed_light);

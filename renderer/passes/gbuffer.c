@@ -1,6 +1,7 @@
 #include "passes/gbuffer.h"
 
 #include "passes/geometry.h"
+#include "passes/maps.h"
 #include "passes/materials.h"
 #include "passes/pyramid.h"
 
@@ -50,7 +51,7 @@ block_list surface_blocks_traced(gpu *g, const surface_buffer *surfaces, int mir
 
 static void use_gbuffer(const job *j, const char *macro, const gbuffer_options *options)
 {
-    program_use(j->gpu, "gbuffer", macro, materials_macro(j, options->chosen), NULL);
+    program_use(j->gpu, "gbuffer", macro, materials_macro(j, options->chosen), maps_macro(j), NULL);
     geometry_bind(j, options->samples);
     uniform_number(j->gpu, "wanted", options->wanted);
     uniform_number(j->gpu, "opaque", options->layer == 0 && options->wanted != CLEARCOAT);

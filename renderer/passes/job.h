@@ -40,7 +40,6 @@ typedef struct {
     int page_count;
     bool shared_exponents; /* some image has them */
     int row_bits;
-    int longest_side; /* INT32_MAX: no map is reduced */
 } map_images;
 
 /* Where the meshes are placed, and how they look. */

@@ -142,8 +142,7 @@ void maps_upload(job *j)
         return;
     map_images *maps = &j->maps;
     size_t entries = 2 * j->world.image_count;
-    *maps = (map_images){.longest_side = INT32_MAX,
-                         .row_bits = rows_needed(j, used, NARROW_BITS) > PAGE_ROWS ? WIDE_BITS : NARROW_BITS};
+    *maps = (map_images){.row_bits = rows_needed(j, used, NARROW_BITS) > PAGE_ROWS ? WIDE_BITS : NARROW_BITS};
     size_t rows = rows_needed(j, used, maps->row_bits), next_level_row = entries;
     check_room(j, rows);
     pages_create(j, rows ? rows : 1);

@@ -25,7 +25,7 @@ const char *materials_macro(const job *j, selection chosen)
     for (size_t i = 0; i < j->world.instance_count; i++) {
         const instance *placed = &j->world.instances[i];
         if (selection_has(chosen, &j->world, placed) && instance_is_mapped(&j->world, placed))
-            return *maps_macro(j) ? "MAPS,PLAIN_MAPS" : "MAPS";
+            return "MAPS";
     }
     return "";
 }

@@ -5,6 +5,7 @@
 #include "passes/emitters.h"
 #include "passes/frames.h"
 #include "passes/lighting.h"
+#include "passes/maps.h"
 #include "passes/materials.h"
 #include "passes/output.h"
 #include "passes/reference_sky.h"
@@ -66,7 +67,7 @@ static void use_tracer(const job *j, const tracing *work)
 {
     traced_features has = work->has;
     bool culled = j->lights.grid.level_count > 0;
-    program_use(j->gpu, "reference", trees_macro(j), frames_macro(j), has.maps ? "MAPS" : "",
+    program_use(j->gpu, "reference", trees_macro(j), maps_macro(j), frames_macro(j), has.maps ? "MAPS" : "",
                 culled || j->world.light_count > 0 ? "LIGHTS" : "", culled ? "CULLED" : "",
                 j->lights.any_box ? "BOXES" : "", reference_sky_plain(j) ? "" : "SKY_MAP",
                 reference_skies_apart(j) ? "SKIES_APART" : "", work->emitters.count > 0 ? "EMITTERS" : "",

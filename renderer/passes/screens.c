@@ -1,6 +1,7 @@
 #include "passes/screens.h"
 
 #include "passes/frames.h"
+#include "passes/maps.h"
 #include "passes/trees.h"
 
 enum { RAYS_AT_ONCE = 24, IMAGE_RAYS_PER_SAMPLE = 4, FILTER_ROUNDS = 2 };
@@ -21,7 +22,7 @@ static bool any_uses(const scene *world, diffuse_model_kind model)
 
 static void use_with_rays(const job *j, const char *program, const char *macro, const ray_batch *rays)
 {
-    program_use(j->gpu, program, macro, trees_macro(j), NULL);
+    program_use(j->gpu, program, macro, trees_macro(j), maps_macro(j), NULL);
     rays_bind(j, rays);
     trees_bind(j);
 }

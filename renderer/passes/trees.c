@@ -122,11 +122,10 @@ static tree_family describe_instance(const job *j, const instance *placed, tree_
     const mesh *shape = &j->world.meshes[placed->mesh];
     if (placed->flags & INSTANCE_CLEAR || !shape->triangle_count || !invert(placed, row->inverse))
         return FAMILIES;
-    bool crowd = placed->flags & INSTANCE_DYNAMIC ? j->placed.dynamic_crowd : j->placed.static_crowd;
     bool varied = placed->flags & INSTANCE_VARIED;
     shape_kind kind = varied ? SHAPE_MESH : mesh_primitive_kind(shape);
     row->traits = (kind == SHAPE_BOX || kind == SHAPE_SPHERE ? ROW_SOLID : 0) |
-                  (crowd && shape->rough_count ? ROW_ROUGH : 0) | (varied ? ROW_VARIED : 0);
+                  (placed->flags & INSTANCE_IN_CROWD ? ROW_ROUGH : 0) | (varied ? ROW_VARIED : 0);
     row->clearness = clearness_of(&j->world.materials[placed->material], placed);
     row->first_triangle = (uint32_t)j->placed.starts[placed->mesh].triangle;
     if (kind == SHAPE_PLANE || kind == SHAPE_BOX)

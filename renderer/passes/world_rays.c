@@ -2,6 +2,7 @@
 
 #include "passes/frames.h"
 #include "passes/lighting.h"
+#include "passes/maps.h"
 #include "passes/materials.h"
 #include "passes/raster.h"
 #include "passes/trees.h"
@@ -13,7 +14,8 @@ screen_answers world_rays_trace(const job *j, const ray_batch *rays, const scree
     bool blended = selection_any((selection){.with = reflected.with | INSTANCE_BLENDED}, &j->world);
     screen_answers out = screen_answers_create(g, rays->senders->width, rays->senders->height);
     program_use(g, "world_rays", rays->diffuse ? "DIFFUSE" : "", materials_macro(j, reflected),
-                blended ? "BLENDED" : "", frames_macro(j), trees_macro(j), lighting_macros(j).text, NULL);
+                blended ? "BLENDED" : "", frames_macro(j), trees_macro(j), maps_macro(j), lighting_macros(j).text,
+                NULL);
     hierarchy_bind(j, rays, screen);
     trees_bind(j);
     lighting_bind(j, 1, (shadow_turns){rays->index, rays->count, rays->frame});

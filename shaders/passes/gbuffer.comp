@@ -1,5 +1,5 @@
 #version 450
-// variants: PROBE MAPS
+// variants: PROBE MAPS PLAIN_MAPS
 // Turns the rasterised triangle ids into a G-buffer, and into the planes that rays march. With PROBE, six cube faces
 // side by side become one octahedral square of an atlas.
 

@@ -1,5 +1,5 @@
 #version 450
-// variants: VISIBILITY PEELED OCCLUDERS BACKS VEILS CUTOUT
+// variants: VISIBILITY PEELED OCCLUDERS BACKS VEILS CUTOUT PLAIN_MAPS
 // What is kept of a triangle; by default, its depth alone. raster_mode in renderer/passes/raster.h names the others.
 // CUTOUT is for surfaces whose alpha varies.
 
