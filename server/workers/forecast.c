@@ -1,6 +1,7 @@
 #include "workers/forecast.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "base/clock.h"
 #include "workers/supervisor.h"
@@ -22,6 +23,15 @@ void forecast_learn(job_queue *queue, const job *ended)
         recent[1] = recent[0];
         recent[0] = took;
     }
+}
+
+void forecast_forget_if_idle(job_queue *queue)
+{
+    bool idle = TAILQ_EMPTY(&queue->jobs);
+    for (size_t i = 0; i < queue->taker_count; i++)
+        idle = idle && !queue->takers[i].running;
+    if (idle)
+        memset(queue->recent_ms, 0, sizeof queue->recent_ms);
 }
 
 /* One slow job may only have filled the caches or compiled the shaders. So it takes two to show that a class is slow,

@@ -12,7 +12,10 @@ typedef struct {
 /* For a job that no worker has taken, and whose whole deadline is `allowed_ms`. Takes the queue's lock. */
 job_forecast forecast_job(job_queue *queue, const job *asked, double allowed_ms);
 
-/* Learns from a job that a worker has ended. Needs the queue's lock. */
+/* Learns from a job that a worker has ended. These two need the queue's lock. */
 void forecast_learn(job_queue *queue, const job *ended);
+
+/* Before a job joins the queue. What came before a pause says little about the requests after it. */
+void forecast_forget_if_idle(job_queue *queue);
 
 #endif

@@ -121,6 +121,7 @@ job *queue_submit(job_queue *queue, const job_task *task)
         return NULL;
     }
     pthread_mutex_lock(&queue->lock);
+    forecast_forget_if_idle(queue);
     enlist_in_turn(queue, asked);
     pthread_mutex_unlock(&queue->lock);
     return asked;

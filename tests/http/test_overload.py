@@ -8,7 +8,8 @@ import signal
 import pytest
 
 from support.daemon import Daemon, Reply, wait_for
-from support.service import assert_tiny_png, endless, occupy, problem, send, tiny, wait_for_state, worker_pid
+from support.service import (assert_tiny_png, endless, occupy, problem, send, tiny, wait_for_requests, wait_for_state,
+                             worker_pid)
 
 TIMEOUT = 3
 
@@ -35,17 +36,21 @@ def test_what_cannot_start_in_time_is_refused_while_the_first_still_runs(hasty):
     assert waited < worked and waited + worked > TIMEOUT - 0.02 and "fewer pixels" in detail
 
 
-def test_a_small_request_still_waits_for_its_turn(hasty):
+def test_small_requests_still_wait_for_their_turn_after_a_slow_one_of_their_size(hasty):
     wait_for_state(hasty, "idle")
     worker = worker_pid(hasty)
     os.kill(worker, signal.SIGSTOP)
-    slow = send(hasty, endless())
-    wait_for_state(hasty, "busy")
-    slow.close()
-    small = [send(hasty, tiny()) for _ in range(10)]
+    problem(hasty.post("/v1/render", tiny()), 504)
     os.kill(worker, signal.SIGCONT)
+    wait_for_state(hasty, "idle")
+    running = occupy(hasty)
+    small = [send(hasty, tiny()) for _ in range(5)]
+    wait_for_requests(hasty, 6)
+    running.close()
     for connection in small:
-        assert_tiny_png(Reply.read(connection).body)
+        reply = Reply.read(connection)
+        assert reply.status == 200, reply.body
+        assert_tiny_png(reply.body)
 
 
 def test_a_request_that_waited_long_is_not_told_to_be_smaller(hasty):

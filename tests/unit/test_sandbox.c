@@ -88,6 +88,7 @@ static void try_processes(void)
     REFUSED(ptrace(PTRACE_PEEKDATA, getppid(), NULL, NULL));
     REFUSED(unshare(0));
     REFUSED(syscall(SYS_io_uring_setup, 0, NULL));
+    REFUSED(syscall(SYS_seccomp, -1, 0, NULL));
     REFUSED(syscall(SYS_bpf, -1, NULL, 0));
     REFUSED(syscall(SYS_mount, NULL, NULL, NULL, 0, NULL));
     EXPECT(tgkill(getpid(), gettid(), 0) == 0);
