@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "glisk/renderer.h"
 #include "passes/output.h"
 
 static double rounded_share(double share)
@@ -111,6 +112,7 @@ static bool add_warnings(cJSON *facts, const job *j)
 char *facts_describe(const job *j, bool shaded)
 {
     cJSON *facts = cJSON_CreateObject();
+    cJSON_AddStringToObject(facts, "version", GLISK_VERSION);
     cJSON_AddStringToObject(facts, "device", j->gpu->device.name);
     if (shaded) {
         add_sources(facts, &j->picture);
@@ -121,7 +123,8 @@ char *facts_describe(const job *j, bool shaded)
     add_camera(facts, j);
     add_ranges(facts, j);
     add_object_ids(facts, j->request);
-    char *text = add_warnings(facts, j) ? cJSON_PrintUnformatted(facts) : NULL;
+    bool whole = cJSON_AddRawToObject(facts, "files", j->world.files) && add_warnings(facts, j);
+    char *text = whole ? cJSON_PrintUnformatted(facts) : NULL;
     cJSON_Delete(facts);
     if (!text)
         glisk_error_set(&j->gpu->error, GLISK_ERROR_MEMORY, NULL, "out of memory");

@@ -6,7 +6,7 @@
 #include "glisk/image.h"
 #include "glisk/request.h"
 
-#define GLISK_VERSION "0.1.0"
+#define GLISK_VERSION "0.2.0"
 
 enum { GLISK_MAX_PASSES = 32, GLISK_MAX_SEQUENCES = 32 };
 

@@ -71,6 +71,8 @@ bool scene_build(const glisk_request *request, const glisk_limits *limits, asset
     bool built = asset_set_open(&b.assets, request) && instances_build(&b) && check_reach(request, out, error) &&
                  screens_build(&b) && lights_build(&b) && crowds_mark(&b) &&
                  (probe_volumes_build(request, out) || builder_fail_memory(&b)) && gather_warnings(&b);
+    out->files = built ? asset_set_describe(&b.assets) : NULL;
+    built = built && (out->files || builder_fail_memory(&b));
     asset_set_release(&b.assets);
     free(b.parts);
     free(b.looks);
@@ -89,6 +91,7 @@ void scene_release(scene *world)
     for (size_t i = 0; i < world->warning_count; i++)
         free(world->warnings[i]);
     free(world->warnings);
+    free(world->files);
     free(world->objects);
     free(world->markers);
     free(world->images);

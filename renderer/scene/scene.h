@@ -111,6 +111,7 @@ typedef struct {
     /* Of all that the static and the other instances take from beyond their own rows of the request. */
     digest static_assets, dynamic_assets;
     bool lit_by_model;
+    char *files; /* from asset_set_describe */
     char **warnings;
     size_t warning_count;
 } scene;
