@@ -22,8 +22,10 @@ def strict():
 
 
 def zink():
-    """Another OpenGL driver, which goes through SPIR-V to lavapipe."""
-    return {"GALLIUM_DRIVER": "zink", "LIBGL_ALWAYS_SOFTWARE": "1"}
+    """Another OpenGL driver, which goes through SPIR-V to lavapipe. With the inlining of uniforms, which it does only
+    on a CPU, Mesa 22.3's gives pictures that depend on the requests before."""
+    return {"GALLIUM_DRIVER": "zink", "LIBGL_ALWAYS_SOFTWARE": "1", "ZINK_INLINE_UNIFORMS": "false",
+            "XDG_RUNTIME_DIR": _FOLDER.name}
 
 
 ENVIRONMENTS = {"strict": strict, "zink": zink}
