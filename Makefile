@@ -6,6 +6,7 @@ CFLAGS ?= -O2 -g
 CXXFLAGS ?= $(CFLAGS)
 # Each pytest process has a daemon of its own, and llvmpipe has threads of its own, so more would gain little.
 TEST_JOBS ?= $(if $(filter 1 2 3,$(shell nproc)),$(shell nproc),4)
+TESTS ?= tests
 LIBRARIES := libcjson libpng libjpeg libwebp libisal zlib nettle libmicrohttpd stb OpenEXR libzip draco \
 	libavformat libavcodec libavutil libseccomp libutf8proc
 
@@ -127,7 +128,7 @@ unit/%: $(BUILD)/tests/unit/%
 	@$< 2>&1
 
 test-python: $(BUILD)/glisk
-	GLISK_BINARY=$(abspath $<) $(PYTHON) -m pytest -q -n $(TEST_JOBS) --dist loadgroup tests $(PYTEST_FLAGS)
+	GLISK_BINARY=$(abspath $<) $(PYTHON) -m pytest -q -n $(TEST_JOBS) --dist loadgroup $(TESTS) $(PYTEST_FLAGS)
 
 include tests/fuzz/fuzz.mk
 
@@ -144,7 +145,7 @@ lint: packages
 	@$(MAKE) $(SUBMAKE_FLAGS) lint-format lint-warnings lint-tidy lint-shaders lint-scripts lint-console
 
 lint-format:
-	clang-format --dry-run -Werror $(SOURCES) $(HEADERS)
+	clang-format --dry-run -Werror $(SOURCES) $(HEADERS) $(wildcard tests/drivers/*)
 
 lint-warnings:
 	@$(MAKE) --no-print-directory BUILD=$(BUILD)/lint CFLAGS='-O2 -Werror' CXXFLAGS='-O2 -Werror' test-programs

@@ -1,4 +1,4 @@
-# From the top of the checkout: docker build -f deploy/Dockerfile -t glisk:0.1.0 .
+# From the top of the checkout: docker build -f deploy/Dockerfile -t glisk:0.2.0 .
 ARG BASE=debian:12-slim
 
 FROM ${BASE} AS build

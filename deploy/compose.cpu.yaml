@@ -3,7 +3,7 @@ name: glisk
 
 services:
   glisk:
-    image: glisk:0.1.0
+    image: glisk:0.2.0
     build:
       context: ..
       dockerfile: deploy/Dockerfile

@@ -7,4 +7,4 @@ labels:
 resources: [deployment.yaml, service.yaml, disruption-budget.yaml, autoscaler.yaml, network-policy.yaml]
 images:
   # Add newName, with the registry that you pushed the image to.
-  - {name: glisk, newTag: 0.1.0}
+  - {name: glisk, newTag: 0.2.0}

@@ -9,7 +9,7 @@ configMapGenerator:
   - {name: glisk-sweep, files: [sweep.json]}
 images:
   # Add newName, with the registry that you pushed the image to.
-  - {name: glisk, newTag: 0.1.0}
+  - {name: glisk, newTag: 0.2.0}
 replacements:
   # The N of --shard I/N is the Job's completions.
   - source: {kind: Job, fieldPath: spec.completions}
