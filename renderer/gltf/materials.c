@@ -141,8 +141,7 @@ static void renumber_uv_sets(gltf_reader *reader, size_t index, material *look)
         uint32_t set = (uint32_t)map->uv_set;
         map->uv_set = set == sets[1];
         if (map->used && set != sets[0] && set != sets[1]) {
-            gltf_warn(reader, "material %zu uses more than two UV sets; its maps on TEXCOORD_%u are left out", index,
-                      set);
+            reader->material_faults[index] = "its maps use more than two UV sets, but only two can be drawn";
             *map = (material_map){0};
         }
     }
@@ -162,6 +161,7 @@ void gltf_read_materials(gltf_reader *reader)
     size_t count = reader->materials.count;
     reader->out->materials = gltf_keep(reader, &reader->materials.place, count + 1, sizeof(model_material));
     reader->uv_sets = gltf_borrow(reader, NULL, count + 1, sizeof *reader->uv_sets);
+    reader->material_faults = gltf_borrow(reader, NULL, count + 1, sizeof *reader->material_faults);
     for (size_t i = 0; !reader->failed && i < count; i++)
         add_material(reader, &reader->materials.items[i], (uint32_t)i);
 }

@@ -37,6 +37,15 @@ static void fetch(const builder *build, attribute from, size_t index, float *out
         out[i] = from.numbers[build->shape.origins[index] * from.width + i];
 }
 
+/* A material that no primitive uses does no harm. */
+static void check_material(builder *build)
+{
+    gltf_reader *reader = build->reader;
+    const char *fault = reader->material_faults[build->out->material];
+    if (fault)
+        gltf_fail(reader, &reader->materials.items[build->out->material], "%s", fault);
+}
+
 static void make_vertices(builder *build)
 {
     const topology *shape = &build->shape;
@@ -120,9 +129,9 @@ static void make_influences(builder *build)
         if (!joints[sets].numbers || !weights[sets].numbers)
             break;
     }
-    _Static_assert(MOST_INFLUENCE_SETS == 8, "the warning states it");
+    _Static_assert(MOST_INFLUENCE_SETS == 8, "the message states it");
     if (gltf_has(&build->source.names, "JOINTS_8"))
-        gltf_warn(build->reader, "joints past the first 32 of a vertex are ignored");
+        gltf_fail(build->reader, build->place, "it has JOINTS_8, but a vertex may have at most 32 joints");
     model_influence *influences =
         sets ? gltf_keep(build->reader, build->place, sets * out->vertex_count, sizeof *influences) : NULL;
     for (size_t set = 0; influences && set < sets; set++)
@@ -180,6 +189,7 @@ bool gltf_read_primitive(gltf_reader *reader, const json_place *place, model_pri
                                  .vertex_count = build.shape.vertex_count,
                                  .triangle_count = build.shape.triangle_count,
                                  .material = look == MODEL_NONE ? gltf_default_material(reader) : look};
+        check_material(&build);
         make_vertices(&build);
         make_extras(&build);
         make_influences(&build);

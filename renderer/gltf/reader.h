@@ -40,6 +40,7 @@ typedef struct {
     struct gltf_view *known_views;
     struct gltf_accessor *known_accessors;
     material_map *known_textures;
+    const char **material_faults; /* for each material, why it cannot be drawn, or NULL */
     uint32_t (*uv_sets)[2]; /* for each material, the TEXCOORD_n behind its two sets; the second may be MODEL_NONE */
     uint32_t *renumbering;  /* all zero between two primitives */
     size_t renumbering_count;

@@ -32,10 +32,6 @@ static material_map read_texture(gltf_reader *reader, const json_place *texture,
     material_map map = sampler == MODEL_NONE ? (material_map){0} : samplers[sampler];
     map.image = gltf_index(reader, gltf_has(&webp, "source") ? &webp : texture, "source", reader->images.count);
     map.used = map.image != MODEL_NONE;
-    if (!map.used)
-        gltf_warn(reader, "a texture is left out, since it has %s",
-                  gltf_has(&extensions, "KHR_texture_basisu") ? "only a KHR_texture_basisu image"
-                                                              : "no image that can be read");
     return map;
 }
 
@@ -93,13 +89,28 @@ static void read_transform(gltf_reader *reader, const json_place *transform, flo
     memcpy(rows, made, sizeof made);
 }
 
+/* Marks the material that is being read, which is the last. */
+static void note_unreadable(gltf_reader *reader, const char *key, uint32_t texture)
+{
+    json_place extensions = gltf_object(reader, &reader->textures.items[texture], "extensions");
+    char fault[200];
+    (void)snprintf(fault, sizeof fault, "its %s is /textures/%u, which has %s", key, texture,
+                   gltf_has(&extensions, "KHR_texture_basisu") ? "only a KHR_texture_basisu image"
+                                                               : "no image that can be read");
+    reader->material_faults[reader->out->material_count - 1] = gltf_keep_text(reader, fault);
+}
+
 material_map gltf_texture_map(gltf_reader *reader, const json_place *owner, const char *key, const char *strength_key)
 {
     json_place info = gltf_object(reader, owner, key);
     uint32_t texture = info.value ? gltf_required_index(reader, &info, "index", reader->textures.count) : MODEL_NONE;
-    if (texture == MODEL_NONE || !reader->known_textures[texture].used)
+    if (texture == MODEL_NONE)
         return (material_map){0};
     material_map map = reader->known_textures[texture];
+    if (!map.used) {
+        note_unreadable(reader, key, texture);
+        return (material_map){0};
+    }
     if (!reader->out->images[map.image].bytes)
         load_image(reader, &reader->images.items[map.image], &reader->out->images[map.image]);
 

@@ -67,8 +67,7 @@ static void reads_factors_and_their_extensions(void **state)
 static void reads_samplers_and_only_the_images_in_use(void **state)
 {
     (void)state;
-    model *read = read_material("'normalTexture': {'index': 0, 'scale': 2}, 'emissiveTexture': {'index': 1},"
-                                "'occlusionTexture': {'index': 2}");
+    model *read = read_material("'normalTexture': {'index': 0, 'scale': 2}, 'emissiveTexture': {'index': 1}");
     const material_map *maps = read->materials[0].look.maps, *normal = &maps[MAP_NORMAL];
     assert_true(normal->nearest && normal->wrap[0] == WRAP_CLAMP && normal->wrap[1] == WRAP_MIRROR);
     assert_true(normal->strength == 2 && normal->image == 0);
@@ -78,7 +77,6 @@ static void reads_samplers_and_only_the_images_in_use(void **state)
     assert_memory_equal(read->images[0].bytes, "png", 3);
     assert_string_equal(read->images[1].name, "small");
     assert_true(!read->images[2].bytes && !maps[MAP_OCCLUSION].used);
-    assert_non_null(strstr(read->warnings[0], "KHR_texture_basisu"));
     model_destroy(&read);
 }
 
@@ -102,12 +100,11 @@ static void any_two_uv_sets_serve_a_material(void **state)
     assert_true(first_primitive(read)->vertices->u == 10 && first_primitive(read)->extras->second_uv[0] == 13);
     model_destroy(&read);
 
-    read = read_material("'emissiveTexture': {'index': 0, 'texCoord': 3}, 'occlusionTexture': {'index': 0},"
+    read = read_material("'emissiveTexture': {'index': 0, 'texCoord': 3},"
                          "'normalTexture': {'index': 0, 'extensions': {'KHR_texture_transform': {'texCoord': 2}}}");
     const material_map *maps = read->materials[0].look.maps;
     assert_true(maps[MAP_NORMAL].uv_set == 0 && maps[MAP_EMISSIVE].uv_set == 1 && !maps[MAP_OCCLUSION].used);
     assert_true(first_primitive(read)->vertices->u == 12 && first_primitive(read)->extras->second_uv[0] == 13);
-    assert_non_null(strstr(read->warnings[read->warning_count - 1], "more than two UV sets"));
     model_destroy(&read);
 }
 
@@ -137,7 +134,7 @@ static void an_unknown_extension_is_refused_if_required_and_else_listed(void **s
                       "requires the extension ACME_fur");
     model *read = read_material("}], 'extensionsUsed': ['KHR_materials_ior', 'ACME_fur', 'ACME_fur'], 'extras': [{");
     assert_non_null(strstr(read->warnings[0], "ACME_fur"));
-    assert_null(strstr(read->warnings[1], "ACME_fur"));
+    assert_int_equal(read->warning_count, 1);
     model_destroy(&read);
 }
 
