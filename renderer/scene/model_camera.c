@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "assets/names.h"
 #include "base/text.h"
 #include "scene/model_keys.h"
 
@@ -22,9 +23,9 @@ const model_camera *marker_camera(const scene *world, const marker *place)
 static int key_rank(const scene *world, const marker *place, const char *key)
 {
     const model_node *node = marker_node(world, place);
-    if (strcmp(key, marker_camera(world, place)->name) == 0 || strcmp(key, model_index_key(node->camera).text) == 0)
+    if (name_equal(key, marker_camera(world, place)->name) || strcmp(key, model_index_key(node->camera).text) == 0)
         return 3 + node->in_scene;
-    return strcmp(key, node->name) == 0 ? 1 + node->in_scene : 0;
+    return name_equal(key, node->name) ? 1 + node->in_scene : 0;
 }
 
 static int name_rank(const glisk_request *request, const scene *world, const marker *place)

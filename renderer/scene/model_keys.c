@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "assets/names.h"
 #include "assets/source.h"
 #include "base/text.h"
 #include "request/json.h"
@@ -27,7 +28,18 @@ static int compare_name(const void *name, const void *item)
 
 const void *model_key_find(const char *key, const void *items, size_t count, size_t item_size)
 {
-    return count && *key ? bsearch(key, items, count, item_size, compare_name) : NULL;
+    if (!count || !*key)
+        return NULL;
+    const void *found = bsearch(key, items, count, item_size, compare_name);
+    if (found || name_is_ascii(key))
+        return found;
+    char *forms[] = {name_composed(key), name_decomposed(key)};
+    for (size_t i = 0; i < 2; i++) {
+        if (!found && forms[i])
+            found = bsearch(forms[i], items, count, item_size, compare_name);
+        free(forms[i]);
+    }
+    return found;
 }
 
 /* The materials that the reader added come after the file's own, and have no key. */
@@ -107,7 +119,7 @@ bool model_animation_find(const object_spec *object, const model *source, uint32
 {
     const char *key = object->animation;
     for (*index = 0; *index < source->animation_count; ++*index)
-        if (strcmp(key, source->animations[*index].name) == 0 || strcmp(key, model_index_key(*index).text) == 0)
+        if (name_equal(key, source->animations[*index].name) || strcmp(key, model_index_key(*index).text) == 0)
             return true;
     *index = MODEL_NONE;
     return strcmp(key, "none") == 0 || fail_key(object, source, KEYED_ANIMATION, key, error);

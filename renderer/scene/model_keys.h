@@ -10,7 +10,7 @@ typedef struct {
 
 index_key model_index_key(size_t index);
 
-/* Finds the item that has the key for its name, in one of the request's collections. */
+/* Finds the item that has the key for its name, composed or decomposed, in one of the request's collections. */
 const void *model_key_find(const char *key, const void *items, size_t count, size_t item_size);
 
 /* Fails, with the nearest name, if a key of the object's `nodes` or `materials` names nothing. */
