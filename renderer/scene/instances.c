@@ -10,8 +10,8 @@
 
 enum { ORIGIN_SAMPLES = 255 };
 
-/* Triangles for one displaced part, and for all together: as many as a frame can afford. */
-enum { RELIEF_TRIANGLES = 1 << 18, ALL_RELIEF_TRIANGLES = 1 << 21 };
+/* Triangles for one displaced part, however many there are. The limit "triangles" bounds them together. */
+enum { RELIEF_TRIANGLES = 1 << 18 };
 
 static bool is_dynamic(const part *piece)
 {
@@ -92,11 +92,11 @@ static bool add_objects(builder *b)
     return done;
 }
 
-static bool displace_part(builder *b, part *piece, size_t most_triangles)
+static bool displace_part(builder *b, part *piece)
 {
     const mesh *base = &b->world->meshes[piece->mesh];
     const mesh *moved =
-        displace_mesh(b->cache, base, piece->stretch, &b->looks[piece->material].heights, most_triangles);
+        displace_mesh(b->cache, base, piece->stretch, &b->looks[piece->material].heights, RELIEF_TRIANGLES);
     if (!moved)
         return builder_fail_memory(b);
     b->triangles -= base->rough_count ? base->rough_count : base->triangle_count;
@@ -108,16 +108,11 @@ static bool displace_part(builder *b, part *piece, size_t most_triangles)
            builder_add_mesh(b, &lent, &piece->mesh);
 }
 
-/* Static and dynamic parts have a share each, so that the one kind never changes the other. */
+/* Static parts go first, so that dynamic ones never change the order of their meshes. */
 static bool displace_parts(builder *b, bool dynamic)
 {
-    size_t count = 0, most = RELIEF_TRIANGLES;
-    for (size_t i = 0; i < b->part_count; i++)
-        count += is_dynamic(&b->parts[i]) == dynamic && b->looks[b->parts[i].material].heights.picture;
-    while (most * count > ALL_RELIEF_TRIANGLES)
-        most /= 2;
     for (part *piece = b->parts; piece < b->parts + b->part_count; piece++)
-        if (is_dynamic(piece) == dynamic && b->looks[piece->material].heights.picture && !displace_part(b, piece, most))
+        if (is_dynamic(piece) == dynamic && b->looks[piece->material].heights.picture && !displace_part(b, piece))
             return false;
     return true;
 }
