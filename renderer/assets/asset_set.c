@@ -210,22 +210,28 @@ static void release_bitmap(void *value)
     free(value);
 }
 
-static const bitmap *find_image(asset_set *set, const digest *content)
+static digest image_key(const digest *content, bool as_stored)
 {
-    digest key = asset_cache_key("image", content, NULL, 0);
+    return asset_cache_key("image", content, &as_stored, sizeof as_stored);
+}
+
+static const bitmap *find_image(asset_set *set, const digest *content, bool as_stored)
+{
+    digest key = image_key(content, as_stored);
     return asset_cache_find(set->cache, &key);
 }
 
 static const bitmap *decode_image(asset_set *set, const asset_ref *asset, const uint8_t *bytes, size_t size,
-                                  const digest *content)
+                                  const digest *content, bool as_stored)
 {
     static const size_t texel_bytes[] = {[SAMPLE_U8] = 4, [SAMPLE_U16] = 8, [SAMPLE_FLOAT] = 16};
     bitmap *image = calloc(1, sizeof *image);
-    if (image && !bitmap_decode(bytes, size, asset, asset_cache_limits(set->cache), image, set->error)) {
+    if (image && !(as_stored ? bitmap_decode_as_stored
+                             : bitmap_decode)(bytes, size, asset, asset_cache_limits(set->cache), image, set->error)) {
         free(image);
         return NULL;
     }
-    digest key = asset_cache_key("image", content, NULL, 0);
+    digest key = image_key(content, as_stored);
     if (image && asset_cache_keep(set->cache, &key, image, texel_bytes[image->type] * image->width * image->height,
                                   release_bitmap))
         return image;
@@ -233,26 +239,35 @@ static const bitmap *decode_image(asset_set *set, const asset_ref *asset, const 
     return NULL;
 }
 
-const bitmap *asset_set_image(asset_set *set, const asset_ref *asset, digest *content)
+static const bitmap *load_image(asset_set *set, const asset_ref *asset, digest *content)
 {
     *content = asset_set_entry(set, asset)->content;
-    const bitmap *image = find_image(set, content);
+    const bitmap *image = find_image(set, content, false);
     asset_bytes file;
     if (image || !asset_source_read(asset_cache_source(set->cache), asset, &file, set->error))
         return image;
     *content = file.content;
-    image = decode_image(set, asset, file.bytes, file.size, content);
+    image = decode_image(set, asset, file.bytes, file.size, content, false);
     free(file.bytes);
+    return image;
+}
+
+const bitmap *asset_set_image(asset_set *set, const asset_ref *asset, digest *content)
+{
+    const bitmap *image = load_image(set, asset, content);
+    /* A model may hold the same file, whose rows then stay as they are. */
+    if (image && image->turned)
+        *content = asset_cache_key("upright", content, NULL, 0);
     return image;
 }
 
 const bitmap *asset_set_model_image(asset_set *set, const asset_ref *model_asset, const model_image *image)
 {
-    const bitmap *known = find_image(set, &image->content);
+    const bitmap *known = find_image(set, &image->content, true);
     if (known)
         return known;
-    known =
-        decode_image(set, &(asset_ref){image->name, model_asset->pointer}, image->bytes, image->size, &image->content);
+    known = decode_image(set, &(asset_ref){image->name, model_asset->pointer}, image->bytes, image->size,
+                         &image->content, true);
     if (!known)
         glisk_error_set(set->error, set->error->code, model_asset->pointer, "\"%s\": the image %s",
                         asset_label(model_asset), set->error->detail);

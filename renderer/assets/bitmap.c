@@ -106,7 +106,7 @@ static bool decode_by_signature(decoding *d)
 
 bool decoding_run(decoding *d)
 {
-    if (!decode_by_signature(d)) {
+    if (!decode_by_signature(d) || !decoding_turn_upright(d)) {
         free(d->image.rgba);
         d->image = (bitmap){0};
         return false;
@@ -125,12 +125,24 @@ static bool is_translucent(const bitmap *image)
     return false;
 }
 
+static bool decode_bitmap(decoding *d, bitmap *out)
+{
+    bool done = decoding_run(d);
+    *out = d->image;
+    out->translucent = done && is_translucent(out);
+    return done;
+}
+
 bool bitmap_decode(const uint8_t *bytes, size_t size, const asset_ref *asset, const glisk_limits *limits, bitmap *out,
                    glisk_error *error)
 {
     decoding d = {.bytes = bytes, .size = size, .asset = asset, .limits = limits, .error = error};
-    bool done = decoding_run(&d);
-    *out = d.image;
-    out->translucent = done && is_translucent(out);
-    return done;
+    return decode_bitmap(&d, out);
+}
+
+bool bitmap_decode_as_stored(const uint8_t *bytes, size_t size, const asset_ref *asset, const glisk_limits *limits,
+                             bitmap *out, glisk_error *error)
+{
+    decoding d = {.bytes = bytes, .size = size, .asset = asset, .limits = limits, .error = error, .as_stored = true};
+    return decode_bitmap(&d, out);
 }

@@ -14,11 +14,16 @@ typedef struct {
     void *rgba;       /* from malloc */
     bool two_channel; /* red and green only, as in BC5: a normal's Z must be rebuilt */
     bool translucent; /* some alpha is below 1 */
+    bool turned;      /* by its EXIF orientation */
 } bitmap;
 
 /* Errors name `asset`. */
 bool bitmap_decode(const uint8_t *bytes, size_t size, const asset_ref *asset, const glisk_limits *limits, bitmap *out,
                    glisk_error *error);
+
+/* The same, but ignoring EXIF orientation, as glTF asks. */
+bool bitmap_decode_as_stored(const uint8_t *bytes, size_t size, const asset_ref *asset, const glisk_limits *limits,
+                             bitmap *out, glisk_error *error);
 
 /* Sample `index` of `rgba`, with integers scaled to 0..1. */
 static inline float bitmap_sample(const bitmap *image, size_t index)

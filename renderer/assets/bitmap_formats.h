@@ -11,7 +11,9 @@ typedef struct {
     const glisk_limits *limits;
     glisk_error *error;
     bool environment; /* floats come three a texel, without alpha, and a cube map is allowed */
+    bool as_stored;   /* EXIF orientation is ignored */
 
+    int orientation; /* as EXIF numbers it, or 0 */
     bitmap image;
     bool cube; /* `image` is six faces, one under the other: +X, -X, +Y, -Y, +Z, -Z */
 } decoding;
@@ -28,6 +30,11 @@ bool decoding_check_size(decoding *d, int64_t width, int64_t height);
 
 /* Checks the size, and gives `image` zeroed texels. */
 bool decoding_allocate(decoding *d, int64_t width, int64_t height, sample_type type);
+
+/* Sets `orientation` from EXIF data, with or without its header. Data that makes no sense turns nothing. */
+bool decoding_read_exif(decoding *d, const uint8_t *bytes, size_t size);
+bool exif_has_header(const uint8_t *bytes, size_t size);
+bool decoding_turn_upright(decoding *d);
 
 static inline size_t sample_size(sample_type type)
 {

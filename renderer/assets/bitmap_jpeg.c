@@ -17,6 +17,8 @@ typedef struct {
     struct jpeg_progress_mgr progress;
     jmp_buf escape;
     decoding *d;
+    const uint8_t *exif;
+    size_t exif_size;
 } jpeg_reader;
 
 static void on_error(j_common_ptr jpeg)
@@ -61,6 +63,25 @@ static void inks_to_rgba(uint8_t *row, int width)
     }
 }
 
+/* Reads an APP1 segment, EXIF or XMP, where it lies. jpeg_save_markers takes time with the square of their number. */
+static boolean on_app1(j_decompress_ptr jpeg)
+{
+    jpeg_reader *reader = jpeg->client_data;
+    const uint8_t *segment = jpeg->src->next_input_byte;
+    size_t left = jpeg->src->bytes_in_buffer, length = left < 2 ? 0 : (size_t)segment[0] << 8 | segment[1];
+    length = length < 2 ? 2 : length;
+    if (length > left) {
+        decoding_cut_short(reader->d);
+        longjmp(reader->escape, 1);
+    }
+    if (!reader->exif && exif_has_header(segment + 2, length - 2)) {
+        reader->exif = segment + 2;
+        reader->exif_size = length - 2;
+    }
+    jpeg->src->skip_input_data(jpeg, (long)length);
+    return TRUE;
+}
+
 static bool read_picture(jpeg_reader *reader)
 {
     decoding *d = reader->d;
@@ -68,6 +89,7 @@ static bool read_picture(jpeg_reader *reader)
     jpeg_create_decompress(jpeg);
     jpeg->progress = &reader->progress;
     jpeg_mem_src(jpeg, d->bytes, d->size);
+    jpeg_set_marker_processor(jpeg, JPEG_APP0 + 1, on_app1);
     jpeg_read_header(jpeg, TRUE);
     if (!decoding_allocate(d, jpeg->image_width, jpeg->image_height, SAMPLE_U8))
         return false;
@@ -82,7 +104,7 @@ static bool read_picture(jpeg_reader *reader)
             inks_to_rgba(row, d->image.width);
     }
     jpeg_finish_decompress(jpeg);
-    return true;
+    return !reader->exif || decoding_read_exif(d, reader->exif, reader->exif_size);
 }
 
 static bool read_guarded(jpeg_reader *reader)

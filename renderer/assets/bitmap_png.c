@@ -35,8 +35,10 @@ static void on_read(png_structp png, uint8_t *bytes, size_t size)
 static bool read_picture(decoding *d, png_structp png, png_infop info)
 {
     png_set_user_limits(png, PNG_UINT_31_MAX, PNG_UINT_31_MAX);
-    /* Skips every optional chunk but tRNS: gamma and profiles must not change a texture, and text may inflate. */
+    /* Skips every optional chunk but tRNS and eXIf: gamma and profiles must not change a texture, and text may inflate.
+     */
     png_set_keep_unknown_chunks(png, PNG_HANDLE_CHUNK_NEVER, NULL, -1);
+    png_set_keep_unknown_chunks(png, PNG_HANDLE_CHUNK_AS_DEFAULT, (png_const_bytep) "eXIf", 1);
     png_read_info(png, info);
     sample_type type = png_get_bit_depth(png, info) == 16 ? SAMPLE_U16 : SAMPLE_U8;
     if (!decoding_allocate(d, png_get_image_width(png, info), png_get_image_height(png, info), type))
@@ -53,8 +55,10 @@ static bool read_picture(decoding *d, png_structp png, png_infop info)
     for (int pass = 0; pass < passes; pass++)
         for (int y = 0; y < d->image.height; y++)
             png_read_row(png, (uint8_t *)d->image.rgba + (size_t)y * row_bytes, NULL);
-    png_read_end(png, NULL);
-    return true;
+    png_read_end(png, info);
+    png_uint_32 exif_size;
+    png_bytep exif;
+    return !png_get_eXIf_1(png, info, &exif_size, &exif) || decoding_read_exif(d, exif, exif_size);
 }
 
 static bool read_guarded(decoding *d, png_structp png, png_infop info)

@@ -1,5 +1,6 @@
 #include <string.h>
 #include <webp/decode.h>
+#include <webp/demux.h>
 
 #include "assets/bitmap_formats.h"
 
@@ -12,6 +13,19 @@ static bool succeeded(decoding *d, VP8StatusCode status)
     if (status == VP8_STATUS_OUT_OF_MEMORY)
         return decoding_out_of_memory(d);
     return status == VP8_STATUS_NOT_ENOUGH_DATA ? decoding_cut_short(d) : decoding_refuse(d, "is a damaged WebP file");
+}
+
+static bool read_orientation(decoding *d)
+{
+    WebPDemuxer *file = WebPDemux(&(WebPData){d->bytes, d->size});
+    WebPChunkIterator exif;
+    bool done = true;
+    if (file && WebPDemuxGetChunk(file, "EXIF", 1, &exif)) {
+        done = decoding_read_exif(d, exif.chunk.bytes, exif.chunk.size);
+        WebPDemuxReleaseChunkIterator(&exif);
+    }
+    WebPDemuxDelete(file);
+    return done;
 }
 
 bool decode_webp(decoding *d)
@@ -35,5 +49,5 @@ bool decode_webp(decoding *d)
         .stride = d->image.width * 4,
         .size = (size_t)d->image.width * (size_t)d->image.height * 4,
     };
-    return succeeded(d, WebPDecode(d->bytes, d->size, &config));
+    return succeeded(d, WebPDecode(d->bytes, d->size, &config)) && read_orientation(d);
 }

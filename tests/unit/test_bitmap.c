@@ -134,7 +134,7 @@ static made_file make_jpeg(J_COLOR_SPACE space, int channels, const uint8_t *col
     return made;
 }
 
-static void jpeg_of_every_kind_keeps_its_colours_and_its_rows(void **state)
+static void jpeg_of_every_kind_keeps_its_colours_and_is_upright(void **state)
 {
     (void)state;
     static const struct {
@@ -149,10 +149,10 @@ static void jpeg_of_every_kind_keeps_its_colours_and_its_rows(void **state)
     };
     for (size_t i = 0; i < 2 * COUNT(kinds); i++) {
         made_file file = make_jpeg(kinds[i / 2].space, kinds[i / 2].channels, kinds[i / 2].stored, i % 2);
-        bitmap image = must_decode(file.bytes, file.size, 16, 32, SAMPLE_U8);
+        bitmap image = must_decode(file.bytes, file.size, 32, 16, SAMPLE_U8);
         assert_false(image.translucent);
-        expect_texel(&image, 3, 3, kinds[i / 2].rgba, 0.01F);
-        expect_texel(&image, 3, 28, (float[]){0, 0, 0, 1}, 0.01F);
+        expect_texel(&image, 28, 3, kinds[i / 2].rgba, 0.01F);
+        expect_texel(&image, 3, 3, (float[]){0, 0, 0, 1}, 0.01F);
         expect_robust(file.bytes, file.size);
         free(image.rgba);
         free(file.bytes);
@@ -166,7 +166,7 @@ static void jpeg_may_have_stray_bytes_but_not_lack_pixels(void **state)
     uint8_t edited[2048] = {0};
     memcpy(edited, file.bytes, file.size - 2);
     memcpy(edited + file.size + 20, file.bytes + file.size - 2, 2);
-    free(must_decode(edited, file.size + 22, 16, 32, SAMPLE_U8).rgba);
+    free(must_decode(edited, file.size + 22, 32, 16, SAMPLE_U8).rgba);
     memcpy(edited + file.size - 8, file.bytes + file.size - 2, 2);
     expect_refusal(edited, file.size - 6, GLISK_ERROR_INVALID, "premature end");
     free(file.bytes);
@@ -233,7 +233,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(png_of_every_kind_keeps_its_values),
         cmocka_unit_test(integers_are_srgb_in_an_environment),
-        cmocka_unit_test(jpeg_of_every_kind_keeps_its_colours_and_its_rows),
+        cmocka_unit_test(jpeg_of_every_kind_keeps_its_colours_and_is_upright),
         cmocka_unit_test(jpeg_may_have_stray_bytes_but_not_lack_pixels),
         cmocka_unit_test(webp_keeps_colour_and_alpha),
         cmocka_unit_test(tga_starts_at_the_corner_that_it_names),
