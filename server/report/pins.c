@@ -52,3 +52,11 @@ bool pins_settle(const char *folder, const cJSON *files, glisk_error *error)
             return false;
     return true;
 }
+
+bool pins_settle_compared(const char *folder, const cJSON *compared, glisk_error *error)
+{
+    /* Pinned by its place in the sweep, since its name changes when it is uploaded. */
+    static const char PLACE[] = "/compare";
+    const char *digest = cJSON_GetStringValue(compared);
+    return !digest || (pin_once(folder, PLACE, digest, error) && pins_check(folder, PLACE, digest, error));
+}

@@ -9,6 +9,9 @@
 /* `files` is a point's stats.files, or NULL. Pins those that are new, and fails if one differs from its pin. */
 bool pins_settle(const char *folder, const cJSON *files, glisk_error *error);
 
+/* The same for a point's `compared`, or NULL: the digest of the pixels that it was scored against. */
+bool pins_settle_compared(const char *folder, const cJSON *compared, glisk_error *error);
+
 /* Fails if `path` is pinned to another digest. */
 bool pins_check(const char *folder, const char *path, const char *digest, glisk_error *error);
 

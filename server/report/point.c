@@ -70,7 +70,8 @@ static bool add_record(const char *folder, uint64_t index, const cJSON *record, 
 
 bool point_save(const point_saver *saver, uint64_t index, cJSON *line, glisk_error *error)
 {
-    if (!pins_settle(saver->folder, record_member(record_member(line, "stats"), "files"), error))
+    if (!pins_settle(saver->folder, record_member(record_member(line, "stats"), "files"), error) ||
+        !pins_settle_compared(saver->folder, record_member(line, "compared"), error))
         return false;
     cJSON *images = cJSON_DetachItemFromObjectCaseSensitive(line, "images");
     cJSON_DeleteItemFromObjectCaseSensitive(line, "values");

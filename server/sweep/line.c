@@ -85,6 +85,8 @@ static void add_figures(cJSON *json, sweep_point *point, const truth *against, c
     cJSON *figures = cJSON_AddObjectToObject(json, "score");
     cJSON_AddNumberToObject(figures, "flip", point->rank.error);
     cJSON_AddNumberToObject(figures, "psnr", round(fmin(score->psnr, MOST_PSNR) * 1e6) / 1e6);
+    if (against->pixels_id.text[0])
+        cJSON_AddStringToObject(json, "compared", against->pixels_id.text);
     if (json && against->facts)
         cJSON_AddItemToObjectCS(json, "reference", cJSON_Duplicate(against->facts, true));
 }

@@ -159,7 +159,10 @@ static bool make(const truths *all, entry *wanted, const char *text, truth *made
     bool ok = ask_in_turns(all, order_for(all, wanted), text, &answer, fault);
     if (ok) {
         cJSON *facts = cJSON_Parse(answer.result.facts);
-        *made = (truth){answer.result.images[0], cJSON_DetachItemFromObjectCaseSensitive(facts, "reference")};
+        *made = (truth){.image = answer.result.images[0],
+                        .facts = cJSON_DetachItemFromObjectCaseSensitive(facts, "reference")};
+        if (glisk_sweep_settings_of(all->desc->sweep)->compare_image)
+            made->pixels_id = glisk_asset_id_of(made->image.pixels, glisk_image_bytes(&made->image));
         answer.result.images[0].pixels = NULL;
         wanted->worker = answer.worker;
         cJSON_Delete(facts);

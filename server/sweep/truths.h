@@ -5,13 +5,15 @@
 
 #include <cJSON.h>
 
+#include "glisk/store.h"
 #include "sweep/ask.h"
 
 typedef struct truths truths;
 
 typedef struct {
     glisk_image image;
-    cJSON *facts; /* a reference's samples and noise; NULL for an image asset */
+    cJSON *facts;             /* a reference's samples and noise; NULL for an image asset */
+    glisk_asset_id pixels_id; /* of an image asset only */
 } truth;
 
 /* `desc` must outlive them. NULL if memory ran out. */

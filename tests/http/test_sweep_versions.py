@@ -3,6 +3,7 @@
 import subprocess
 
 import pytest
+from PIL import Image
 
 from support.daemon import BINARY, PATIENCE, environment, run_glisk, wait_for
 from support.sweep_folders import EXPOSURE, pictures_in
@@ -62,3 +63,16 @@ def test_a_change_during_a_run_stops_it(tmp_path):
         said = running.communicate(timeout=PATIENCE)[1]
     assert running.returncode == 1 and "wood.png" in said and "has changed" in said
     assert set(colours_in(tmp_path / "out")) == {RED}
+
+
+def test_a_change_of_the_image_to_compare_with_is_noticed(daemon, tmp_path):
+    def sweep(colour, *flags):
+        size = base["output"]["width"], base["output"]["height"]
+        Image.new("RGB", size, colour).save(daemon.library / "wanted.png")
+        return run_glisk("sweep", "sweep.json", "-o", "out", "--server", daemon.url, *flags, cwd=tmp_path)
+    base = showing_material()
+    write_files(tmp_path, {"sweep.json": {"base": base, "grid": {EXPOSURE: [0, 1]}, "compare": "wanted.png"}})
+    assert sweep(RED, "--shard", "0/2").returncode == 0
+    done = sweep(GREEN)
+    assert done.returncode == 1 and "/compare" in done.stderr and "has changed" in done.stderr
+    assert sweep(RED).returncode == 0
