@@ -12,7 +12,7 @@ LIBRARIES := libcjson libpng libjpeg libwebp libisal zlib nettle libmicrohttpd s
 
 # These run pkg-config when a recipe needs them, not now: `make test` may have yet to install it.
 ALL_LIBRARIES = $(LIBRARIES) libcurl
-GLISK_CPPFLAGS = -D_GNU_SOURCE -Iinclude -Irenderer -isystem $(BUILD)/glad/include \
+GLISK_CPPFLAGS = -D_GNU_SOURCE -Iinclude -Irenderer -Ishaders -isystem $(BUILD)/glad/include \
 	$(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(ALL_LIBRARIES)))
 GLISK_CFLAGS = -std=c11 -Wall -Wextra -pthread
 GLISK_CXXFLAGS = -std=c++17 -Wall -Wextra -pthread
@@ -27,13 +27,13 @@ EGL_EXTENSIONS := EGL_EXT_device_base,EGL_EXT_device_drm,EGL_EXT_device_enumerat
 SHADERS := $(sort $(wildcard shaders/*/*))
 CONSOLE_EXAMPLES := docs/examples/showroom.json docs/examples/product.json \
 	$(sort $(wildcard server/console/examples/*.json))
-LIBRARY_SOURCES := $(wildcard renderer/*.c renderer/*/*.c)
-SHIM_SOURCES := $(wildcard renderer/*/*.cpp)
+LIBRARY_SOURCES := $(wildcard renderer/*/*.c renderer/*/*/*.c)
+SHIM_SOURCES := $(wildcard renderer/*/*.cpp renderer/*/*/*.cpp)
 SERVER_SOURCES := $(wildcard server/*.c server/*/*.c)
 UNIT_SOURCES := $(wildcard tests/unit/test_*.c)
 FUZZ_SOURCES := $(wildcard tests/fuzz/*.c)
 SOURCES := $(LIBRARY_SOURCES) $(SHIM_SOURCES) $(SERVER_SOURCES) $(UNIT_SOURCES) $(FUZZ_SOURCES)
-HEADERS := $(wildcard include/glisk/*.h renderer/*.h renderer/*/*.h server/*.h server/*/*.h tests/*/*.h)
+HEADERS := $(wildcard include/glisk/*.h renderer/*/*.h renderer/*/*/*.h shaders/tables/*.h server/*.h server/*/*.h tests/*/*.h)
 GLAD_SOURCES := $(BUILD)/glad/src/gl.c $(BUILD)/glad/src/egl.c
 UNIT_TESTS := $(UNIT_SOURCES:%.c=$(BUILD)/%)
 VERSION := $(shell sed -n 's/.*define GLISK_VERSION "\(.*\)"/\1/p' include/glisk/renderer.h)
@@ -156,7 +156,7 @@ tidy/%: % | $(GLAD_SOURCES)
 		$(if $(filter %.cpp,$<),$(GLISK_CXXFLAGS),$(GLISK_CFLAGS))
 
 lint-shaders:
-	sh .ci/lint-shaders $(wildcard shaders/passes/*)
+	sh .ci/lint-shaders $(filter %.comp %.vert %.frag,$(SHADERS))
 
 lint-scripts:
 	shellcheck .ci/run .ci/install-packages .ci/lint-shaders $(wildcard deploy/*.sh shaders/*.sh server/*/*.sh tests/*.sh tests/*/*.sh)

@@ -6,7 +6,7 @@
 
 #include "request/request.h"
 
-/* Each is read from the channels that glTF and its extensions name. shaders/lib/maps.glsl has the same order. */
+/* Each is read from the channels that glTF and its extensions name. shaders/gpu_scene/maps.glsl has the same order. */
 typedef enum {
     MAP_BASE_COLOR, /* or the diffuse colour beside `specular_glossiness` */
     MAP_EMISSIVE,

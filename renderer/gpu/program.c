@@ -245,7 +245,7 @@ bool program_ready(gpu *g)
 static void slate_create(gpu *g)
 {
     enum { SLOTS = 32 };
-    program *slate = find_program(g, "slate", "");
+    program *slate = find_program(g, "reset_samplers", "");
     if (!slate)
         return;
     GLint units[SLOTS];

@@ -7,7 +7,7 @@
 
 #include "gpu/texture.h"
 
-/* Selects shaders/passes/NAME.comp, or else NAME.vert with NAME.frag; `name` is kept. The macros to define follow, then
+/* Selects the shader NAME.comp, or else NAME.vert with NAME.frag; `name` is kept. The macros to define follow, then
  * NULL; an argument may hold none, or several between commas. */
 void program_use(gpu *g, const char *name, ...) __attribute__((sentinel));
 

@@ -17,8 +17,11 @@ static const shader_file *find_file(const char *name, size_t length)
 static const shader_file *find_pass(const char *pass, const char *extension)
 {
     char name[128];
-    snprintf(name, sizeof name, "passes/%s.%s", pass, extension);
-    return find_file(name, strlen(name));
+    snprintf(name, sizeof name, "/%s.%s", pass, extension);
+    const shader_file *file = shader_files;
+    while (file->name && strcmp(strrchr(file->name, '/'), name) != 0)
+        file++;
+    return file->name ? file : NULL;
 }
 
 static bool starts_with(const char *text, const char *start)

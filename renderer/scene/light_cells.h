@@ -1,4 +1,4 @@
-/* Sorts lights into the cells of space that they reach, for shaders/lib/light_walk.glsl.
+/* Sorts lights into the cells of space that they reach, for shaders/gpu_scene/light_grid.glsl.
  *
  * Lights whose reaches are within a factor of two share a level: an endless grid, with cells as wide as the longest of
  * those reaches, hashed into a run of buckets. Lights that never end have a level of one bucket. */

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-/* shaders/lib/trees_shapes.glsl knows these numbers, and the order of the triangles of all but the torus. */
+/* shaders/gpu_scene/bvh_shapes.glsl knows these numbers, and the order of the triangles of all but the torus. */
 enum {
     SEGMENTS = 64,
     RINGS = 32,

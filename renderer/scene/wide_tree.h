@@ -1,4 +1,4 @@
-/* A box tree with four children to a node, laid out for shaders/lib/trees_nodes.glsl. */
+/* A box tree with four children to a node, laid out for shaders/gpu_scene/bvh_nodes.glsl. */
 #ifndef GLISK_SCENE_WIDE_TREE_H
 #define GLISK_SCENE_WIDE_TREE_H
 

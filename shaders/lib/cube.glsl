@@ -1,4 +1,4 @@
-// The six views from a point, in the order of cube_face_camera() in renderer/passes/view.c.
+// The six views from a point, in the order of cube_face_camera() in renderer/gpu_scene/view.c.
 #ifndef LIB_CUBE
 #define LIB_CUBE
 

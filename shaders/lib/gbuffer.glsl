@@ -8,9 +8,9 @@
 #ifndef LIB_GBUFFER
 #define LIB_GBUFFER
 
-#include "lib/brdf.glsl"
+#include "lib/bsdf.glsl"
 
-// As surface_flags() in renderer/passes/geometry.c.
+// As surface_flags() in renderer/gpu_scene/geometry.c.
 const uint CATCHER = 1u;
 const uint RECEIVES_SSR = 2u;
 const uint IN_REFLECTIONS = 4u;

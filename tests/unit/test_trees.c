@@ -3,9 +3,9 @@
 
 #include "gpu/program.h"
 #include "gpu/shader_files.h"
-#include "passes/geometry.h"
-#include "passes/maps.h"
-#include "passes/trees.h"
+#include "gpu_scene/acceleration.h"
+#include "gpu_scene/geometry.h"
+#include "gpu_scene/maps.h"
 #include "scene/bvh.h"
 #include "scene/dice.h"
 
@@ -17,7 +17,7 @@ static shader_file all_shaders[256];
 
 static const char TRACE[] =
     "#version 450\n"
-    "#include \"lib/trees.glsl\"\n"
+    "#include \"gpu_scene/bvh.glsl\"\n"
     "layout(local_size_x = 64) in;\n"
     "uniform samplerBuffer rays;\n"
     "uniform ivec2 masks;\n"

@@ -1,0 +1,85 @@
+#include "gpu_scene/emitters.h"
+
+#include <stdlib.h>
+
+#include "gpu_scene/acceleration.h"
+#include "gpu_scene/maps.h"
+#include "gpu_scene/materials.h"
+#include "techniques/gbuffer/gbuffer.h"
+
+typedef struct {
+    uint32_t instance, triangle;
+    float up_to, share;
+} emitter_row;
+
+static float brightness_of(const scene *world, const instance *placed, unsigned left_out)
+{
+    const material *m = &world->materials[placed->material];
+    float luminance = glms_vec3_dot(m->emissive, (vec3s){{0.2126F, 0.7152F, 0.0722F}});
+    return !m->unlit && selection_has((selection){.without = left_out}, world, placed) ? luminance * m->base_color.w
+                                                                                       : 0;
+}
+
+bool emitters_any(const scene *world)
+{
+    for (size_t i = 0; i < world->instance_count; i++)
+        if (brightness_of(world, &world->instances[i], 0) > 0)
+            return true;
+    return false;
+}
+
+static double list_triangles(const scene *world, unsigned left_out, emitter_row *rows, size_t *count)
+{
+    double power = 0;
+    for (size_t i = 0; i < world->instance_count; i++) {
+        const instance *placed = &world->instances[i];
+        float brightness = brightness_of(world, placed, left_out);
+        for (size_t k = 0; brightness > 0 && k < world->meshes[placed->mesh].triangle_count; k++) {
+            float own = brightness * instance_facet(world, placed, k).area;
+            if (!isnormal(own))
+                continue;
+            power += own;
+            rows[(*count)++] = (emitter_row){(uint32_t)i, (uint32_t)k, .share = own};
+        }
+    }
+    return power;
+}
+
+emitter_list emitters_upload(const job *j, unsigned left_out)
+{
+    const scene *world = &j->world;
+    size_t most = 0, count = 0;
+    bool mapped = false;
+    float brightest = 0;
+    for (size_t i = 0; i < world->instance_count; i++) {
+        const instance *placed = &world->instances[i];
+        if (brightness_of(world, placed, left_out) > 0) {
+            most += world->meshes[placed->mesh].triangle_count;
+            mapped |= instance_is_mapped(world, placed);
+            brightest = selection_has(PROBE_CONTENT, world, placed)
+                            ? fmaxf(brightest, brightness_of(world, placed, left_out))
+                            : INFINITY;
+        }
+    }
+    emitter_row *rows = gpu_host_memory(j->gpu, most, sizeof *rows);
+    double power = rows ? list_triangles(world, left_out, rows, &count) : 0, up_to = 0;
+    for (size_t i = 0; i < count; i++) {
+        up_to += rows[i].share / power;
+        rows[i].share = (float)(rows[i].share / power);
+        rows[i].up_to = (float)up_to;
+    }
+    emitter_list list = {texture_create_table(j->gpu, GL_RGBA32UI, count, rows), (int)count, (float)power, brightest,
+                         mapped};
+    free(rows);
+    return list;
+}
+
+void emitters_shine(const job *j, const ray_batch *rays)
+{
+    program_use(j->gpu, "emitters", rays->diffuse ? "DIFFUSE" : "", j->emitters.mapped ? "MAPS" : "", trees_macro(j),
+                maps_macro(j), NULL);
+    trees_bind(j);
+    rays_bind(j, rays);
+    uniform_texture(j->gpu, "out_light", rays->aimed_light);
+    blocks_dispatch(j->gpu, &rays->blocks);
+}

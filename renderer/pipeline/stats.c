@@ -1,0 +1,132 @@
+#include "pipeline/stats.h"
+
+#include <cJSON.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "glisk/renderer.h"
+#include "techniques/output/output.h"
+
+static double rounded_share(double share)
+{
+    return round(fmax(share, 0) * 1e5) / 1e5;
+}
+
+static void add_sources(cJSON *facts, const picture *shaded)
+{
+    cJSON *sources = cJSON_AddObjectToObject(facts, "reflection_sources");
+    const double *shares = shaded->shares;
+    cJSON_AddNumberToObject(sources, "planar", rounded_share(shares[0]));
+    cJSON_AddNumberToObject(sources, "ssr", rounded_share(shares[1]));
+    cJSON_AddNumberToObject(sources, "rays", rounded_share(shares[3]));
+    cJSON_AddNumberToObject(sources, "probes", rounded_share(shares[2]));
+    cJSON_AddNumberToObject(sources, "global", rounded_share(1 - shares[0] - shares[1] - shares[2] - shares[3]));
+}
+
+/* cJSON writes a noise that is unknown as null. */
+static void add_reference(cJSON *facts, const picture *traced)
+{
+    cJSON *reference = cJSON_AddObjectToObject(facts, "reference");
+    cJSON_AddNumberToObject(reference, "samples", traced->traced_samples);
+    cJSON_AddNumberToObject(reference, "noise", round(traced->noise * 1e6) / 1e6);
+}
+
+static void add_numbers(cJSON *object, const char *name, const double *values, int count)
+{
+    cJSON *array = cJSON_CreateDoubleArray(values, count);
+    if (!cJSON_AddItemToObject(object, name, array))
+        cJSON_Delete(array);
+}
+
+static void add_camera(cJSON *facts, const job *j)
+{
+    double view[16], projection[16];
+    camera_matrices(&j->eye, &j->world, view, projection);
+    cJSON *described = cJSON_AddObjectToObject(facts, "camera");
+    add_numbers(described, "view", view, 16);
+    add_numbers(described, "projection", projection, 16);
+    cJSON_AddNumberToObject(described, "near", j->eye.near);
+    cJSON_AddNumberToObject(described, "far", j->eye.far);
+}
+
+static void add_ranges(cJSON *facts, const job *j)
+{
+    const scene *world = &j->world;
+    double low[3] = {0}, high[3] = {0};
+    for (int i = 0; i < 3 && !bounds_is_empty(world->box); i++) {
+        low[i] = world->origin[i] + world->box.min.raw[i];
+        high[i] = world->origin[i] + world->box.max.raw[i];
+    }
+    cJSON *ranges = cJSON_AddObjectToObject(facts, "ranges");
+    add_numbers(ranges, "depth", (const double[]){j->eye.near, j->eye.far}, 2);
+    if (j->motion.range > 0)
+        add_numbers(ranges, "motion", (const double[]){-j->motion.range, j->motion.range}, 2);
+    cJSON *position = cJSON_AddObjectToObject(ranges, "position");
+    add_numbers(position, "min", low, 3);
+    add_numbers(position, "max", high, 3);
+}
+
+static void add_object_ids(cJSON *facts, const glisk_request *request)
+{
+    cJSON *ids = cJSON_AddObjectToObject(facts, "object_ids");
+    for (size_t i = 0; i < request->object_count + request->screen_count; i++) {
+        char id[24];
+        snprintf(id, sizeof id, "%zu", i + 1);
+        cJSON_AddStringToObject(ids, id, scene_object_name(request, i + 1));
+    }
+}
+
+__attribute__((format(printf, 2, 3))) static void warn(cJSON *warnings, const char *format, ...)
+{
+    char *text = NULL;
+    va_list values;
+    va_start(values, format);
+    if (vasprintf(&text, format, values) > 0) {
+        cJSON_AddItemToArray(warnings, cJSON_CreateString(text));
+        free(text);
+    }
+    va_end(values);
+}
+
+static bool add_warnings(cJSON *facts, const job *j)
+{
+    const scene *world = &j->world;
+    cJSON *warnings = cJSON_AddArrayToObject(facts, "warnings");
+    if (!warnings)
+        return false;
+    for (size_t i = 0; i < world->warning_count; i++)
+        warn(warnings, "%s", world->warnings[i]);
+    uint32_t told = 0;
+    for (size_t i = 0; i < world->instance_count; i++) {
+        const instance *placed = &world->instances[i];
+        if (placed->flags & INSTANCE_PLANAR && !placed->mirror && placed->object_id != told) {
+            told = placed->object_id;
+            warn(warnings, "`planar_reflection` is ignored on \"%s\", where it shows no large flat side",
+                 j->request->objects[told - 1].name);
+        }
+    }
+    return true;
+}
+
+char *facts_describe(const job *j, bool shaded)
+{
+    cJSON *facts = cJSON_CreateObject();
+    cJSON_AddStringToObject(facts, "version", GLISK_VERSION);
+    cJSON_AddStringToObject(facts, "device", j->gpu->device.name);
+    if (shaded) {
+        add_sources(facts, &j->picture);
+        cJSON_AddNumberToObject(facts, "exposure", output_exposure(j));
+    }
+    if (j->picture.traced_samples > 0)
+        add_reference(facts, &j->picture);
+    add_camera(facts, j);
+    add_ranges(facts, j);
+    add_object_ids(facts, j->request);
+    bool whole = cJSON_AddRawToObject(facts, "files", j->world.files) && add_warnings(facts, j);
+    char *text = whole ? cJSON_PrintUnformatted(facts) : NULL;
+    cJSON_Delete(facts);
+    if (!text)
+        glisk_error_set(&j->gpu->error, GLISK_ERROR_MEMORY, NULL, "out of memory");
+    return text;
+}

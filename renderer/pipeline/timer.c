@@ -1,0 +1,92 @@
+#include "pipeline/timer.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "base/clock.h"
+
+static const char *const pass_names[PASS_COUNT] = {
+    [PASS_SCENE] = "scene",           [PASS_MESHES] = "meshes",     [PASS_MAPS] = "maps",
+    [PASS_TREES] = "trees",           [PASS_FRAMES] = "frames",     [PASS_ENVIRONMENT] = "environment",
+    [PASS_LIGHT_GRID] = "light_grid", [PASS_SHADOWS] = "shadows",   [PASS_EMITTERS] = "emitters",
+    [PASS_CAPTURES] = "captures",     [PASS_PROBES] = "probes",     [PASS_DIFFUSE] = "diffuse",
+    [PASS_GBUFFER] = "gbuffer",       [PASS_LIGHTING] = "lighting", [PASS_SCREENS] = "screens",
+    [PASS_PLANAR] = "planar",         [PASS_SSR] = "ssr",           [PASS_REFLECTIONS] = "reflections",
+    [PASS_FILTER] = "filter",         [PASS_RAYS] = "rays",         [PASS_REFERENCE] = "reference",
+    [PASS_TEMPORAL] = "temporal",     [PASS_OUTPUT] = "output",
+};
+
+timer timer_begin(gpu *g, int repeats)
+{
+    return (timer){.gpu = g,
+                   .running = PASS_SCENE,
+                   .since = clock_ms(),
+                   .runs[PASS_SCENE] = 1,
+                   .laps = gpu_host_memory(g, (size_t)repeats * PASS_COUNT, sizeof(double)),
+                   .repeats = repeats};
+}
+
+void timer_resume(timer *t, pass_id pass)
+{
+    gpu_wait(t->gpu);
+    double now = clock_ms();
+    t->ms[t->running] += now - t->since;
+    t->since = now;
+    t->running = pass;
+}
+
+void timer_start(timer *t, pass_id pass)
+{
+    timer_resume(t, pass);
+    t->runs[pass]++;
+    t->started |= 1U << pass;
+}
+
+void timer_lap(timer *t)
+{
+    timer_resume(t, t->running);
+    if (!t->laps)
+        return;
+    for (int pass = 0; pass < PASS_COUNT; pass++)
+        t->laps[(size_t)pass * t->repeats + t->lap_count] = t->ms[pass];
+    t->lap_count++;
+}
+
+static int compare_times(const void *a, const void *b)
+{
+    double x = *(const double *)a, y = *(const double *)b;
+    return (x > y) - (x < y);
+}
+
+/* A pass that runs once for the request has the one time that it took. */
+static void describe_spread(const timer *t, pass_id pass, glisk_pass_time *time)
+{
+    double *laps = &t->laps[(size_t)pass * t->repeats];
+    size_t count = pass <= PASS_PROBES ? 1 : (size_t)t->lap_count;
+    for (size_t i = count - 1; i > 0; i--)
+        laps[i] -= laps[i - 1];
+    if (count == 1)
+        laps[0] = time->ms;
+    qsort(laps, count, sizeof *laps, compare_times);
+    time->has_spread = true;
+    time->min_ms = laps[0];
+    time->median_ms = (laps[(count - 1) / 2] + laps[count / 2]) / 2;
+    time->p95_ms = laps[(size_t)ceil(0.95 * (double)count) - 1];
+    time->max_ms = laps[count - 1];
+}
+
+void timer_end(timer *t, glisk_result *result)
+{
+    timer_resume(t, t->running);
+    for (pass_id pass = 0; pass < PASS_COUNT; pass++) {
+        if (t->runs[pass] == 0 && !(t->cached & 1U << pass))
+            continue;
+        glisk_pass_time *time = &result->passes[result->pass_count++];
+        *time = (glisk_pass_time){.ms = t->ms[pass], .runs = t->runs[pass], .cached = t->runs[pass] == 0};
+        snprintf(time->name, sizeof time->name, "%s", pass_names[pass]);
+        if (t->lap_count > 1)
+            describe_spread(t, pass, time);
+    }
+    free(t->laps);
+}

@@ -1,0 +1,102 @@
+#include "techniques/pathtrace/reference_sky.h"
+
+#include <stdlib.h>
+
+#include "gpu_scene/environment.h"
+
+enum { FEWEST_ROWS = 16, MOST_ROWS = 1024 };
+
+/* Each map also spreads this share of its rays evenly, so that no direction goes without. */
+static const double EVEN_SHARE = 0.01;
+
+bool reference_skies_apart(const job *j)
+{
+    return !digest_equal(&j->sky_contents[SKY_DIFFUSE], &j->sky_contents[SKY_SPECULAR]);
+}
+
+bool reference_sky_plain(const job *j)
+{
+    texture map = j->skies[SKY_DIFFUSE].map;
+    return map.width == 1 && map.height == 1 && !reference_skies_apart(j);
+}
+
+/* Four floats a cell, which the caller frees. */
+static float *cell_luminances(gpu *g, texture map, const sky_table *grid)
+{
+    texture_mark mark = textures_mark(g);
+    texture cells = texture_create(g, GL_RGBA32F, grid->columns, grid->rows);
+    program_use(g, "reference_sky", NULL);
+    uniform_texture(g, "sky_map", map);
+    uniform_pair(g, "taps", fmax(ceil((double)map.width / grid->columns), 2),
+                 fmax(ceil((double)map.height / grid->rows), 2));
+    uniform_texture(g, "out_cells", cells);
+    program_dispatch(g, grid->columns, grid->rows);
+    float *luminances = texture_read(g, cells, GL_FLOAT);
+    textures_release(g, mark);
+    return luminances;
+}
+
+/* Every map gets the same number of rays. */
+static void add_map(gpu *g, texture map, const sky_table *grid, double *worths)
+{
+    float *luminances = cell_luminances(g, map, grid);
+    if (!luminances)
+        return;
+    size_t columns = grid->columns, count = columns * grid->rows;
+    double sines[MOST_ROWS] = {0}, mean = 0;
+    for (int row = 0; row < grid->rows; row++)
+        sines[row] = sin(M_PI * (row + 0.5) / grid->rows);
+    for (size_t i = 0; i < count; i++)
+        mean += luminances[4 * i] * sines[i / columns] * M_PI_2 / (double)count;
+    for (size_t i = 0; i < count; i++)
+        worths[i] += ((mean > 0 ? luminances[4 * i] / mean : 0) + EVEN_SHARE) * sines[i / columns];
+    free(luminances);
+}
+
+/* Writes `count` + 1 running shares from 0 to 1, and returns the total. */
+static double accumulate(const double *worths, int count, float *shares)
+{
+    double total = 0, so_far = 0;
+    for (int i = 0; i < count; i++)
+        total += worths[i];
+    for (int i = 0; i < count; i++) {
+        shares[i] = (float)(so_far / total);
+        so_far += worths[i];
+    }
+    shares[count] = 1;
+    return total;
+}
+
+void reference_sky_build(job *j)
+{
+    gpu *g = j->gpu;
+    sky_table *grid = &j->sky_table;
+    *grid = (sky_table){0};
+    if (reference_sky_plain(j))
+        return;
+    texture diffuse = j->skies[SKY_DIFFUSE].map, specular = j->skies[SKY_SPECULAR].map;
+    grid->rows = (int)fmin(fmax(fmax(diffuse.height, specular.height), FEWEST_ROWS), MOST_ROWS);
+    grid->columns = 2 * grid->rows;
+    size_t columns = grid->columns, rows = grid->rows, count = rows * (columns + 1) + rows + 1;
+    double *worths = gpu_host_memory(g, rows * columns, sizeof *worths), row_worths[MOST_ROWS] = {0};
+    float *shares = gpu_host_memory(g, count, sizeof *shares);
+    if (worths && shares) {
+        add_map(g, diffuse, grid, worths);
+        if (reference_skies_apart(j))
+            add_map(g, specular, grid, worths);
+        for (size_t row = 0; row < rows; row++)
+            row_worths[row] = accumulate(worths + row * columns, grid->columns, shares + row * (columns + 1));
+        accumulate(row_worths, grid->rows, shares + rows * (columns + 1));
+        grid->shares = texture_create_table(g, GL_R32F, count, shares);
+    }
+    free(shares);
+    free(worths);
+}
+
+void reference_sky_bind(const job *j)
+{
+    environment_bind(j, SKY_DIFFUSE);
+    uniform_texture(j->gpu, "glossy_sky_map", j->skies[SKY_SPECULAR].map);
+    uniform_texture(j->gpu, "sky_shares", j->sky_table.shares);
+    uniform_pair(j->gpu, "sky_cells", j->sky_table.columns, j->sky_table.rows);
+}

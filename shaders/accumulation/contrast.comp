@@ -1,0 +1,43 @@
+#version 450
+// variants: SHEER
+// Marks the blocks in which a pixel differs from a neighbour, so that more jittered frames would change it.
+
+#include "lib/tiles.glsl"
+#include "lib/math.glsl"
+
+layout(rgba32f) uniform readonly image2D sum_color, sum_albedo, sum_guide, sum_cover;
+uniform float tolerance; // relative to the two
+uniform writeonly image2D out_marks;
+
+bool differ(vec3 own, vec3 other, float floor)
+{
+    return greatest(abs(own - other)) > tolerance * (greatest(max(own, other)) + floor);
+}
+
+bool differs_from(ivec2 pixel, ivec2 other)
+{
+    vec4 own = imageLoad(sum_color, pixel), beside = imageLoad(sum_color, other);
+    bool found = differ(own.rgb, beside.rgb, 0.0) || abs(own.a - beside.a) > tolerance * max(own.a, beside.a);
+    // The guide is the normal, times the strength of the reflection.
+    vec3 own_guide = imageLoad(sum_guide, pixel).xyz, guide_beside = imageLoad(sum_guide, other).xyz;
+    found = found || distance(own_guide, guide_beside) > 2.0 * tolerance * (length(own_guide) + 0.02 * own.a);
+    found = found || differ(imageLoad(sum_albedo, pixel).rgb, imageLoad(sum_albedo, other).rgb, 0.1 * own.a);
+#ifdef SHEER
+    found = found || differ(imageLoad(sum_cover, pixel).rgb, imageLoad(sum_cover, other).rgb, 0.3 * own.a);
+#endif
+    return found;
+}
+
+void main()
+{
+    ivec2 pixel;
+    if (!grid_pixel(pixel))
+        return;
+    // Each pixel looks at one diagonal neighbour: away from the middle of its block, so that a border is seen from both
+    // sides, but for half of the inner pixels, which look across the middle.
+    ivec2 within = pixel % BLOCK, outward = mix(ivec2(1), ivec2(-1), lessThan(within, BLOCK / 2));
+    outward *= ((pixel.x ^ pixel.y) & 1) == 0 && within.x % 7 != 0 && within.y % 3 != 0 ? -1 : 1;
+    ivec2 other = clamp(pixel + outward, ivec2(0), size - 1);
+    if (differs_from(pixel, other) || other == pixel)
+        imageStore(out_marks, pixel / BLOCK, vec4(1.0));
+}

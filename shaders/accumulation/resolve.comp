@@ -1,0 +1,61 @@
+#version 450
+// variants: SHEER OVER
+// Turns the sums of a layer's frames into the linear picture. SHEER is for layers with glass or a catcher in them, and
+// with OVER the picture already holds the layers behind this one.
+
+#include "resources/tile_states.glsl"
+#include "lib/grid.glsl"
+#include "lib/math.glsl"
+
+uniform sampler2D sum_color, sum_ambient, sum_albedo, sum_shares, sum_cover, sum_moments, filtered, caught;
+layout(rgba32f) uniform image2D out_color;      // with the nearness of the opaque layer's reflection in w
+layout(rgba32f) uniform image2D out_reflection; // with the share of world-space rays in w
+layout(rgba32f) uniform image2D out_sources;    // the shares of planar mirrors, of the screen with those rays, and of probes
+layout(rgba32f) uniform image2D out_cover; // how much of the background it hides, by colour; how much shows a surface
+
+// Both are sums over the block's frames.
+vec4 lay(vec4 sum, vec4 behind, vec4 cover, float frames)
+{
+#ifdef OVER
+    return sum / frames + behind * (1.0 - cover / frames);
+#else
+    return sum / frames;
+#endif
+}
+
+void main()
+{
+    ivec2 pixel;
+    if (!grid_pixel(pixel))
+        return;
+    vec4 color = texelFetch(sum_color, pixel, 0), rough = texelFetch(sum_ambient, pixel, 0);
+    vec4 albedo = texelFetch(sum_albedo, pixel, 0), light = texelFetch(filtered, pixel, 0);
+    vec3 reflection = rough.rgb + albedo.rgb * light.rgb / max(light.a, TINY);
+    BlockState state = block_state(pixel);
+    float frames = max(state.frames, 1.0);
+    vec4 moments = texelFetch(sum_moments, pixel, 0);
+    vec4 shares = vec4(texelFetch(sum_shares, pixel, 0).xyz, moments.w) * (frames / max(state.ray_frames, 1.0));
+    shares.yz += vec2(rough.a, albedo.a);
+#ifdef SHEER
+    shares.w += texelFetch(sum_cover, pixel, 0).w;
+#endif
+    // A block that settled early may count a frame that later missed the surface.
+    shares *= min(color.a / max(shares.x + shares.y + shares.z, TINY), 1.0);
+    vec4 cover = vec4(color.a);
+#ifdef SHEER
+    // On a catcher, the reflection of an object takes the place of the background's.
+    vec3 opacity = texelFetch(sum_cover, pixel, 0).rgb;
+    float replaced = luminance(albedo.rgb) * texelFetch(caught, pixel, 0).w / max(light.a * color.a, TINY);
+    cover.rgb = mix(opacity, cover.rgb, saturate(replaced));
+#endif
+    vec4 behind = imageLoad(out_color, pixel);
+#ifdef OVER
+    float nearness = behind.w;
+#else
+    float nearness = saturate(moments.y / max(light.a, TINY));
+#endif
+    imageStore(out_color, pixel, vec4(lay(vec4(color.rgb + reflection, 0.0), behind, cover, frames).rgb, nearness));
+    imageStore(out_reflection, pixel, lay(vec4(reflection, shares.w), imageLoad(out_reflection, pixel), cover, frames));
+    imageStore(out_sources, pixel, lay(vec4(shares.xyz, color.a), imageLoad(out_sources, pixel), cover.aaaa, frames));
+    imageStore(out_cover, pixel, lay(cover, imageLoad(out_cover, pixel), cover, frames));
+}

@@ -1,0 +1,47 @@
+#version 450
+// variants: LOOKUPS SCREENS RAYS TRACED_ALL
+// Finishes each pixel's reflection ray through the hierarchy, and adds it to the pixel's sums.
+
+#extension GL_ARB_shader_group_vote : require
+#define COMPACT_RUNS
+#include "lib/tiles.glsl"
+#include "resources/hierarchy_path.glsl"
+
+
+uniform float frame_share; // of one ray
+
+layout(rgba32f) uniform image2D sum_light;   // weighted light, weight
+layout(rgba32f) uniform image2D sum_moments; // weighted squared luminance, nearness and roughness of hits; the share of world-space rays
+layout(rgba32f) uniform image2D sum_shares;  // of planar mirrors, the screen with world-space rays, and probes; the weight that hits something from a catcher
+
+
+
+
+void main()
+{
+    ivec2 pixel;
+    if (!grid_pixel(pixel))
+        return;
+    Surface s = surface_at(pixel);
+    ivec2 sender = pixel;
+    ScreenAnswer screen = borrow_screen_answer(s, sender);
+    Ray ray = pixel_ray(s, sender);
+    // A ray drawn below the horizon grazes it instead, and counts only for a pixel that has no other.
+    float weight = max(ray.weight, 1e-5);
+    ray.weight = float(sends_ray(s));
+    Followed path = path_follow(ray, s.position, screen, ray_random(pixel, 1u), hurried ? 2 : 4);
+    if (!sends_ray(s))
+        return;
+
+    bool catcher = (s.flags & CATCHER) != 0u;
+    vec3 light = (path.light + (catcher ? 0.0 : path.sky) * path.skylight) * weight + aimed_light_at(pixel);
+    float albedo = luminance(split_albedo(s, toward_eye(s.position)).traced) * s.alpha;
+    float squared = square(min(luminance(light), 1e12)) / max(weight, 0.01);
+    float caught = catcher ? saturate(1.0 - path.sky) * weight * albedo : 0.0;
+    vec3 shares = (ray_mirror > 0u ? vec3(path.share.x, 0.0, path.share.y) : vec3(0.0, path.share.xy)) + vec3(0.0, path.share.z, 0.0);
+    float part = traced_share(s.material) * s.alpha * frame_share;
+    imageStore(sum_light, pixel, imageLoad(sum_light, pixel) + vec4(light, weight) * albedo);
+    imageStore(sum_moments, pixel,
+               imageLoad(sum_moments, pixel) + vec4(squared, path.nearness * weight, path.blur * weight, 0.0) * albedo + vec4(0.0, 0.0, 0.0, path.share.z * part));
+    imageStore(sum_shares, pixel, imageLoad(sum_shares, pixel) + vec4(shares * part, caught));
+}

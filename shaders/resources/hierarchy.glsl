@@ -1,0 +1,151 @@
+// The reflection hierarchy, for one ray: what the screen found, then probes, then the global environment.
+// LOOKUPS adds the probes that are looked up by direction instead of marched, and SCREENS the pictures of screens.
+// With TRACED_ALL, world-space rays have found all that the probes hold, so none is marched.
+#ifndef LIB_HIERARCHY
+#define LIB_HIERARCHY
+
+#include "resources/ray_results.glsl"
+#include "resources/probe_march.glsl"
+#include "resources/probe_volumes.glsl"
+#include "gpu_scene/screens.glsl"
+#include "gpu_scene/sky.glsl"
+
+uniform sampler2D probe_direct, probe_ambient;
+uniform usampler2D probe_shape, probe_paint, probe_finish;
+uniform bool probes_everywhere; // automatic probes answer where the scene's own have no influence
+uniform int global_probe;       // the capture that stands for the global map, or -1
+
+uniform vec2 sender_squares; // while probes are lit: their side and how many are in a row; else 0
+
+struct Answer {
+    Hit hit;    // its light and onward weight include its share
+    float sky;  // the weight of the sky in the ray's direction
+    float at;   // distance of the hit, or HUGE
+    vec3 share; // of the screen, of probes and of world-space rays
+};
+
+Packed probe_packed(ivec2 texel)
+{
+    return Packed(texelFetch(probe_shape, texel, 0), texelFetch(probe_paint, texel, 0), texelFetch(probe_finish, texel, 0));
+}
+
+Hit probe_hit(Ray ray, float reach, ivec2 texel, bool may_go_on, out bool found)
+{
+    Packed stored = probe_packed(texel);
+    found = stored.shape.z != 0u;
+    return hit_shade(ray, reach, texelFetch(probe_direct, texel, 0), texelFetch(probe_ambient, texel, 0).rgb, stored, may_go_on);
+}
+
+// Light in rgb, or the weight of the sky in w.
+vec4 probe_look_up(Probe probe, Ray ray, vec3 direction)
+{
+    bool found;
+    Hit hit = probe_hit(ray, HUGE, probe_texel(probe, direction, probe_lens()), false, found);
+    return found ? vec4(hit.light, 0.0) : vec4(0.0, 0.0, 0.0, 1.0);
+}
+
+// How the scene's own probes divide a point among them.
+struct Cover {
+    float total;
+    float marched, marched_intensity;
+    vec4 looked_up;
+};
+
+// Also draws `leading_probe` from those that have the first claim.
+Cover probes_cover(Ray ray, vec3 point, float random)
+{
+    Cover cover = Cover(0.0, 0.0, 0.0, vec4(0.0)), nest = cover;
+    float claims = 0.0;
+    leading_probe = -1;
+    int i = 0;
+    do {
+        Volume volume = volume_fetch(i);
+#ifdef LOOKUPS
+        volume.marched = volume.marched && !probe_fetch(i).plain;
+#endif
+        vec2 influence = i < probe_volume_count ? volume_influence(volume, point) : vec2(0.0);
+        nest.total += influence.x;
+        claims += influence.y;
+        float chance = influence.y / max(claims, TINY) * influence.x;
+        leading_probe = cover.total < 0.5 && random < chance ? i : leading_probe;
+        nest.marched += volume.marched ? influence.y : 0.0;
+        nest.marched_intensity += volume.marched ? influence.y * volume.intensity : 0.0;
+#ifdef LOOKUPS
+        Probe probe = probe_fetch(i);
+        vec3 direction = volume.boxed ? volume_exit(volume, ray.origin, ray.direction) - probe.centre : ray.direction;
+        nest.looked_up += probe_look_up(probe, ray, direction) * (volume.marched ? 0.0 : influence.y * volume.intensity);
+#endif
+        if (volume.ends_nest && i < probe_volume_count) {
+            float taken = min(nest.total, 1.0 - cover.total), scale = taken / max(claims, TINY);
+            cover = Cover(cover.total + taken, cover.marched + nest.marched * scale,
+                          cover.marched_intensity + nest.marched_intensity * scale,
+                          cover.looked_up + nest.looked_up * scale);
+            nest = Cover(0.0, 0.0, 0.0, vec4(0.0));
+            claims = 0.0;
+        }
+    } while (++i < probe_volume_count);
+    return cover;
+}
+
+void find_own_probe(ivec2 pixel)
+{
+    vec2 square = floor((vec2(pixel) + 0.5) / max(sender_squares.x, 1.0));
+    own_probe = sender_squares.x > 0.0 ? int(square.x + square.y * sender_squares.y) : -1;
+    own_air = own_probe >= 0 ? probe_air(own_probe) : -1;
+}
+
+// `point` is where the ray's surface lies, which decides the probes' influence.
+Answer hierarchy_answer(Ray ray, vec3 point, ScreenAnswer screen, float phase, bool may_go_on)
+{
+    Cover cover = probes_cover(ray, point, fract(phase * 16.0));
+    float rest = 1.0 - cover.total, automatic = probes_everywhere ? rest : 0.0;
+    float marched = cover.marched + automatic, marched_intensity = cover.marched_intensity + automatic;
+
+    // Probes resume where the screen lost sight. They overrule its hit with one that comes clearly earlier, and its
+    // guess with any hit near by.
+    float margin = screen_margin(ray, screen);
+    float overrule = screen.distance + (screen.guessed ? margin : -margin);
+    vec2 span = vec2(max(screen_trust * screen.seen - 2.0 * ray.footprint, 0.0), min(screen.confidence < 1.0 ? HUGE : overrule, ray.reach));
+    bool settled = screen.confidence == 1.0 && !screen.guessed && screen.seen > overrule;
+#ifdef TRACED_ALL
+    Find find = Find(ivec2(0), HUGE, false, false);
+#else
+    Find find = probes_trace(ray, ray.weight > 0.0 && marched > 0.0 && !settled ? span : vec2(0.0), phase);
+#endif
+    bool found;
+    Hit hit = probe_hit(ray, find.at, find.texel, may_go_on && !find.guessed, found);
+#ifdef SCREENS
+    // The screens' own pass has lit the first hit of a path, but knows of no later one.
+    if (ray.density == HUGE && is_screen(probe_packed(find.texel)))
+        hit.light = crossing_light(screens_cross(ray.origin, ray.direction), ray.solid_angle, ray.footprint);
+#endif
+    found = found && (find.at < HUGE || find.lost);
+    bool overruled = find.at < overrule && !(find.guessed && screen.guessed);
+
+    // What the screen keeps of the marched probes' share, and of everything else's.
+    vec2 kept = vec2(overruled ? 0.0 : screen.confidence, screen.confidence);
+    float on_screen = mix(kept.y, kept.x, marched), on_probes = (1.0 - kept.x) * marched_intensity;
+    vec4 others = cover.looked_up + vec4(0.0, 0.0, 0.0, rest - automatic);
+#ifdef LOOKUPS
+    if (global_probe >= 0)
+        others = cover.looked_up + probe_look_up(probe_fetch(global_probe), ray, ray.direction) * (rest - automatic);
+#endif
+    others *= 1.0 - kept.y;
+
+    Answer answer;
+    bool screen_leads = on_screen >= 0.5;
+    answer.hit = hit;
+    if (screen_leads)
+        answer.hit = screen.hit;
+    answer.at = screen_leads ? screen.distance : find.at;
+    answer.hit.light = others.rgb + screen.hit.light * on_screen + (found ? hit.light * on_probes : vec3(0.0));
+    answer.hit.onward = screen.hit.onward * on_screen + (found ? hit.onward * on_probes : vec3(0.0));
+    answer.sky = others.w + (screen.distance >= HUGE ? on_screen : 0.0) + (found ? 0.0 : on_probes);
+    // An automatic probe has no volume: it claims only the rays that hit something.
+    answer.share = vec3(on_screen * (1.0 - screen.traced),
+                        (1.0 - kept.x) * (cover.marched + (found ? automatic : 0.0)) + (1.0 - kept.y) * (cover.total - cover.marched),
+                        on_screen * screen.traced);
+    return answer;
+}
+
+#endif

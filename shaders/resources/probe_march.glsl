@@ -1,0 +1,234 @@
+// Follows a ray through the distances that probes have stored.
+//
+// A probe is an octahedral square of an atlas. Each texel holds its triangle's plane q, scaled so that dot(q, p) is the
+// distance of p from the probe over that of the surface, and in w that ratio for the object's back. The sky is q = 0.
+// Where a ray goes behind something in one probe, another that can see the place takes over.
+#ifndef LIB_PROBE_MARCH
+#define LIB_PROBE_MARCH
+
+#include "resources/rays.glsl"
+
+layout(rgba32f) uniform readonly image2D probe_planes;
+// The capture point, and in w the bits of: its square's column and row, four flags, and the number of its air, which
+// the probes that are not walled off from each other share.
+layout(rgba32ui) uniform readonly uimage2D probe_centres;
+uniform int probe_pool;              // how many probes rays may march
+uniform float probe_side;
+uniform vec2 probe_jitter; // in texels; over the frames it smooths their steps
+uniform vec3 static_min, static_max;
+
+const int OUTDOORS = 1 << 16, HOME = 1 << 17, WALLED_OFF = 1 << 18, PLAIN_MAP = 1 << 19, AIR_SHIFT = 20;
+const int MAX_PROBE_STEPS = 160;
+const float ON_SURFACE = 0.004; // of the distance from the probe
+
+struct Probe {
+    vec3 centre;
+    vec2 middle; // of its square
+    bool outdoors; // much of its view is sky
+    bool home;     // it sees the camera, or it is the one being lit
+    bool walled_off; // from every probe at home
+    bool plain;      // a picture with no distances, which cannot be marched
+};
+
+// While probes are lit: the one that the ray starts from, and its air.
+int own_probe = -1, own_air = -1;
+
+// Of the scene's own probes, the one to try first. It may hold another time of day than the others.
+int leading_probe = -1;
+
+Probe probe_fetch(int index)
+{
+    ivec4 row = ivec4(imageLoad(probe_centres, ivec2(index, 0)));
+    return Probe(intBitsToFloat(row.xyz), (vec2(row.w & 255, row.w >> 8 & 255) + 0.5) * probe_side,
+                 (row.w & OUTDOORS) != 0, (row.w & HOME) != 0 || index == own_probe,
+                 (row.w & (WALLED_OFF | PLAIN_MAP)) != 0 || (own_air >= 0 && row.w >> AIR_SHIFT != own_air),
+                 (row.w & PLAIN_MAP) != 0);
+}
+
+int probe_air(int index)
+{
+    return int(imageLoad(probe_centres, ivec2(index, 0)).w) >> AIR_SHIFT;
+}
+
+// `lens` is the probes' half side, then the jitter.
+ivec2 probe_texel(Probe probe, vec3 offset, vec3 lens)
+{
+    return ivec2(probe.middle + clamp(octahedral_encode(offset) * lens.x + lens.yz, 0.5 - lens.x, lens.x - 0.5));
+}
+
+vec3 probe_lens()
+{
+    return vec3(0.5 * probe_side, probe_jitter);
+}
+
+// Below 1 for a point in front of what the probe sees.
+float probe_side_of(Probe probe, vec3 point, vec3 lens)
+{
+    vec3 offset = point - probe.centre;
+    return dot(imageLoad(probe_planes, probe_texel(probe, offset, lens)).xyz, offset);
+}
+
+// About a texel, in radians.
+float probe_grain(vec3 lens)
+{
+    return min(2.0 / lens.x, 0.05);
+}
+
+// The probe to follow a ray from `known` on to `wanted`: the nearest that sees both, or else the nearest, but none of
+// the last three that were tried. One at home goes first, since it cannot be behind a wall.
+int probe_choose(vec3 known, vec3 wanted, ivec3 tried, out bool sees)
+{
+    vec3 lens = probe_lens();
+    float nearly = 1.0 + probe_grain(lens), best_score = -HUGE;
+    int best = -1;
+    for (int i = probe_pool - 1; i >= 0; i--) {
+        Probe probe = probe_fetch(i);
+        float cost = (dot(wanted - probe.centre, wanted - probe.centre) + TINY) * (tried.x >= 0 ? 1.0 : i == leading_probe ? 1e-4 : probe.home ? 0.1 : 1.0);
+        bool useful = probe_side_of(probe, wanted, lens) < 1.0 + ON_SURFACE && probe_side_of(probe, known, lens) < nearly;
+        float score = useful ? 1.0 / cost : i == leading_probe ? -1e3 * cost : -cost;
+        if (score > best_score && !probe.walled_off && all(notEqual(tried, ivec3(i)))) {
+            best = i;
+            best_score = score;
+        }
+    }
+    sees = best_score > 0.0;
+    return best;
+}
+
+struct Leg {
+    ivec2 texel;
+    float at;     // distance of the hit, or HUGE
+    bool guessed; // the ray met a side of an object that this probe does not see
+    float free;   // the ray is known to be free up to here
+    float hidden; // the first place found behind something, or HUGE
+    bool in_sight; // at its end; indoors, one that leaves the scene must do so against the sky
+    bool under_sky; // when it first went out of sight, the sky was behind it
+};
+
+// Steps by equal angles as the probe sees them, and stops short wherever the ray would cross the last plane it read.
+// So a flat surface is hit exactly, whatever the step. After `leaves`, the ray is outside the scene.
+Leg probe_march(Probe probe, Ray ray, vec2 span, float leaves, float turn, float phase)
+{
+    vec3 lens = probe_lens(), origin = ray.origin - probe.centre;
+    float nearest = -dot(origin, ray.direction), grain = probe_grain(lens);
+    float miss = max(length(origin + nearest * ray.direction), 1e-3 * abs(nearest) + ray.footprint);
+    Leg leg = Leg(ivec2(0), HUGE, false, span.x, HUGE, true, false);
+    vec3 plane = vec3(0.0);
+    float a = span.x, clear_of_it = a, side_at_a = 0.0, tangent = turn * phase;
+    int retries = 0;
+    for (int i = 0; i < MAX_PROBE_STEPS && a < span.y; i++) {
+        float x = a - nearest, divisor = miss - x * tangent;
+        float b = divisor > 0.0 ? min(nearest + miss * (x + miss * tangent) / divisor, span.y) : span.y;
+        float closing = dot(plane, ray.direction), crossing = (1.0 - dot(plane, origin)) / closing;
+        bool aimed = crossing > clear_of_it && crossing < b && (closing > 0.0 || side_at_a > 1.0 + grain);
+        b = aimed ? crossing : b;
+
+        vec3 offset = origin + b * ray.direction;
+        leg.texel = probe_texel(probe, offset, lens);
+        vec4 stored = imageLoad(probe_planes, leg.texel);
+        float side = dot(stored.xyz, offset), side_before = dot(stored.xyz, origin + clear_of_it * ray.direction);
+        bool landed = aimed && abs(side - 1.0) < grain;
+        bool retry = side > 1.0 && side_before < 1.0 && retries < 2;
+        bool inside = !retry && side > 1.0 + grain && side < stored.w - grain;
+        bool behind = !landed && !retry && side > 1.0 + ON_SURFACE;
+        leg.hidden = behind ? min(leg.hidden, b) : leg.hidden;
+        leg.free = leg.hidden == HUGE && (landed || !retry) ? b : leg.free;
+        leg.in_sight = side < 1.0 && (stored.w == 0.0 || probe.outdoors || b < leaves);
+        leg.under_sky = leg.hidden == HUGE && !retry ? stored.w == 0.0 : leg.under_sky;
+        if (landed || inside) {
+            leg.at = b;
+            leg.guessed = !landed || closing < 0.0;
+            break;
+        }
+        plane = stored.xyz;
+        retries = retry || b < a ? retries + 1 : 0;
+        tangent = retry ? tangent : turn;
+        // A ray within a texel of a floor can pass the foot of a wall unseen, so it may be taken back that far.
+        clear_of_it = retry || (b > a && side < 1.0 && side > 1.0 - grain) ? clear_of_it : max(a, b);
+        side_at_a = retry ? side_before : side;
+        a = retry ? a : max(a, b);
+        if (a > leaves && leg.in_sight && side < 1.0 - 4.0 * grain)
+            break;
+    }
+    return leg;
+}
+
+// Where a ray enters and leaves the bounds of the static objects.
+vec2 static_span(Ray ray)
+{
+    vec3 inverse = 1.0 / mix(ray.direction, vec3(1e-9), lessThan(abs(ray.direction), vec3(1e-9)));
+    vec3 a = (static_min - ray.origin) * inverse, b = (static_max - ray.origin) * inverse;
+    return vec2(greatest(min(a, b)), -greatest(-max(a, b)));
+}
+
+struct Find {
+    ivec2 texel;
+    float at; // HUGE when the ray hits nothing in its span
+    bool guessed;
+    bool lost; // no probe saw how the ray ends, and `texel` stands in for its hit
+};
+
+// For a ray that went out of sight at `hidden`: what the probe sees in its direction. Outdoors, if the ray is already
+// past that, the sky is the better guess.
+Find probe_fallback(Probe probe, Ray ray, float hidden, bool under_sky)
+{
+    ivec2 texel = probe_texel(probe, ray.direction, probe_lens());
+    bool past = dot(imageLoad(probe_planes, texel).xyz, ray.origin + hidden * ray.direction - probe.centre) > 1.0;
+    return Find(texel, HUGE, true, !(past && (probe.outdoors || under_sky)));
+}
+
+struct Search {
+    Find sure, guess;
+    ivec3 tried;
+    vec2 span;  // that is left
+    float look; // where the next probe must see
+};
+
+// Follows the ray in one more probe.
+Search search_leg(Search s, Ray ray, float leaves, float turn, float phase)
+{
+    bool sees, first = s.tried.x < 0;
+    int chosen = probe_choose(ray.origin + s.span.x * ray.direction, ray.origin + s.look * ray.direction, s.tried, sees);
+    bool useful = chosen >= 0 && (first || sees);
+    Probe probe = probe_fetch(max(chosen, 0));
+    Leg leg = probe_march(probe, ray, useful ? s.span : vec2(0.0), leaves, turn, phase);
+    if (!useful)
+        return Search(s.sure, s.guess, s.tried, vec2(0.0), s.look);
+    s.tried = ivec3(chosen, s.tried.xy);
+    s.look = min(leg.hidden, leg.at);
+    if (first)
+        s.sure = probe_fallback(probe, ray, min(s.look, s.span.y), leg.under_sky);
+
+    s.guess.at = leg.free > s.guess.at * 1.1 ? HUGE : s.guess.at;
+    if (leg.guessed && leg.at < s.guess.at)
+        s.guess = Find(leg.texel, leg.at, true, false);
+    if (!leg.guessed && leg.at < HUGE)
+        s.sure = Find(leg.texel, leg.at, false, false);
+    s.sure.lost = s.sure.lost && !(leg.at == HUGE && leg.in_sight);
+    bool ended = (leg.hidden == HUGE && !leg.guessed) || (leg.free > leaves && !s.sure.lost);
+    s.span = vec2(leg.free, ended ? 0.0 : min(s.span.y, s.sure.at));
+    return s;
+}
+
+Find probes_trace(Ray ray, vec2 span, float phase)
+{
+#ifdef DIFFUSE
+    const int LEGS = 3;
+    float turn = 0.2;
+#else
+    const int LEGS = 4;
+    float turn = mix(0.05, 0.2, saturate(ray.roughness * 2.5));
+#endif
+    vec2 within = static_span(ray);
+    span = vec2(max(span.x, within.x), min(span.y, max(span.x, within.x) < within.y ? 4.0 * within.y : 0.0));
+    Find nothing = Find(ivec2(0), HUGE, false, false);
+    Search search = Search(nothing, nothing, ivec3(-1), span, span.x);
+    int legs = 0;
+    do {
+        if (search.span.x < search.span.y)
+            search = search_leg(search, ray, within.y, turn, phase);
+    } while (++legs < (hurried ? 2 : LEGS) && anyInvocationARB(search.span.x < search.span.y));
+    return search.guess.at * 1.1 + ray.footprint < search.sure.at ? search.guess : search.sure;
+}
+
+#endif
