@@ -2,8 +2,8 @@
 
 #include <cJSON.h>
 
-#include "assets/model_cache.h"
-#include "assets/store.h"
+#include "assets/gltf/model_cache.h"
+#include "assets/store/store.h"
 #include "base/list.h"
 
 static bool fail_memory(asset_set *set, const asset_ref *asset)

@@ -2,9 +2,9 @@
 #ifndef GLISK_ASSETS_ASSET_SET_H
 #define GLISK_ASSETS_ASSET_SET_H
 
-#include "assets/asset_cache.h"
-#include "assets/bitmap.h"
-#include "assets/model.h"
+#include "assets/image/bitmap.h"
+#include "assets/model/model.h"
+#include "assets/store/asset_cache.h"
 #include "base/digest_map.h"
 
 typedef struct {

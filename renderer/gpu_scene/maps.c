@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "assets/mipmaps.h"
+#include "assets/image/mipmaps.h"
 
 /* A wide page is the largest texture that OpenGL 4.5 promises: 1 GiB. */
 enum { NARROW_BITS = 12, WIDE_BITS = 14, PAGE_ROWS = 1 << 14 };

@@ -3,7 +3,7 @@
 #include <stb_image_resize.h>
 #include <stdlib.h>
 
-#include "assets/mipmaps.h"
+#include "assets/image/mipmaps.h"
 #include "scene/screen_pictures.h"
 
 /* As screen_fetch() in shaders/gpu_scene/screens.glsl reads it. */

@@ -2,7 +2,7 @@
 #ifndef GLISK_PASSES_JOB_H
 #define GLISK_PASSES_JOB_H
 
-#include "assets/source.h"
+#include "assets/store/source.h"
 #include "gpu/tiles.h"
 #include "gpu_scene/light_tables.h"
 #include "gpu_scene/tree_tables.h"

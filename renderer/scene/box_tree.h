@@ -4,8 +4,8 @@
 
 #include <stdint.h>
 
+#include "base/dvec3.h"
 #include "scene/bounds.h"
-#include "scene/dvec3.h"
 
 enum { BOX_TREE_MAX_DEPTH = 72 };
 

@@ -4,7 +4,7 @@
 
 #include <stdint.h>
 
-#include "scene/dvec3.h"
+#include "base/dvec3.h"
 
 static inline uint64_t dice_bits(uint64_t *state)
 {

@@ -4,7 +4,7 @@
 
 #include <stdbool.h>
 
-#include "scene/dvec3.h"
+#include "base/dvec3.h"
 
 typedef struct {
     dvec3 min, max, centre;

@@ -2,8 +2,8 @@
 #ifndef GLISK_SCENE_HEIGHT_FIELD_H
 #define GLISK_SCENE_HEIGHT_FIELD_H
 
-#include "assets/asset_cache.h"
-#include "assets/bitmap.h"
+#include "assets/image/bitmap.h"
+#include "assets/store/asset_cache.h"
 
 typedef struct {
     int width, height;

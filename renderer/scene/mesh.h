@@ -2,7 +2,7 @@
 #ifndef GLISK_SCENE_MESH_H
 #define GLISK_SCENE_MESH_H
 
-#include "scene/dvec3.h"
+#include "base/dvec3.h"
 #include "scene/scene.h"
 
 /* An empty mesh with this much room. */

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "assets/names.h"
+#include "assets/store/names.h"
 #include "base/text.h"
 #include "scene/model_keys.h"
 

@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "assets/names.h"
-#include "assets/source.h"
+#include "assets/store/names.h"
+#include "assets/store/source.h"
 #include "base/text.h"
 #include "request/json.h"
 

@@ -2,7 +2,7 @@
 #ifndef GLISK_SCENE_MODEL_KEYS_H
 #define GLISK_SCENE_MODEL_KEYS_H
 
-#include "assets/model.h"
+#include "assets/model/model.h"
 
 typedef struct {
     char text[24];

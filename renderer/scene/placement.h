@@ -2,8 +2,8 @@
 #ifndef GLISK_SCENE_PLACEMENT_H
 #define GLISK_SCENE_PLACEMENT_H
 
+#include "base/dvec3.h"
 #include "request/request.h"
-#include "scene/dvec3.h"
 
 typedef struct {
     dvec3 axes[3], centre; /* these take the object's mesh into the world */

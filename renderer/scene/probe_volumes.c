@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "scene/dvec3.h"
+#include "base/dvec3.h"
 
 /* A probe with what it is sorted by. Nesting is judged in double precision, from the request's own numbers. */
 typedef struct {

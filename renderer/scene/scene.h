@@ -7,9 +7,9 @@
 
 #include <cglm/struct.h>
 
-#include "assets/asset_cache.h"
-#include "assets/bitmap.h"
-#include "assets/model.h"
+#include "assets/image/bitmap.h"
+#include "assets/model/model.h"
+#include "assets/store/asset_cache.h"
 #include "scene/bounds.h"
 #include "scene/extent.h"
 #include "scene/light.h"

@@ -1,6 +1,6 @@
 #include "scene/screen_pictures.h"
 
-#include "assets/footage.h"
+#include "assets/video/footage.h"
 
 bool screen_frame_identify(asset_cache *cache, const screen_spec *spec, double time, digest *key, glisk_error *error)
 {

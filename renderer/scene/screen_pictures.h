@@ -2,8 +2,8 @@
 #ifndef GLISK_SCENE_SCREEN_PICTURES_H
 #define GLISK_SCENE_SCREEN_PICTURES_H
 
-#include "assets/asset_cache.h"
-#include "assets/hdr_image.h"
+#include "assets/image/hdr_image.h"
+#include "assets/store/asset_cache.h"
 
 /* Its pixels are good until the cache is trimmed, or another time is asked for. */
 typedef struct {

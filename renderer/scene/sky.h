@@ -3,7 +3,7 @@
 #ifndef GLISK_SCENE_SKY_H
 #define GLISK_SCENE_SKY_H
 
-#include "assets/hdr_image.h"
+#include "assets/image/hdr_image.h"
 #include "scene/scene.h"
 
 enum { SKY_MAX_SUNS = 4, SKY_MAX_LEVELS = 10, SKY_IRRADIANCE_SIZE = 16 };

@@ -2,7 +2,7 @@
 #ifndef GLISK_SCENE_SKY_CUBE_H
 #define GLISK_SCENE_SKY_CUBE_H
 
-#include "scene/dvec3.h"
+#include "base/dvec3.h"
 #include "scene/sky.h"
 
 /* A place on a face; s and t run from 0 to 1. */

@@ -2,8 +2,8 @@
 #ifndef GLISK_SCENE_SKY_GRID_H
 #define GLISK_SCENE_SKY_GRID_H
 
-#include "assets/hdr_image.h"
-#include "scene/dvec3.h"
+#include "assets/image/hdr_image.h"
+#include "base/dvec3.h"
 
 typedef struct {
     double x, z;

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "assets/store_missing.h"
+#include "assets/store/store_missing.h"
 #include "sweep/plan.h"
 
 enum { POINTS_TRIED = 8 };

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "assets/bitmap.h"
+#include "assets/image/bitmap.h"
 #include "base/srgb.h"
 #include "request/edit.h"
 #include "sweep/plan.h"

@@ -7,7 +7,7 @@
 #include <string.h>
 #include <webp/encode.h>
 
-#include "assets/bitmap.h"
+#include "assets/image/bitmap.h"
 #include "base/srgb.h"
 
 enum { QUALITY = 80, EFFORT = 2 };

@@ -1,8 +1,8 @@
 /* A picture of any format, read as a texture and as an environment. */
 #include <math.h>
 
-#include "assets/bitmap.h"
-#include "assets/hdr_image.h"
+#include "assets/image/bitmap.h"
+#include "assets/image/hdr_image.h"
 #include "fuzz.h"
 
 static const asset_ref name = {.reference = "picture", .pointer = "/map"};

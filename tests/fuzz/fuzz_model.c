@@ -1,7 +1,7 @@
 /* A .gltf, a .glb or a zip of one, and if it is readable, a scene that shows it. */
 #include <stdio.h>
 
-#include "assets/model.h"
+#include "assets/model/model.h"
 #include "fuzz.h"
 
 static void show(const uint8_t *bytes, size_t size, const model *read)

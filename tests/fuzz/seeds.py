@@ -144,7 +144,7 @@ def dictionaries():
     paths = [b"/" + name for name in names] + [b"~0", b"~1", b"/-", b"/0"]
     return {"request": members(names), "edit": syntax + paths + [b"\n/", b"="],
             "sweep": members(words(quoted, "renderer/sweep/*.c")) + paths,
-            "model": members(words(quoted, "renderer/gltf/*.c")),
+            "model": members(words(quoted, "renderer/assets/gltf/*.c")),
             "image": words(quoted, "renderer/assets/bitmap_*.c", "renderer/assets/dds_*.c") + [b"-Y ", b"+X "]}
 
 

@@ -4,8 +4,8 @@
 
 #include <math.h>
 
-#include "assets/bitmap.h"
-#include "assets/hdr_image.h"
+#include "assets/image/bitmap.h"
+#include "assets/image/hdr_image.h"
 #include "request_fixtures.h"
 
 static const asset_ref picture_name = {.reference = "picture.bin", .pointer = "/map"};

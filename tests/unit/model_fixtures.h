@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-#include "assets/model.h"
+#include "assets/model/model.h"
 #include "request_fixtures.h"
 
 /* Its accessors and views are written as data is added. A zeroed draft is empty. */

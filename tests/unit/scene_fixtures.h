@@ -9,7 +9,7 @@
 
 #include <cmocka.h>
 
-#include "scene/dvec3.h"
+#include "base/dvec3.h"
 #include "scene/scene.h"
 
 /* Unlike cmocka's own, these compare doubles and fail on NaN. */

@@ -4,7 +4,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "assets/source.h"
+#include "assets/store/source.h"
 #include "glisk/store.h"
 #include "request_fixtures.h"
 

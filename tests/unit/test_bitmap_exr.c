@@ -4,7 +4,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "assets/exr_channels.h"
+#include "assets/image/exr_channels.h"
 
 enum { SIDE = 16 };
 

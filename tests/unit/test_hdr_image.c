@@ -1,4 +1,4 @@
-#include "assets/hdr_image.h"
+#include "assets/image/hdr_image.h"
 #include "request_fixtures.h"
 
 #define HEADER "#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n"

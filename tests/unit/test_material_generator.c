@@ -2,9 +2,9 @@
 
 #include <cJSON.h>
 
+#include "assets/materials/dds_writer.h"
+#include "assets/materials/suffixes.h"
 #include "glisk/material.h"
-#include "materials/dds_writer.h"
-#include "materials/suffixes.h"
 
 /* The role of the longest suffix. */
 static map_role role_of(const suffix_rules *rules, const char *path)

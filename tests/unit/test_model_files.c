@@ -1,7 +1,7 @@
 /* Side files and zips. */
 #include <zip.h>
 
-#include "assets/archive.h"
+#include "assets/store/archive.h"
 #include "model_fixtures.h"
 
 #define BESIDE(uri)                                                                                                    \

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "assets/exr_channels.h"
+#include "assets/image/exr_channels.h"
 #include "resources/rays.h"
 #include "techniques/gbuffer/gbuffer.h"
 #include "techniques/probes/probes.h"

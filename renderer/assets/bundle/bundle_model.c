@@ -1,0 +1,156 @@
+/* The model goes into the zip unchanged, as many folders deep as its paths climb, and each side file where its path
+ * then leads. */
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "assets/bundle/bundle.h"
+#include "assets/model/model.h"
+#include "assets/store/archive.h"
+#include "request/json.h"
+
+enum { MAX_CLIMB = 32 };
+static const char LEVEL[] = "glisk-bundle/";
+
+typedef struct {
+    char *path; /* as the model has it */
+    char *name; /* in the zip */
+} side_file;
+
+typedef struct {
+    side_file *items;
+    size_t count;
+    char folder[MAX_CLIMB * sizeof LEVEL]; /* the model's, in the zip */
+} side_list;
+
+/* NULL when out of memory. `*inside` says whether the path stays in the zip. */
+static char *name_in_zip(const side_list *sides, const char *path, bool *inside)
+{
+    char *name;
+    if (asprintf(&name, "%s%s", sides->folder, path) < 0)
+        return NULL;
+    *inside = archive_clean_path(name);
+    return name;
+}
+
+static bool deepen_for(side_list *sides, const char *path, glisk_error *error)
+{
+    for (;;) {
+        bool inside = false;
+        char *name = name_in_zip(sides, path, &inside);
+        if (!name)
+            return json_fail_memory(error);
+        free(name);
+        size_t used = strlen(sides->folder);
+        if (inside)
+            return true;
+        if (used + sizeof LEVEL > sizeof sides->folder)
+            return glisk_error_set(error, GLISK_ERROR_INVALID, NULL, "the path \"%.300s\" climbs too many folders",
+                                   path);
+        memcpy(sides->folder + used, LEVEL, sizeof LEVEL);
+    }
+}
+
+static bool note_side(void *context, const char *path, glisk_error *error)
+{
+    side_list *sides = context;
+    if ((sides->count & (sides->count - 1)) == 0) {
+        side_file *grown = reallocarray(sides->items, 2 * sides->count + 1, sizeof *grown);
+        if (!grown)
+            return json_fail_memory(error);
+        sides->items = grown;
+    }
+    sides->items[sides->count] = (side_file){.path = strdup(path)};
+    return sides->items[sides->count++].path ? deepen_for(sides, path, error) : json_fail_memory(error);
+}
+
+static int compare_names(const void *a, const void *b)
+{
+    return strcmp(((const side_file *)a)->name, ((const side_file *)b)->name);
+}
+
+static bool name_sides(side_list *sides, glisk_error *error)
+{
+    for (size_t i = 0; i < sides->count; i++) {
+        bool inside;
+        sides->items[i].name = name_in_zip(sides, sides->items[i].path, &inside);
+        if (!sides->items[i].name)
+            return json_fail_memory(error);
+    }
+    qsort(sides->items, sides->count, sizeof *sides->items, compare_names);
+    return true;
+}
+
+/* One that is absent is left out: the daemon says so if the model needs it. */
+static bool read_side(const glisk_bundle_desc *desc, const asset_ref *asset, const char *path, asset_bytes *out,
+                      glisk_error *error)
+{
+    char *reference = asset_source_resolve(asset, path, error);
+    bool ok =
+        reference && (bundle_file_read(desc, asset->reference, &(asset_ref){reference, asset->pointer}, out, error) ||
+                      error->code == GLISK_ERROR_MISSING);
+    free(reference);
+    return ok;
+}
+
+/* Adds to `entries`, whose first is the model. */
+static bool read_sides(const glisk_bundle_desc *desc, const asset_ref *asset, const side_list *sides,
+                       bundle_entry *entries, size_t *count, glisk_error *error)
+{
+    uint64_t total = entries[0].size;
+    for (size_t i = 0; i < sides->count; i++) {
+        const side_file *side = &sides->items[i];
+        asset_bytes file = {0};
+        if (i > 0 && compare_names(side - 1, side) == 0)
+            continue;
+        if (!read_side(desc, asset, side->path, &file, error))
+            return false;
+        if (file.bytes)
+            entries[(*count)++] = (bundle_entry){side->name, file.bytes, file.size};
+        total += file.size;
+        if (total > desc->limits.asset_bytes)
+            return glisk_error_set(error, GLISK_ERROR_TOO_LARGE, asset->pointer,
+                                   "\"%s\" and its side files are over the limit asset_bytes, which is %" PRIu64,
+                                   asset->reference, desc->limits.asset_bytes);
+    }
+    return true;
+}
+
+static bool zip_up(const glisk_bundle_desc *desc, const asset_ref *asset, const side_list *sides, asset_bytes *file,
+                   glisk_error *error)
+{
+    bundle_entry *entries = calloc(sides->count + 1, sizeof *entries);
+    if (!entries)
+        return json_fail_memory(error);
+    char name[sizeof sides->folder + sizeof "model.gltf"];
+    bool binary = file->size >= 4 && memcmp(file->bytes, "glTF", 4) == 0;
+    (void)snprintf(name, sizeof name, "%smodel.%s", sides->folder, binary ? "glb" : "gltf");
+    entries[0] = (bundle_entry){name, file->bytes, file->size};
+    size_t count = 1, size = 0;
+    uint8_t *zip =
+        read_sides(desc, asset, sides, entries, &count, error) ? bundle_zip_make(entries, count, &size, error) : NULL;
+    for (size_t i = 0; i < count; i++)
+        free(entries[i].bytes);
+    free(entries);
+    *file = (asset_bytes){.bytes = zip, .size = size};
+    return zip != NULL;
+}
+
+bool bundle_model_pack(const glisk_bundle_desc *desc, const asset_ref *asset, asset_bytes *file, glisk_error *error)
+{
+    model_file source = {.bytes = file->bytes,
+                         .size = file->size,
+                         .name = asset->reference,
+                         .pointer = asset->pointer,
+                         .limits = &desc->limits};
+    side_list sides = {0};
+    bool ok = model_list_side_files(&source, note_side, &sides, error) &&
+              (sides.count == 0 || (name_sides(&sides, error) && zip_up(desc, asset, &sides, file, error)));
+    for (size_t i = 0; i < sides.count; i++) {
+        free(sides.items[i].path);
+        free(sides.items[i].name);
+    }
+    free(sides.items);
+    return ok;
+}

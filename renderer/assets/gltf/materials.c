@@ -1,0 +1,174 @@
+/* Materials and their extensions. A factor outside its range is clamped, as viewers do. */
+#include <math.h>
+
+#include "assets/gltf/fields.h"
+#include "assets/gltf/parts.h"
+
+/* Far above any lamp, and far below what would overflow a float on the way to the picture. */
+static const double BRIGHTEST = 1e12;
+
+static float clamped(double value, double least, double most)
+{
+    return (float)fmin(fmax(value, least), most);
+}
+
+static float read_share(gltf_reader *reader, const json_place *owner, const char *key, double fallback)
+{
+    return clamped(gltf_number(reader, owner, key, fallback), 0, 1);
+}
+
+/* `color` holds the fallback. */
+static void read_color(gltf_reader *reader, const json_place *owner, const char *key, float *color, size_t count,
+                       double most)
+{
+    double numbers[4];
+    for (size_t i = 0; i < count; i++)
+        numbers[i] = color[i];
+    gltf_numbers(reader, owner, key, numbers, count);
+    for (size_t i = 0; i < count; i++)
+        color[i] = clamped(numbers[i], 0, most);
+}
+
+static void read_base_color(gltf_reader *reader, const json_place *pbr, material *out)
+{
+    read_color(reader, pbr, "baseColorFactor", out->base_color.raw, 4, 1);
+    out->maps[MAP_BASE_COLOR] = gltf_texture_map(reader, pbr, "baseColorTexture", NULL);
+}
+
+static void read_metallic_roughness(gltf_reader *reader, const json_place *pbr, const json_place *extensions,
+                                    material *out)
+{
+    read_base_color(reader, pbr, out);
+    out->metallic = read_share(reader, pbr, "metallicFactor", 1);
+    out->roughness = read_share(reader, pbr, "roughnessFactor", 1);
+    out->maps[MAP_METALLIC_ROUGHNESS] = gltf_texture_map(reader, pbr, "metallicRoughnessTexture", NULL);
+
+    /* The extension lets 0 stand for an index without bound, which reflects everything. */
+    json_place ior = gltf_object(reader, extensions, "KHR_materials_ior");
+    double index = gltf_number(reader, &ior, "ior", 1.5);
+    out->ior = clamped(index == 0 ? INFINITY : index, 1, 1e6);
+
+    json_place specular = gltf_object(reader, extensions, "KHR_materials_specular");
+    out->specular = read_share(reader, &specular, "specularFactor", 1);
+    read_color(reader, &specular, "specularColorFactor", out->specular_color.raw, 3, BRIGHTEST);
+    out->maps[MAP_SPECULAR] = gltf_texture_map(reader, &specular, "specularTexture", NULL);
+    out->maps[MAP_SPECULAR_COLOR] = gltf_texture_map(reader, &specular, "specularColorTexture", NULL);
+}
+
+static void read_specular_glossiness(gltf_reader *reader, const json_place *place, material *out)
+{
+    out->specular_glossiness = true;
+    read_color(reader, place, "diffuseFactor", out->base_color.raw, 4, 1);
+    read_color(reader, place, "specularFactor", out->specular_color.raw, 3, 1);
+    out->roughness = 1 - read_share(reader, place, "glossinessFactor", 1);
+    out->maps[MAP_BASE_COLOR] = gltf_texture_map(reader, place, "diffuseTexture", NULL);
+    out->maps[MAP_SPECULAR_COLOR] = gltf_texture_map(reader, place, "specularGlossinessTexture", NULL);
+}
+
+static void read_layers(gltf_reader *reader, const json_place *extensions, material *out)
+{
+    json_place glass = gltf_object(reader, extensions, "KHR_materials_transmission");
+    out->transmission = read_share(reader, &glass, "transmissionFactor", 0);
+    out->maps[MAP_TRANSMISSION] = gltf_texture_map(reader, &glass, "transmissionTexture", NULL);
+
+    json_place coat = gltf_object(reader, extensions, "KHR_materials_clearcoat");
+    out->clearcoat = read_share(reader, &coat, "clearcoatFactor", 0);
+    out->clearcoat_roughness = read_share(reader, &coat, "clearcoatRoughnessFactor", 0);
+    out->maps[MAP_CLEARCOAT] = gltf_texture_map(reader, &coat, "clearcoatTexture", NULL);
+    out->maps[MAP_CLEARCOAT_ROUGHNESS] = gltf_texture_map(reader, &coat, "clearcoatRoughnessTexture", NULL);
+    out->maps[MAP_CLEARCOAT_NORMAL] = gltf_texture_map(reader, &coat, "clearcoatNormalTexture", "scale");
+}
+
+static void read_emission(gltf_reader *reader, const json_place *place, const json_place *extensions, material *out)
+{
+    json_place boost = gltf_object(reader, extensions, "KHR_materials_emissive_strength");
+    double strength = gltf_number(reader, &boost, "emissiveStrength", 1);
+    read_color(reader, place, "emissiveFactor", out->emissive.raw, 3, BRIGHTEST);
+    for (int i = 0; i < 3; i++)
+        out->emissive.raw[i] = clamped(out->emissive.raw[i] * strength, 0, BRIGHTEST);
+    out->maps[MAP_EMISSIVE] = gltf_texture_map(reader, place, "emissiveTexture", NULL);
+}
+
+static material read_look(gltf_reader *reader, const json_place *place)
+{
+    static const char *const alpha_modes[] = {
+        [ALPHA_OPAQUE] = "OPAQUE", [ALPHA_MASK] = "MASK", [ALPHA_BLEND] = "BLEND", NULL};
+    material look = material_plain();
+    look.alpha_mode = (alpha_kind)gltf_word(reader, place, "alphaMode", alpha_modes);
+    look.alpha_cutoff = clamped(gltf_number(reader, place, "alphaCutoff", 0.5), 0, 2);
+    look.one_sided = !gltf_flag(reader, place, "doubleSided");
+
+    json_place pbr = gltf_object(reader, place, "pbrMetallicRoughness");
+    json_place extensions = gltf_object(reader, place, "extensions");
+    json_place glossy = gltf_object(reader, &extensions, "KHR_materials_pbrSpecularGlossiness");
+    look.unlit = gltf_has(&extensions, "KHR_materials_unlit");
+    if (look.unlit) {
+        /* Whatever else it has is a fallback for viewers without the extension. */
+        read_base_color(reader, &pbr, &look);
+        return look;
+    }
+    if (glossy.value)
+        read_specular_glossiness(reader, &glossy, &look);
+    else
+        read_metallic_roughness(reader, &pbr, &extensions, &look);
+    read_layers(reader, &extensions, &look);
+    read_emission(reader, place, &extensions, &look);
+    look.maps[MAP_NORMAL] = gltf_texture_map(reader, place, "normalTexture", "scale");
+    look.maps[MAP_OCCLUSION] = gltf_texture_map(reader, place, "occlusionTexture", "strength");
+    return look;
+}
+
+/* Vertices carry two UV sets. TEXCOORD_0 stays the first, for the maps that a request lays over the material, unless
+ * the material needs two others. */
+static void choose_uv_sets(const material *look, uint32_t sets[2])
+{
+    uint32_t found[2] = {MODEL_NONE, MODEL_NONE};
+    for (int slot = 0; slot < MAP_SLOTS; slot++) {
+        uint32_t set = (uint32_t)look->maps[slot].uv_set;
+        if (look->maps[slot].used && set != found[0] && found[1] == MODEL_NONE)
+            found[found[0] != MODEL_NONE] = set;
+    }
+    uint32_t low = found[0] < found[1] ? found[0] : found[1], high = found[0] < found[1] ? found[1] : found[0];
+    sets[0] = high == MODEL_NONE ? 0 : low;
+    sets[1] = high == MODEL_NONE && low != 0 ? low : high;
+}
+
+static void renumber_uv_sets(gltf_reader *reader, size_t index, material *look)
+{
+    uint32_t *sets = reader->uv_sets[index];
+    choose_uv_sets(look, sets);
+    for (material_map *map = look->maps; map < look->maps + MAP_SLOTS; map++) {
+        uint32_t set = (uint32_t)map->uv_set;
+        map->uv_set = set == sets[1];
+        if (map->used && set != sets[0] && set != sets[1]) {
+            reader->material_faults[index] = "its maps use more than two UV sets, but only two can be drawn";
+            *map = (material_map){0};
+        }
+    }
+}
+
+static void add_material(gltf_reader *reader, const json_place *place, uint32_t source)
+{
+    size_t index = reader->out->material_count++;
+    model_material *added = &reader->out->materials[index];
+    *added = (model_material){gltf_name(reader, place), source, read_look(reader, place)};
+    renumber_uv_sets(reader, index, &added->look);
+}
+
+void gltf_read_materials(gltf_reader *reader)
+{
+    gltf_list_of(reader, &reader->root, "materials", &reader->materials);
+    size_t count = reader->materials.count;
+    reader->out->materials = gltf_keep(reader, &reader->materials.place, count + 1, sizeof(model_material));
+    reader->uv_sets = gltf_borrow(reader, NULL, count + 1, sizeof *reader->uv_sets);
+    reader->material_faults = gltf_borrow(reader, NULL, count + 1, sizeof *reader->material_faults);
+    for (size_t i = 0; !reader->failed && i < count; i++)
+        add_material(reader, &reader->materials.items[i], (uint32_t)i);
+}
+
+uint32_t gltf_default_material(gltf_reader *reader)
+{
+    if (reader->out->material_count == reader->materials.count)
+        add_material(reader, &(json_place){0}, MODEL_NONE);
+    return (uint32_t)reader->materials.count;
+}

@@ -1,0 +1,129 @@
+/* The file's own content leads to the paths of its side files, and the content of all of them to the model. So equal
+ * .gltf files in two folders stay apart. */
+#include "assets/gltf/model_cache.h"
+
+#include "base/list.h"
+
+typedef struct {
+    char **paths;
+    size_t count, bytes;
+} side_list;
+
+typedef struct {
+    asset_source *source;
+    const asset_ref *asset;
+    side_list *sides;
+    hasher whole;
+} model_load;
+
+static void release_sides(void *value)
+{
+    side_list *sides = value;
+    for (size_t i = 0; i < sides->count; i++)
+        free(sides->paths[i]);
+    free(sides->paths);
+    free(sides);
+}
+
+static void release_model(void *value)
+{
+    model *doomed = value;
+    model_destroy(&doomed);
+}
+
+static bool fail_memory(const asset_ref *asset, glisk_error *error)
+{
+    return glisk_error_set(error, GLISK_ERROR_MEMORY, asset->pointer, "there is not enough memory for \"%s\"",
+                           asset_label(asset));
+}
+
+static bool note_side(side_list *sides, const char *path)
+{
+    char *copy = strdup(path);
+    sides->bytes += strlen(path) + 4 * sizeof copy;
+    if (copy && LIST_APPEND(sides->paths, sides->count, copy))
+        return true;
+    free(copy);
+    return false;
+}
+
+static bool read_side(void *context, const char *path, uint8_t **bytes, size_t *size, glisk_error *error)
+{
+    model_load *load = context;
+    if (!note_side(load->sides, path))
+        return fail_memory(load->asset, error);
+    char *reference = asset_source_resolve(load->asset, path, error);
+    asset_bytes file;
+    bool done =
+        reference && asset_source_read(load->source, &(asset_ref){reference, load->asset->pointer}, &file, error);
+    free(reference);
+    if (!done)
+        return false;
+    hasher_add(&load->whole, &file.content, sizeof file.content);
+    *bytes = file.bytes;
+    *size = file.size;
+    return true;
+}
+
+static bool identify_sides(model_load *load, glisk_error *error)
+{
+    for (size_t i = 0; i < load->sides->count; i++) {
+        char *reference = asset_source_resolve(load->asset, load->sides->paths[i], error);
+        digest content;
+        bool done = reference &&
+                    asset_source_identify(load->source, &(asset_ref){reference, load->asset->pointer}, &content, error);
+        free(reference);
+        if (!done)
+            return false;
+        hasher_add(&load->whole, &content, sizeof content);
+    }
+    return true;
+}
+
+static const model *read_and_keep(asset_cache *cache, const asset_ref *asset, const asset_bytes *bytes, digest *content,
+                                  glisk_error *error)
+{
+    model_load load = {asset_cache_source(cache), asset, calloc(1, sizeof *load.sides), hasher_begin()};
+    if (!load.sides) {
+        fail_memory(asset, error);
+        return NULL;
+    }
+    hasher_add(&load.whole, &bytes->content, sizeof bytes->content);
+    model *made = model_read(&(model_file){bytes->bytes, bytes->size, asset_label(asset), asset->pointer,
+                                           asset_cache_limits(cache), read_side, &load},
+                             error);
+    if (!made) {
+        release_sides(load.sides);
+        return NULL;
+    }
+    *content = hasher_end(&load.whole);
+    digest sides_key = asset_cache_key("sides", &bytes->content, NULL, 0);
+    digest key = asset_cache_key("model", content, NULL, 0);
+    bool kept = asset_cache_keep(cache, &key, made, made->bytes, release_model);
+    if (asset_cache_keep(cache, &sides_key, load.sides, load.sides->bytes, release_sides) && kept)
+        return made;
+    fail_memory(asset, error);
+    return NULL;
+}
+
+const model *model_cache_load(asset_cache *cache, const asset_ref *asset, digest *content, glisk_error *error)
+{
+    digest key = asset_cache_key("sides", content, NULL, 0);
+    model_load load = {asset_cache_source(cache), asset, asset_cache_find(cache, &key), hasher_begin()};
+    if (load.sides) {
+        hasher_add(&load.whole, content, sizeof *content);
+        if (!identify_sides(&load, error))
+            return NULL;
+        *content = hasher_end(&load.whole);
+        key = asset_cache_key("model", content, NULL, 0);
+        const model *known = asset_cache_find(cache, &key);
+        if (known)
+            return known;
+    }
+    asset_bytes bytes;
+    if (!asset_source_read(load.source, asset, &bytes, error))
+        return NULL;
+    const model *made = read_and_keep(cache, asset, &bytes, content, error);
+    free(bytes.bytes);
+    return made;
+}

@@ -1,0 +1,182 @@
+/* The blocks of a level are independent, so threads take runs of them from one counter, and the bytes do not depend
+ * on who took which. Only the caller's thread asks whether to go on. */
+#include "assets/materials/dds_writer.h"
+
+#include <stb_dxt.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "assets/bcn/bc7.h"
+#include "assets/materials/job.h"
+#include "base/team.h"
+
+enum { RUN_BLOCKS = 256, HEADER_BYTES = 128, DX10_HEADER_BYTES = 148 };
+
+/* The older header is used wherever it can name the format, since more readers know it. */
+static const struct {
+    const char *four_cc; /* NULL for plain texels */
+    uint32_t dxgi;       /* for "DX10" */
+    int unit_bytes;      /* of a block, or else of a texel */
+    int channels;
+} formats[] = {
+    [MAP_FILE_BC7_SRGB] = {"DX10", 99, 16, 4}, [MAP_FILE_BC7] = {"DX10", 98, 16, 4},
+    [MAP_FILE_BC5] = {"ATI2", 0, 16, 2},       [MAP_FILE_BC4] = {"ATI1", 0, 8, 1},
+    [MAP_FILE_L8] = {NULL, 0, 1, 1},           [MAP_FILE_L16] = {NULL, 0, 2, 1},
+};
+
+typedef struct {
+    const texel_grid *grid;
+    map_file_format format;
+    uint8_t *out;
+    size_t blocks;
+    atomic_size_t next;
+} level_work;
+
+static uint8_t to_byte(uint16_t sample)
+{
+    return (uint8_t)((sample + 128) / 257);
+}
+
+static size_t level_bytes(int width, int height, map_file_format format)
+{
+    size_t side = formats[format].four_cc ? 4 : 1;
+    return (width + side - 1) / side * ((height + side - 1) / side) * formats[format].unit_bytes;
+}
+
+static void encode_block(const level_work *work, size_t index)
+{
+    const texel_grid *grid = work->grid;
+    size_t width = grid->width, height = grid->height, across = (width + 3) / 4;
+    int channels = formats[work->format].channels;
+    uint8_t texels[64];
+    for (size_t i = 0; i < 16; i++) {
+        /* A block that overhangs the edge repeats the last texels, which keeps its range tight. */
+        size_t x = index % across * 4 + i % 4, y = index / across * 4 + i / 4;
+        size_t place = (y < height ? y : height - 1) * width + (x < width ? x : width - 1);
+        for (int c = 0; c < channels; c++)
+            texels[i * channels + c] = c < grid->channels ? to_byte(grid->samples[place * grid->channels + c]) : 255;
+    }
+    uint8_t *block = work->out + index * formats[work->format].unit_bytes;
+    if (work->format == MAP_FILE_BC4)
+        stb_compress_bc4_block(block, texels);
+    else if (work->format == MAP_FILE_BC5)
+        stb_compress_bc5_block(block, texels);
+    else
+        bc7_encode_block(texels, block);
+}
+
+/* False when no block was left. */
+static bool encode_run(level_work *work)
+{
+    size_t first = atomic_fetch_add(&work->next, RUN_BLOCKS);
+    for (size_t i = first; i < first + RUN_BLOCKS && i < work->blocks; i++)
+        encode_block(work, i);
+    return first < work->blocks;
+}
+
+static void *help_encode(void *work)
+{
+    while (encode_run(work))
+        continue;
+    return NULL;
+}
+
+static bool encode_blocks(level_work *work, const glisk_progress *progress, glisk_error *error)
+{
+    team helpers = team_start(work->blocks / RUN_BLOCKS, help_encode, work);
+    bool going = true;
+    while (going && encode_run(work))
+        going = material_keep_going(progress, error);
+    atomic_store(&work->next, work->blocks);
+    team_join(&helpers);
+    return going;
+}
+
+static bool write_level(const texel_grid *grid, map_file_format format, const glisk_progress *progress, uint8_t *out,
+                        glisk_error *error)
+{
+    if (formats[format].four_cc) {
+        size_t blocks = level_bytes(grid->width, grid->height, format) / formats[format].unit_bytes;
+        return encode_blocks(&(level_work){.grid = grid, .format = format, .out = out, .blocks = blocks}, progress,
+                             error);
+    }
+    for (size_t i = 0; i < grid_texels(grid); i++) {
+        uint16_t sample = grid->samples[i * grid->channels];
+        if (format == MAP_FILE_L16)
+            *out++ = (uint8_t)sample;
+        *out++ = format == MAP_FILE_L16 ? sample >> 8 : to_byte(sample);
+    }
+    return material_keep_going(progress, error);
+}
+
+static void put_word(uint8_t *header, size_t offset, uint32_t value)
+{
+    for (int i = 0; i < 4; i++)
+        header[offset + i] = (uint8_t)(value >> 8 * i);
+}
+
+/* `header` is zeroed. The offsets are those of DDS_HEADER and DDS_HEADER_DXT10, after the four bytes of "DDS ". */
+static void write_header(const texel_grid *grid, map_file_format format, int levels, uint8_t *header)
+{
+    enum { HAS_CAPS_SIZE_FORMAT_MIPS = 0x21007, HAS_PITCH = 0x8, HAS_LINEAR_SIZE = 0x80000 };
+    enum { FOUR_CC = 0x4, LUMINANCE = 0x20000, TEXTURE_WITH_MIPS = 0x401008, TEXTURE_2D = 3 };
+    const char *four_cc = formats[format].four_cc;
+    memcpy(header, (char[]){'D', 'D', 'S', ' '}, 4);
+    put_word(header, 4, 124);
+    put_word(header, 8, HAS_CAPS_SIZE_FORMAT_MIPS | (four_cc ? HAS_LINEAR_SIZE : HAS_PITCH));
+    put_word(header, 12, grid->height);
+    put_word(header, 16, grid->width);
+    put_word(header, 20, level_bytes(grid->width, four_cc ? grid->height : 1, format));
+    put_word(header, 28, levels);
+    put_word(header, 76, 32);
+    put_word(header, 80, four_cc ? FOUR_CC : LUMINANCE);
+    if (four_cc) {
+        memcpy(header + 84, four_cc, 4);
+    } else {
+        put_word(header, 88, 8 * formats[format].unit_bytes);
+        put_word(header, 92, format == MAP_FILE_L16 ? 0xffff : 0xff);
+    }
+    put_word(header, 108, TEXTURE_WITH_MIPS);
+    if (formats[format].dxgi) {
+        put_word(header, 128, formats[format].dxgi);
+        put_word(header, 132, TEXTURE_2D);
+        put_word(header, 140, 1);
+    }
+}
+
+/* Writes `grid` and every level below it. */
+static bool write_levels(const texel_grid *grid, map_file_format format, const glisk_progress *progress, uint8_t *out,
+                         glisk_error *error)
+{
+    if (!write_level(grid, format, progress, out, error))
+        return false;
+    if (grid_texels(grid) == 1)
+        return true;
+    texel_grid half;
+    if (!grid_halve(grid, &half))
+        return material_fail_memory(error);
+    bool written = write_levels(&half, format, progress, out + level_bytes(grid->width, grid->height, format), error);
+    grid_free(&half);
+    return written;
+}
+
+bool dds_write(const texel_grid *grid, map_file_format format, const glisk_progress *progress, uint8_t **file,
+               size_t *size, glisk_error *error)
+{
+    size_t header_bytes = formats[format].dxgi ? DX10_HEADER_BYTES : HEADER_BYTES, total = header_bytes;
+    int levels = 0;
+    for (int width = grid->width, height = grid->height; width || height; width /= 2, height /= 2, levels++)
+        total += level_bytes(width ? width : 1, height ? height : 1, format);
+    uint8_t *bytes = calloc(total, 1);
+    if (!bytes)
+        return material_fail_memory(error);
+    write_header(grid, format, levels, bytes);
+    if (!write_levels(grid, format, progress, bytes + header_bytes, error)) {
+        free(bytes);
+        return false;
+    }
+    *file = bytes;
+    *size = total;
+    return true;
+}

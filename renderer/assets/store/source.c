@@ -1,0 +1,256 @@
+#include "assets/store/source.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "assets/store/library.h"
+#include "assets/store/source_data.h"
+#include "assets/store/store.h"
+#include "base/text.h"
+
+/* File times tick as slowly as every 2 s, so a file that is younger can change again without its times changing. */
+enum { SETTLED_SECONDS = 3, REMEMBERED_FILES = 1021, CHUNK_BYTES = 1 << 16 };
+
+typedef struct {
+    bool used;
+    struct stat status;
+    digest content;
+} remembered_file;
+
+struct asset_source {
+    char *library, *data_dir;
+    bool trusted;
+    uint64_t most_bytes;
+    remembered_file files[REMEMBERED_FILES]; /* by inode; a collision only costs a read */
+};
+
+reference_kind reference_kind_of(const char *reference)
+{
+    if (strncasecmp(reference, "sha256:", strlen("sha256:")) == 0)
+        return REFERENCE_STORED;
+    if (strncasecmp(reference, "data:", strlen("data:")) == 0)
+        return REFERENCE_DATA;
+    return strncmp(reference + strcspn(reference, ":/"), "://", strlen("://")) == 0 ? REFERENCE_URL : REFERENCE_PATH;
+}
+
+const char *asset_label(const asset_ref *asset)
+{
+    return reference_kind_of(asset->reference) == REFERENCE_DATA ? "data:..." : asset->reference;
+}
+
+char *asset_source_resolve(const asset_ref *parent, const char *found, glisk_error *error)
+{
+    bool is_path = reference_kind_of(found) == REFERENCE_PATH;
+    if (is_path && reference_kind_of(parent->reference) != REFERENCE_PATH) {
+        glisk_error_set(error, GLISK_ERROR_INVALID, parent->pointer,
+                        "\"%s\" refers to \"%.300s\", but an uploaded or inline file has no files beside it; upload a "
+                        "model as a zip or a GLB, and a texture set to /v1/materials",
+                        asset_label(parent), found);
+        return NULL;
+    }
+    const char *slash = is_path && found[0] != '/' ? strrchr(parent->reference, '/') : NULL;
+    char *joined;
+    if (asprintf(&joined, "%.*s%s", slash ? (int)(slash + 1 - parent->reference) : 0, parent->reference, found) >= 0)
+        return joined;
+    glisk_error_set(error, GLISK_ERROR_MEMORY, parent->pointer, "out of memory");
+    return NULL;
+}
+
+asset_source *asset_source_create(const char *library, const char *data_dir, bool trusted, const glisk_limits *limits,
+                                  glisk_error *error)
+{
+    if (library) {
+        int folder = open(library, O_PATH | O_DIRECTORY | O_CLOEXEC);
+        if (folder < 0) {
+            glisk_error_set(error, GLISK_ERROR_IO, NULL, "the library folder cannot be opened: %m");
+            return NULL;
+        }
+        close(folder);
+    }
+    asset_source *source = calloc(1, sizeof *source);
+    if (source) {
+        source->library = library ? strdup(library) : NULL;
+        source->data_dir = data_dir ? strdup(data_dir) : NULL;
+    }
+    if (!source || (library && !source->library) || (data_dir && !source->data_dir)) {
+        asset_source_destroy(&source);
+        glisk_error_set(error, GLISK_ERROR_MEMORY, NULL, "out of memory");
+        return NULL;
+    }
+    source->trusted = trusted;
+    source->most_bytes = limits->asset_bytes;
+    return source;
+}
+
+void asset_source_destroy(asset_source **source)
+{
+    if (*source) {
+        free((*source)->library);
+        free((*source)->data_dir);
+    }
+    free(*source);
+    *source = NULL;
+}
+
+/* Sets `*content` to what a stored asset must hash to. */
+static int open_reference(const asset_source *source, const asset_ref *asset, digest *content, glisk_error *error)
+{
+    reference_kind kind = reference_kind_of(asset->reference);
+    if (kind == REFERENCE_PATH)
+        return library_open(source->library, source->trusted, asset, error);
+    if (kind == REFERENCE_URL) {
+        glisk_error_set(error, GLISK_ERROR_INVALID, asset->pointer,
+                        "\"%.300s\" is a URL, which is never fetched; upload the file, or give its path in the library",
+                        asset->reference);
+        return -1;
+    }
+    glisk_asset_id id;
+    int file = glisk_asset_id_parse(asset->reference, &id, error) ? glisk_store_open(source->data_dir, &id, error) : -1;
+    if (file < 0)
+        text_copy(error->pointer, sizeof error->pointer, asset->pointer ? asset->pointer : "");
+    else
+        *content = store_digest_of(&id);
+    return file;
+}
+
+static bool fail_damaged(const asset_ref *asset, const digest *wanted, glisk_error *error)
+{
+    glisk_asset_id id = store_id_of(wanted);
+    return store_fail_damaged(&id, asset->pointer, error);
+}
+
+static bool fail_read(const asset_ref *asset, glisk_error *error)
+{
+    return glisk_error_set(error, GLISK_ERROR_IO, asset->pointer, "\"%s\" cannot be read: %m", asset->reference);
+}
+
+static int open_asset(const asset_source *source, const asset_ref *asset, struct stat *status, digest *content,
+                      glisk_error *error)
+{
+    int file = open_reference(source, asset, content, error);
+    if (file < 0)
+        return -1;
+    if (fstat(file, status) != 0)
+        fail_read(asset, error);
+    else if ((uint64_t)status->st_size > source->most_bytes)
+        glisk_error_set(error, GLISK_ERROR_TOO_LARGE, asset->pointer,
+                        "\"%s\" has %" PRIu64 " bytes, more than the limit asset_bytes, %" PRIu64, asset->reference,
+                        (uint64_t)status->st_size, source->most_bytes);
+    else
+        return file;
+    close(file);
+    return -1;
+}
+
+static bool same_time(struct timespec a, struct timespec b)
+{
+    return a.tv_sec == b.tv_sec && a.tv_nsec == b.tv_nsec;
+}
+
+static bool same_status(const struct stat *a, const struct stat *b)
+{
+    return a->st_dev == b->st_dev && a->st_ino == b->st_ino && a->st_size == b->st_size &&
+           same_time(a->st_mtim, b->st_mtim) && same_time(a->st_ctim, b->st_ctim);
+}
+
+/* A modification time in the future is harmless, since any write would change it. */
+static bool is_settled(const struct stat *status, time_t now)
+{
+    return status->st_ctime <= now - SETTLED_SECONDS &&
+           (status->st_mtime <= now - SETTLED_SECONDS || status->st_mtime > now + SETTLED_SECONDS);
+}
+
+static remembered_file *slot_of(asset_source *source, const struct stat *status)
+{
+    return &source->files[(status->st_ino ^ status->st_dev) % REMEMBERED_FILES];
+}
+
+/* Hashes the file and remembers the digest. The content is kept in `bytes` unless that is NULL. For a stored asset,
+ * `*content` comes in as its id. */
+static bool read_content(asset_source *source, const asset_ref *asset, int file, const struct stat *status,
+                         uint8_t *bytes, digest *content, glisk_error *error)
+{
+    time_t began = time(NULL);
+    uint8_t scratch[CHUNK_BYTES];
+    hasher hash = hasher_begin();
+    size_t size = (size_t)status->st_size, done = 0;
+    while (done < size) {
+        uint8_t *chunk = bytes ? bytes + done : scratch;
+        ssize_t count = read(file, chunk, size - done < CHUNK_BYTES ? size - done : CHUNK_BYTES);
+        if (count < 0 && errno == EINTR)
+            continue;
+        if (count < 0)
+            return fail_read(asset, error);
+        if (count == 0)
+            break;
+        hasher_add(&hash, chunk, (size_t)count);
+        done += (size_t)count;
+    }
+    struct stat after;
+    if (fstat(file, &after) != 0)
+        return fail_read(asset, error);
+    digest found = hasher_end(&hash);
+    if (reference_kind_of(asset->reference) == REFERENCE_STORED)
+        return digest_equal(&found, content) || fail_damaged(asset, content, error);
+    /* Not the change time: renaming a new version over this one moves it, and leaves what was read whole. */
+    if (done != size || after.st_size != status->st_size || !same_time(after.st_mtim, status->st_mtim))
+        return glisk_error_set(error, GLISK_ERROR_INVALID, asset->pointer, "\"%s\" changed while it was being read",
+                               asset->reference);
+    *content = found;
+    *slot_of(source, status) = (remembered_file){is_settled(status, began), *status, *content};
+    return true;
+}
+
+bool asset_source_identify(asset_source *source, const asset_ref *asset, digest *content, glisk_error *error)
+{
+    reference_kind kind = reference_kind_of(asset->reference);
+    if (kind == REFERENCE_DATA) {
+        asset_bytes inline_file;
+        bool done = asset_source_read(source, asset, &inline_file, error);
+        *content = inline_file.content;
+        free(inline_file.bytes);
+        return done;
+    }
+    struct stat status;
+    int file = open_asset(source, asset, &status, content, error);
+    if (file < 0)
+        return false;
+    const remembered_file *known = slot_of(source, &status);
+    bool done = true;
+    if (kind == REFERENCE_PATH && known->used && same_status(&known->status, &status))
+        *content = known->content;
+    else if (kind == REFERENCE_PATH)
+        done = read_content(source, asset, file, &status, NULL, content, error);
+    close(file);
+    return done;
+}
+
+bool asset_source_read(asset_source *source, const asset_ref *asset, asset_bytes *out, glisk_error *error)
+{
+    *out = (asset_bytes){0};
+    if (reference_kind_of(asset->reference) == REFERENCE_DATA)
+        return source_data_read(asset, source->most_bytes, out, error);
+    struct stat status;
+    int file = open_asset(source, asset, &status, &out->content, error);
+    if (file < 0)
+        return false;
+    uint8_t *bytes = malloc((size_t)status.st_size + 1);
+    bool done = bytes ? read_content(source, asset, file, &status, bytes, &out->content, error)
+                      : glisk_error_set(error, GLISK_ERROR_MEMORY, asset->pointer, "out of memory while reading \"%s\"",
+                                        asset->reference);
+    close(file);
+    if (!done) {
+        free(bytes);
+        return false;
+    }
+    out->bytes = bytes;
+    out->size = (size_t)status.st_size;
+    return true;
+}
