@@ -1,4 +1,4 @@
-# `make` builds $(BUILD)/glisk. See docs/development.md for the other targets.
+# `make` builds $(BUILD)/glisk. See docs/internals/development.md for the other targets.
 BUILD ?= build
 PREFIX ?= /usr/local
 PYTHON ?= /usr/bin/python3

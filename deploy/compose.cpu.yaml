@@ -1,4 +1,4 @@
-# glisk on the CPU. compose.gpu.yaml extends this service. See docs/deployment.md.
+# glisk on the CPU. compose.gpu.yaml extends this service. See docs/operations/deployment.md.
 name: glisk
 
 services:

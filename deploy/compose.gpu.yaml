@@ -1,4 +1,4 @@
-# glisk on NVIDIA GPUs, with a worker for each. The host needs NVIDIA's container toolkit. See docs/deployment.md.
+# glisk on NVIDIA GPUs, with a worker for each. The host needs NVIDIA's container toolkit. See docs/operations/deployment.md.
 name: glisk
 
 services:

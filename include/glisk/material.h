@@ -11,7 +11,7 @@ typedef struct {
     const char *folder; /* the set's folder; NULL to read `zip` */
     const uint8_t *zip;
     size_t zip_size;
-    const char *suffixes; /* the text of a suffix file (docs/materials.md), with no terminator; NULL for none */
+    const char *suffixes; /* the text of a suffix file (docs/guide/materials.md), with no terminator; NULL for none */
     size_t suffixes_size;
     glisk_limits limits;
 } glisk_material_desc;

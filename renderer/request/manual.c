@@ -1,4 +1,4 @@
-/* The field table as the page docs/request.md. */
+/* The field table as the page docs/reference/request.md. */
 #include <stdio.h>
 #include <stdlib.h>
 

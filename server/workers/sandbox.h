@@ -1,4 +1,4 @@
-/* What a worker gives up before it reads a user's bytes. docs/security.md has the model. */
+/* What a worker gives up before it reads a user's bytes. docs/operations/security.md has the model. */
 #ifndef GLISK_WORKERS_SANDBOX_H
 #define GLISK_WORKERS_SANDBOX_H
 

@@ -135,7 +135,7 @@ def words(pattern, *globs):
 
 def dictionaries():
     quoted = r'"([\w:=+-]{2,40})"'
-    names = words(r"`(\w+)`", "docs/request.md")
+    names = words(r"`(\w+)`", "docs/reference/request.md")
     syntax = [b"true", b"false", b"null", b"[0,0,0]", b"{}", b"\\u0000", b"\\ud83d", b"\xef\xbb\xbf", b"data:,", b"#0"]
 
     def members(keys):

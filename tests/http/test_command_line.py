@@ -140,7 +140,7 @@ def test_health_follows_flags_before_variables(daemon):
 
 @pytest.mark.parametrize("command", ["serve", "render", "health", "schema"])
 def test_the_manual_lists_every_flag_and_variable(command):
-    manual = (ROOT / "docs" / "cli.md").read_text()
+    manual = (ROOT / "docs" / "reference" / "cli.md").read_text()
     words = [word.strip("[],.;") for word in run_glisk(command, "--help").stdout.split()]
     flags = [word for word in words if word.startswith(("--", "GLISK_"))]
     assert flags and [flag for flag in flags if flag not in manual] == []

@@ -57,9 +57,9 @@ def test_input_past_each_limit_is_refused_by_name(strict):
 
 
 def test_the_manual_lists_every_limit_and_flag(strict):
-    page = (ROOT / "docs" / "limits.md").read_text()
+    page = (ROOT / "docs" / "operations" / "limits.md").read_text()
     assert [name for name in strict.get("/v1/info").json()["limits"] if f"| `{name}` |" not in page] == []
-    page = (ROOT / "docs" / "cli.md").read_text()
+    page = (ROOT / "docs" / "reference" / "cli.md").read_text()
     commands = re.findall(r"^  glisk (\w+)", run_glisk("--help").stdout, re.M)
     helps = "".join(run_glisk(command, "--help").stdout for command in commands)
     flags = re.findall(r"^  (?:-\w, )?(--[\w-]+)(?:.*\[(GLISK_\w+)\])?", helps, re.M)

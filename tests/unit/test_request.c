@@ -211,7 +211,7 @@ static void manual_is_current(void **state)
 {
     (void)state;
     char *manual = glisk_request_manual();
-    FILE *page = fopen("docs/request.md", getenv("GLISK_UPDATE_DOCS") ? "w+" : "r");
+    FILE *page = fopen("docs/reference/request.md", getenv("GLISK_UPDATE_DOCS") ? "w+" : "r");
     assert_non_null(page);
     if (getenv("GLISK_UPDATE_DOCS"))
         assert_true(fputs(manual, page) >= 0 && fseek(page, 0, SEEK_SET) == 0);
@@ -222,7 +222,7 @@ static void manual_is_current(void **state)
     free(saved);
     free(manual);
     if (!current)
-        fail_msg("docs/request.md is out of date: run GLISK_UPDATE_DOCS=1 make test-unit");
+        fail_msg("docs/reference/request.md is out of date: run GLISK_UPDATE_DOCS=1 make test-unit");
 }
 
 int main(void)

@@ -1,4 +1,4 @@
-# CPU use says little of a GPU's load, so this follows the queue. It needs a metrics adapter: see docs/deployment.md.
+# CPU use says little of a GPU's load, so this follows the queue. It needs a metrics adapter: see docs/operations/deployment.md.
 apiVersion: autoscaling/v2
 kind: HorizontalPodAutoscaler
 metadata:

@@ -73,5 +73,5 @@ spec:
         - {name: data, persistentVolumeClaim: {claimName: glisk-data}}
         - {name: cache, emptyDir: {sizeLimit: 2Gi}}
         - {name: tmp, emptyDir: {sizeLimit: 64Mi}}
-        # You make this Secret: see docs/deployment.md.
+        # You make this Secret: see docs/operations/deployment.md.
         - {name: token, secret: {secretName: glisk-token, defaultMode: 0440}}

@@ -1,4 +1,4 @@
-/* Probes as files: exported from the atlas, and loaded into it. docs/baked-probes.md describes the format. */
+/* Probes as files: exported from the atlas, and loaded into it. docs/guide/baked-probes.md describes the format. */
 #ifndef GLISK_PASSES_PROBE_FILE_H
 #define GLISK_PASSES_PROBE_FILE_H
 
