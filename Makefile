@@ -30,10 +30,10 @@ CONSOLE_EXAMPLES := docs/examples/showroom.json docs/examples/product.json \
 LIBRARY_SOURCES := $(wildcard renderer/*/*.c renderer/*/*/*.c)
 SHIM_SOURCES := $(wildcard renderer/*/*.cpp renderer/*/*/*.cpp)
 SERVER_SOURCES := $(wildcard server/*.c server/*/*.c)
-UNIT_SOURCES := $(wildcard tests/unit/test_*.c)
+UNIT_SOURCES := $(wildcard tests/unit/*/test_*.c)
 FUZZ_SOURCES := $(wildcard tests/fuzz/*.c)
 SOURCES := $(LIBRARY_SOURCES) $(SHIM_SOURCES) $(SERVER_SOURCES) $(UNIT_SOURCES) $(FUZZ_SOURCES)
-HEADERS := $(wildcard include/glisk/*.h renderer/*/*.h renderer/*/*/*.h shaders/tables/*.h server/*.h server/*/*.h tests/*/*.h)
+HEADERS := $(wildcard include/glisk/*.h renderer/*/*.h renderer/*/*/*.h shaders/tables/*.h server/*.h server/*/*.h tests/*/*.h tests/*/*/*.h)
 GLAD_SOURCES := $(BUILD)/glad/src/gl.c $(BUILD)/glad/src/egl.c
 UNIT_TESTS := $(UNIT_SOURCES:%.c=$(BUILD)/%)
 VERSION := $(shell sed -n 's/.*define GLISK_VERSION "\(.*\)"/\1/p' include/glisk/renderer.h)
@@ -55,7 +55,7 @@ $(BUILD)/libglisk.a: $(LIBRARY_SOURCES:%.c=$(BUILD)/%.o) $(SHIM_SOURCES:%.cpp=$(
 
 $(UNIT_TESTS): %: %.o $(BUILD)/libglisk.a
 	$(LINK) -lcmocka
-$(BUILD)/tests/unit/test_sandbox: $(BUILD)/server/workers/sandbox.o $(BUILD)/server/workers/sandbox_file.o
+$(BUILD)/tests/unit/server/test_sandbox: $(BUILD)/server/workers/sandbox.o $(BUILD)/server/workers/sandbox_file.o
 
 $(GLAD_SOURCES) &: Makefile
 	$(call SAY,GEN) $(PYTHON) -m glad --reproducible --quiet --api gl:core=4.5,egl=1.5 \
@@ -75,6 +75,7 @@ $(BUILD)/server/api/openapi.o: $(wildcard server/api/*.json)
 $(BUILD)/server/check/check.o: server/check/scenes.json
 $(BUILD)/server/report/page.o: $(wildcard server/report/report.*)
 $(BUILD)/server/%.o: GLISK_CFLAGS += -Iserver
+$(BUILD)/tests/unit/%.o: GLISK_CFLAGS += -Iserver -Itests/unit/fixtures
 $(BUILD)/%.o: %.c | $(GLAD_SOURCES)
 	@mkdir -p $(@D)
 	$(COMPILE) -MMD -MP -c $< -o $@
@@ -123,8 +124,10 @@ test: packages
 
 test-programs: $(BUILD)/glisk $(UNIT_TESTS)
 
-test-unit: $(UNIT_SOURCES:tests/unit/%.c=unit/%)
-unit/%: $(BUILD)/tests/unit/%
+# `make unit/test_NAME` runs one, whichever folder holds it.
+test-unit: $(addprefix unit/,$(notdir $(UNIT_TESTS)))
+$(foreach test,$(UNIT_TESTS),$(eval unit/$(notdir $(test)): $(test)))
+$(addprefix unit/,$(notdir $(UNIT_TESTS))):
 	@$< 2>&1
 
 test-python: $(BUILD)/glisk
@@ -152,7 +155,7 @@ lint-warnings:
 
 lint-tidy: $(SOURCES:%=tidy/%)
 tidy/%: % | $(GLAD_SOURCES)
-	@clang-tidy --quiet $< -- $(GLISK_CPPFLAGS) -Iserver -fno-caret-diagnostics \
+	@clang-tidy --quiet $< -- $(GLISK_CPPFLAGS) -Iserver -Itests/unit/fixtures -fno-caret-diagnostics \
 		$(if $(filter %.cpp,$<),$(GLISK_CXXFLAGS),$(GLISK_CFLAGS))
 
 lint-shaders:

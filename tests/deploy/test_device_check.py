@@ -22,7 +22,7 @@ def check_with_fault(tmp_path_factory):
     folder = tmp_path_factory.mktemp("driver")
     real = subprocess.check_output(["gcc", "-print-file-name=libEGL.so.1"], text=True).strip()
     subprocess.run(["gcc", "-shared", "-fPIC", f'-DREAL_EGL="{os.path.realpath(real)}"',
-                    ROOT / "tests/support/wrong_egl.c", "-o", folder / "libEGL.so.1"], check=True)
+                    ROOT / "tests/drivers/wrong_egl.c", "-o", folder / "libEGL.so.1"], check=True)
     return lambda fault: run_glisk("devices", "--check", env={"LD_LIBRARY_PATH": str(folder), "DRIVER_FAULT": fault})
 
 

@@ -1,4 +1,4 @@
-"""What a live worker has given up. tests/unit/test_sandbox.c tries the calls themselves."""
+"""What a live worker has given up. tests/unit/server/test_sandbox.c tries the calls themselves."""
 
 import os
 import pathlib

@@ -19,7 +19,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "../../server/workers/sandbox.h"
+#include "workers/sandbox.h"
 
 /* The child's exit status is the line that failed. */
 #define EXPECT(condition) ((condition) ? (void)0 : _exit(__LINE__))

@@ -21,7 +21,7 @@ def gpu_daemon(folder, driver, mebibytes, limits):
     real = os.path.realpath(subprocess.check_output(["gcc", "-print-file-name=libEGL.so.1"], text=True).strip())
     subprocess.run(["gcc", "-shared", "-fPIC", f'-DEXTENSION="{extension}"', f"-DQUERY={query}",
                     "-DVALUES=" + values.format(mebibytes << 10), f'-DREAL_EGL="{real}"',
-                    ROOT / "tests/support/video_memory_egl.c", "-o", folder / "libEGL.so.1"], check=True)
+                    ROOT / "tests/drivers/video_memory_egl.c", "-o", folder / "libEGL.so.1"], check=True)
     return Daemon("--devices", 0, "--limit", limits, env={"LD_LIBRARY_PATH": str(folder)})
 
 
