@@ -4,8 +4,8 @@
 #include <stdlib.h>
 
 #include "gpu_scene/geometry.h"
-#include "scene/mesh.h"
-#include "scene/wide_tree.h"
+#include "scene/accel/bvh4.h"
+#include "scene/geometry/mesh.h"
 
 /* These and the row are as in shaders/gpu_scene/bvh.glsl. */
 enum { TREE_CASTS_SHADOW = 1, TREE_IN_REFLECTIONS = 2, TREE_DYNAMIC = 4, TREE_SCREEN = 8, TREE_FLAG_BITS = 4 };
@@ -25,34 +25,34 @@ static void fail_memory(gpu *g)
 }
 
 /* The cache owns it. */
-static const wide_tree *mesh_tree(const job *j, const mesh *shape)
+static const bvh4 *mesh_tree(const job *j, const mesh *shape)
 {
     digest key = asset_cache_key("tree", &shape->key, "", 0);
-    wide_tree *tree = asset_cache_find(j->decoded, &key);
+    bvh4 *tree = asset_cache_find(j->decoded, &key);
     if (tree)
         return tree;
     bounds *boxes = gpu_host_memory(j->gpu, shape->triangle_count, sizeof *boxes);
     for (size_t i = 0; boxes && i < shape->triangle_count; i++)
         boxes[i] = mesh_triangle_box(shape, i);
-    tree = boxes ? wide_tree_build(boxes, NULL, shape->triangle_count) : NULL;
+    tree = boxes ? bvh4_build(boxes, NULL, shape->triangle_count) : NULL;
     free(boxes);
-    if (tree && asset_cache_keep(j->decoded, &key, tree, sizeof *tree + tree->count * sizeof(wide_node), free))
+    if (tree && asset_cache_keep(j->decoded, &key, tree, sizeof *tree + tree->count * sizeof(bvh4_node), free))
         return tree;
     fail_memory(j->gpu);
     return NULL;
 }
 
 /* Puts trees end to end in a table, and notes where each starts, or -1 for an empty one. */
-static texture trees_upload(gpu *g, const wide_tree *const *trees, size_t count, int32_t *roots)
+static texture trees_upload(gpu *g, const bvh4 *const *trees, size_t count, int32_t *roots)
 {
     size_t used = 0;
     for (size_t i = 0; i < count && gpu_ok(g) && trees[i]; i++) {
         roots[i] = trees[i]->count ? (int32_t)used : -1;
         used += trees[i]->count;
     }
-    texture table = texture_create_table(g, GL_RGBA32UI, TEXELS(wide_node) * used, NULL);
+    texture table = texture_create_table(g, GL_RGBA32UI, TEXELS(bvh4_node) * used, NULL);
     for (size_t i = 0; i < count && gpu_ok(g) && trees[i]; i++)
-        texture_fill_table(g, table, TEXELS(wide_node) * roots[i], TEXELS(wide_node) * trees[i]->count,
+        texture_fill_table(g, table, TEXELS(bvh4_node) * roots[i], TEXELS(bvh4_node) * trees[i]->count,
                            trees[i]->nodes);
     return table;
 }
@@ -62,7 +62,7 @@ void mesh_trees_build(job *j)
     gpu *g = j->gpu;
     size_t count = j->world.mesh_count;
     uint32_t *order = mesh_order(j);
-    const wide_tree **trees = gpu_host_memory(g, count, sizeof(const wide_tree *));
+    const bvh4 **trees = gpu_host_memory(g, count, sizeof(const bvh4 *));
     int32_t *roots = gpu_host_memory(g, count, sizeof *roots);
     for (size_t i = 0; i < count && gpu_ok(g); i++)
         trees[i] = mesh_tree(j, &j->world.meshes[order[i]]);
@@ -112,7 +112,7 @@ static float clearness_of(const material *m, const instance *placed)
     float luminance = glms_vec3_dot(glms_vec3(m->base_color), (vec3s){{0.2126F, 0.7152F, 0.0722F}});
     float metallic = m->specular_glossiness ? 0 : m->metallic;
     float through = m->transmission > 0 ? fmaxf(m->transmission * (1 - metallic) * luminance * 0.92F, 0.02F) : 0;
-    bool even = m->alpha_mode == ALPHA_BLEND && !(placed->flags & INSTANCE_VARIED);
+    bool even = m->alpha_mode == ALPHA_BLEND && !(placed->flags & INSTANCE_ALPHA_VARIES);
     return 1 - (even ? m->base_color.w : 1) * (1 - through);
 }
 
@@ -120,12 +120,12 @@ static float clearness_of(const material *m, const instance *placed)
 static tree_family describe_instance(const job *j, const instance *placed, tree_row *row)
 {
     const mesh *shape = &j->world.meshes[placed->mesh];
-    if (placed->flags & INSTANCE_CLEAR || !shape->triangle_count || !invert(placed, row->inverse))
+    if (placed->flags & INSTANCE_ALPHA_ZERO || !shape->triangle_count || !invert(placed, row->inverse))
         return FAMILIES;
-    bool varied = placed->flags & INSTANCE_VARIED;
+    bool varied = placed->flags & INSTANCE_ALPHA_VARIES;
     shape_kind kind = varied ? SHAPE_MESH : mesh_primitive_kind(shape);
     row->traits = (kind == SHAPE_BOX || kind == SHAPE_SPHERE ? ROW_SOLID : 0) |
-                  (placed->flags & INSTANCE_IN_CROWD ? ROW_ROUGH : 0) | (varied ? ROW_VARIED : 0);
+                  (placed->flags & INSTANCE_LOW_LOD ? ROW_ROUGH : 0) | (varied ? ROW_VARIED : 0);
     row->clearness = clearness_of(&j->world.materials[placed->material], placed);
     row->first_triangle = (uint32_t)j->placed.starts[placed->mesh].triangle;
     if (kind == SHAPE_PLANE || kind == SHAPE_BOX)
@@ -145,7 +145,7 @@ static int32_t leaf_of(const job *j, size_t index)
 static void families_build(job *j, const tree_family *families)
 {
     gpu *g = j->gpu;
-    wide_tree *trees[FAMILIES] = {0};
+    bvh4 *trees[FAMILIES] = {0};
     bounds *boxes = gpu_host_memory(g, j->world.instance_count, sizeof *boxes);
     int32_t *leaves = gpu_host_memory(g, j->world.instance_count, sizeof *leaves);
     for (tree_family family = 0; family < FAMILIES && gpu_ok(g); family++) {
@@ -156,11 +156,11 @@ static void families_build(job *j, const tree_family *families)
                 leaves[count++] = leaf_of(j, i);
             }
         }
-        trees[family] = wide_tree_build(boxes, leaves, count);
+        trees[family] = bvh4_build(boxes, leaves, count);
         if (!trees[family])
             fail_memory(g);
     }
-    j->instance_tree.nodes = trees_upload(g, (const wide_tree *const *)trees, FAMILIES, j->instance_tree.roots);
+    j->instance_tree.nodes = trees_upload(g, (const bvh4 *const *)trees, FAMILIES, j->instance_tree.roots);
     for (tree_family family = 0; family < FAMILIES; family++)
         free(trees[family]);
     free(leaves);

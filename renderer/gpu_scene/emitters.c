@@ -35,7 +35,7 @@ static double list_triangles(const scene *world, unsigned left_out, emitter_row 
         const instance *placed = &world->instances[i];
         float brightness = brightness_of(world, placed, left_out);
         for (size_t k = 0; brightness > 0 && k < world->meshes[placed->mesh].triangle_count; k++) {
-            float own = brightness * instance_facet(world, placed, k).area;
+            float own = brightness * instance_triangle(world, placed, k).area;
             if (!isnormal(own))
                 continue;
             power += own;

@@ -71,7 +71,7 @@ static mesh_start *mesh_starts(const job *j)
         starts[order[i]] = starts[count];
         starts[count].vertex += m->vertex_count;
         starts[count].extra += m->extras ? m->vertex_count : 0;
-        starts[count].triangle += m->triangle_count + m->rough_count;
+        starts[count].triangle += m->triangle_count + m->lod_triangle_count;
     }
     free(order);
     return starts;
@@ -80,7 +80,7 @@ static mesh_start *mesh_starts(const job *j)
 static void mesh_upload(job *j, const mesh *m, mesh_start start)
 {
     gpu *g = j->gpu;
-    size_t triangles = m->triangle_count + m->rough_count;
+    size_t triangles = m->triangle_count + m->lod_triangle_count;
     uint32_t *indices = gpu_host_memory(g, triangles, 3 * sizeof *indices);
     for (size_t i = 0; indices && i < 3 * triangles; i++)
         indices[i] = m->indices[i] + (uint32_t)start.vertex;
@@ -144,7 +144,7 @@ static texture instance_table(const job *j)
 static bool is_crowd(const scene *world, unsigned dynamic)
 {
     for (size_t i = 0; i < world->instance_count; i++)
-        if ((world->instances[i].flags & (INSTANCE_IN_CROWD | INSTANCE_DYNAMIC)) == (INSTANCE_IN_CROWD | dynamic))
+        if ((world->instances[i].flags & (INSTANCE_LOW_LOD | INSTANCE_DYNAMIC)) == (INSTANCE_LOW_LOD | dynamic))
             return true;
     return false;
 }

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "scene/lights.h"
+#include "scene/builder/lights.h"
 
 enum { MOST_UNCULLED_LIGHTS = 16 };
 

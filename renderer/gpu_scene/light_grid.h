@@ -3,7 +3,7 @@
 #define GLISK_PASSES_LIGHT_GRID_H
 
 #include "pipeline/job.h"
-#include "scene/light_cells.h"
+#include "scene/accel/light_cells.h"
 
 light_source light_source_of(const light *l);
 

@@ -5,7 +5,7 @@
 #include "gpu/texture.h"
 #include "scene/scene.h"
 
-/* As scene/light_cells.h describes. `sources` has the list's lights and then those of type `points`. */
+/* As scene/accel/light_cells.h describes. `sources` has the list's lights and then those of type `points`. */
 typedef struct {
     texture sources, levels, starts, entries;
     int level_count;     /* 0 when the lights are too few to cull */

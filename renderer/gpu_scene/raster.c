@@ -24,7 +24,7 @@ bool selection_has(selection chosen, const scene *world, const instance *placed)
 {
     const material *m = &world->materials[placed->material];
     float opacity = placed->flags & INSTANCE_BLENDED ? m->base_color.w * (1 - 0.9F * m->transmission) : 1;
-    return (placed->flags & chosen.with) == chosen.with && !(placed->flags & (chosen.without | INSTANCE_CLEAR)) &&
+    return (placed->flags & chosen.with) == chosen.with && !(placed->flags & (chosen.without | INSTANCE_ALPHA_ZERO)) &&
            opacity >= chosen.least_opacity;
 }
 
@@ -67,12 +67,12 @@ static sides sides_to_draw(const job *j, const frustum *f, raster_mode mode, sel
             return SIDES_NONE;
     bool closed = j->world.meshes[placed->mesh].closed;
     if (mode == RASTER_BACKS)
-        return closed && !(placed->flags & INSTANCE_VARIED) ? SIDES_ONE : SIDES_NONE;
+        return closed && !(placed->flags & INSTANCE_ALPHA_VARIES) ? SIDES_ONE : SIDES_NONE;
     if (chosen.by_camera && j->world.materials[placed->material].one_sided)
         return SIDES_ONE;
     /* The inside of an opaque solid shows only where a plane cuts it or the camera is in it. */
     bool whole = plane_range(f, 0, placed->box).x > 0 && plane_range(f, 1, placed->box).x > 0;
-    return closed && whole && !(placed->flags & (INSTANCE_BLENDED | INSTANCE_VARIED)) ? SIDES_ONE : SIDES_BOTH;
+    return closed && whole && !(placed->flags & (INSTANCE_BLENDED | INSTANCE_ALPHA_VARIES)) ? SIDES_ONE : SIDES_BOTH;
 }
 
 /* Away from the axis of a wide view, a pixel covers less. */
@@ -88,7 +88,7 @@ static float narrowest_pixel(const view *v, vec3s point)
  */
 static bool drawn_roughly(const view *v, raster_mode mode, const instance *placed)
 {
-    return placed->flags & INSTANCE_IN_CROWD &&
+    return placed->flags & INSTANCE_LOW_LOD &&
            (mode == RASTER_DEPTH || mode == RASTER_VEILS ||
             bounds_radius(placed->box) < ROUGH_PIXELS * narrowest_pixel(v, bounds_centre(placed->box)));
 }
@@ -103,7 +103,7 @@ static void check_triangles(const job *j, const view *v, selection chosen)
         const mesh *m = &j->world.meshes[placed->mesh];
         if (selection_has(chosen, &j->world, placed) &&
             sides_to_draw(j, &f, RASTER_VISIBILITY, chosen, placed) != SIDES_NONE)
-            triangles += drawn_roughly(v, RASTER_VISIBILITY, placed) ? m->rough_count : m->triangle_count;
+            triangles += drawn_roughly(v, RASTER_VISIBILITY, placed) ? m->lod_triangle_count : m->triangle_count;
     }
     if (gpu_ok(j->gpu) && triangles > j->limits->triangles)
         glisk_error_set(&j->gpu->error, GLISK_ERROR_TOO_LARGE, "/scene/objects",
@@ -146,7 +146,8 @@ static void draw_list(const job *j, const view *v, const uint32_t *list, size_t 
         /* Rows run from the top, which turns the winding over. */
         glFrontFace(mirrored == ((placed->flags & INSTANCE_FLIPPED) != 0) ? GL_CW : GL_CCW);
         const mesh *m = &j->world.meshes[placed->mesh];
-        size_t skipped = roughly ? m->triangle_count : 0, triangles = roughly ? m->rough_count : m->triangle_count;
+        size_t skipped = roughly ? m->triangle_count : 0,
+               triangles = roughly ? m->lod_triangle_count : m->triangle_count;
         uintptr_t offset = (j->placed.starts[placed->mesh].triangle + skipped) * 3 * sizeof(uint32_t);
         uniform_number(j->gpu, "first_triangle", (double)skipped);
         if (program_ready(j->gpu))
@@ -239,13 +240,13 @@ void raster_draw(const job *j, const raster_target *target, const view *v, int x
     uint32_t *list = gpu_host_memory(j->gpu, among_count, sizeof *list);
     for (int kind = 0; kind < 8 && list; kind++) {
         sides wanted = kind & 1 ? SIDES_BOTH : SIDES_ONE;
-        unsigned varied = kind & 2 ? INSTANCE_VARIED : 0;
+        unsigned varied = kind & 2 ? INSTANCE_ALPHA_VARIES : 0;
         bool roughly = kind & 4;
         size_t count = 0;
         for (size_t i = 0; i < among_count; i++) {
             const instance *placed = &j->world.instances[among[i]];
-            if ((placed->flags & INSTANCE_VARIED) == varied && drawn_roughly(v, target->mode, placed) == roughly &&
-                selection_has(chosen, &j->world, placed) &&
+            if ((placed->flags & INSTANCE_ALPHA_VARIES) == varied &&
+                drawn_roughly(v, target->mode, placed) == roughly && selection_has(chosen, &j->world, placed) &&
                 sides_to_draw(j, &f, target->mode, chosen, placed) == wanted)
                 list[count++] = among[i];
         }

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "scene/auto_probes.h"
+#include "scene/probes/auto_probes.h"
 #include "techniques/gbuffer/gbuffer.h"
 #include "techniques/probes/probe_file.h"
 #include "techniques/probes/probes.h"

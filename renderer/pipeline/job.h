@@ -7,7 +7,7 @@
 #include "gpu_scene/light_tables.h"
 #include "gpu_scene/tree_tables.h"
 #include "gpu_scene/view.h"
-#include "scene/sky.h"
+#include "scene/sky/sky.h"
 #include "techniques/temporal/temporal_tables.h"
 
 /* A G-buffer (shaders/lib/gbuffer.glsl) with its light: of a view, or of all probes side by side. */
@@ -47,7 +47,7 @@ typedef struct {
     texture instances, materials;
     mesh_start *starts;               /* by mesh */
     uint32_t *draw_order;             /* instances, with those that one call can draw together */
-    bool static_crowd, dynamic_crowd; /* some instances are INSTANCE_IN_CROWD */
+    bool static_crowd, dynamic_crowd; /* some instances are INSTANCE_LOW_LOD */
 } instance_tables;
 
 typedef struct {

@@ -29,7 +29,7 @@ static void add_caster(const scene *world, const instance *placed, hasher *hash)
     hasher_add(hash, &placed->flags, sizeof placed->flags);
     hasher_add(hash, &placed->transform, sizeof placed->transform);
     hasher_add(hash, &world->meshes[placed->mesh].key, sizeof(digest));
-    if (!(placed->flags & (INSTANCE_BLENDED | INSTANCE_VARIED)))
+    if (!(placed->flags & (INSTANCE_BLENDED | INSTANCE_ALPHA_VARIES)))
         return;
     const material_map *map = &m->maps[MAP_BASE_COLOR];
     float numbers[] = {m->alpha_cutoff,    (float)m->alpha_mode, m->transmission,     m->metallic, map->used,

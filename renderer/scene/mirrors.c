@@ -15,7 +15,7 @@ static bool flat_side(const scene *world, const instance *placed, const camera *
     const mesh *m = &world->meshes[placed->mesh];
     float best = 0, total = 0, parallel = 0;
     for (size_t i = 0; i < m->triangle_count; i++) {
-        facet f = instance_facet(world, placed, i);
+        scene_triangle f = instance_triangle(world, placed, i);
         float facing = glms_vec3_dot(f.normal, toward_camera(eye, f.corner));
         float score = m->closed && facing < 0 ? 0 : f.area * (1 + 0.01F * fabsf(facing));
         total += f.area;
@@ -26,7 +26,7 @@ static bool flat_side(const scene *world, const instance *placed, const camera *
         }
     }
     for (size_t i = 0; best > 0 && i < m->triangle_count; i++) {
-        facet f = instance_facet(world, placed, i);
+        scene_triangle f = instance_triangle(world, placed, i);
         parallel += fabsf(glms_vec3_dot(f.normal, glms_vec3(*plane))) > PARALLEL ? f.area : 0;
     }
     return parallel > LEAST_FLAT_SHARE * total;

@@ -9,22 +9,9 @@
 
 #include "assets/image/bitmap.h"
 #include "assets/model/model.h"
-#include "assets/store/asset_cache.h"
-#include "scene/bounds.h"
-#include "scene/extent.h"
+#include "scene/geometry/extent.h"
+#include "scene/geometry/mesh.h"
 #include "scene/light.h"
-
-typedef struct {
-    vertex *vertices;
-    vertex_extra *extras; /* NULL, or one for each vertex */
-    uint32_t *indices;
-    size_t vertex_count, triangle_count;
-    size_t rough_count; /* triangles that follow those in `indices`: a rough stand-in on the same vertices, or none */
-    bounds box;
-    bool closed;   /* the skin of a solid, wound counter-clockwise seen from outside */
-    bool borrowed; /* its arrays are the cache's */
-    digest key;    /* equal keys mean equal meshes */
-} mesh;
 
 typedef struct {
     const bitmap *pixels;
@@ -36,14 +23,14 @@ typedef enum {
     INSTANCE_RECEIVES_SSR = 1 << 1,
     INSTANCE_IN_REFLECTIONS = 1 << 2,
     INSTANCE_DYNAMIC = 1 << 3,
-    INSTANCE_FLIPPED = 1 << 4, /* its transform mirrors, so the winding is reversed */
-    INSTANCE_BLENDED = 1 << 5, /* some of it may let light through: by alpha or by transmission */
-    INSTANCE_CLEAR = 1 << 6,   /* its alpha leaves nothing to draw */
+    INSTANCE_FLIPPED = 1 << 4,    /* its transform mirrors, so the winding is reversed */
+    INSTANCE_BLENDED = 1 << 5,    /* some of it may let light through: by alpha or by transmission */
+    INSTANCE_ALPHA_ZERO = 1 << 6, /* its alpha leaves nothing to draw */
     INSTANCE_PLANAR = 1 << 7,
-    INSTANCE_OPAQUE = 1 << 8, /* some of it may let none through */
-    INSTANCE_VARIED = 1 << 9, /* its alpha counts, and varies by a map or by vertex colours */
+    INSTANCE_OPAQUE = 1 << 8,       /* some of it may let none through */
+    INSTANCE_ALPHA_VARIES = 1 << 9, /* its alpha counts, and varies by a map or by vertex colours */
     INSTANCE_CATCHER = 1 << 10,
-    INSTANCE_IN_CROWD = 1 << 11, /* its rough stand-in casts its shadow, and is drawn wherever it looks small */
+    INSTANCE_LOW_LOD = 1 << 11, /* its rough stand-in casts its shadow, and is drawn wherever it looks small */
 } instance_flags;
 
 typedef struct {
@@ -116,9 +103,6 @@ typedef struct {
     size_t warning_count;
 } scene;
 
-/* The scene points into the request and the cache, so release it before either is destroyed or trimmed. */
-bool scene_build(const glisk_request *request, const glisk_limits *limits, asset_cache *decoded, scene *out,
-                 glisk_error *error);
 void scene_release(scene *world);
 
 /* The name of the object or the screen that has this id. */
@@ -128,9 +112,9 @@ const char *scene_object_name(const glisk_request *request, size_t object_id);
 typedef struct {
     vec3s corner, normal;
     float area;
-} facet;
+} scene_triangle;
 
-facet instance_facet(const scene *world, const instance *placed, size_t triangle);
+scene_triangle instance_triangle(const scene *world, const instance *placed, size_t triangle);
 
 /* A world-space point of the request, in the scene's own coordinates. */
 vec3s scene_point(const scene *world, const double point[3]);

@@ -1,4 +1,4 @@
-// A ray's walk through a tree of renderer/scene/wide_tree.h. llvmpipe waits on each step's result for longer than it
+// A ray's walk through a tree of renderer/scene/accel/bvh4.h. llvmpipe waits on each step's result for longer than it
 // takes to test a box, so a step tests four.
 //
 // The loops test at their ends, since llvmpipe runs a body once more to leave from its start. But Mesa 22 goes on

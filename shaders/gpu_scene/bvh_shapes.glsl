@@ -1,4 +1,4 @@
-// Rays against the very triangles of the unit plane, box, sphere and cylinder of renderer/scene/mesh.c, with no tree.
+// Rays against the very triangles of the unit plane, box, sphere and cylinder of renderer/scene/geometry/primitives.c, with no tree.
 #ifndef LIB_TREES_SHAPES
 #define LIB_TREES_SHAPES
 

@@ -1,4 +1,4 @@
-// Walks the lights that reach a point: with CULLED through the grid of renderer/scene/light_cells.h, and else all.
+// Walks the lights that reach a point: with CULLED through the grid of renderer/scene/accel/light_cells.h, and else all.
 //
 //   LightWalk walk = light_walk(point, 0, ALL_LIGHTS);
 //   for (int i = light_next(walk); i >= 0; i = light_next(walk)) ...

@@ -1,7 +1,8 @@
 #include "fuzz.h"
-#include "scene/auto_probes.h"
+#include "scene/builder/scene_build.h"
 #include "scene/camera.h"
 #include "scene/describe.h"
+#include "scene/probes/auto_probes.h"
 
 static bool all_finite(const float *numbers, size_t count)
 {

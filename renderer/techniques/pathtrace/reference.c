@@ -24,7 +24,7 @@ static traced_features features_of(const scene *world)
         const instance *placed = &world->instances[i];
         const material *m = &world->materials[placed->material];
         has.maps |= instance_is_mapped(world, placed);
-        has.sheer |= m->one_sided || placed->flags & (INSTANCE_BLENDED | INSTANCE_VARIED);
+        has.sheer |= m->one_sided || placed->flags & (INSTANCE_BLENDED | INSTANCE_ALPHA_VARIES);
         has.glass |= m->transmission > 0;
         has.coats |= m->clearcoat > 0;
         has.catchers |= (placed->flags & INSTANCE_CATCHER) != 0;

@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-#include "scene/auto_probes.h"
-#include "scene/dice.h"
+#include "scene/probes/auto_probes.h"
+#include "scene/probes/random.h"
 
 enum { MAX_OBJECTS = 400 };
 
@@ -158,10 +158,10 @@ static void no_probe_is_in_a_heap_of_overlapping_solids(void **state)
 {
     (void)state;
     for (uint64_t seed = 0; seed < 4; seed++) {
-        uint64_t dice = seed;
+        uint64_t rng = seed;
         stage *set = empty_stage();
         for (int i = 0; i < 30; i++)
-            add(set, SHAPE_BOX, dvec3_scale(dice_direction(&dice), 2 * dice_unit(&dice)), cube(1.5));
+            add(set, SHAPE_BOX, dvec3_scale(random_direction(&rng), 2 * random_unit(&rng)), cube(1.5));
         set->objects[set->count++] = set->objects[0];
         result found = place(set);
         assert_true(found.count > 0);
@@ -264,10 +264,10 @@ static void a_closet_is_found_among_hundreds_of_objects(void **state)
 static void crevices_are_not_taken_for_rooms(void **state)
 {
     (void)state;
-    uint64_t dice = 0;
+    uint64_t rng = 0;
     stage *set = yard(30);
     while (set->count < MAX_OBJECTS)
-        add(set, SHAPE_SPHERE, xyz(30 * dice_unit(&dice) - 15, 0.6, 30 * dice_unit(&dice) - 15), cube(2));
+        add(set, SHAPE_SPHERE, xyz(30 * random_unit(&rng) - 15, 0.6, 30 * random_unit(&rng) - 15), cube(2));
     result found = place(set);
     int above = count_in(found, xyz(0, 101.6, 0), cube(200));
     assert_true(above > 0 && 2 * above >= found.count);

@@ -1,10 +1,10 @@
 #include "scene_fixtures.h"
 
-#include "scene/bvh.h"
-#include "scene/dice.h"
+#include "scene/accel/tlas.h"
+#include "scene/probes/random.h"
 
 /* By way of the triangle's plane and its three edges, in the scene's coordinates, unlike the code under test. */
-static double distance_to_triangle(const scene *world, const instance *placed, size_t triangle, bvh_ray ray)
+static double distance_to_triangle(const scene *world, const instance *placed, size_t triangle, tlas_ray ray)
 {
     const mesh *shape = &world->meshes[placed->mesh];
     dvec3 corners[3];
@@ -23,7 +23,7 @@ static double distance_to_triangle(const scene *world, const instance *placed, s
     return distance > 0 && distance < ray.reach ? distance : INFINITY;
 }
 
-static double brute_force(const scene *world, bvh_ray ray)
+static double brute_force(const scene *world, tlas_ray ray)
 {
     double nearest = INFINITY;
     for (const instance *placed = world->instances; placed < world->instances + world->instance_count; placed++) {
@@ -33,14 +33,14 @@ static double brute_force(const scene *world, bvh_ray ray)
     return nearest;
 }
 
-static object_spec random_object(shape_kind shape, uint64_t *dice)
+static object_spec random_object(shape_kind shape, uint64_t *rng)
 {
-    dvec3 at = dvec3_scale(dice_direction(dice), 3 * dice_unit(dice)), axis = dice_direction(dice);
+    dvec3 at = dvec3_scale(random_direction(rng), 3 * random_unit(rng)), axis = random_direction(rng);
     object_spec object = object_at("a", shape, at.x, at.y, at.z);
-    double angle = M_PI * dice_unit(dice);
+    double angle = M_PI * random_unit(rng);
     for (int i = 0; i < 3; i++) {
         object.rotation[i] = axis.raw[i] * sin(angle);
-        object.scale[i] = (0.3 + dice_unit(dice)) * (dice_unit(dice) < 0.3 ? -1 : 1);
+        object.scale[i] = (0.3 + random_unit(rng)) * (random_unit(rng) < 0.3 ? -1 : 1);
     }
     object.rotation[3] = cos(angle);
     return object;
@@ -50,23 +50,23 @@ static void rays_agree_with_brute_force(void **state)
 {
     (void)state;
     enum { COUNT = 15, RAYS = 300 };
-    uint64_t dice = 1;
+    uint64_t rng = 1;
     object_spec objects[COUNT];
     for (int i = 0; i < COUNT; i++)
-        objects[i] = random_object(SHAPE_PLANE + i % 5, &dice);
+        objects[i] = random_object(SHAPE_PLANE + i % 5, &rng);
     glisk_request request = request_with(objects, COUNT);
     scene world = scene_of(&request);
-    bvh tree;
-    assert_true(bvh_build(&world, 0, 0, &tree));
+    tlas tree;
+    assert_true(tlas_build(&world, 0, 0, &tree));
     int hits = 0;
     for (int i = 0; i < RAYS; i++) {
-        bvh_ray ray = {dvec3_scale(dice_direction(&dice), 2), dice_direction(&dice), i % 2 ? INFINITY : 2};
+        tlas_ray ray = {dvec3_scale(random_direction(&rng), 2), random_direction(&rng), i % 2 ? INFINITY : 2};
         if (i % 5 == 0)
             ray.direction = (dvec3){{i % 3 == 0, -(i % 3 == 1), i % 3 == 2}};
         double wanted = brute_force(&world, ray);
-        bvh_hit hit;
-        assert_int_equal(bvh_blocked(&tree, ray), wanted < INFINITY);
-        assert_int_equal(bvh_nearest(&tree, ray, &hit), wanted < INFINITY);
+        tlas_hit hit;
+        assert_int_equal(tlas_any_hit(&tree, ray), wanted < INFINITY);
+        assert_int_equal(tlas_closest_hit(&tree, ray, &hit), wanted < INFINITY);
         if (wanted == INFINITY)
             continue;
         hits++;
@@ -74,7 +74,7 @@ static void rays_agree_with_brute_force(void **state)
         assert_near(distance_to_triangle(&world, tree.members[hit.member].placed, hit.triangle, ray), wanted, 1e-4);
     }
     assert_in_range(hits, RAYS / 5, RAYS * 4 / 5);
-    bvh_release(&tree);
+    tlas_release(&tree);
     scene_release(&world);
 }
 
@@ -84,11 +84,11 @@ static void no_ray_slips_out_of_a_ball_at_a_vertex(void **state)
     object_spec ball = object_at("a", SHAPE_SPHERE, 0, 0, 0);
     glisk_request request = request_with(&ball, 1);
     scene world = scene_of(&request);
-    bvh tree;
-    assert_true(bvh_build(&world, 0, 0, &tree));
+    tlas tree;
+    assert_true(tlas_build(&world, 0, 0, &tree));
     for (size_t i = 0; i < world.meshes->vertex_count; i++)
-        assert_true(bvh_blocked(&tree, (bvh_ray){{{0}}, dvec3_widen(world.meshes->vertices[i].position), 1.01}));
-    bvh_release(&tree);
+        assert_true(tlas_any_hit(&tree, (tlas_ray){{{0}}, dvec3_widen(world.meshes->vertices[i].position), 1.01}));
+    tlas_release(&tree);
     scene_release(&world);
 }
 
@@ -100,14 +100,14 @@ static void mirrored_solids_keep_their_inside(void **state)
         box.scale[0] = side;
         glisk_request request = request_with(&box, 1);
         scene world = scene_of(&request);
-        bvh tree;
-        assert_true(bvh_build(&world, 0, 0, &tree));
+        tlas tree;
+        assert_true(tlas_build(&world, 0, 0, &tree));
         dvec3 way = {{1, 0.02, 0.05}}, corners[3];
-        assert_int_equal(bvh_winding(tree.members, (bvh_ray){{{0}}, way, INFINITY}), 1);
-        assert_int_equal(bvh_winding(tree.members, (bvh_ray){{{-2, 0, 0}}, way, INFINITY}), 0);
-        dvec3 normal = bvh_triangle(tree.members, 0, corners);
+        assert_int_equal(tlas_winding(tree.members, (tlas_ray){{{0}}, way, INFINITY}), 1);
+        assert_int_equal(tlas_winding(tree.members, (tlas_ray){{{-2, 0, 0}}, way, INFINITY}), 0);
+        dvec3 normal = tlas_triangle(tree.members, 0, corners);
         assert_near(dvec3_dot(normal, corners[0]), 0.5, 1e-6);
-        bvh_release(&tree);
+        tlas_release(&tree);
         scene_release(&world);
     }
 }
@@ -121,10 +121,10 @@ static void instances_are_chosen_by_their_flags(void **state)
     scene world = scene_of(&request);
     const unsigned cases[][3] = {{INSTANCE_DYNAMIC, 0, 1}, {0, INSTANCE_DYNAMIC, 0}, {INSTANCE_IN_REFLECTIONS, 0, 0}};
     for (int i = 0; i < 3; i++) {
-        bvh tree;
-        assert_true(bvh_build(&world, cases[i][0], cases[i][1], &tree));
-        assert_int_equal(bvh_blocked(&tree, (bvh_ray){{{0}}, {{0, 1, 0}}, INFINITY}), cases[i][2]);
-        bvh_release(&tree);
+        tlas tree;
+        assert_true(tlas_build(&world, cases[i][0], cases[i][1], &tree));
+        assert_int_equal(tlas_any_hit(&tree, (tlas_ray){{{0}}, {{0, 1, 0}}, INFINITY}), cases[i][2]);
+        tlas_release(&tree);
     }
     scene_release(&world);
 }
@@ -139,16 +139,16 @@ static void a_walk_meets_every_box_of_an_awkward_set_once(void **state)
         float side = i < 240 ? ldexpf(1, i - 120) : 1;
         boxes[i] = (bounds){{{0, 0, 0}}, {{side, side, side}}};
     }
-    box_tree tree;
-    assert_true(box_tree_build(boxes, COUNT, 1, &tree));
+    bvh tree;
+    assert_true(bvh_build(boxes, COUNT, 1, &tree));
     int visits[COUNT] = {0};
-    box_walk walk;
-    box_walk_begin(&walk, &tree, (dvec3){{0}}, (dvec3){{1, 1, 1}});
-    for (const box_node *leaf; (leaf = box_walk_next(&walk, INFINITY));)
+    bvh_traversal walk;
+    bvh_traversal_begin(&walk, &tree, (dvec3){{0}}, (dvec3){{1, 1, 1}});
+    for (const bvh_node *leaf; (leaf = bvh_traversal_next(&walk, INFINITY));)
         visits[tree.items[leaf->first]]++;
     for (int i = 0; i < COUNT; i++)
         assert_int_equal(visits[i], 1);
-    box_tree_release(&tree);
+    bvh_release(&tree);
 }
 
 int main(void)

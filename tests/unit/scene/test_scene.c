@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "scene/mesh.h"
+#include "scene/geometry/mesh.h"
 
 static vec3s world_corner(const scene *world, const instance *placed, size_t corner)
 {

@@ -41,18 +41,18 @@ static void alpha_decides_the_flags(void **state)
         {PAINTED(PLANE, "'base_color_map': 'veil.tga', 'base_color': [1, 1, 1, 0.75]"), INSTANCE_OPAQUE, 1},
         {PAINTED(PLANE, "'base_color_map': 'white.tga', 'alpha_mode': 'blend'"), INSTANCE_OPAQUE, 1},
         {PAINTED(PLANE, "'base_color_map': 'veil.tga', 'alpha_mode': 'blend'"),
-         INSTANCE_OPAQUE | INSTANCE_BLENDED | INSTANCE_VARIED, 1},
+         INSTANCE_OPAQUE | INSTANCE_BLENDED | INSTANCE_ALPHA_VARIES, 1},
         {PAINTED(PLANE, "'base_color_map': 'veil.tga', 'alpha_mode': 'mask', 'base_color': [1, 1, 1, 0.75]"),
-         INSTANCE_OPAQUE | INSTANCE_VARIED, 0.75F},
+         INSTANCE_OPAQUE | INSTANCE_ALPHA_VARIES, 0.75F},
         {PAINTED(PLANE, "'alpha_mode': 'mask', 'base_color': [1, 1, 1, 0.75]"), INSTANCE_OPAQUE, 1},
-        {PAINTED(PLANE, "'alpha_mode': 'mask', 'base_color': [1, 1, 1, 0.25]"), INSTANCE_CLEAR, 1},
+        {PAINTED(PLANE, "'alpha_mode': 'mask', 'base_color': [1, 1, 1, 0.25]"), INSTANCE_ALPHA_ZERO, 1},
         {PAINTED(PLANE, "'alpha_mode': 'blend', 'base_color': [1, 1, 1, 0.25]"), INSTANCE_BLENDED, 0.25F},
     };
     put_maps(*state);
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
         const scene *world = library_scene(*state, cases[i].members);
         assert_int_equal(world->instances->flags &
-                             (INSTANCE_OPAQUE | INSTANCE_BLENDED | INSTANCE_VARIED | INSTANCE_CLEAR),
+                             (INSTANCE_OPAQUE | INSTANCE_BLENDED | INSTANCE_ALPHA_VARIES | INSTANCE_ALPHA_ZERO),
                          cases[i].flags);
         assert_near(look_of(world, 0)->base_color.w, cases[i].alpha, 0);
     }

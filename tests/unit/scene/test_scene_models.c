@@ -198,7 +198,7 @@ static void any_part_of_the_cache_may_go(void **state)
     test_library *library = with_model(state);
     for (uint64_t budget = 0; budget < 5000; budget += 200) {
         const scene *world = library_scene(library, MODEL(""));
-        assert_near(instance_facet(world, world->instances, 0).area, 1, 1e-6);
+        assert_near(instance_triangle(world, world->instances, 0).area, 1, 1e-6);
         scene_release(&library->world);
         asset_cache_trim(library->cache, budget);
     }

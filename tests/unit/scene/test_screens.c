@@ -22,7 +22,7 @@ static void a_screen_is_a_black_plane_after_the_objects(void **state)
     assert_int_equal(plane->flags, INSTANCE_CASTS_SHADOW | INSTANCE_IN_REFLECTIONS | INSTANCE_OPAQUE);
     assert_vector(in_world(world, plane->box.min), 5, 1, -2, 1e-5);
     assert_vector(in_world(world, world->static_box.max), 5, 3, 2, 1e-5);
-    assert_vector(instance_facet(world, plane, 0).normal, 1, 0, 0, 1e-6);
+    assert_vector(instance_triangle(world, plane, 0).normal, 1, 0, 0, 1e-6);
     assert_vector(glms_vec3(look_of(world, 1)->base_color), 0, 0, 0, 0);
     assert_near(look_of(world, 1)->specular, 0, 0);
     assert_near(look_of(world, 0)->base_color.x, 1, 0);

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "scene/sky_cube.h"
+#include "scene/sky/cube.h"
 
 static const double DEGREE = M_PI / 180;
 

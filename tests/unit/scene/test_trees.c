@@ -6,8 +6,9 @@
 #include "gpu_scene/acceleration.h"
 #include "gpu_scene/geometry.h"
 #include "gpu_scene/maps.h"
-#include "scene/bvh.h"
-#include "scene/dice.h"
+#include "scene/accel/tlas.h"
+#include "scene/builder/scene_build.h"
+#include "scene/probes/random.h"
 
 /* This program's shaders are the product's and one more. */
 static shader_file all_shaders[256];
@@ -122,14 +123,15 @@ static ray ray_of(dvec3 origin, dvec3 direction, double reach)
 /* Returns the number of hits. Rounding may take two rays past an outline on its other side. */
 static int check_answers(const job *j, unsigned wanted, unsigned unwanted, double tolerance)
 {
-    bvh tree;
-    assert_true(bvh_build(&j->world, wanted, unwanted, &tree));
+    tlas tree;
+    assert_true(tlas_build(&j->world, wanted, unwanted, &tree));
     int hits = 0, wrong = 0;
     for (int i = 0; i < RAYS; i++) {
-        bvh_ray r = {dvec3_widen(rays[i].origin), dvec3_widen(glms_vec3(rays[i].direction)), rays[i].reach};
-        bvh_hit hit = {0};
+        tlas_ray r = {dvec3_widen(rays[i].origin), dvec3_widen(glms_vec3(rays[i].direction)), rays[i].reach};
+        tlas_hit hit = {0};
         const answer *a = &answers[i];
-        bool found = bvh_nearest(&tree, r, &hit), right = found == (a->at < 1e30F) && a->clearness == (float)!found;
+        bool found = tlas_closest_hit(&tree, r, &hit),
+             right = found == (a->at < 1e30F) && a->clearness == (float)!found;
         dvec3 point = dvec3_add(r.origin, dvec3_scale(r.direction, hit.distance));
         if (found)
             right = right && fabs(a->at - hit.distance) < tolerance &&
@@ -138,45 +140,45 @@ static int check_answers(const job *j, unsigned wanted, unsigned unwanted, doubl
         hits += found;
         wrong += !right;
     }
-    bvh_release(&tree);
+    tlas_release(&tree);
     assert_in_range(wrong, 0, 2);
     return hits;
 }
 
-static object_spec random_object(shape_kind shape, double size, uint64_t *dice)
+static object_spec random_object(shape_kind shape, double size, uint64_t *rng)
 {
-    dvec3 at = dvec3_scale(dice_direction(dice), 3 * size * dice_unit(dice)), axis = dice_direction(dice);
+    dvec3 at = dvec3_scale(random_direction(rng), 3 * size * random_unit(rng)), axis = random_direction(rng);
     object_spec object = object_at("a", shape, at.x, at.y, at.z);
-    double angle = M_PI * dice_unit(dice);
+    double angle = M_PI * random_unit(rng);
     for (int i = 0; i < 3; i++) {
         object.rotation[i] = axis.raw[i] * sin(angle);
-        object.scale[i] = size * (0.3 + dice_unit(dice)) * (dice_unit(dice) < 0.3 ? -1 : 1);
+        object.scale[i] = size * (0.3 + random_unit(rng)) * (random_unit(rng) < 0.3 ? -1 : 1);
     }
     object.rotation[3] = cos(angle);
-    object.casts_shadow = dice_unit(dice) < 0.7;
-    object.dynamic = object.dynamic_given = dice_unit(dice) < 0.3;
+    object.casts_shadow = random_unit(rng) < 0.7;
+    object.dynamic = object.dynamic_given = random_unit(rng) < 0.3;
     return object;
 }
 
-static void scatter_rays(double size, uint64_t *dice)
+static void scatter_rays(double size, uint64_t *rng)
 {
     for (int i = 0; i < RAYS; i++) {
         dvec3 along_axis = {{i % 3 == 0, -(i % 3 == 1), i % 3 == 2}};
-        rays[i] = ray_of(dvec3_scale(dice_direction(dice), 3 * size * dice_unit(dice)),
-                         i % 5 ? dice_direction(dice) : along_axis, i % 2 ? 1e30 : size * (i % 8));
+        rays[i] = ray_of(dvec3_scale(random_direction(rng), 3 * size * random_unit(rng)),
+                         i % 5 ? random_direction(rng) : along_axis, i % 2 ? 1e30 : size * (i % 8));
     }
 }
 
 /* From just above each hit, on the side that the ray came from. */
-static void bounce_rays(double lift, uint64_t *dice)
+static void bounce_rays(double lift, uint64_t *rng)
 {
     for (int i = 0; i < RAYS; i++) {
         if (answers[i].at >= 1e30F)
             continue;
         double side = glms_vec3_dot(answers[i].face, glms_vec3(rays[i].direction)) < 0 ? 1 : -1;
         dvec3 face = dvec3_scale(dvec3_widen(answers[i].face), side);
-        rays[i] =
-            ray_of(dvec3_add(dvec3_widen(answers[i].point), dvec3_scale(face, lift)), dice_bounce(dice, face), 1e30);
+        rays[i] = ray_of(dvec3_add(dvec3_widen(answers[i].point), dvec3_scale(face, lift)),
+                         random_cosine_direction(rng, face), 1e30);
     }
 }
 
@@ -184,20 +186,20 @@ static void rays_agree_with_the_cpu_at_any_scale(void **state)
 {
     (void)state;
     enum { COUNT = 20 };
-    uint64_t dice = 1;
+    uint64_t rng = 1;
     for (int power = -3; power <= 3; power += 3) {
         double size = pow(10, power);
         object_spec objects[COUNT];
         for (int i = 0; i < COUNT; i++)
-            objects[i] = random_object(SHAPE_PLANE + i % 5, size, &dice);
+            objects[i] = random_object(SHAPE_PLANE + i % 5, size, &rng);
         glisk_request request = request_with(objects, COUNT);
         job j = job_begin(&request, NULL);
-        scatter_rays(size, &dice);
+        scatter_rays(size, &rng);
         trace(&j, CASTS_SHADOW, DYNAMIC);
         assert_true(check_answers(&j, INSTANCE_CASTS_SHADOW, INSTANCE_DYNAMIC, 1e-4 * size) > RAYS / 10);
         trace(&j, 0, 0);
         assert_true(check_answers(&j, 0, 0, 1e-4 * size) > RAYS / 4);
-        bounce_rays(2e-5 * size, &dice);
+        bounce_rays(2e-5 * size, &rng);
         trace(&j, 0, 0);
         assert_true(check_answers(&j, 0, 0, 1e-4 * size) > RAYS / 4);
         job_end(&j);
@@ -207,9 +209,9 @@ static void rays_agree_with_the_cpu_at_any_scale(void **state)
 static void no_ray_leaves_a_solid_by_a_corner_or_an_edge(void **state)
 {
     (void)state;
-    uint64_t dice = 2;
+    uint64_t rng = 2;
     for (shape_kind shape = SHAPE_BOX; shape <= SHAPE_TORUS; shape++) {
-        object_spec object = random_object(shape, 1, &dice);
+        object_spec object = random_object(shape, 1, &rng);
         glisk_request request = request_with(&object, 1);
         job j = job_begin(&request, NULL);
         const mesh *m = j.world.meshes;
@@ -232,9 +234,9 @@ static void no_ray_leaves_a_solid_by_a_corner_or_an_edge(void **state)
 
 static void rain_rays(void)
 {
-    uint64_t dice = 3;
+    uint64_t rng = 3;
     for (int i = 0; i < RAYS; i++)
-        rays[i] = ray_of((dvec3){{2 * dice_unit(&dice) - 1, 2, 2 * dice_unit(&dice) - 1}}, (dvec3){{0, -1, 0}}, 9);
+        rays[i] = ray_of((dvec3){{2 * random_unit(&rng) - 1, 2, 2 * random_unit(&rng) - 1}}, (dvec3){{0, -1, 0}}, 9);
 }
 
 static double mean_clearness(void)
@@ -315,7 +317,7 @@ static void a_stand_in_is_not_shadowed_by_its_full_mesh(void **state)
     (void)state;
     enum { COUNT = 300 };
     static object_spec objects[COUNT];
-    uint64_t dice = 4;
+    uint64_t rng = 4;
     for (int i = 0; i < COUNT; i++)
         objects[i] = object_at("a", SHAPE_SPHERE, 4 * i, 0, 0);
     glisk_request request = request_with(objects, COUNT);
@@ -324,10 +326,10 @@ static void a_stand_in_is_not_shadowed_by_its_full_mesh(void **state)
     const instance *placed = &j.world.instances[COUNT / 2];
     const mesh *m = j.world.meshes;
     for (size_t i = 0; i < RAYS; i++) {
-        const uint32_t *at = &m->indices[3 * (m->triangle_count + i % m->rough_count)];
+        const uint32_t *at = &m->indices[3 * (m->triangle_count + i % m->lod_triangle_count)];
         vec3s point = glms_vec3_lerp(m->vertices[at[0]].position, m->vertices[at[2]].position, 0.5F);
         rays[i] = ray_of(dvec3_widen(glms_mat4_mulv3(placed->transform, glms_vec3_scale(point, 1.0001F), 1)),
-                         dice_bounce(&dice, dvec3_unit(dvec3_widen(point))), 1);
+                         random_cosine_direction(&rng, dvec3_unit(dvec3_widen(point))), 1);
     }
     trace(&j, 0, 0);
     assert_near(mean_clearness(), 1, 0);

@@ -1,0 +1,227 @@
+#include "scene/builder/materials.h"
+
+#include <inttypes.h>
+
+#include "base/list.h"
+
+/* A scene may hold this many pictures of the greatest size. */
+enum { LARGEST_IMAGES = 4 };
+
+static bool gives(const material_spec *spec, material_field which)
+{
+    return spec->given & 1U << which;
+}
+
+static vec3s narrow(const double values[3])
+{
+    return dvec3_narrow(dvec3_load(values));
+}
+
+/* The layers as one, each over the material file that it names. */
+static material_spec merge_layers(const builder *b, const material_recipe *recipe, look *made, hasher *hash)
+{
+    material_spec merged = b->request->default_material;
+    for (size_t i = 0; i < MATERIAL_LAYERS; i++) {
+        const material_spec *layer = recipe->layers[i];
+        if (layer && layer->asset.reference)
+            material_spec_override(&merged, &asset_set_entry(&b->assets, &layer->asset)->material);
+        if (layer)
+            material_spec_override(&merged, layer);
+    }
+    made->from_assets = recipe->file || merged.asset.reference;
+    material_spec_hash(&merged, hash);
+    return merged;
+}
+
+/* A map that is given starts its factors at 1, so that it shows as it is. */
+static void reset_factors(material *target, const material_spec *spec)
+{
+    if (target->specular_glossiness && (gives(spec, MATERIAL_METALLIC) || spec->metallic_roughness_map.reference)) {
+        target->specular_glossiness = false;
+        target->specular_color = glms_vec3_one();
+        target->maps[MAP_SPECULAR_COLOR].used = false;
+        target->metallic = 0;
+    }
+    if (spec->base_color_map.reference)
+        target->base_color = glms_vec4(glms_vec3_one(), target->base_color.w);
+    if (spec->metallic_roughness_map.reference)
+        target->metallic = target->roughness = 1;
+    if (spec->emissive_map.reference)
+        target->emissive = glms_vec3_one();
+}
+
+static void set_factors(material *target, const material_spec *spec)
+{
+    reset_factors(target, spec);
+    if (gives(spec, MATERIAL_BASE_COLOR))
+        target->base_color = glms_vec4(narrow(spec->base_color), (float)spec->base_color[3]);
+    if (gives(spec, MATERIAL_METALLIC))
+        target->metallic = (float)spec->metallic;
+    if (gives(spec, MATERIAL_ROUGHNESS))
+        target->roughness = (float)spec->roughness;
+    if (gives(spec, MATERIAL_EMISSIVE))
+        target->emissive = narrow(spec->emissive);
+    if (gives(spec, MATERIAL_ALPHA_MODE))
+        target->alpha_mode = spec->alpha_mode;
+    if (gives(spec, MATERIAL_ALPHA_CUTOFF))
+        target->alpha_cutoff = (float)spec->alpha_cutoff;
+    if (gives(spec, MATERIAL_SCREEN_SPECULAR))
+        target->screen_specular = (float)spec->screen_specular;
+    if (gives(spec, MATERIAL_SCREEN_DIFFUSE))
+        target->screen_diffuse = (float)spec->screen_diffuse;
+}
+
+static bool count_texels(builder *b, const bitmap *pixels, const asset_ref *asset)
+{
+    b->texels += (uint64_t)pixels->width * (uint64_t)pixels->height;
+    if (b->texels / LARGEST_IMAGES <= b->limits->image_pixels)
+        return true;
+    return glisk_error_set(
+        b->error, GLISK_ERROR_TOO_LARGE, asset->pointer,
+        "with \"%s\" the scene's maps have more pixels than %d times the limit image_pixels, %" PRIu64,
+        asset_label(asset), LARGEST_IMAGES, b->limits->image_pixels);
+}
+
+static bool share_image(builder *b, scene_image image, const asset_ref *asset, uint32_t *index)
+{
+    scene *world = b->world;
+    size_t place = world->image_count;
+    if (!digest_map_find(&b->image_places, &image.key, &place)) {
+        if (!count_texels(b, image.pixels, asset))
+            return false;
+        if (!digest_map_put(&b->image_places, &image.key, place) ||
+            !LIST_APPEND(world->images, world->image_count, image))
+            return builder_fail_memory(b);
+    }
+    *index = (uint32_t)place;
+    return true;
+}
+
+/* Points the map at one of the scene's images: the one that is given, or else the model's. */
+static bool set_map(builder *b, const asset_entry *file, const asset_ref *given, material_map *map)
+{
+    scene_image image;
+    if (given && given->reference) {
+        *map = (material_map){.used = true, .transform = {{1, 0, 0}, {0, 1, 0}}, .strength = 1};
+        image.pixels = asset_set_image(&b->assets, given, &image.key);
+        return image.pixels && share_image(b, image, given, &map->image);
+    }
+    if (!map->used || !file)
+        return true;
+    const model_image *embedded = &file->model->images[map->image];
+    image = (scene_image){asset_set_model_image(&b->assets, file->named, embedded), embedded->content};
+    return image.pixels && share_image(b, image, file->named, &map->image);
+}
+
+static bool set_maps(builder *b, const asset_entry *file, const material_spec *spec, material *target)
+{
+    const asset_ref *given[MAP_SLOTS] = {
+        [MAP_BASE_COLOR] = &spec->base_color_map,
+        [MAP_EMISSIVE] = &spec->emissive_map,
+        [MAP_METALLIC_ROUGHNESS] = &spec->metallic_roughness_map,
+        [MAP_NORMAL] = &spec->normal_map,
+        [MAP_OCCLUSION] = &spec->occlusion_map,
+    };
+    for (size_t slot = 0; slot < MAP_SLOTS; slot++) {
+        material_map *map = &target->maps[slot];
+        if (!set_map(b, file, given[slot], map))
+            return false;
+        for (int i = 0; gives(spec, MATERIAL_UV_SCALE) && i < 6; i++)
+            map->transform[i / 3][i % 3] *= (float)spec->uv_scale[i / 3];
+    }
+    return true;
+}
+
+static bool set_relief(builder *b, const material_spec *spec, const material *target, relief *heights)
+{
+    const asset_ref *asset = &spec->displacement_map;
+    if (!asset->reference || spec->displacement_scale == 0)
+        return true;
+    *heights = (relief){.scale = (float)spec->displacement_scale,
+                        .uv_scale = {(float)spec->uv_scale[0], (float)spec->uv_scale[1]},
+                        .keep_normals = target->maps[MAP_NORMAL].used};
+    heights->picture = asset_set_image(&b->assets, asset, &heights->content);
+    return heights->picture && count_texels(b, heights->picture, asset);
+}
+
+static unsigned alpha_flags(const material *target, bool varied)
+{
+    float alpha = target->base_color.w;
+    if (target->alpha_mode == ALPHA_OPAQUE)
+        return INSTANCE_OPAQUE;
+    if (target->alpha_mode == ALPHA_MASK ? alpha < target->alpha_cutoff : alpha <= 0)
+        return INSTANCE_ALPHA_ZERO;
+    if (target->alpha_mode == ALPHA_MASK)
+        return INSTANCE_OPAQUE | (varied ? INSTANCE_ALPHA_VARIES : 0);
+    if (varied)
+        return INSTANCE_ALPHA_VARIES | INSTANCE_OPAQUE | INSTANCE_BLENDED;
+    return alpha >= 1 ? INSTANCE_OPAQUE : INSTANCE_BLENDED;
+}
+
+static unsigned settle_alpha(const scene *world, bool translucent_vertices, material *target)
+{
+    const material_map *map = &target->maps[MAP_BASE_COLOR];
+    unsigned flags =
+        alpha_flags(target, translucent_vertices || (map->used && world->images[map->image].pixels->translucent));
+    if (target->alpha_mode != ALPHA_BLEND && !(flags & INSTANCE_ALPHA_VARIES))
+        target->base_color.w = 1;
+    if (target->transmission > 0 && !(flags & INSTANCE_ALPHA_ZERO))
+        flags = (flags | INSTANCE_BLENDED) & ~(unsigned)INSTANCE_OPAQUE;
+    return flags;
+}
+
+static void hash_pictures(const scene *world, const material *target, look *made, hasher *hash)
+{
+    for (size_t slot = 0; slot < MAP_SLOTS; slot++) {
+        made->from_assets |= target->maps[slot].used;
+        if (target->maps[slot].used)
+            hasher_add(hash, &world->images[target->maps[slot].image].key, sizeof(digest));
+    }
+    made->from_assets |= made->heights.picture != NULL;
+    hasher_add(hash, &made->heights.content, sizeof(digest));
+}
+
+static hasher hash_start(const material_recipe *recipe)
+{
+    hasher hash = hasher_begin();
+    uint32_t choice[] = {recipe->file ? recipe->embedded : MODEL_NONE, recipe->translucent_vertices, recipe->black};
+    hasher_add(&hash, choice, sizeof choice);
+    if (recipe->file)
+        hasher_add(&hash, &recipe->file->content, sizeof(digest));
+    return hash;
+}
+
+static bool add_look(builder *b, const material_recipe *recipe)
+{
+    scene *world = b->world;
+    look made = {0};
+    hasher hash = hash_start(recipe);
+    material_spec spec = merge_layers(b, recipe, &made, &hash);
+    material target = recipe->file ? recipe->file->model->materials[recipe->embedded].look : material_plain();
+    if (recipe->black) {
+        target.base_color = (vec4s){{0, 0, 0, 1}};
+        target.specular = target.screen_specular = target.screen_diffuse = 0;
+    }
+    set_factors(&target, &spec);
+    if (!set_maps(b, recipe->file, &spec, &target) || !set_relief(b, &spec, &target, &made.heights))
+        return false;
+    made.flags = settle_alpha(world, recipe->translucent_vertices, &target);
+    hash_pictures(world, &target, &made, &hash);
+    made.key = hasher_end(&hash);
+    size_t count = world->material_count;
+    return (LIST_APPEND(b->looks, count, made) && LIST_APPEND(world->materials, world->material_count, target)) ||
+           builder_fail_memory(b);
+}
+
+bool materials_find(builder *b, const material_recipe *recipe, uint32_t *index)
+{
+    hasher hash = hash_start(recipe);
+    hasher_add(&hash, recipe->layers, sizeof recipe->layers);
+    digest key = hasher_end(&hash);
+    size_t place = b->world->material_count;
+    bool known = digest_map_find(&b->material_places, &key, &place);
+    *index = (uint32_t)place;
+    if (known)
+        return true;
+    return add_look(b, recipe) && (digest_map_put(&b->material_places, &key, place) || builder_fail_memory(b));
+}

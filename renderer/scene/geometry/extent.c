@@ -1,0 +1,31 @@
+#include "scene/geometry/extent.h"
+
+extent extent_empty(void)
+{
+    return (extent){.min = {{INFINITY, INFINITY, INFINITY}}, .max = {{-INFINITY, -INFINITY, -INFINITY}}};
+}
+
+bool extent_is_empty(const extent *room)
+{
+    return room->min.x > room->max.x;
+}
+
+void extent_add_box(extent *room, dvec3 min, dvec3 max)
+{
+    for (int i = 0; i < 3; i++) {
+        room->min.raw[i] = min.raw[i] < room->min.raw[i] ? min.raw[i] : room->min.raw[i];
+        room->max.raw[i] = max.raw[i] > room->max.raw[i] ? max.raw[i] : room->max.raw[i];
+    }
+    if (!extent_is_empty(room))
+        room->centre = dvec3_scale(dvec3_add(room->min, room->max), 0.5);
+}
+
+double extent_reach(const extent *room, dvec3 point)
+{
+    if (extent_is_empty(room))
+        return 0;
+    dvec3 corner;
+    for (int i = 0; i < 3; i++)
+        corner.raw[i] = fmax(room->max.raw[i] - point.raw[i], point.raw[i] - room->min.raw[i]);
+    return fmin(dvec3_length(corner), dvec3_length(dvec3_sub(room->centre, point)) + room->radius);
+}

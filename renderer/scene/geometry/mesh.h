@@ -1,0 +1,66 @@
+/* Makes the meshes of objects. A call that returns false ran out of memory; the caller still releases the mesh. */
+#ifndef GLISK_SCENE_GEOMETRY_MESH_H
+#define GLISK_SCENE_GEOMETRY_MESH_H
+
+#include "assets/model/vertex.h"
+#include "assets/store/asset_cache.h"
+#include "base/dvec3.h"
+#include "request/request.h"
+#include "scene/geometry/bounds.h"
+
+typedef struct {
+    vertex *vertices;
+    vertex_extra *extras; /* NULL, or one for each vertex */
+    uint32_t *indices;
+    size_t vertex_count, triangle_count;
+    size_t lod_triangle_count; /* triangles that follow those in `indices`: a rough stand-in on the same vertices, or
+                                  none */
+    bounds box;
+    bool closed;   /* the skin of a solid, wound counter-clockwise seen from outside */
+    bool borrowed; /* its arrays are the cache's */
+    digest key;    /* equal keys mean equal meshes */
+} mesh;
+
+/* An empty mesh with this much room. */
+bool mesh_allocate(mesh *out, size_t vertices, size_t triangles, bool with_extras);
+
+/* Known without making the mesh. */
+size_t mesh_triangle_count(const object_spec *object);
+
+/* The same of its rough stand-in, or of the mesh if it has none. */
+size_t mesh_fewest_triangles(const object_spec *object);
+
+/* The tube's radius as a share of the torus's outer radius. */
+float mesh_torus_tube(const object_spec *object);
+
+/* Unit meshes: a plane and a box of side 1, a sphere of radius 1, a cylinder of radius and height 1, and a torus of
+ * outer radius 1. */
+digest mesh_primitive_key(const object_spec *object);
+bool mesh_make_primitive(const object_spec *object, mesh *out);
+
+/* Which of those it is. A torus counts as SHAPE_MESH, like every other mesh. */
+shape_kind mesh_primitive_kind(const mesh *shape);
+
+bounds mesh_triangle_box(const mesh *shape, size_t triangle);
+
+/* An inline mesh, moved so that `pivot` is its origin. `closed` is left to mesh_orient. */
+bool mesh_make_inline(const object_spec *object, dvec3 pivot, mesh *out);
+
+/* Finds whether the mesh is the skin of a solid, and turns it over if it is one inside out. */
+bool mesh_orient(mesh *skin);
+
+/* Sets `box` and `closed`, and leaves the winding alone: a mesh that is inside out is not closed. */
+bool mesh_measure(mesh *skin);
+
+/* For each vertex, the first one with its position, and with `by_normal` its normal too. The caller frees the list. */
+uint32_t *mesh_weld(const mesh *skin, bool by_normal);
+
+/* Gives the mesh arrays of its own, with only the vertices that its triangles use. */
+bool mesh_drop_unused(mesh *shape);
+
+/* Hands the mesh to the cache under its key, and releases it on failure. */
+const mesh *mesh_keep(asset_cache *cache, mesh *shape);
+
+void mesh_release(mesh *shape);
+
+#endif

@@ -1,0 +1,127 @@
+#include "scene/geometry/placement.h"
+
+#include "scene/geometry/mesh.h"
+
+/* What takes the unit mesh to the shape's own size. */
+static dvec3 shape_size(const object_spec *object)
+{
+    double radius = object->radius, outer = radius + object->tube_radius;
+    switch (object->shape) {
+    case SHAPE_PLANE: /* Any height would do; one like its sides keeps the matrix well conditioned. */
+        return (dvec3){{object->size[0], fmax(object->size[0], object->size[2]), object->size[2]}};
+    case SHAPE_BOX:
+        return dvec3_load(object->size);
+    case SHAPE_SPHERE:
+        return (dvec3){{radius, radius, radius}};
+    case SHAPE_CYLINDER:
+        return (dvec3){{radius, object->height, radius}};
+    case SHAPE_TORUS:
+        return (dvec3){{outer, outer, outer}};
+    default:
+        return (dvec3){{1, 1, 1}};
+    }
+}
+
+/* The support function of a unit primitive: the greatest dot product of one of its points with `way`. */
+static double primitive_support(const object_spec *object, dvec3 way)
+{
+    double across = sqrt(way.x * way.x + way.z * way.z);
+    switch (object->shape) {
+    case SHAPE_PLANE:
+        return (fabs(way.x) + fabs(way.z)) / 2;
+    case SHAPE_BOX:
+        return (fabs(way.x) + fabs(way.y) + fabs(way.z)) / 2;
+    case SHAPE_CYLINDER:
+        return across + fabs(way.y) / 2;
+    case SHAPE_TORUS:
+        return (1 - mesh_torus_tube(object)) * across + mesh_torus_tube(object) * dvec3_length(way);
+    default:
+        return dvec3_length(way);
+    }
+}
+
+static double primitive_radius(const object_spec *object, const dvec3 axes[3])
+{
+    double x = dvec3_length(axes[0]), y = dvec3_length(axes[1]), z = dvec3_length(axes[2]);
+    double across = fmax(x, z);
+    switch (object->shape) {
+    case SHAPE_PLANE:
+        return sqrt(x * x + z * z) / 2;
+    case SHAPE_BOX:
+        return sqrt(x * x + y * y + z * z) / 2;
+    case SHAPE_CYLINDER:
+        return sqrt(across * across + y * y / 4);
+    case SHAPE_TORUS:
+        return (1 - mesh_torus_tube(object)) * across + mesh_torus_tube(object) * fmax(across, y);
+    default:
+        return fmax(across, y);
+    }
+}
+
+static void measure_primitive(const object_spec *object, placement *place)
+{
+    for (int i = 0; i < 3; i++) {
+        dvec3 row = {{place->axes[0].raw[i], place->axes[1].raw[i], place->axes[2].raw[i]}};
+        place->max.raw[i] = primitive_support(object, row);
+        place->min.raw[i] = -place->max.raw[i];
+    }
+    place->radius = primitive_radius(object, place->axes);
+}
+
+static void widen_range(dvec3 *min, dvec3 *max, dvec3 point)
+{
+    for (int i = 0; i < 3; i++) {
+        min->raw[i] = point.raw[i] < min->raw[i] ? point.raw[i] : min->raw[i];
+        max->raw[i] = point.raw[i] > max->raw[i] ? point.raw[i] : max->raw[i];
+    }
+}
+
+/* Going by corners leaves out the vertices that no triangle uses. */
+static dvec3 corner_position(const object_spec *object, size_t corner)
+{
+    size_t index = object->indices.count ? object->indices.values[corner] : corner;
+    return dvec3_load(object->positions.values + 3 * index);
+}
+
+static void measure_inline(const object_spec *object, placement *place)
+{
+    size_t corners = 3 * mesh_triangle_count(object);
+    if (!corners)
+        return;
+    dvec3 min = corner_position(object, 0), max = min;
+    for (size_t i = 1; i < corners; i++)
+        widen_range(&min, &max, corner_position(object, i));
+    place->pivot = dvec3_scale(dvec3_add(min, max), 0.5);
+    place->centre = dvec3_add(place->centre, dvec3_apply(place->axes, place->pivot));
+
+    place->min = (dvec3){{INFINITY, INFINITY, INFINITY}};
+    place->max = dvec3_scale(place->min, -1);
+    double farthest = 0;
+    for (size_t i = 0; i < corners; i++) {
+        dvec3 point = dvec3_apply(place->axes, dvec3_sub(corner_position(object, i), place->pivot));
+        widen_range(&place->min, &place->max, point);
+        farthest = fmax(farthest, dvec3_dot(point, point));
+    }
+    place->radius = sqrt(farthest);
+}
+
+void placement_axes(const object_spec *object, dvec3 axes[3])
+{
+    dvec3 size = shape_size(object);
+    for (int i = 0; i < 3; i++) {
+        axes[i] = (dvec3){{0}};
+        axes[i].raw[i] = size.raw[i] * object->scale[i];
+        axes[i] = dvec3_rotate(axes[i], object->rotation);
+    }
+}
+
+placement placement_of(const object_spec *object)
+{
+    placement place = {.centre = dvec3_load(object->position), .size = shape_size(object)};
+    placement_axes(object, place.axes);
+    if (object->shape == SHAPE_MESH)
+        measure_inline(object, &place);
+    else
+        measure_primitive(object, &place);
+    return place;
+}
