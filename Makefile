@@ -29,11 +29,11 @@ CONSOLE_EXAMPLES := docs/examples/showroom.json docs/examples/product.json \
 	$(sort $(wildcard server/console/examples/*.json))
 LIBRARY_SOURCES := $(wildcard renderer/*/*.c renderer/*/*/*.c)
 SHIM_SOURCES := $(wildcard renderer/*/*.cpp renderer/*/*/*.cpp)
-SERVER_SOURCES := $(wildcard server/*.c server/*/*.c)
+SERVER_SOURCES := $(wildcard server/*/*.c)
 UNIT_SOURCES := $(wildcard tests/unit/*/test_*.c)
 FUZZ_SOURCES := $(wildcard tests/fuzz/*.c)
 SOURCES := $(LIBRARY_SOURCES) $(SHIM_SOURCES) $(SERVER_SOURCES) $(UNIT_SOURCES) $(FUZZ_SOURCES)
-HEADERS := $(wildcard include/glisk/*.h renderer/*/*.h renderer/*/*/*.h shaders/tables/*.h server/*.h server/*/*.h tests/*/*.h tests/*/*/*.h)
+HEADERS := $(wildcard include/glisk/*.h renderer/*/*.h renderer/*/*/*.h shaders/tables/*.h server/*/*.h tests/*/*.h tests/*/*/*.h)
 GLAD_SOURCES := $(BUILD)/glad/src/gl.c $(BUILD)/glad/src/egl.c
 UNIT_TESTS := $(UNIT_SOURCES:%.c=$(BUILD)/%)
 VERSION := $(shell sed -n 's/.*define GLISK_VERSION "\(.*\)"/\1/p' include/glisk/renderer.h)
@@ -92,8 +92,6 @@ install: $(BUILD)/glisk
 
 # Unlike a RUNPATH, an RPATH also holds for the libraries' own libraries.
 $(BUILD)/glisk-relocatable: GLISK_LIBS += -Wl,--disable-new-dtags,-rpath,'$$ORIGIN/../lib'
-# glibc has arc4random_buf only from 2.36, and Ubuntu 22.04 has 2.35.
-$(BUILD)/glisk-relocatable: GLISK_LIBS += -l:libbsd.so.0
 
 dist: $(BUILD)/glisk-relocatable
 	sh deploy/pack.sh $< $(BUILD)/glisk-$(VERSION)-linux-$(shell uname -m).tar.gz

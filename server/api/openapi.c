@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "api/api.h"
-#include "embed.h"
+#include "common/embed.h"
 
 EMBED(openapi_text, "api/openapi.json");
 EMBED(components_text, "api/openapi_components.json");

@@ -4,8 +4,8 @@
 #include <string.h>
 
 #include "api/job.h"
-#include "api/report.h"
 #include "base/clock.h"
+#include "common/result.h"
 
 /* The highest quality that an Accept header gives to a media type that begins with `type`; 0 if it names none. */
 static double accept_quality(const char *accept, const char *type)
@@ -33,18 +33,18 @@ static bool wants_json(const http_call *call)
 static void finish_timing(job_call *render, double encode_began)
 {
     glisk_result *result = &render->answer.result;
-    report_add_step(result, STEP_AFTER, "encode", clock_ms() - encode_began);
+    result_add_step(result, STEP_AFTER, "encode", clock_ms() - encode_began);
     char timing[sizeof render->reply->headers->value];
-    report_server_timing(result, timing, sizeof timing);
+    result_server_timing(result, timing, sizeof timing);
     http_reply_header(render->reply, "Server-Timing", timing);
 }
 
 /* Writes `{"images":{...},"stats":`. */
 static char *begin_json(const glisk_result *result, const image_file *files, size_t *size)
 {
-    char *text = malloc(report_images_size(files, result->image_count) + sizeof "{,\"stats\":");
+    char *text = malloc(result_images_size(files, result->image_count) + sizeof "{,\"stats\":");
     if (text) {
-        char *end = report_write_images(stpcpy(text, "{"), files, result->image_count);
+        char *end = result_write_images(stpcpy(text, "{"), files, result->image_count);
         *size = (size_t)(stpcpy(end, ",\"stats\":") - text);
     }
     return text;
@@ -56,7 +56,7 @@ static void reply_with_json(job_call *render, const image_file *files, double en
     size_t size = 0;
     char *begun = begin_json(&render->answer.result, files, &size);
     finish_timing(render, encode_began);
-    cJSON *json = report_stats(&render->answer.result, clock_ms() - render->call->received_at, render->queue_ms);
+    cJSON *json = result_stats(&render->answer.result, clock_ms() - render->call->received_at, render->queue_ms);
     char *stats = cJSON_PrintUnformatted(json);
     char *body = begun && stats ? realloc(begun, size + strlen(stats) + sizeof END) : NULL;
     if (body) {
@@ -76,10 +76,10 @@ static void reply_with_images(job_call *render)
     glisk_result *result = &answer->result;
     double in_worker = answer->times.parse_ms + answer->times.work_ms;
     double encode_began = clock_ms();
-    report_add_step(result, STEP_BEFORE, "parse", render->parse_ms + answer->times.parse_ms);
-    report_add_step(result, STEP_AFTER, "transfer", encode_began - answer->taken_at - in_worker);
+    result_add_step(result, STEP_BEFORE, "parse", render->parse_ms + answer->times.parse_ms);
+    result_add_step(result, STEP_AFTER, "transfer", encode_began - answer->taken_at - in_worker);
     image_file files[GLISK_IMAGE_KINDS] = {0};
-    if (!report_encode(result, files, &answer->error)) {
+    if (!result_encode(result, files, &answer->error)) {
         http_reply_error(render->reply, &answer->error);
     } else if (result->image_count != 1 || wants_json(render->call)) {
         reply_with_json(render, files, encode_began);
@@ -89,7 +89,7 @@ static void reply_with_images(job_call *render)
                          files[0].bytes, files[0].size);
         files[0].bytes = NULL;
     }
-    report_free_files(files);
+    result_free_files(files);
 }
 
 void api_render(void *user, http_call *call, http_reply *reply)

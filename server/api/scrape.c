@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "api/api.h"
-#include "metrics.h"
+#include "common/metrics.h"
 
 static void write_value(FILE *out, const char *name, const char *help, double value)
 {

@@ -6,8 +6,8 @@
 #include "base/clock.h"
 #include "check/expect.h"
 #include "check/scene.h"
-#include "embed.h"
-#include "log.h"
+#include "common/embed.h"
+#include "common/log.h"
 
 EMBED(check_scenes_text, "check/scenes.json");
 

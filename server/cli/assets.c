@@ -6,8 +6,8 @@
 #include <unistd.h>
 
 #include "cli/commands.h"
+#include "common/log.h"
 #include "glisk/store.h"
-#include "log.h"
 
 typedef struct {
     glisk_stored_asset *assets;

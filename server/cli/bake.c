@@ -2,8 +2,8 @@
 #include <stdlib.h>
 
 #include "cli/commands.h"
-#include "cli/files.h"
 #include "cli/task.h"
+#include "common/files.h"
 
 static bool bake(task *work, uint8_t **file, size_t *size, glisk_error *error)
 {

@@ -2,7 +2,7 @@
 #ifndef GLISK_CLI_COMMANDS_H
 #define GLISK_CLI_COMMANDS_H
 
-#include "cli/options.h"
+#include "options/options.h"
 
 enum { STATUS_DONE = 0, STATUS_FAILED = 1, STATUS_USAGE = 2 };
 

@@ -4,8 +4,8 @@
 
 #include "check/check.h"
 #include "cli/commands.h"
+#include "common/log.h"
 #include "glisk/request.h"
-#include "log.h"
 
 /* One at a time, so that each has the whole memory limit, and its lines stay together. */
 static bool check_usable(const options *given, const device_set *found)

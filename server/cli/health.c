@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "cli/commands.h"
+#include "common/log.h"
 #include "http/listener.h"
-#include "log.h"
 
 enum { HEALTH_SECONDS = 5 };
 

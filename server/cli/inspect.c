@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "cli/commands.h"
-#include "cli/files.h"
 #include "cli/task.h"
+#include "common/files.h"
 
 static bool names_model(const char *operand)
 {

@@ -1,5 +1,5 @@
 /* `glisk material`: a texture set becomes a folder with material.json and its maps. */
-#include "cli/material.h"
+#include "client/material_fetch.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -7,9 +7,9 @@
 #include <sys/stat.h>
 
 #include "cli/commands.h"
-#include "cli/inputs.h"
 #include "cli/material_record.h"
-#include "log.h"
+#include "cli/task.h"
+#include "common/log.h"
 
 enum { MAX_SUFFIX_BYTES = 16 << 10 }; /* escaped, it still fits the URL of a call */
 

@@ -3,7 +3,7 @@
 #ifndef GLISK_CLI_MATERIAL_RECORD_H
 #define GLISK_CLI_MATERIAL_RECORD_H
 
-#include "cli/files.h"
+#include "common/files.h"
 
 #define MATERIAL_RECORD ".glisk-material"
 

@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "log.h"
+#include "common/log.h"
 
 enum { BAR_MS = 100, LINE_MS = 5000, BAR_WIDTH = 30, USUAL_COLUMNS = 80 };
 

@@ -2,13 +2,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "api/report.h"
 #include "base/clock.h"
 #include "cli/commands.h"
-#include "cli/files.h"
-#include "cli/pictures.h"
 #include "cli/task.h"
-#include "log.h"
+#include "common/files.h"
+#include "common/log.h"
+#include "common/pictures.h"
+#include "common/result.h"
 
 typedef struct {
     image_file files[GLISK_IMAGE_KINDS];
@@ -67,10 +67,10 @@ static bool render_here(task *work, pictures *out, glisk_error *error)
     if (!glisk_renderer_render(work->renderer, work->request, NULL, NULL, &result, error))
         return false;
     double rendered = clock_ms();
-    bool ok = report_encode(&result, out->files, error);
-    report_add_step(&result, STEP_BEFORE, "parse", work->parse_ms);
-    report_add_step(&result, STEP_AFTER, "encode", clock_ms() - rendered);
-    out->stats = report_stats(&result, work->parse_ms + clock_ms() - began, 0);
+    bool ok = result_encode(&result, out->files, error);
+    result_add_step(&result, STEP_BEFORE, "parse", work->parse_ms);
+    result_add_step(&result, STEP_AFTER, "encode", clock_ms() - rendered);
+    out->stats = result_stats(&result, work->parse_ms + clock_ms() - began, 0);
     for (; out->count < result.image_count; out->count++)
         out->kinds[out->count] = result.images[out->count].kind;
     glisk_result_release(&result);
@@ -173,7 +173,7 @@ int command_render(const options *given)
     glisk_renderer_destroy(&work.renderer);
     ok = ok && save(&work, &made, &error);
     task_release(&work);
-    report_free_files(made.files);
+    result_free_files(made.files);
     cJSON_Delete(made.stats);
     return ok ? STATUS_DONE : status_of_error(given, &error);
 }

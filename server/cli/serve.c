@@ -14,12 +14,12 @@
 #include "base/clock.h"
 #include "cli/commands.h"
 #include "cli/signals.h"
-#include "cli/token.h"
+#include "common/log.h"
+#include "common/log_writer.h"
 #include "glisk/store.h"
 #include "http/listener.h"
 #include "http/server.h"
-#include "log.h"
-#include "log_writer.h"
+#include "options/token.h"
 
 enum {
     PARSERS = 4,

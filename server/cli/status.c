@@ -1,6 +1,6 @@
 /* How a command ends when it cannot do its work. */
 #include "cli/commands.h"
-#include "log.h"
+#include "common/log.h"
 
 int status_of_usage(const char *command, const char *fault)
 {

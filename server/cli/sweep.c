@@ -10,7 +10,7 @@
 #include "cli/signals.h"
 #include "cli/sweep_source.h"
 #include "cli/task.h"
-#include "log.h"
+#include "common/log.h"
 #include "report/point.h"
 #include "report/summary.h"
 #include "report/thumbnail.h"

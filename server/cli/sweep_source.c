@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli/supply.h"
-#include "log.h"
+#include "client/supply.h"
+#include "common/log.h"
 #include "sweep/run.h"
 
 enum { POLL_MS = 100, NO_DEADLINE_SECONDS = 1000000 };

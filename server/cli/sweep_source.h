@@ -2,7 +2,7 @@
 #ifndef GLISK_CLI_SWEEP_SOURCE_H
 #define GLISK_CLI_SWEEP_SOURCE_H
 
-#include "cli/client.h"
+#include "client/client.h"
 #include "glisk/sweep_file.h"
 
 typedef struct {

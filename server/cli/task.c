@@ -6,8 +6,15 @@
 #include <string.h>
 
 #include "base/clock.h"
-#include "cli/files.h"
+#include "common/files.h"
 #include "glisk/memory.h"
+
+bool inputs_begin(const options *given, glisk_inputs *inputs, glisk_error *error)
+{
+    *inputs = (glisk_inputs){.data_dir = given->server ? NULL : given->data_dir};
+    return inputs_add_path(inputs, given->operands.items[0], error) &&
+           inputs_add_path(inputs, given->suffixes, error) && inputs_add_path(inputs, given->token_file, error);
+}
 
 const char *task_usage_fault(const options *given)
 {

@@ -2,8 +2,9 @@
 #ifndef GLISK_CLI_TASK_H
 #define GLISK_CLI_TASK_H
 
-#include "cli/inputs.h"
+#include "common/inputs.h"
 #include "glisk/renderer.h"
+#include "options/options.h"
 
 typedef struct {
     const options *given;
@@ -17,6 +18,9 @@ typedef struct {
     glisk_renderer *renderer;
     double parse_ms;
 } task;
+
+/* Starts with the files that the command line names. The caller calls glisk_inputs_release, also on failure. */
+bool inputs_begin(const options *given, glisk_inputs *inputs, glisk_error *error);
 
 /* What is wrong with --set, or with an output that is given; NULL if nothing. */
 const char *task_usage_fault(const options *given);

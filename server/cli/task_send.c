@@ -2,8 +2,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli/supply.h"
 #include "cli/task.h"
+#include "client/supply.h"
 
 static char *converse(supplier *remote, client_call call, size_t *size, glisk_error *error)
 {

@@ -6,7 +6,7 @@
 #include <stddef.h>
 #include <sys/types.h>
 
-#include "budget.h"
+#include "common/budget.h"
 #include "glisk/error.h"
 
 enum { HTTP_MAX_REPLY_HEADERS = 3, HTTP_MAX_REQUEST_ID = 128 };

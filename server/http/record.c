@@ -1,16 +1,19 @@
 #include "http/record.h"
 
+#include <errno.h>
 #include <math.h>
 #include <netdb.h>
 #include <nettle/base16.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/random.h>
 #include <time.h>
+#include <unistd.h>
 
 #include "base/clock.h"
 #include "base/text.h"
-#include "log.h"
-#include "metrics.h"
+#include "common/log.h"
+#include "common/metrics.h"
 
 enum { STATUS_UNANSWERED = 499 }; /* as proxies log a client that left before any reply */
 
@@ -23,8 +26,9 @@ static bool is_sane_id(const char *id)
 
 static void make_id(char *id)
 {
-    uint8_t bytes[16];
-    arc4random_buf(bytes, sizeof bytes);
+    /* A read this short is never cut off, and fails only on kernels that glisk cannot run on. */
+    uint8_t bytes[16] = {0};
+    TEMP_FAILURE_RETRY(getrandom(bytes, sizeof bytes, 0));
     base16_encode_update(id, sizeof bytes, bytes);
     id[BASE16_ENCODE_LENGTH(sizeof bytes)] = '\0';
 }

@@ -7,7 +7,7 @@
 #include <cJSON.h>
 #include <limits.h>
 
-#include "cli/inputs.h"
+#include "common/inputs.h"
 #include "glisk/sweep_file.h"
 
 #define FOLDER_STATE ".glisk-sweep"

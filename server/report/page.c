@@ -7,7 +7,7 @@
 
 #include "base/hash.h"
 #include "base/text.h"
-#include "embed.h"
+#include "common/embed.h"
 
 EMBED(report_style, "report/report.css");
 EMBED(report_body, "report/report.html");

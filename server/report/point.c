@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli/pictures.h"
+#include "common/pictures.h"
 #include "report/pins.h"
 #include "report/thumbnail.h"
 

@@ -6,8 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "api/report.h"
 #include "base/clock.h"
+#include "common/result.h"
 #include "glisk/score.h"
 #include "http/call.h"
 
@@ -28,14 +28,14 @@ static char *print_line(cJSON *json, const image_file *files, size_t count)
     char *head = cJSON_PrintUnformatted(json);
     cJSON_Delete(json);
     size_t length = head ? strlen(head) : 0;
-    char *line = head ? realloc(head, length + report_images_size(files, count) + sizeof ",}\n") : NULL;
+    char *line = head ? realloc(head, length + result_images_size(files, count) + sizeof ",}\n") : NULL;
     if (!line) {
         free(head);
         return NULL;
     }
     char *end = line + length - 1;
     if (count)
-        end = report_write_images(stpcpy(end, ","), files, count);
+        end = result_write_images(stpcpy(end, ","), files, count);
     stpcpy(end, "}\n");
     return line;
 }
@@ -55,7 +55,7 @@ static cJSON *begin_line(const glisk_sweep *sweep, const sweep_point *point)
 }
 
 /* `map` may be NULL. */
-static bool score_point(sweep_point *point, const truth *against, glisk_score *score, image_file *map)
+static bool score_point(sweep_point *point, const reference_image *against, glisk_score *score, image_file *map)
 {
     const glisk_result *result = &point->answer.result;
     const glisk_image *shown = &result->displayed, *other = &against->image;
@@ -75,7 +75,7 @@ static bool score_point(sweep_point *point, const truth *against, glisk_score *s
 }
 
 /* The front is found from the numbers as they are printed, so that a reader finds the same one. */
-static void add_figures(cJSON *json, sweep_point *point, const truth *against, const glisk_score *score)
+static void add_figures(cJSON *json, sweep_point *point, const reference_image *against, const glisk_score *score)
 {
     point->rank = (glisk_pareto_point){point->index, round(point->answer.result.cost_ms * 1e3) / 1e3,
                                        round(score->flip * 1e9) / 1e9};
@@ -96,18 +96,18 @@ static void add_stats(cJSON *json, sweep_point *point, double encode_ms)
     job_answer *answer = &point->answer;
     double parse_ms = point->asked_at - point->began + answer->times.parse_ms;
     double in_worker = answer->times.parse_ms + answer->times.work_ms;
-    report_add_step(&answer->result, STEP_BEFORE, "parse", parse_ms);
-    report_add_step(&answer->result, STEP_AFTER, "transfer", answer->finished_at - answer->taken_at - in_worker);
+    result_add_step(&answer->result, STEP_BEFORE, "parse", parse_ms);
+    result_add_step(&answer->result, STEP_AFTER, "transfer", answer->finished_at - answer->taken_at - in_worker);
     if (encode_ms > 0)
-        report_add_step(&answer->result, STEP_AFTER, "encode", encode_ms);
+        result_add_step(&answer->result, STEP_AFTER, "encode", encode_ms);
     double total_ms = answer->finished_at - point->began + encode_ms;
     if (json)
         cJSON_AddItemToObjectCS(json, "stats",
-                                report_stats(&answer->result, total_ms, answer->taken_at - point->asked_at));
+                                result_stats(&answer->result, total_ms, answer->taken_at - point->asked_at));
 }
 
 /* NULL if the point fails after all. */
-static char *line_of_success(const glisk_sweep *sweep, sweep_point *point, const truth *against)
+static char *line_of_success(const glisk_sweep *sweep, sweep_point *point, const reference_image *against)
 {
     const glisk_sweep_settings *settings = glisk_sweep_settings_of(sweep);
     glisk_result *result = &point->answer.result;
@@ -115,7 +115,7 @@ static char *line_of_success(const glisk_sweep *sweep, sweep_point *point, const
     glisk_score score = {0};
     point->ok = !against || score_point(point, against, &score, settings->error_maps ? &map : NULL);
     double began = clock_ms();
-    point->ok = point->ok && (!settings->images || report_encode(result, files, &point->fault.error));
+    point->ok = point->ok && (!settings->images || result_encode(result, files, &point->fault.error));
     double encode_ms = settings->images ? clock_ms() - began : 0;
     char *line = NULL;
     if (point->ok) {
@@ -129,12 +129,12 @@ static char *line_of_success(const glisk_sweep *sweep, sweep_point *point, const
         point->ok =
             line || glisk_error_set(&point->fault.error, GLISK_ERROR_MEMORY, NULL, "out of memory for the line");
     }
-    report_free_files(files);
+    result_free_files(files);
     free(map.bytes);
     return line;
 }
 
-char *line_of_point(const glisk_sweep *sweep, sweep_point *point, const truth *against)
+char *line_of_point(const glisk_sweep *sweep, sweep_point *point, const reference_image *against)
 {
     char *line = point->ok ? line_of_success(sweep, point, against) : NULL;
     if (line)

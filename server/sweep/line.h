@@ -2,7 +2,7 @@
 #ifndef GLISK_SWEEP_LINE_H
 #define GLISK_SWEEP_LINE_H
 
-#include "sweep/truths.h"
+#include "sweep/references.h"
 
 typedef struct {
     uint64_t index;
@@ -15,7 +15,7 @@ typedef struct {
 
 /* Each returns a line from malloc, or NULL if memory ran out. The point may yet fail here, and then says so. `against`
  * may be NULL. */
-char *line_of_point(const glisk_sweep *sweep, sweep_point *point, const truth *against);
+char *line_of_point(const glisk_sweep *sweep, sweep_point *point, const reference_image *against);
 char *line_of_end(bool done, uint64_t count, uint64_t failed, const glisk_pareto *front);
 
 #endif

@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "metrics.h"
+#include "common/metrics.h"
 #include "sweep/line.h"
 
 enum {
@@ -23,7 +23,7 @@ struct sweep_run {
     uint64_t count;
     pool_sequence sequence; /* zero unless it is temporal */
     int cancel;             /* readable once `stopping` */
-    truths *truths;
+    reference_cache *references;
     pthread_t lanes[MAX_LANES];
     size_t lane_count;
     pthread_mutex_t admission; /* points claim their memory in order, since a frame waits for those before it */
@@ -154,16 +154,16 @@ static bool run_point(sweep_run *run)
     if (!more)
         return false;
     render_point(run, nth, &point, has_memory);
-    const truth *against = NULL;
+    const reference_image *against = NULL;
     if (point.ok && run->settings->compare) {
-        against = truths_take(run->truths, point.index, &point.fault);
+        against = references_acquire(run->references, point.index, &point.fault);
         point.ok = against != NULL;
     }
     char *line = NULL;
     if (!point.fault.stopped)
         line = line_of_point(run->desc.sweep, &point, against);
     if (against)
-        truths_give_back(run->truths, against);
+        references_release(run->references, against);
     job_answer_release(&point.answer);
     hand_over(run, nth, &point, line, &claim);
     budget_settle(&claim, 0);
@@ -235,8 +235,8 @@ sweep_run *sweep_run_start(const sweep_run_desc *desc, glisk_error *error)
         pthread_mutex_init(&run->lock, NULL);
         pthread_cond_init(&run->changed, NULL);
         run->cancel = eventfd(0, EFD_CLOEXEC);
-        run->truths = run->cancel >= 0 ? truths_create(&run->desc, run->cancel) : NULL;
-        failure = run->truths ? start_lanes(run) : errno;
+        run->references = run->cancel >= 0 ? references_create(&run->desc, run->cancel) : NULL;
+        failure = run->references ? start_lanes(run) : errno;
     } else {
         pool_end_sequence(desc->workers, &sequence);
     }
@@ -293,7 +293,7 @@ void sweep_run_destroy(sweep_run **run)
     for (size_t i = 0; i < ending->lane_count; i++)
         pthread_join(ending->lanes[i], NULL);
     pool_end_sequence(ending->desc.workers, &ending->sequence);
-    truths_destroy(&ending->truths);
+    references_destroy(&ending->references);
     glisk_pareto_release(&ending->front);
     free(ending->line);
     budget_settle(&ending->line_memory, 0);

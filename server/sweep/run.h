@@ -5,7 +5,7 @@
 #ifndef GLISK_SWEEP_RUN_H
 #define GLISK_SWEEP_RUN_H
 
-#include "budget.h"
+#include "common/budget.h"
 #include "glisk/sweep.h"
 #include "workers/pool.h"
 

@@ -10,7 +10,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "log.h"
+#include "common/log.h"
 #include "workers/channel.h"
 
 enum { LIST_SECONDS = 120 };

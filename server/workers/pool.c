@@ -10,8 +10,8 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "budget.h"
-#include "log.h"
+#include "common/budget.h"
+#include "common/log.h"
 #include "workers/forecast.h"
 
 struct pool {

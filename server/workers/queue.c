@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "metrics.h"
+#include "common/metrics.h"
 #include "workers/forecast.h"
 
 /* How many single requests may go before a point of a sweep that came first. */

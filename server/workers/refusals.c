@@ -9,7 +9,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include "log.h"
+#include "common/log.h"
 
 static bool is_listed(const char *names, const char *name)
 {

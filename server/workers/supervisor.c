@@ -6,8 +6,8 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "log.h"
-#include "metrics.h"
+#include "common/log.h"
+#include "common/metrics.h"
 
 enum {
     /* How long a worker that is computing may go without a heartbeat, in seconds. While its job is wanted there is no

@@ -11,8 +11,8 @@
 
 #include "base/clock.h"
 #include "base/overrun.h"
+#include "common/log.h"
 #include "glisk/memory.h"
-#include "log.h"
 #include "workers/jobs.h"
 #include "workers/sandbox.h"
 

@@ -8,7 +8,7 @@ FUZZ_LENGTH = $(if $(FUZZ_RUNS),-runs=$(FUZZ_RUNS) -seed=1,-max_total_time=$(FUZ
 FUZZ_PROGRAMS := $(FUZZ_TARGETS:%=$(BUILD)/tests/fuzz/fuzz_%)
 # Nothing that needs a device or a socket.
 FUZZED_SOURCES := $(filter-out tests/fuzz/fuzz_%,$(FUZZ_SOURCES)) $(SHIM_SOURCES) \
-	$(wildcard $(patsubst %,renderer/%/*.c,assets base gltf request scene sweep))
+	$(filter $(foreach folder,assets base request scene sweep,renderer/$(folder)/%),$(LIBRARY_SOURCES))
 
 .PHONY: fuzz fuzz-programs fuzz-seeds
 

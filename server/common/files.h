@@ -1,0 +1,45 @@
+/* Reading and writing the files that a command names. The path "-" is standard input or output. */
+#ifndef GLISK_COMMON_FILES_H
+#define GLISK_COMMON_FILES_H
+
+#include <limits.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "glisk/error.h"
+
+typedef struct {
+    char path[PATH_MAX];
+    const void *bytes;
+    size_t size;
+} output_file;
+
+/* Returns the content with a terminator, for the caller to free. It stops soon after `most` bytes, so a `*size` above
+ * that means that the file is too long. */
+char *file_read(const char *path, uint64_t most, size_t *size, glisk_error *error);
+
+/* Writes the folder that holds `path`. */
+void file_folder(const char *path, char folder[PATH_MAX]);
+
+/* Makes the folder and those above it, unless they are there. */
+bool file_make_folder(const char *path, glisk_error *error);
+
+/* In any letter case. */
+bool file_has_extension(const char *path, const char *extension);
+
+bool file_is_exr(const uint8_t *bytes, size_t size);
+
+/* Finds the usual reasons why a file cannot be written, before the work of making its content. */
+bool file_check_writable(const char *path, glisk_error *error);
+
+/* Whether both name one regular file, or one place where there is none yet. */
+bool file_same(const char *a, const char *b);
+
+/* Writes every file beside its place, and only then renames them, so that a full disk leaves neither half a file nor a
+ * damaged older one. */
+bool files_write(const output_file *files, size_t count, glisk_error *error);
+
+/* The same, but they are first written in the folder `scratch`, which must be on the same file system. */
+bool files_write_via(const char *scratch, const output_file *files, size_t count, glisk_error *error);
+
+#endif
