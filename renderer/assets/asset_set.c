@@ -98,6 +98,19 @@ static glisk_request *parse_material_file(asset_set *set, asset_entry *entry)
     return NULL;
 }
 
+typedef struct {
+    asset_set *set;
+    const asset_ref *parent;
+} side_search;
+
+/* `map` lies in the entry's own copy of the material, so it may be rewritten. */
+static bool open_material_map(const asset_ref *map, asset_kind kind, void *context)
+{
+    (void)kind;
+    side_search *search = context;
+    return open_inner(search->set, search->parent, map->reference, (asset_ref *)map);
+}
+
 static bool open_material(asset_set *set, asset_entry *entry)
 {
     digest key = asset_cache_key("material", &entry->content, NULL, 0);
@@ -106,20 +119,9 @@ static bool open_material(asset_set *set, asset_entry *entry)
         parsed = parse_material_file(set, entry);
     if (!parsed)
         return note_absent(set);
-    material_spec *spec = &entry->material;
-    *spec = parsed->default_material;
-    asset_ref *maps[] = {&spec->base_color_map, &spec->normal_map,   &spec->metallic_roughness_map,
-                         &spec->occlusion_map,  &spec->emissive_map, &spec->displacement_map};
-    for (size_t i = 0; i < sizeof maps / sizeof maps[0]; i++) // NOLINT(bugprone-sizeof-expression): of pointers
-        if (maps[i]->reference && !open_inner(set, entry->named, maps[i]->reference, maps[i]))
-            return false;
-    return true;
+    entry->material = parsed->default_material;
+    return material_spec_each_asset(&entry->material, open_material_map, &(side_search){set, entry->named});
 }
-
-typedef struct {
-    asset_set *set;
-    const asset_ref *parent;
-} side_search;
 
 static bool open_side_file(void *context, const char *path, glisk_error *error)
 {

@@ -39,16 +39,6 @@ bool check_camera(request_reader *reader, const json_place *at, void *record)
     return true;
 }
 
-bool check_material(request_reader *reader, const json_place *at, void *record)
-{
-    (void)reader;
-    material_spec *material = record;
-    for (unsigned i = 0; i < MATERIAL_FIELDS; i++)
-        if (json_member(at, material_group.rows[i].name).value)
-            material->given |= 1U << i;
-    return true;
-}
-
 static bool check_indices(request_reader *reader, const json_place *at, const index_list *indices, size_t vertices)
 {
     if (indices->count % 3)
@@ -82,7 +72,6 @@ static bool check_mesh(request_reader *reader, const json_place *at, const objec
 bool check_object(request_reader *reader, const json_place *at, void *record)
 {
     object_spec *object = record;
-    object->dynamic_given = json_member(at, "dynamic").value != NULL;
     if (!object->material)
         object->material = &reader->request->default_material;
     return object->shape != SHAPE_MESH || check_mesh(reader, at, object);

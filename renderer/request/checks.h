@@ -6,7 +6,6 @@
 
 bool check_scene(request_reader *reader, const json_place *at, void *record);
 bool check_camera(request_reader *reader, const json_place *at, void *record);
-bool check_material(request_reader *reader, const json_place *at, void *record);
 bool check_object(request_reader *reader, const json_place *at, void *record);
 bool check_light(request_reader *reader, const json_place *at, void *record);
 bool check_probe(request_reader *reader, const json_place *at, void *record);

@@ -43,6 +43,7 @@ struct field {
     const char *limit;          /* the glisk_limits value that bounds this number, or this collection's size */
     const field_group *group;   /* the rows of a section, of a collection's items or of the material referred to */
     size_t count_offset;        /* of a collection's count */
+    size_t given_offset;        /* of a bool that is set when the field is written, if there is one */
 };
 
 /* The fields of one JSON object. The record of a collection's item starts with its name. */

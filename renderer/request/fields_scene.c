@@ -87,7 +87,7 @@ static const field object_rows[] = {
     {ROW(casts_shadow, flag), .initial = "true", .help = "Whether it blocks lights."},
     {ROW(receives_ssr, flag), .initial = "true", .help = "Whether its surface shows screen-space reflections."},
     {ROW(in_reflections, flag), .initial = "true", .help = "Whether other surfaces reflect it."},
-    {ROW(dynamic, flag),
+    {ROW(dynamic, flag), .given_offset = offsetof(object_spec, dynamic_given),
      .help = "Leaves it out of probes, so that moving it bakes nothing. Without it, true only for what is animated."},
     {ROW(planar_reflection, flag), .initial = "false",
      .help = "Renders a mirrored view for its largest flat side, which then shows back faces and all that is off the screen."},

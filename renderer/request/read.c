@@ -151,6 +151,8 @@ static bool read_group(request_reader *reader, const field_group *group, const j
                              field_words(row, "\"").text);
         if (member.value && !row->type->read(reader, row, &member, (char *)record + row->offset))
             return false;
+        if (member.value && row->given_offset)
+            ((bool *)record)[row->given_offset] = true;
     }
     return !group->check || group->check(reader, at, record);
 }

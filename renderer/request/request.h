@@ -7,6 +7,7 @@
 #include "base/hash.h"
 #include "glisk/image.h"
 #include "glisk/request.h"
+#include "tables/material.h"
 
 typedef struct {
     bool given;
@@ -59,42 +60,25 @@ typedef struct {
 
 typedef enum { ALPHA_OPAQUE, ALPHA_MASK, ALPHA_BLEND } alpha_kind;
 
-/* The rows of a material. */
-typedef enum {
-    MATERIAL_BASE_COLOR,
-    MATERIAL_METALLIC,
-    MATERIAL_ROUGHNESS,
-    MATERIAL_EMISSIVE,
-    MATERIAL_ALPHA_MODE,
-    MATERIAL_ALPHA_CUTOFF,
-    MATERIAL_BASE_COLOR_MAP,
-    MATERIAL_NORMAL_MAP,
-    MATERIAL_METALLIC_ROUGHNESS_MAP,
-    MATERIAL_OCCLUSION_MAP,
-    MATERIAL_EMISSIVE_MAP,
-    MATERIAL_DISPLACEMENT_MAP,
-    MATERIAL_DISPLACEMENT_SCALE,
-    MATERIAL_UV_SCALE,
-    MATERIAL_SCREEN_SPECULAR,
-    MATERIAL_SCREEN_DIFFUSE,
-    MATERIAL_ASSET,
-    MATERIAL_VERSION,
-    MATERIAL_FIELDS,
-} material_field;
+#define MAP_SLOT(slot, srgb) slot,
+typedef enum { NO_MAP = -1, MATERIAL_MAPS(MAP_SLOT) MAP_SLOTS } map_slot;
 
+typedef double spec_float, spec_vec3[3], spec_vec4[4];
+#define FACTOR_VALUE(type, name, initial, map) spec_##type name;
+#define FACTOR_GIVEN(type, name, initial, map) bool name;
+
+/* A request can set the factors and maps that have a row in fields_material.c. */
 typedef struct {
     const char *name;
-    unsigned given; /* a bit for each material_field that was written, since only those override */
-    double base_color[4];
-    double metallic, roughness;
-    double emissive[3];
+    MATERIAL_FACTORS(FACTOR_VALUE)
     alpha_kind alpha_mode;
-    double alpha_cutoff;
-    asset_ref base_color_map, normal_map, metallic_roughness_map, occlusion_map, emissive_map, displacement_map;
-    double displacement_scale, uv_scale[2];
-    double screen_specular, screen_diffuse;
-    asset_ref asset;
     int version;
+    asset_ref maps[MAP_SLOTS], displacement_map, asset;
+    double displacement_scale, uv_scale[2];
+    struct {
+        MATERIAL_FACTORS(FACTOR_GIVEN)
+        bool alpha_mode, version, maps[MAP_SLOTS], displacement_map, asset, displacement_scale, uv_scale;
+    } given; /* which were written, since only those override */
 } material_spec;
 
 typedef enum { SHAPE_PLANE, SHAPE_BOX, SHAPE_SPHERE, SHAPE_CYLINDER, SHAPE_TORUS, SHAPE_MESH, SHAPE_MODEL } shape_kind;
@@ -299,6 +283,7 @@ typedef bool asset_visitor(const asset_ref *asset, asset_kind kind, void *contex
 
 /* Visits every asset that is given, in use or not. Stops, and returns false, when `visit` does. */
 bool request_each_asset(const glisk_request *request, asset_visitor *visit, void *context);
+bool material_spec_each_asset(const material_spec *spec, asset_visitor *visit, void *context);
 
 /* Reads a material file as the `default_material` of a request that holds nothing else. Pointers, in errors and in its
  * assets, are into the file. */

@@ -32,8 +32,13 @@ static bool visit_group(const field_group *group, const char *record, asset_visi
     return going;
 }
 
+bool material_spec_each_asset(const material_spec *spec, asset_visitor *visit, void *context)
+{
+    return visit_group(&material_group, (const char *)spec, visit, context);
+}
+
 bool request_each_asset(const glisk_request *request, asset_visitor *visit, void *context)
 {
     return visit_group(&request_group, (const char *)request, visit, context) &&
-           visit_group(&material_group, (const char *)&request->default_material, visit, context);
+           material_spec_each_asset(&request->default_material, visit, context);
 }

@@ -132,7 +132,7 @@ static void put_materials(writer *w, cJSON *parent, const model *source)
     static const char *const modes[] = {"opaque", "mask", "blend"};
     cJSON *list = put(w, parent, "materials", cJSON_CreateArray());
     for (size_t i = 0; i < source->material_count && source->materials[i].source == i; i++) {
-        const material *own = &source->materials[i].look;
+        const material *own = &source->materials[i].parameters;
         cJSON *item = put_keyed(w, list, i, source->materials[i].name);
         put_floats(w, item, "base_color", own->base_color.raw, 4);
         put_number(w, item, "metallic", own->metallic);

@@ -12,12 +12,12 @@ static float clamped(double value, double least, double most)
     return (float)fmin(fmax(value, least), most);
 }
 
-static float read_share(gltf_reader *reader, const json_place *owner, const char *key, double fallback)
+/* Here and in read_color, an absent value leaves the material's default. */
+static void read_factor(gltf_reader *reader, const json_place *owner, const char *key, float *factor)
 {
-    return clamped(gltf_number(reader, owner, key, fallback), 0, 1);
+    *factor = clamped(gltf_number(reader, owner, key, *factor), 0, 1);
 }
 
-/* `color` holds the fallback. */
 static void read_color(gltf_reader *reader, const json_place *owner, const char *key, float *color, size_t count,
                        double most)
 {
@@ -39,17 +39,18 @@ static void read_metallic_roughness(gltf_reader *reader, const json_place *pbr, 
                                     material *out)
 {
     read_base_color(reader, pbr, out);
-    out->metallic = read_share(reader, pbr, "metallicFactor", 1);
-    out->roughness = read_share(reader, pbr, "roughnessFactor", 1);
+    out->metallic = 1;
+    read_factor(reader, pbr, "metallicFactor", &out->metallic);
+    read_factor(reader, pbr, "roughnessFactor", &out->roughness);
     out->maps[MAP_METALLIC_ROUGHNESS] = gltf_texture_map(reader, pbr, "metallicRoughnessTexture", NULL);
 
     /* The extension lets 0 stand for an index without bound, which reflects everything. */
     json_place ior = gltf_object(reader, extensions, "KHR_materials_ior");
-    double index = gltf_number(reader, &ior, "ior", 1.5);
+    double index = gltf_number(reader, &ior, "ior", out->ior);
     out->ior = clamped(index == 0 ? INFINITY : index, 1, 1e6);
 
     json_place specular = gltf_object(reader, extensions, "KHR_materials_specular");
-    out->specular = read_share(reader, &specular, "specularFactor", 1);
+    read_factor(reader, &specular, "specularFactor", &out->specular);
     read_color(reader, &specular, "specularColorFactor", out->specular_color.raw, 3, BRIGHTEST);
     out->maps[MAP_SPECULAR] = gltf_texture_map(reader, &specular, "specularTexture", NULL);
     out->maps[MAP_SPECULAR_COLOR] = gltf_texture_map(reader, &specular, "specularColorTexture", NULL);
@@ -60,7 +61,7 @@ static void read_specular_glossiness(gltf_reader *reader, const json_place *plac
     out->specular_glossiness = true;
     read_color(reader, place, "diffuseFactor", out->base_color.raw, 4, 1);
     read_color(reader, place, "specularFactor", out->specular_color.raw, 3, 1);
-    out->roughness = 1 - read_share(reader, place, "glossinessFactor", 1);
+    out->roughness = 1 - clamped(gltf_number(reader, place, "glossinessFactor", 1), 0, 1);
     out->maps[MAP_BASE_COLOR] = gltf_texture_map(reader, place, "diffuseTexture", NULL);
     out->maps[MAP_SPECULAR_COLOR] = gltf_texture_map(reader, place, "specularGlossinessTexture", NULL);
 }
@@ -68,12 +69,12 @@ static void read_specular_glossiness(gltf_reader *reader, const json_place *plac
 static void read_layers(gltf_reader *reader, const json_place *extensions, material *out)
 {
     json_place glass = gltf_object(reader, extensions, "KHR_materials_transmission");
-    out->transmission = read_share(reader, &glass, "transmissionFactor", 0);
+    read_factor(reader, &glass, "transmissionFactor", &out->transmission);
     out->maps[MAP_TRANSMISSION] = gltf_texture_map(reader, &glass, "transmissionTexture", NULL);
 
     json_place coat = gltf_object(reader, extensions, "KHR_materials_clearcoat");
-    out->clearcoat = read_share(reader, &coat, "clearcoatFactor", 0);
-    out->clearcoat_roughness = read_share(reader, &coat, "clearcoatRoughnessFactor", 0);
+    read_factor(reader, &coat, "clearcoatFactor", &out->clearcoat);
+    read_factor(reader, &coat, "clearcoatRoughnessFactor", &out->clearcoat_roughness);
     out->maps[MAP_CLEARCOAT] = gltf_texture_map(reader, &coat, "clearcoatTexture", NULL);
     out->maps[MAP_CLEARCOAT_ROUGHNESS] = gltf_texture_map(reader, &coat, "clearcoatRoughnessTexture", NULL);
     out->maps[MAP_CLEARCOAT_NORMAL] = gltf_texture_map(reader, &coat, "clearcoatNormalTexture", "scale");
@@ -89,43 +90,43 @@ static void read_emission(gltf_reader *reader, const json_place *place, const js
     out->maps[MAP_EMISSIVE] = gltf_texture_map(reader, place, "emissiveTexture", NULL);
 }
 
-static material read_look(gltf_reader *reader, const json_place *place)
+static material read_material(gltf_reader *reader, const json_place *place)
 {
     static const char *const alpha_modes[] = {
         [ALPHA_OPAQUE] = "OPAQUE", [ALPHA_MASK] = "MASK", [ALPHA_BLEND] = "BLEND", NULL};
-    material look = material_plain();
-    look.alpha_mode = (alpha_kind)gltf_word(reader, place, "alphaMode", alpha_modes);
-    look.alpha_cutoff = clamped(gltf_number(reader, place, "alphaCutoff", 0.5), 0, 2);
-    look.one_sided = !gltf_flag(reader, place, "doubleSided");
+    material out = material_plain();
+    out.alpha_mode = (alpha_kind)gltf_word(reader, place, "alphaMode", alpha_modes);
+    out.alpha_cutoff = clamped(gltf_number(reader, place, "alphaCutoff", out.alpha_cutoff), 0, 2);
+    out.one_sided = !gltf_flag(reader, place, "doubleSided");
 
     json_place pbr = gltf_object(reader, place, "pbrMetallicRoughness");
     json_place extensions = gltf_object(reader, place, "extensions");
     json_place glossy = gltf_object(reader, &extensions, "KHR_materials_pbrSpecularGlossiness");
-    look.unlit = gltf_has(&extensions, "KHR_materials_unlit");
-    if (look.unlit) {
+    out.unlit = gltf_has(&extensions, "KHR_materials_unlit");
+    if (out.unlit) {
         /* Whatever else it has is a fallback for viewers without the extension. */
-        read_base_color(reader, &pbr, &look);
-        return look;
+        read_base_color(reader, &pbr, &out);
+        return out;
     }
     if (glossy.value)
-        read_specular_glossiness(reader, &glossy, &look);
+        read_specular_glossiness(reader, &glossy, &out);
     else
-        read_metallic_roughness(reader, &pbr, &extensions, &look);
-    read_layers(reader, &extensions, &look);
-    read_emission(reader, place, &extensions, &look);
-    look.maps[MAP_NORMAL] = gltf_texture_map(reader, place, "normalTexture", "scale");
-    look.maps[MAP_OCCLUSION] = gltf_texture_map(reader, place, "occlusionTexture", "strength");
-    return look;
+        read_metallic_roughness(reader, &pbr, &extensions, &out);
+    read_layers(reader, &extensions, &out);
+    read_emission(reader, place, &extensions, &out);
+    out.maps[MAP_NORMAL] = gltf_texture_map(reader, place, "normalTexture", "scale");
+    out.maps[MAP_OCCLUSION] = gltf_texture_map(reader, place, "occlusionTexture", "strength");
+    return out;
 }
 
 /* Vertices carry two UV sets. TEXCOORD_0 stays the first, for the maps that a request lays over the material, unless
  * the material needs two others. */
-static void choose_uv_sets(const material *look, uint32_t sets[2])
+static void choose_uv_sets(const material *out, uint32_t sets[2])
 {
     uint32_t found[2] = {MODEL_NONE, MODEL_NONE};
     for (int slot = 0; slot < MAP_SLOTS; slot++) {
-        uint32_t set = (uint32_t)look->maps[slot].uv_set;
-        if (look->maps[slot].used && set != found[0] && found[1] == MODEL_NONE)
+        uint32_t set = (uint32_t)out->maps[slot].uv_set;
+        if (out->maps[slot].used && set != found[0] && found[1] == MODEL_NONE)
             found[found[0] != MODEL_NONE] = set;
     }
     uint32_t low = found[0] < found[1] ? found[0] : found[1], high = found[0] < found[1] ? found[1] : found[0];
@@ -133,11 +134,11 @@ static void choose_uv_sets(const material *look, uint32_t sets[2])
     sets[1] = high == MODEL_NONE && low != 0 ? low : high;
 }
 
-static void renumber_uv_sets(gltf_reader *reader, size_t index, material *look)
+static void renumber_uv_sets(gltf_reader *reader, size_t index, material *out)
 {
     uint32_t *sets = reader->uv_sets[index];
-    choose_uv_sets(look, sets);
-    for (material_map *map = look->maps; map < look->maps + MAP_SLOTS; map++) {
+    choose_uv_sets(out, sets);
+    for (material_map *map = out->maps; map < out->maps + MAP_SLOTS; map++) {
         uint32_t set = (uint32_t)map->uv_set;
         map->uv_set = set == sets[1];
         if (map->used && set != sets[0] && set != sets[1]) {
@@ -151,8 +152,8 @@ static void add_material(gltf_reader *reader, const json_place *place, uint32_t 
 {
     size_t index = reader->out->material_count++;
     model_material *added = &reader->out->materials[index];
-    *added = (model_material){gltf_name(reader, place), source, read_look(reader, place)};
-    renumber_uv_sets(reader, index, &added->look);
+    *added = (model_material){gltf_name(reader, place), source, read_material(reader, place)};
+    renumber_uv_sets(reader, index, &added->parameters);
 }
 
 void gltf_read_materials(gltf_reader *reader)

@@ -1,26 +1,10 @@
-/* How a surface looks, in glTF's terms. */
+/* The material of a model or a scene. tables/material.h lists its factors and maps. */
 #ifndef GLISK_ASSETS_MODEL_MATERIAL_H
 #define GLISK_ASSETS_MODEL_MATERIAL_H
 
 #include <cglm/struct.h>
 
 #include "request/request.h"
-
-/* Each is read from the channels that glTF and its extensions name. shaders/gpu_scene/maps.glsl has the same order. */
-typedef enum {
-    MAP_BASE_COLOR, /* or the diffuse colour beside `specular_glossiness` */
-    MAP_EMISSIVE,
-    MAP_SPECULAR_COLOR, /* with the glossiness in alpha beside `specular_glossiness` */
-    MAP_METALLIC_ROUGHNESS,
-    MAP_NORMAL,
-    MAP_OCCLUSION,
-    MAP_SPECULAR,
-    MAP_TRANSMISSION,
-    MAP_CLEARCOAT,
-    MAP_CLEARCOAT_ROUGHNESS,
-    MAP_CLEARCOAT_NORMAL,
-    MAP_SLOTS,
-} map_slot;
 
 typedef enum { WRAP_REPEAT, WRAP_CLAMP, WRAP_MIRROR } wrap_kind;
 
@@ -34,32 +18,29 @@ typedef struct {
     float strength; /* a normal map's scale, an occlusion map's strength */
 } material_map;
 
+typedef float factor_float;
+typedef vec3s factor_vec3;
+typedef vec4s factor_vec4;
+#define FACTOR_MEMBER(type, name, initial, map) factor_##type name;
+
+/* `emissive` includes its strength. Beside `specular_glossiness`, the base colour is the diffuse colour,
+ * `specular_color` is F0 with the glossiness in its map's alpha, and `roughness` is 1 - glossiness. */
 typedef struct {
-    vec4s base_color;
-    vec3s emissive; /* its strength included */
-    float metallic, roughness;
+    MATERIAL_FACTORS(FACTOR_MEMBER)
     alpha_kind alpha_mode;
-    float alpha_cutoff;
-    float ior, specular;
-    vec3s specular_color;
-    float transmission, clearcoat, clearcoat_roughness;
-    float screen_specular, screen_diffuse;
-    bool one_sided, unlit;
-    bool specular_glossiness; /* then `specular_color` is F0 and `roughness` is 1 - glossiness */
+    bool one_sided, unlit, specular_glossiness;
     material_map maps[MAP_SLOTS];
 } material;
+
+#define FILL_float(value) (float)(value)
+#define FILL_vec3(value) glms_vec3_broadcast(value)
+#define FILL_vec4(value) glms_vec4_broadcast(value)
+#define FACTOR_DEFAULT(type, name, initial, map) .name = FILL_##type(initial),
 
 /* White, matte, opaque and two-sided. */
 static inline material material_plain(void)
 {
-    return (material){.base_color = {{1, 1, 1, 1}},
-                      .roughness = 1,
-                      .alpha_cutoff = 0.5F,
-                      .ior = 1.5F,
-                      .specular = 1,
-                      .screen_specular = 1,
-                      .screen_diffuse = 1,
-                      .specular_color = {{1, 1, 1}}};
+    return (material){MATERIAL_FACTORS(FACTOR_DEFAULT)};
 }
 
 #endif

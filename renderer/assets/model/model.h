@@ -62,7 +62,7 @@ typedef struct {
 typedef struct {
     const char *name;
     uint32_t source;
-    material look;
+    material parameters;
 } model_material;
 
 /* Still encoded. `bytes` is NULL for an image that no material uses. */

@@ -7,16 +7,6 @@
 /* A scene may hold this many pictures of the greatest size. */
 enum { LARGEST_IMAGES = 4 };
 
-static bool gives(const material_spec *spec, material_field which)
-{
-    return spec->given & 1U << which;
-}
-
-static vec3s narrow(const double values[3])
-{
-    return dvec3_narrow(dvec3_load(values));
-}
-
 /* The layers as one, each over the material file that it names. */
 static material_spec merge_layers(const builder *b, const material_recipe *recipe, look *made, hasher *hash)
 {
@@ -33,42 +23,32 @@ static material_spec merge_layers(const builder *b, const material_recipe *recip
     return merged;
 }
 
-/* A map that is given starts its factors at 1, so that it shows as it is. */
-static void reset_factors(material *target, const material_spec *spec)
+static bool gives_map(const material_spec *spec, map_slot slot)
 {
-    if (target->specular_glossiness && (gives(spec, MATERIAL_METALLIC) || spec->metallic_roughness_map.reference)) {
+    return slot != NO_MAP && spec->given.maps[slot];
+}
+
+/* A map that is given starts its factor at 1, alpha apart, so that it shows as it is. */
+static void override_factor(float *factor, size_t count, const double *given, bool map_given)
+{
+    for (size_t i = 0; i < count; i++)
+        factor[i] = given ? (float)given[i] : map_given && i < 3 ? 1 : factor[i];
+}
+
+static void override_factors(material *target, const material_spec *spec)
+{
+    if (target->specular_glossiness && (spec->given.metallic || spec->given.maps[MAP_METALLIC_ROUGHNESS])) {
         target->specular_glossiness = false;
         target->specular_color = glms_vec3_one();
         target->maps[MAP_SPECULAR_COLOR].used = false;
         target->metallic = 0;
     }
-    if (spec->base_color_map.reference)
-        target->base_color = glms_vec4(glms_vec3_one(), target->base_color.w);
-    if (spec->metallic_roughness_map.reference)
-        target->metallic = target->roughness = 1;
-    if (spec->emissive_map.reference)
-        target->emissive = glms_vec3_one();
-}
-
-static void set_factors(material *target, const material_spec *spec)
-{
-    reset_factors(target, spec);
-    if (gives(spec, MATERIAL_BASE_COLOR))
-        target->base_color = glms_vec4(narrow(spec->base_color), (float)spec->base_color[3]);
-    if (gives(spec, MATERIAL_METALLIC))
-        target->metallic = (float)spec->metallic;
-    if (gives(spec, MATERIAL_ROUGHNESS))
-        target->roughness = (float)spec->roughness;
-    if (gives(spec, MATERIAL_EMISSIVE))
-        target->emissive = narrow(spec->emissive);
-    if (gives(spec, MATERIAL_ALPHA_MODE))
+    if (spec->given.alpha_mode)
         target->alpha_mode = spec->alpha_mode;
-    if (gives(spec, MATERIAL_ALPHA_CUTOFF))
-        target->alpha_cutoff = (float)spec->alpha_cutoff;
-    if (gives(spec, MATERIAL_SCREEN_SPECULAR))
-        target->screen_specular = (float)spec->screen_specular;
-    if (gives(spec, MATERIAL_SCREEN_DIFFUSE))
-        target->screen_diffuse = (float)spec->screen_diffuse;
+#define OVERRIDE(type, name, initial, map)                                                                             \
+    override_factor((float *)&target->name, sizeof(spec_##type) / sizeof(double),                                      \
+                    spec->given.name ? (const double *)&spec->name : NULL, gives_map(spec, map));
+    MATERIAL_FACTORS(OVERRIDE)
 }
 
 static bool count_texels(builder *b, const bitmap *pixels, const asset_ref *asset)
@@ -101,7 +81,7 @@ static bool share_image(builder *b, scene_image image, const asset_ref *asset, u
 static bool set_map(builder *b, const asset_entry *file, const asset_ref *given, material_map *map)
 {
     scene_image image;
-    if (given && given->reference) {
+    if (given->reference) {
         *map = (material_map){.used = true, .transform = {{1, 0, 0}, {0, 1, 0}}, .strength = 1};
         image.pixels = asset_set_image(&b->assets, given, &image.key);
         return image.pixels && share_image(b, image, given, &map->image);
@@ -115,18 +95,11 @@ static bool set_map(builder *b, const asset_entry *file, const asset_ref *given,
 
 static bool set_maps(builder *b, const asset_entry *file, const material_spec *spec, material *target)
 {
-    const asset_ref *given[MAP_SLOTS] = {
-        [MAP_BASE_COLOR] = &spec->base_color_map,
-        [MAP_EMISSIVE] = &spec->emissive_map,
-        [MAP_METALLIC_ROUGHNESS] = &spec->metallic_roughness_map,
-        [MAP_NORMAL] = &spec->normal_map,
-        [MAP_OCCLUSION] = &spec->occlusion_map,
-    };
     for (size_t slot = 0; slot < MAP_SLOTS; slot++) {
         material_map *map = &target->maps[slot];
-        if (!set_map(b, file, given[slot], map))
+        if (!set_map(b, file, &spec->maps[slot], map))
             return false;
-        for (int i = 0; gives(spec, MATERIAL_UV_SCALE) && i < 6; i++)
+        for (int i = 0; spec->given.uv_scale && i < 6; i++)
             map->transform[i / 3][i % 3] *= (float)spec->uv_scale[i / 3];
     }
     return true;
@@ -197,12 +170,12 @@ static bool add_look(builder *b, const material_recipe *recipe)
     look made = {0};
     hasher hash = hash_start(recipe);
     material_spec spec = merge_layers(b, recipe, &made, &hash);
-    material target = recipe->file ? recipe->file->model->materials[recipe->embedded].look : material_plain();
+    material target = recipe->file ? recipe->file->model->materials[recipe->embedded].parameters : material_plain();
     if (recipe->black) {
         target.base_color = (vec4s){{0, 0, 0, 1}};
         target.specular = target.screen_specular = target.screen_diffuse = 0;
     }
-    set_factors(&target, &spec);
+    override_factors(&target, &spec);
     if (!set_maps(b, recipe->file, &spec, &target) || !set_relief(b, &spec, &target, &made.heights))
         return false;
     made.flags = settle_alpha(world, recipe->translucent_vertices, &target);

@@ -29,8 +29,9 @@ static void a_primitive_without_a_material_gets_rough_white_metal(void **state)
     FLOATS(&file, "VEC3", 3, TRIANGLE);
     model *read = must_read(glb_of(&file, "'materials': [{}], " DRAWN(POSITIONS)));
     const model_material *it = &read->materials[first_primitive(read)->material];
-    assert_true(it->source == MODEL_NONE && it->look.one_sided && it->look.metallic == 1 && it->look.roughness == 1);
-    assert_xyz(it->look.base_color.raw, 1, 1, 1);
+    assert_true(it->source == MODEL_NONE && it->parameters.one_sided && it->parameters.metallic == 1 &&
+                it->parameters.roughness == 1);
+    assert_xyz(it->parameters.base_color.raw, 1, 1, 1);
     assert_int_equal(read->warning_count, 0);
     model_destroy(&read);
 }
@@ -45,7 +46,7 @@ static void reads_factors_and_their_extensions(void **state)
         "'KHR_materials_specular': {'specularFactor': 0.5, 'specularColorFactor': [2, 1, 0]},"
         "'KHR_materials_transmission': {'transmissionFactor': 0.9},"
         "'KHR_materials_clearcoat': {'clearcoatFactor': 0.7, 'clearcoatRoughnessFactor': 0.2}}");
-    const material *it = &read->materials[0].look;
+    const material *it = &read->materials[0].parameters;
     assert_string_equal(read->materials[0].name, "paint");
     assert_true(!it->one_sided && it->alpha_mode == ALPHA_MASK && it->alpha_cutoff == 0.25F);
     assert_xyz(it->base_color.raw + 1, 0.2, 0.3, 0.4);
@@ -57,7 +58,7 @@ static void reads_factors_and_their_extensions(void **state)
 
     read = read_material("'extensions': {'KHR_materials_pbrSpecularGlossiness': {'glossinessFactor': 0.75,"
                          "'specularFactor': [0.1, 0.2, 0.3], 'specularGlossinessTexture': {'index': 0}}}");
-    it = &read->materials[0].look;
+    it = &read->materials[0].parameters;
     assert_true(it->specular_glossiness && it->roughness == 0.25F && it->metallic == 0);
     assert_true(it->maps[MAP_SPECULAR_COLOR].used);
     assert_xyz(it->specular_color.raw, 0.1, 0.2, 0.3);
@@ -68,7 +69,7 @@ static void reads_samplers_and_only_the_images_in_use(void **state)
 {
     (void)state;
     model *read = read_material("'normalTexture': {'index': 0, 'scale': 2}, 'emissiveTexture': {'index': 1}");
-    const material_map *maps = read->materials[0].look.maps, *normal = &maps[MAP_NORMAL];
+    const material_map *maps = read->materials[0].parameters.maps, *normal = &maps[MAP_NORMAL];
     assert_true(normal->nearest && normal->wrap[0] == WRAP_CLAMP && normal->wrap[1] == WRAP_MIRROR);
     assert_true(normal->strength == 2 && normal->image == 0);
     assert_true(maps[MAP_EMISSIVE].image == 1 && maps[MAP_EMISSIVE].wrap[0] == WRAP_REPEAT);
@@ -86,7 +87,7 @@ static void a_texture_transform_turns_counter_clockwise(void **state)
     (void)state;
     model *read = read_material("'emissiveTexture': {'index': 0, 'extensions': {'KHR_texture_transform':"
                                 "{'offset': [0, 1], 'rotation': 1.57079632679, 'scale': [0.5, 0.5]}}}");
-    const material_map *map = &read->materials[0].look.maps[MAP_EMISSIVE];
+    const material_map *map = &read->materials[0].parameters.maps[MAP_EMISSIVE];
     assert_xyz(map->transform[0], 0, 0.5, 0);
     assert_xyz(map->transform[1], -0.5, 0, 1);
     model_destroy(&read);
@@ -96,13 +97,13 @@ static void any_two_uv_sets_serve_a_material(void **state)
 {
     (void)state;
     model *read = read_material("'emissiveTexture': {'index': 0, 'texCoord': 3}");
-    assert_int_equal(read->materials[0].look.maps[MAP_EMISSIVE].uv_set, 1);
+    assert_int_equal(read->materials[0].parameters.maps[MAP_EMISSIVE].uv_set, 1);
     assert_true(first_primitive(read)->vertices->u == 10 && first_primitive(read)->extras->second_uv[0] == 13);
     model_destroy(&read);
 
     read = read_material("'emissiveTexture': {'index': 0, 'texCoord': 3},"
                          "'normalTexture': {'index': 0, 'extensions': {'KHR_texture_transform': {'texCoord': 2}}}");
-    const material_map *maps = read->materials[0].look.maps;
+    const material_map *maps = read->materials[0].parameters.maps;
     assert_true(maps[MAP_NORMAL].uv_set == 0 && maps[MAP_EMISSIVE].uv_set == 1 && !maps[MAP_OCCLUSION].used);
     assert_true(first_primitive(read)->vertices->u == 12 && first_primitive(read)->extras->second_uv[0] == 13);
     model_destroy(&read);

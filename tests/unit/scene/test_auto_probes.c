@@ -103,9 +103,9 @@ static void nothing_to_capture_needs_no_probe(void **state)
     assert_int_equal(place(set).count, 0);
     add(set, SHAPE_SPHERE, xyz(0, 0, 0), cube(1))->dynamic = true;
     add(set, SHAPE_BOX, xyz(2, 0, 0), cube(1))->in_reflections = false;
-    const unsigned given = 1U << MATERIAL_BASE_COLOR | 1U << MATERIAL_ALPHA_MODE;
-    const material_spec glass = {.given = given, .base_color = {1, 1, 1, 0.5}, .alpha_mode = ALPHA_BLEND};
-    const material_spec air = {.given = given, .alpha_mode = ALPHA_BLEND};
+    const material_spec glass = {
+        .given = {.base_color = true, .alpha_mode = true}, .base_color = {1, 1, 1, 0.5}, .alpha_mode = ALPHA_BLEND};
+    const material_spec air = {.given = {.base_color = true, .alpha_mode = true}, .alpha_mode = ALPHA_BLEND};
     add(set, SHAPE_BOX, xyz(4, 0, 0), cube(1))->material = &glass;
     add(set, SHAPE_BOX, xyz(6, 0, 0), cube(1))->material = &air;
     assert_int_equal(place(set).count, 0);

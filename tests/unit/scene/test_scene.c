@@ -86,7 +86,7 @@ static void equal_meshes_are_shared_and_hidden_objects_left_out(void **state)
     (void)state;
     object_spec objects[] = {object_at("a", SHAPE_TORUS, 0, 0, 0), object_at("b", SHAPE_BOX, 0, 0, 0),
                              object_at("c", SHAPE_TORUS, 1, 0, 0), object_at("d", SHAPE_TORUS, 2, 0, 0)};
-    material_spec metal = {.given = 1U << MATERIAL_METALLIC, .metallic = 1};
+    material_spec metal = {.given.metallic = true, .metallic = 1};
     objects[1].visible = false;
     objects[2].radius *= 4;
     objects[2].tube_radius *= 4;

@@ -270,7 +270,8 @@ static void a_flattened_shape_keeps_its_shadow_and_a_line_has_none(void **state)
 static void a_blended_surface_dims_a_ray_at_each_crossing(void **state)
 {
     (void)state;
-    const material_spec veil = {.base_color = {1, 1, 1, 0.25}, .alpha_mode = ALPHA_BLEND, .given = ~0U};
+    const material_spec veil = {
+        .base_color = {1, 1, 1, 0.25}, .alpha_mode = ALPHA_BLEND, .given = {.base_color = true, .alpha_mode = true}};
     rain_rays();
     for (shape_kind shape = SHAPE_PLANE; shape <= SHAPE_TORUS; shape++) {
         object_spec object = object_at("a", shape, 0, 0, 0);
