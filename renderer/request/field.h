@@ -7,6 +7,7 @@
 #include "request/request.h"
 
 typedef struct field field;
+typedef struct field_type field_type;
 typedef struct field_group field_group;
 
 typedef struct {
@@ -16,13 +17,15 @@ typedef struct {
 } request_reader;
 
 /* One kind of value. In `words` and `schema`, <range> and <choices> stand for the row's own. */
-typedef struct {
+struct field_type {
     const char *words;  /* completes "it must be ..." */
     const char *schema; /* JSON Schema keywords, with ' for " */
     bool (*read)(request_reader *reader, const field *row, const json_place *at, void *member);
     size_t size;                                    /* of the member, which is hashed as its bytes */
     void (*hash)(const void *member, hasher *hash); /* unless this says how */
-} field_type;
+    size_t tag_size;         /* of a flag or an enum before the member's doubles; the padding between is not hashed */
+    const field_type *inner; /* what read_optional and read_list read */
+};
 
 typedef struct {
     double min, max;
@@ -101,13 +104,25 @@ const void *collection_find(request_reader *reader, const json_place *at, const 
                             size_t count, size_t item_size);
 
 /* Each fails by saying what the row takes. */
-bool read_number(request_reader *reader, const field *row, const json_place *at, double *number);
+bool read_number(request_reader *reader, const field *row, const json_place *at, void *number);
 bool read_numbers(request_reader *reader, const field *row, const json_place *at, size_t count, double *numbers);
 bool read_mismatch(request_reader *reader, const field *row, const json_place *at);
 
-/* Makes room for the items of an array that is not empty; NULL on failure. */
-void *read_list(request_reader *reader, const field *row, const json_place *at, size_t item_size, size_t *count);
-void hash_optional_vec3(const void *member, hasher *hash);
+/* Readers for a type with an `inner` one: of a member that starts with `given`, and of a list that is not empty. */
+bool read_optional(request_reader *reader, const field *row, const json_place *at, void *member);
+bool read_list(request_reader *reader, const field *row, const json_place *at, void *member);
+
+/* The layout that the lists of request.h share. */
+typedef struct {
+    char *values;
+    size_t count;
+} any_list;
+
+any_list collection_items(const field *row, const char *record);
+
+/* In a group's `check`: fails at the member `key` of the object `at`. */
+#define REFUSE(key, ...)                                                                                               \
+    json_fail(reader->error, GLISK_ERROR_INVALID, (json_place[]){json_member(at, key)}, __VA_ARGS__)
 
 /* Fails unless `amount` of `what` is within the named limit. */
 bool read_within_limit(request_reader *reader, const json_place *at, const char *limit, double amount,

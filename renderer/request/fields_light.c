@@ -1,5 +1,5 @@
 /* The field table: /scene/lights. */
-#include "request/checks.h"
+#include "request/field.h"
 
 // clang-format off
 #define ROW(member, kind, bit) FIELD(#member, kind, light_spec, member), .reads = READS_LIGHT_##bit
@@ -32,5 +32,29 @@ static const field light_rows[] = {
 };
 #undef ROW
 // clang-format on
+
+static bool check_points(request_reader *reader, const json_place *at, light_spec *light)
+{
+    if (light->positions.count % 3)
+        return REFUSE("positions", "positions needs 3 numbers for each light, but has %zu", light->positions.count);
+    if (light->colors.count && light->colors.count != light->positions.count)
+        return REFUSE("colors", "colors needs 3 numbers for each of the %zu lights, but has %zu",
+                      light->positions.count / 3, light->colors.count);
+    if (light->shadows && json_member(at, "shadows").value)
+        return REFUSE("shadows", "type \"points\" casts no shadows; use lights of type \"point\" for that");
+    light->shadows = false;
+    return true;
+}
+
+static bool check_light(request_reader *reader, const json_place *at, void *record)
+{
+    light_spec *light = record;
+    if (light->type == LIGHT_POINTS)
+        return check_points(reader, at, light);
+    if (light->inner_angle > light->outer_angle)
+        return REFUSE("inner_angle", "inner_angle (%g) cannot be above outer_angle (%g)", light->inner_angle,
+                      light->outer_angle);
+    return true;
+}
 
 const field_group light_group = {light_rows, sizeof(light_spec), .has_variants = true, .check = check_light};

@@ -1,5 +1,5 @@
 /* The field table: the top level and /output. */
-#include "request/checks.h"
+#include "request/field.h"
 
 const char *const image_names[GLISK_IMAGE_KINDS + 1] = {
     [GLISK_IMAGE_COLOR] = "color",
@@ -60,5 +60,17 @@ static const field request_rows[] = {
     {0},
 };
 // clang-format on
+
+/* Runs on the whole request, since a limit may be lower than the default of an absent /output. */
+static bool check_request(request_reader *reader, const json_place *at, void *record)
+{
+    enum { REFERENCE_SAMPLES = 64 };
+    output_spec *spec = &((glisk_request *)record)->output;
+    json_place output = json_member(at, "output"), samples = json_member(&output, "samples");
+    if (spec->renderer == RENDERER_REFERENCE && !samples.value)
+        spec->samples = reader->limits->samples < REFERENCE_SAMPLES ? (int)reader->limits->samples : REFERENCE_SAMPLES;
+    return read_within_limit(reader, &output, "pixels", (double)spec->width * spec->height, "width times height") &&
+           read_within_limit(reader, &samples, "samples", spec->samples, "samples");
+}
 
 const field_group request_group = {request_rows, .check = check_request};

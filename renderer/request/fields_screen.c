@@ -1,5 +1,5 @@
 /* The field table: /scene/screens. */
-#include "request/checks.h"
+#include "request/field.h"
 
 // clang-format off
 #define ROW(member, kind) FIELD(#member, kind, attenuation_spec, member), .reads = READS_SCREEN_LIGHT

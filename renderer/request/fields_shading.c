@@ -1,5 +1,13 @@
 /* The field table: /shading_environment. */
-#include "request/checks.h"
+#include "request/field.h"
+
+static bool check_global(request_reader *reader, const json_place *at, void *record)
+{
+    const global_spec *global = record;
+    if (global->color.given && global->map.reference)
+        return REFUSE("map", "the environment is either a color or a map, not both");
+    return true;
+}
 
 // clang-format off
 #define ROW(member, kind, bit) FIELD(#member, kind, global_spec, member), .reads = READS_##bit

@@ -157,6 +157,27 @@ static bool read_group(request_reader *reader, const field_group *group, const j
     return !group->check || group->check(reader, at, record);
 }
 
+bool read_optional(request_reader *reader, const field *row, const json_place *at, void *member)
+{
+    const field_type *inner = row->type->inner;
+    *(bool *)member = true;
+    return inner->read(reader, row, at, (char *)member + row->type->size - inner->size);
+}
+
+bool read_list(request_reader *reader, const field *row, const json_place *at, void *member)
+{
+    const field_type *inner = row->type->inner;
+    any_list list = {.count = (size_t)cJSON_GetArraySize(at->value)};
+    if (!cJSON_IsArray(at->value) || !list.count)
+        return read_mismatch(reader, row, at);
+    list.values = read_allocate(reader, list.count, inner->size);
+    memcpy(member, &list, sizeof list);
+    for (json_place item = json_first(at); list.values && item.value; json_next(&item))
+        if (!inner->read(reader, row, &item, list.values + item.index * inner->size))
+            return false;
+    return list.values != NULL;
+}
+
 static bool read_section(request_reader *reader, const field *row, const json_place *at, void *member)
 {
     return read_group(reader, row->group, at, member);
@@ -202,16 +223,28 @@ static bool read_collection(request_reader *reader, const field *row, const json
 const field_type field_section = {.words = "an object", .read = read_section};
 const field_type field_collection = {.words = "an object keyed by name", .read = read_collection};
 
+any_list collection_items(const field *row, const char *record)
+{
+    any_list items = {.count = *(const size_t *)(record + row->count_offset)};
+    memcpy(&items.values, record + row->offset, sizeof items.values);
+    return items;
+}
+
 static int compare_name(const void *name, const void *item)
 {
     return strcmp(name, *(const char *const *)item);
+}
+
+const void *collection_item(const char *name, const void *items, size_t count, size_t item_size)
+{
+    return count ? bsearch(name, items, count, item_size, compare_name) : NULL;
 }
 
 const void *collection_find(request_reader *reader, const json_place *at, const char *noun, const void *items,
                             size_t count, size_t item_size)
 {
     const char *name = at->value->valuestring;
-    const void *found = count ? bsearch(name, items, count, item_size, compare_name) : NULL;
+    const void *found = collection_item(name, items, count, item_size);
     if (found)
         return found;
     suggestion search = {.typed = name};

@@ -272,6 +272,9 @@ typedef enum {
 /* Adds the values of all rows in `reads`. An asset adds only whether it is given: the caller adds its content. */
 void request_hash(const glisk_request *request, unsigned reads, hasher *hash);
 
+/* The item of a collection that has this name, or NULL. */
+const void *collection_item(const char *name, const void *items, size_t count, size_t item_size);
+
 /* Copies the fields that `over` gives. */
 void material_spec_override(material_spec *spec, const material_spec *over);
 

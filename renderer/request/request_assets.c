@@ -1,21 +1,5 @@
 /* Finds a request's assets by walking the field table, so that a new row is never forgotten. */
-#include <string.h>
-
 #include "request/field.h"
-
-static bool visit_group(const field_group *group, const char *record, asset_visitor *visit, void *context);
-
-static bool visit_collection(const field *row, const char *record, asset_visitor *visit, void *context)
-{
-    const char *items;
-    size_t count;
-    memcpy(&items, record + row->offset, sizeof items);
-    memcpy(&count, record + row->count_offset, sizeof count);
-    for (size_t i = 0; i < count; i++)
-        if (!visit_group(row->group, items + i * row->group->size, visit, context))
-            return false;
-    return true;
-}
 
 static bool visit_group(const field_group *group, const char *record, asset_visitor *visit, void *context)
 {
@@ -24,10 +8,11 @@ static bool visit_group(const field_group *group, const char *record, asset_visi
         const void *member = record + row->offset;
         if (row->type == &field_section)
             going = visit_group(row->group, member, visit, context);
-        else if (row->type == &field_collection)
-            going = visit_collection(row, record, visit, context);
         else if (row->type == &field_asset && ((const asset_ref *)member)->reference)
             going = visit(member, row->holds, context);
+        any_list items = row->type == &field_collection ? collection_items(row, record) : (any_list){0};
+        for (size_t i = 0; going && i < items.count; i++)
+            going = visit_group(row->group, items.values + i * row->group->size, visit, context);
     }
     return going;
 }

@@ -12,19 +12,33 @@ static unsigned group_reads(const field_group *group)
     return reads;
 }
 
+static void hash_value(const field_type *type, const char *member, hasher *hash)
+{
+    if (type->hash) {
+        type->hash(member, hash);
+    } else if (type->read == read_list) {
+        any_list list;
+        memcpy(&list, member, sizeof list);
+        hasher_add(hash, &list.count, sizeof list.count);
+        if (list.count)
+            hasher_add(hash, list.values, list.count * type->inner->size);
+    } else {
+        size_t skipped = type->tag_size ? sizeof(double) : 0;
+        hasher_add(hash, member, type->tag_size);
+        hasher_add(hash, member + skipped, type->size - skipped);
+    }
+}
+
 static void hash_group(const field_group *group, const char *record, unsigned reads, hasher *hash);
 
 /* An item that is not asked for leaves no trace, not even in a count. */
 static void hash_collection(const field *row, const char *record, unsigned reads, hasher *hash)
 {
     const field_group *group = row->group;
-    const char *items;
-    size_t count;
-    memcpy(&items, record + row->offset, sizeof items);
-    memcpy(&count, record + row->count_offset, sizeof count);
+    any_list items = collection_items(row, record);
     unsigned present = group_reads(group);
-    for (size_t i = 0; i < count; i++) {
-        const void *item = items + i * group->size;
+    for (size_t i = 0; i < items.count; i++) {
+        const void *item = items.values + i * group->size;
         unsigned wanted = (group->hashed ? group->hashed(item, reads) : reads) & present;
         if (!wanted)
             continue;
@@ -46,10 +60,8 @@ static void hash_group(const field_group *group, const char *record, unsigned re
             hash_collection(row, record, reads, hash);
         else if (row->type == &field_material)
             hash_group(row->group, (const char *)*(const material_spec *const *)member, reads, hash);
-        else if ((row->reads & reads) && row->type->hash)
-            row->type->hash(member, hash);
         else if (row->reads & reads)
-            hasher_add(hash, member, row->type->size);
+            hash_value(row->type, member, hash);
     }
 }
 

@@ -9,12 +9,12 @@
 #define NOT_ALL_ZERO "'contains': {'not': {'const': 0}}"
 #define LIST(type) "'type': 'array', 'items': {'type': '" type "', <range>}, 'minItems': 1"
 
-bool read_number(request_reader *reader, const field *row, const json_place *at, double *number)
+bool read_number(request_reader *reader, const field *row, const json_place *at, void *number)
 {
     double value = at->value->valuedouble;
     if (!cJSON_IsNumber(at->value) || value < row->range.min || value > row->range.max)
         return read_mismatch(reader, row, at);
-    *number = value + 0.0; /* makes -0 into 0, so that the two hash alike */
+    *(double *)number = value + 0.0; /* makes -0 into 0, so that the two hash alike */
     return true;
 }
 
@@ -28,29 +28,10 @@ bool read_numbers(request_reader *reader, const field *row, const json_place *at
     return true;
 }
 
-static bool read_scalar(request_reader *reader, const field *row, const json_place *at, void *member)
-{
-    return read_number(reader, row, at, member);
-}
+const field_type field_number = {"a number <range>", "'type': 'number', <range>", read_number, .size = sizeof(double)};
 
-const field_type field_number = {"a number <range>", "'type': 'number', <range>", read_scalar, .size = sizeof(double)};
-
-static bool read_optional_number(request_reader *reader, const field *row, const json_place *at, void *member)
-{
-    optional_number *number = member;
-    number->given = true;
-    return read_number(reader, row, at, &number->value);
-}
-
-static void hash_optional_number(const void *member, hasher *hash)
-{
-    const optional_number *number = member;
-    hasher_add(hash, &number->given, sizeof number->given);
-    hasher_add(hash, &number->value, sizeof number->value);
-}
-
-const field_type field_optional_number = {"a number <range>", "'type': 'number', <range>", read_optional_number,
-                                          .hash = hash_optional_number};
+const field_type field_optional_number = {"a number <range>",      "'type': 'number', <range>", read_optional,
+                                          sizeof(optional_number), .tag_size = sizeof(bool),    .inner = &field_number};
 
 /* The member is an int or a uint32_t, as the row's range requires. */
 static bool read_integer(request_reader *reader, const field *row, const json_place *at, void *member)
@@ -76,22 +57,9 @@ static bool read_vector(request_reader *reader, const field *row, const json_pla
 
 const field_type field_vector = {"[x, y, z], each <range>", NUMBERS(3), read_vector, .size = sizeof(double[3])};
 
-static bool read_optional_vector(request_reader *reader, const field *row, const json_place *at, void *member)
-{
-    optional_vec3 *vector = member;
-    vector->given = true;
-    return read_numbers(reader, row, at, 3, vector->value);
-}
-
-void hash_optional_vec3(const void *member, hasher *hash)
-{
-    const optional_vec3 *vector = member;
-    hasher_add(hash, &vector->given, sizeof vector->given);
-    hasher_add(hash, vector->value, sizeof vector->value);
-}
-
-const field_type field_optional_vector = {"[x, y, z], each <range>", NUMBERS(3), read_optional_vector,
-                                          .hash = hash_optional_vec3};
+const field_type field_optional_vector = {
+    "[x, y, z], each <range>", NUMBERS(3), read_optional, sizeof(optional_vec3), .tag_size = sizeof(bool),
+    .inner = &field_vector};
 
 static bool read_unit(request_reader *reader, const field *row, const json_place *at, size_t count, double *numbers)
 {
@@ -116,8 +84,7 @@ static bool read_direction(request_reader *reader, const field *row, const json_
 const field_type field_direction = {"[x, y, z], not all zero, each <range>", NUMBERS(3) ", " NOT_ALL_ZERO,
                                     read_direction, .size = sizeof(double[3])};
 
-static bool read_one_or_all(request_reader *reader, const field *row, const json_place *at, size_t count,
-                            double *numbers)
+static bool read_repeated(request_reader *reader, const field *row, const json_place *at, size_t count, double *numbers)
 {
     if (cJSON_IsArray(at->value))
         return read_numbers(reader, row, at, count, numbers);
@@ -127,18 +94,18 @@ static bool read_one_or_all(request_reader *reader, const field *row, const json
     return true;
 }
 
-static bool read_size(request_reader *reader, const field *row, const json_place *at, void *member)
+static bool read_one_or_all(request_reader *reader, const field *row, const json_place *at, void *member)
 {
-    return read_one_or_all(reader, row, at, 3, member);
+    return read_repeated(reader, row, at, row->type->size / sizeof(double), member);
 }
 
 const field_type field_size = {"a number or [x, y, z], each <range>", "'anyOf': [" NUMBER ", {" NUMBERS(3) "}]",
-                               read_size, .size = sizeof(double[3])};
+                               read_one_or_all, .size = sizeof(double[3])};
 
 static bool read_plane_size(request_reader *reader, const field *row, const json_place *at, void *member)
 {
     double sides[2] = {0};
-    if (!read_one_or_all(reader, row, at, 2, sides))
+    if (!read_repeated(reader, row, at, 2, sides))
         return false;
     memcpy(member, (double[3]){sides[0], 1, sides[1]}, sizeof(double[3]));
     return true;
@@ -147,18 +114,13 @@ static bool read_plane_size(request_reader *reader, const field *row, const json
 const field_type field_plane_size = {"a number or [x, z], each <range>", "'anyOf': [" NUMBER ", {" NUMBERS(2) "}]",
                                      read_plane_size, .size = sizeof(double[3])};
 
-static bool read_uv_scale(request_reader *reader, const field *row, const json_place *at, void *member)
-{
-    return read_one_or_all(reader, row, at, 2, member);
-}
-
 const field_type field_uv_scale = {"a number or [u, v], each <range>", "'anyOf': [" NUMBER ", {" NUMBERS(2) "}]",
-                                   read_uv_scale, .size = sizeof(double[2])};
+                                   read_one_or_all, .size = sizeof(double[2])};
 
 static bool read_scale(request_reader *reader, const field *row, const json_place *at, void *member)
 {
     double *scale = member;
-    if (!read_one_or_all(reader, row, at, 3, scale))
+    if (!read_one_or_all(reader, row, at, scale))
         return false;
     if (fabs(scale[0]) < 1e-9 || fabs(scale[1]) < 1e-9 || fabs(scale[2]) < 1e-9)
         return json_fail(reader->error, GLISK_ERROR_INVALID, at, "%s cannot be zero, or within 1e-9 of it, on any axis",
@@ -197,78 +159,16 @@ const field_type field_rotation = {"angles [x, y, z] or a quaternion [x, y, z, w
                                    "'anyOf': [{" NUMBERS(3) "}, {" NUMBERS(4) ", " NOT_ALL_ZERO "}]", read_rotation,
                                    .size = sizeof(double[4])};
 
-void *read_list(request_reader *reader, const field *row, const json_place *at, size_t item_size, size_t *count)
+static bool read_float(request_reader *reader, const field *row, const json_place *at, void *member)
 {
-    *count = (size_t)cJSON_GetArraySize(at->value);
-    if (cJSON_IsArray(at->value) && *count > 0)
-        return read_allocate(reader, *count, item_size);
-    read_mismatch(reader, row, at);
-    return NULL;
+    double value = 0;
+    bool done = read_number(reader, row, at, &value);
+    *(float *)member = (float)value;
+    return done;
 }
 
-static void hash_list(const void *values, size_t count, size_t item_size, hasher *hash)
-{
-    hasher_add(hash, &count, sizeof count);
-    if (count > 0)
-        hasher_add(hash, values, count * item_size);
-}
-
-static bool read_doubles(request_reader *reader, const field *row, const json_place *at, void *member)
-{
-    double_list *list = member;
-    list->values = read_list(reader, row, at, sizeof *list->values, &list->count);
-    return list->values && read_numbers(reader, row, at, list->count, list->values);
-}
-
-static void hash_doubles(const void *member, hasher *hash)
-{
-    const double_list *list = member;
-    hash_list(list->values, list->count, sizeof *list->values, hash);
-}
-
-const field_type field_doubles = {"a flat array of numbers <range>", LIST("number"), read_doubles,
-                                  .hash = hash_doubles};
-
-static bool read_floats(request_reader *reader, const field *row, const json_place *at, void *member)
-{
-    float_list *list = member;
-    list->values = read_list(reader, row, at, sizeof *list->values, &list->count);
-    if (!list->values)
-        return false;
-    for (json_place item = json_first(at); item.value; json_next(&item)) {
-        double value = 0;
-        if (!read_number(reader, row, &item, &value))
-            return false;
-        list->values[item.index] = (float)value;
-    }
-    return true;
-}
-
-static void hash_floats(const void *member, hasher *hash)
-{
-    const float_list *list = member;
-    hash_list(list->values, list->count, sizeof *list->values, hash);
-}
-
-const field_type field_floats = {"a flat array of numbers <range>", LIST("number"), read_floats, .hash = hash_floats};
-
-static bool read_indices(request_reader *reader, const field *row, const json_place *at, void *member)
-{
-    index_list *list = member;
-    list->values = read_list(reader, row, at, sizeof *list->values, &list->count);
-    if (!list->values)
-        return false;
-    for (json_place item = json_first(at); item.value; json_next(&item))
-        if (!read_integer(reader, row, &item, &list->values[item.index]))
-            return false;
-    return true;
-}
-
-static void hash_indices(const void *member, hasher *hash)
-{
-    const index_list *list = member;
-    hash_list(list->values, list->count, sizeof *list->values, hash);
-}
-
-const field_type field_indices = {"a flat array of whole numbers <range>", LIST("integer"), read_indices,
-                                  .hash = hash_indices};
+static const field_type field_float = {.read = read_float, .size = sizeof(float)};
+const field_type field_doubles = {"a flat array of numbers <range>", LIST("number"), read_list, .inner = &field_number};
+const field_type field_floats = {"a flat array of numbers <range>", LIST("number"), read_list, .inner = &field_float};
+const field_type field_indices = {"a flat array of whole numbers <range>", LIST("integer"), read_list,
+                                  .inner = &field_integer};

@@ -20,15 +20,8 @@ static bool read_flag(request_reader *reader, const field *row, const json_place
 
 const field_type field_flag = {"true or false", "'type': 'boolean'", read_flag, .size = sizeof(bool)};
 
-static bool read_optional_flag(request_reader *reader, const field *row, const json_place *at, void *member)
-{
-    optional_flag *flag = member;
-    flag->given = true;
-    return read_flag(reader, row, at, &flag->value);
-}
-
-const field_type field_optional_flag = {"true or false", "'type': 'boolean'", read_optional_flag,
-                                        .size = sizeof(optional_flag)};
+const field_type field_optional_flag = {"true or false", "'type': 'boolean'", read_optional, sizeof(optional_flag),
+                                        .inner = &field_flag};
 
 static bool read_note(request_reader *reader, const field *row, const json_place *at, void *member)
 {
@@ -38,13 +31,18 @@ static bool read_note(request_reader *reader, const field *row, const json_place
 
 const field_type field_note = {.words = "a string", .schema = "'type': 'string'", .read = read_note};
 
+static bool read_name(request_reader *reader, const field *row, const json_place *at, void *member)
+{
+    const char **name = member;
+    if (!cJSON_IsString(at->value))
+        return read_mismatch(reader, row, at);
+    *name = read_keep_text(reader, at->value->valuestring);
+    return *name != NULL;
+}
+
 static bool read_text(request_reader *reader, const field *row, const json_place *at, void *member)
 {
-    const char **text = member;
-    if (!cJSON_IsString(at->value) || !*at->value->valuestring)
-        return read_mismatch(reader, row, at);
-    *text = read_keep_text(reader, at->value->valuestring);
-    return *text != NULL;
+    return read_name(reader, row, at, member) && (*at->value->valuestring || read_mismatch(reader, row, at));
 }
 
 static void hash_text(const void *member, hasher *hash)
@@ -99,15 +97,8 @@ static bool read_color(request_reader *reader, const field *row, const json_plac
 
 const field_type field_color = {COLOR_WORDS, "'anyOf': [" COLOR_FORMS(3) "]", read_color, .size = sizeof(double[3])};
 
-static bool read_optional_color(request_reader *reader, const field *row, const json_place *at, void *member)
-{
-    optional_vec3 *color = member;
-    color->given = true;
-    return read_color(reader, row, at, color->value);
-}
-
-const field_type field_optional_color = {COLOR_WORDS, "'anyOf': [" COLOR_FORMS(3) "]", read_optional_color,
-                                         .hash = hash_optional_vec3};
+const field_type field_optional_color = {COLOR_WORDS,           "'anyOf': [" COLOR_FORMS(3) "]", read_optional,
+                                         sizeof(optional_vec3), .tag_size = sizeof(bool),        .inner = &field_color};
 
 static bool read_color_alpha(request_reader *reader, const field *row, const json_place *at, void *member)
 {
@@ -131,15 +122,8 @@ static bool read_background(request_reader *reader, const field *row, const json
     return read_color(reader, row, at, background->color);
 }
 
-static void hash_background(const void *member, hasher *hash)
-{
-    const background_spec *background = member;
-    hasher_add(hash, &background->kind, sizeof background->kind);
-    hasher_add(hash, background->color, sizeof background->color);
-}
-
 const field_type field_background = {"<choices>, or " COLOR_WORDS, "'anyOf': [{<choices>}, " COLOR_FORMS(3) "]",
-                                     read_background, .hash = hash_background};
+                                     read_background, sizeof(background_spec), .tag_size = sizeof(background_kind)};
 
 static bool read_thickness(request_reader *reader, const field *row, const json_place *at, void *member)
 {
@@ -150,16 +134,9 @@ static bool read_thickness(request_reader *reader, const field *row, const json_
     return read_number(reader, row, at, &thickness->metres);
 }
 
-static void hash_thickness(const void *member, hasher *hash)
-{
-    const thickness_spec *thickness = member;
-    hasher_add(hash, &thickness->kind, sizeof thickness->kind);
-    hasher_add(hash, &thickness->metres, sizeof thickness->metres);
-}
-
 const field_type field_thickness = {"<choices>, or a number <range>",
                                     "'anyOf': [{<choices>}, {'type': 'number', <range>}]", read_thickness,
-                                    .hash = hash_thickness};
+                                    sizeof(thickness_spec), .tag_size = sizeof(thickness_kind)};
 
 static bool read_exposure(request_reader *reader, const field *row, const json_place *at, void *member)
 {
@@ -171,16 +148,9 @@ static bool read_exposure(request_reader *reader, const field *row, const json_p
     return read_number(reader, row, at, &exposure->stops);
 }
 
-static void hash_exposure(const void *member, hasher *hash)
-{
-    const exposure_spec *exposure = member;
-    hasher_add(hash, &exposure->kind, sizeof exposure->kind);
-    hasher_add(hash, &exposure->stops, sizeof exposure->stops);
-}
-
 const field_type field_exposure = {"<choices>, or a number <range>",
                                    "'anyOf': [{<choices>}, {'type': 'number', <range>}]", read_exposure,
-                                   .hash = hash_exposure};
+                                   sizeof(exposure_spec), .tag_size = sizeof(exposure_kind)};
 
 static bool read_asset(request_reader *reader, const field *row, const json_place *at, void *member)
 {
@@ -223,21 +193,7 @@ static bool read_material(request_reader *reader, const field *row, const json_p
 const field_type field_material = {
     .words = "the name of a material", .schema = "'type': 'string'", .read = read_material};
 
-static bool read_names(request_reader *reader, const field *row, const json_place *at, void *member)
-{
-    name_list *names = member;
-    names->values = read_list(reader, row, at, sizeof *names->values, &names->count);
-    if (!names->values)
-        return false;
-    for (json_place item = json_first(at); item.value; json_next(&item)) {
-        if (!cJSON_IsString(item.value))
-            return read_mismatch(reader, row, &item);
-        names->values[item.index] = read_keep_text(reader, item.value->valuestring);
-        if (!names->values[item.index])
-            return false;
-    }
-    return true;
-}
+static const field_type field_name = {.read = read_name, .size = sizeof(const char *)};
 
 static void hash_names(const void *member, hasher *hash)
 {
@@ -248,8 +204,8 @@ static void hash_names(const void *member, hasher *hash)
 }
 
 const field_type field_names = {"an array of one or more names",
-                                "'type': 'array', 'items': {'type': 'string'}, 'minItems': 1", read_names,
-                                .hash = hash_names};
+                                "'type': 'array', 'items': {'type': 'string'}, 'minItems': 1", read_list,
+                                .hash = hash_names, .inner = &field_name};
 
 /* The member is the whole output_spec, since the list and its count are two of its members. */
 static bool read_images(request_reader *reader, const field *row, const json_place *at, void *member)

@@ -12,17 +12,10 @@ typedef struct {
     double radius;
 } subject;
 
-static int compare_name(const void *name, const void *object)
-{
-    return strcmp(name, ((const object_spec *)object)->name);
-}
-
 /* An object goes before a screen of the same name. */
 static bool find_named(const glisk_request *request, const char *name, size_t *index)
 {
-    const object_spec *object = NULL;
-    if (request->object_count)
-        object = bsearch(name, request->objects, request->object_count, sizeof *object, compare_name);
+    const object_spec *object = collection_item(name, request->objects, request->object_count, sizeof *object);
     if (object) {
         *index = (size_t)(object - request->objects);
         return true;

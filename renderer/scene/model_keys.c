@@ -21,22 +21,17 @@ index_key model_index_key(size_t index)
     return key;
 }
 
-static int compare_name(const void *name, const void *item)
-{
-    return strcmp(name, *(const char *const *)item);
-}
-
 const void *model_key_find(const char *key, const void *items, size_t count, size_t item_size)
 {
     if (!count || !*key)
         return NULL;
-    const void *found = bsearch(key, items, count, item_size, compare_name);
+    const void *found = collection_item(key, items, count, item_size);
     if (found || name_is_ascii(key))
         return found;
     char *forms[] = {name_composed(key), name_decomposed(key)};
     for (size_t i = 0; i < 2; i++) {
         if (!found && forms[i])
-            found = bsearch(forms[i], items, count, item_size, compare_name);
+            found = collection_item(forms[i], items, count, item_size);
         free(forms[i]);
     }
     return found;
