@@ -85,4 +85,11 @@ static inline dvec3 dvec3_from_angles(double azimuth, double elevation)
     return (dvec3){{sin(around) * cos(above), sin(above), cos(around) * cos(above)}};
 }
 
+/* As in GLSL, but `to` may lie below `from`. */
+static inline double smoothstep(double from, double to, double value)
+{
+    double t = (value - from) / (to - from);
+    return t <= 0 ? 0 : t < 1 ? t * t * (3 - 2 * t) : 1;
+}
+
 #endif

@@ -209,16 +209,10 @@ void camera_matrices(const camera *eye, const scene *world, double view[16], dou
     view[15] = 1;
 
     double near = eye->near, far = eye->far;
-    memset(projection, 0, 16 * sizeof *projection);
-    projection[0] = 1.0 / eye->half_width;
-    projection[5] = 1.0 / eye->half_height;
-    if (eye->orthographic) {
-        projection[10] = 2 / (near - far);
-        projection[14] = (far + near) / (near - far);
-        projection[15] = 1;
-    } else {
-        projection[10] = (far + near) / (near - far);
-        projection[11] = -1;
-        projection[14] = 2 * far * near / (near - far);
-    }
+    bool flat = eye->orthographic;
+    const double columns[4][4] = {{1.0 / eye->half_width, 0, 0, 0},
+                                  {0, 1.0 / eye->half_height, 0, 0},
+                                  {0, 0, (flat ? 2 : far + near) / (near - far), flat ? 0 : -1},
+                                  {0, 0, (flat ? far + near : 2 * far * near) / (near - far), flat}};
+    memcpy(projection, columns, sizeof columns);
 }

@@ -18,19 +18,13 @@ void scene_release(scene *world)
 {
     for (size_t i = 0; i < world->mesh_count; i++)
         mesh_release(&world->meshes[i]);
-    for (size_t i = 0; i < world->warning_count; i++)
-        free(world->warnings[i]);
+    arena_free(&world->memory);
     free(world->warnings);
     free(world->files);
-    free(world->objects);
     free(world->markers);
     free(world->images);
     free(world->meshes);
     free(world->materials);
-    free(world->instances);
-    free(world->lights);
-    free(world->probes);
-    free(world->screens);
     *world = (scene){0};
 }
 

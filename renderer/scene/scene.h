@@ -101,6 +101,7 @@ typedef struct {
     char *files; /* from asset_set_describe */
     char **warnings;
     size_t warning_count;
+    arena memory; /* owns the arrays that do not grow */
 } scene;
 
 void scene_release(scene *world);

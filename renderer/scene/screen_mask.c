@@ -2,6 +2,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "base/dvec3.h"
 #include "scene/screen_pictures.h"
 
 typedef struct {
@@ -23,13 +24,6 @@ static double floor_share(double across, double before)
     return (foot - before / slant * top) / (2 * M_PI);
 }
 
-/* Falls smoothly from 1 to 0. */
-static double fade(double value, double start, double end)
-{
-    double t = fmin(fmax((value - start) / (end - start), 0), 1);
-    return 1 - t * t * (3 - 2 * t);
-}
-
 static bool draw_built_in(kept_mask *mask)
 {
     float *rgb = calloc((size_t)SIDE * SIDE, sizeof(float[3]));
@@ -38,8 +32,8 @@ static bool draw_built_in(kept_mask *mask)
         for (size_t column = 0; column < SIDE; column++) {
             double across = ((double)column + 0.5 - SIDE / 2.0) / (SIDE - 2 * SIDE_MARGIN);
             float *texel = rgb + 3 * (row * SIDE + column);
-            texel[0] = texel[1] = texel[2] =
-                (float)(floor_share(across, before) * fade(before, 0.5, 1) * fade(fabs(across), 0.6, 0.95));
+            texel[0] = texel[1] = texel[2] = (float)(floor_share(across, before) * (1 - smoothstep(0.5, 1, before)) *
+                                                     (1 - smoothstep(0.6, 0.95, fabs(across))));
         }
     }
     float side = (float)SIDE_MARGIN / SIDE, end = (float)END_MARGIN / SIDE;

@@ -1,3 +1,5 @@
+/* Built top-down by the binned surface area heuristic (Wald 2007, "On fast Construction of SAH-based Bounding Volume
+ * Hierarchies"). */
 #include "scene/accel/bvh.h"
 
 #include <stdlib.h>
@@ -21,14 +23,6 @@ typedef struct {
     int axis;
     double start, scale;
 } binning;
-
-static inline void grow(bounds *box, const bounds *other)
-{
-    for (int i = 0; i < 3; i++) {
-        box->min.raw[i] = other->min.raw[i] < box->min.raw[i] ? other->min.raw[i] : box->min.raw[i];
-        box->max.raw[i] = other->max.raw[i] > box->max.raw[i] ? other->max.raw[i] : box->max.raw[i];
-    }
-}
 
 static double half_area(const bounds *box)
 {
@@ -64,19 +58,19 @@ static int cheapest_cut(const entry *entries, uint32_t count, const binning *bin
         boxes[i] = left;
     for (uint32_t i = 0; i < count; i++) {
         int bin = bin_of(bins, &entries[i].box);
-        grow(&boxes[bin], &entries[i].box);
+        boxes[bin] = bounds_union(entries[i].box, boxes[bin]);
         counts[bin]++;
     }
     double right_costs[BINS], least = INFINITY;
     for (int i = BINS - 1; i > 0; i--) {
-        grow(&right, &boxes[i]);
+        right = bounds_union(boxes[i], right);
         passed += counts[i];
         right_costs[i] = passed * half_area(&right);
     }
     int cut = 0;
     passed = 0;
     for (int i = 1; i < BINS; i++) {
-        grow(&left, &boxes[i - 1]);
+        left = bounds_union(boxes[i - 1], left);
         passed += counts[i - 1];
         double cost = passed * half_area(&left) + right_costs[i];
         if (passed > 0 && passed < count && cost < least) {
@@ -111,8 +105,8 @@ static void build_node(const builder *build, bvh_node *node, uint32_t first, uin
     bounds box = bounds_empty(), middles = box;
     for (uint32_t i = 0; i < count; i++) {
         vec3s middle = middle_of(&entries[i].box);
-        grow(&box, &entries[i].box);
-        grow(&middles, &(bounds){middle, middle});
+        box = bounds_union(entries[i].box, box);
+        middles = bounds_union((bounds){middle, middle}, middles);
     }
     if (count <= build->leaf_size) {
         *node = (bvh_node){box, first, count};
@@ -125,7 +119,8 @@ static void build_node(const builder *build, bvh_node *node, uint32_t first, uin
     build_node(build, build->tree->nodes + node->first + 1, first + left, count - left, depth + 1);
 }
 
-bool bvh_build(const bounds *boxes, size_t count, uint32_t leaf_size, bvh *out)
+bool bvh_build(bounds (*box_of)(const void *items, size_t index), const void *items, size_t count, uint32_t leaf_size,
+               bvh *out)
 {
     *out = (bvh){0};
     if (!count)
@@ -136,7 +131,7 @@ bool bvh_build(const bounds *boxes, size_t count, uint32_t leaf_size, bvh *out)
     bool allocated = out->nodes && out->items && build.entries;
     if (allocated) {
         for (size_t i = 0; i < count; i++)
-            build.entries[i] = (entry){boxes[i], (uint32_t)i};
+            build.entries[i] = (entry){box_of(items, i), (uint32_t)i};
         out->node_count = 1;
         build_node(&build, out->nodes, 0, (uint32_t)count, 0);
         for (size_t i = 0; i < count; i++)

@@ -22,7 +22,8 @@ typedef struct {
 } bvh;
 
 /* False when out of memory; the caller still releases the tree. */
-bool bvh_build(const bounds *boxes, size_t count, uint32_t leaf_size, bvh *out);
+bool bvh_build(bounds (*box_of)(const void *items, size_t index), const void *items, size_t count, uint32_t leaf_size,
+               bvh *out);
 void bvh_release(bvh *tree);
 
 typedef struct {

@@ -61,11 +61,16 @@ static void widen(const widener *w, const bvh_node *parent, size_t place)
         widen(w, inner[i], first + i);
 }
 
+static bounds listed_box(const void *boxes, size_t index)
+{
+    return ((const bounds *)boxes)[index];
+}
+
 /* Only a node of leaves has fewer than four children, so there are at most two nodes for three boxes. */
 bvh4 *bvh4_build(const bounds *boxes, const int32_t *labels, size_t count)
 {
     widener w = {.labels = labels};
-    if (bvh_build(boxes, count, 1, &w.narrow))
+    if (bvh_build(listed_box, boxes, count, 1, &w.narrow))
         w.out = malloc(sizeof *w.out + (2 * count / 3 + 1) * sizeof(bvh4_node));
     if (w.out)
         w.out->count = count > 0;

@@ -3,8 +3,6 @@
 #include <float.h>
 #include <stdlib.h>
 
-#include "scene/geometry/mesh.h"
-
 enum { TRIANGLES_PER_LEAF = 4 };
 
 /* Triangles overlap by this share of their size, so that no ray slips between two of them. */
@@ -15,21 +13,9 @@ static inline dvec3 column(const instance *placed, int index)
     return dvec3_widen(glms_vec3(placed->transform.col[index]));
 }
 
-static inline vec3s mesh_corner(const mesh *shape, size_t triangle, int corner)
+static bounds triangle_box(const void *shape, size_t index)
 {
-    return shape->vertices[shape->indices[3 * triangle + corner]].position;
-}
-
-static bool build_mesh(const mesh *shape, bvh *out)
-{
-    bounds *boxes = calloc(shape->triangle_count, sizeof *boxes);
-    if (!boxes)
-        return false;
-    for (size_t i = 0; i < shape->triangle_count; i++)
-        boxes[i] = mesh_triangle_box(shape, i);
-    bool built = bvh_build(boxes, shape->triangle_count, TRIANGLES_PER_LEAF, out);
-    free(boxes);
-    return built;
+    return mesh_triangle_box(shape, index);
 }
 
 static bool invert(const instance *placed, dvec3 rows[3])
@@ -45,25 +31,11 @@ static bool invert(const instance *placed, dvec3 rows[3])
 }
 
 /* An instance's box and its transform were rounded separately, so the triangles may stick out a little. */
-static bounds padded(bounds box)
+static bounds member_box(const void *members, size_t index)
 {
+    bounds box = ((const tlas_instance *)members)[index].placed->box;
     vec3s margin = glms_vec3_scale(glms_vec3_maxv(glms_vec3_abs(box.min), glms_vec3_abs(box.max)), 4 * FLT_EPSILON);
     return (bounds){glms_vec3_sub(box.min, margin), glms_vec3_add(box.max, margin)};
-}
-
-static bool build_top(tlas *tree)
-{
-    size_t count = tree->member_count;
-    if (!count)
-        return true;
-    bounds *boxes = calloc(count, sizeof *boxes);
-    if (!boxes)
-        return false;
-    for (size_t i = 0; i < count; i++)
-        boxes[i] = padded(tree->members[i].placed->box);
-    bool built = bvh_build(boxes, count, 1, &tree->top);
-    free(boxes);
-    return built;
 }
 
 bool tlas_build(const scene *world, unsigned wanted, unsigned unwanted, tlas *out)
@@ -76,7 +48,6 @@ bool tlas_build(const scene *world, unsigned wanted, unsigned unwanted, tlas *ou
     if (!out->members || !out->meshes)
         return false;
     out->mesh_count = world->mesh_count;
-    size_t count = 0;
     for (size_t i = 0; i < world->instance_count; i++) {
         const instance *placed = &world->instances[i];
         bvh *triangles = &out->meshes[placed->mesh];
@@ -84,12 +55,12 @@ bool tlas_build(const scene *world, unsigned wanted, unsigned unwanted, tlas *ou
         if ((placed->flags & (wanted | unwanted)) != wanted || !member.shape->triangle_count ||
             !invert(placed, member.inverse))
             continue;
-        if (!triangles->node_count && !build_mesh(member.shape, triangles))
+        if (!triangles->node_count &&
+            !bvh_build(triangle_box, member.shape, member.shape->triangle_count, TRIANGLES_PER_LEAF, triangles))
             return false;
-        out->members[count++] = member;
+        out->members[out->member_count++] = member;
     }
-    out->member_count = count;
-    return build_top(out);
+    return bvh_build(member_box, out->members, out->member_count, 1, &out->top);
 }
 
 void tlas_release(tlas *tree)
@@ -129,7 +100,7 @@ dvec3 tlas_triangle(const tlas_instance *member, uint32_t triangle, dvec3 corner
     return dvec3_scale(normal, member->placed->flags & INSTANCE_FLIPPED ? -1 : 1);
 }
 
-/* Moller and Trumbore's test. Returns 1 for a hit from behind, -1 for one on the front, and 0 for none. */
+/* Moller and Trumbore 1997. Returns 1 for a hit from behind, -1 for one on the front, and 0 for none. */
 static inline int cross_triangle(const mesh *shape, uint32_t triangle, const tlas_ray *ray, double *distance)
 {
     dvec3 apex = dvec3_widen(mesh_corner(shape, triangle, 0));
@@ -150,29 +121,32 @@ static inline int cross_triangle(const mesh *shape, uint32_t triangle, const tla
     return 0;
 }
 
-static tlas_ray ray_to_mesh(const tlas_instance *member, const tlas_ray *ray)
-{
-    return (tlas_ray){tlas_to_mesh(member, ray->origin), direction_to_mesh(member, ray->direction), ray->reach};
-}
+typedef enum { CLOSEST_HIT, ANY_HIT, ALL_HITS } query;
 
-static bool trace_member(const tlas_instance *member, const tlas_ray *outer, bool any, tlas_hit *hit)
+/* Walks one BLAS. Returns the sum of cross_triangle over all hits, or for the other queries 1 if there is a hit. */
+static inline int trace_member(const tlas_instance *member, tlas_ray ray, query wanted, tlas_hit *hit)
 {
-    tlas_ray ray = ray_to_mesh(member, outer);
+    ray = (tlas_ray){tlas_to_mesh(member, ray.origin), direction_to_mesh(member, ray.direction), ray.reach};
+    int found = 0;
     bvh_traversal walk;
     bvh_traversal_begin(&walk, member->triangles, ray.origin, ray.direction);
     for (const bvh_node *leaf; (leaf = bvh_traversal_next(&walk, ray.reach));) {
         for (uint32_t i = 0; i < leaf->count; i++) {
             uint32_t triangle = member->triangles->items[leaf->first + i];
             double distance;
-            if (!cross_triangle(member->shape, triangle, &ray, &distance))
+            int side = cross_triangle(member->shape, triangle, &ray, &distance);
+            if (wanted == ALL_HITS || !side) {
+                found += side;
                 continue;
+            }
+            found = 1;
             hit->distance = ray.reach = distance;
             hit->triangle = triangle;
-            if (any)
-                return true;
+            if (wanted == ANY_HIT)
+                return found;
         }
     }
-    return ray.reach < outer->reach;
+    return found;
 }
 
 static bool trace(const tlas *tree, tlas_ray ray, bool any, tlas_hit *hit)
@@ -182,7 +156,7 @@ static bool trace(const tlas *tree, tlas_ray ray, bool any, tlas_hit *hit)
     bvh_traversal_begin(&walk, &tree->top, ray.origin, ray.direction);
     for (const bvh_node *leaf; !(found && any) && (leaf = bvh_traversal_next(&walk, ray.reach));) {
         uint32_t member = tree->top.items[leaf->first];
-        if (!trace_member(&tree->members[member], &ray, any, hit))
+        if (!trace_member(&tree->members[member], ray, any ? ANY_HIT : CLOSEST_HIT, hit))
             continue;
         found = true;
         hit->member = member;
@@ -204,15 +178,5 @@ bool tlas_any_hit(const tlas *tree, tlas_ray ray)
 
 int tlas_winding(const tlas_instance *member, tlas_ray ray)
 {
-    ray = ray_to_mesh(member, &ray);
-    int winding = 0;
-    bvh_traversal walk;
-    bvh_traversal_begin(&walk, member->triangles, ray.origin, ray.direction);
-    for (const bvh_node *leaf; (leaf = bvh_traversal_next(&walk, ray.reach));) {
-        for (uint32_t i = 0; i < leaf->count; i++) {
-            double distance;
-            winding += cross_triangle(member->shape, member->triangles->items[leaf->first + i], &ray, &distance);
-        }
-    }
-    return winding;
+    return trace_member(member, ray, ALL_HITS, NULL);
 }

@@ -3,7 +3,6 @@
 #include <inttypes.h>
 
 #include "base/list.h"
-#include "scene/geometry/mesh.h"
 
 enum { MOST_NODES = 1 << 22, MEASURED_AGAIN_BELOW = 64 };
 

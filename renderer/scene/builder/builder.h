@@ -31,12 +31,41 @@ typedef struct {
     glisk_error *error;
     scene *world;
     asset_set assets;
+    arena scratch; /* freed when the scene is built */
     part *parts;
     look *looks; /* by material */
     size_t part_count;
     digest_map mesh_places, material_places, image_places;
     uint64_t triangles, texels, nodes;
 } builder;
+
+/* The steps, in order. The first finds the origin, meshes, materials, instances and boxes. */
+bool instances_build(builder *b);
+bool screens_build(builder *b);
+/* The request's lights, and then those of its models. Those of type `points` are too many to copy. */
+bool lights_build(builder *b);
+/* Sets INSTANCE_LOW_LOD, and holds what is left to draw to the limit. */
+bool lod_choose(builder *b);
+bool probe_volumes_build(builder *b);
+
+/* Breaks a model into parts, and notes where its lights and cameras are. */
+bool model_parts_add(builder *b, uint32_t object);
+
+/* The black plane of a video screen, as if the request had listed it among its objects. */
+object_spec screen_as_object(const screen_spec *spec);
+
+enum { MATERIAL_LAYERS = 3 };
+
+typedef struct {
+    const asset_entry *file; /* the model whose material it starts from, or NULL to start from a plain one */
+    uint32_t embedded;
+    bool translucent_vertices;
+    bool black;                                   /* it starts from a material that reflects nothing */
+    const material_spec *layers[MATERIAL_LAYERS]; /* each overrides those before it; any may be NULL */
+} material_recipe;
+
+/* Makes the material and its images when it is first used. */
+bool materials_find(builder *b, const material_recipe *recipe, uint32_t *index);
 
 bool builder_fail_memory(builder *b);
 

@@ -1,11 +1,8 @@
-#include "scene/builder/instances.h"
+/* Turns a request's objects into a scene's origin, meshes, materials, instances and boxes. */
+#include "scene/builder/builder.h"
 
 #include <stdlib.h>
 
-#include "scene/builder/materials.h"
-#include "scene/builder/model_parts.h"
-#include "scene/builder/screens.h"
-#include "scene/geometry/mesh.h"
 #include "scene/geometry/placement.h"
 
 enum { ORIGIN_SAMPLES = 255 };
@@ -121,7 +118,7 @@ static bool displace_parts(builder *b, bool dynamic)
 static bool drop_unused_meshes(builder *b)
 {
     scene *world = b->world;
-    uint32_t *places = calloc(world->mesh_count, sizeof *places);
+    uint32_t *places = arena_allocate(&b->scratch, world->mesh_count, sizeof *places);
     if (!places)
         return builder_fail_memory(b);
     for (size_t i = 0; i < b->part_count; i++)
@@ -138,7 +135,6 @@ static bool drop_unused_meshes(builder *b)
     world->mesh_count = kept;
     for (size_t i = 0; i < b->part_count; i++)
         b->parts[i].mesh = places[b->parts[i].mesh];
-    free(places);
     return true;
 }
 
@@ -239,7 +235,7 @@ static bool place_parts(builder *b)
     scene *world = b->world;
     if (!displace_parts(b, false) || !displace_parts(b, true) || !drop_unused_meshes(b))
         return false;
-    world->instances = calloc(b->part_count, sizeof *world->instances);
+    world->instances = arena_allocate(&world->memory, b->part_count, sizeof *world->instances);
     if (!world->instances)
         return builder_fail_memory(b);
     choose_origin(b, world->origin);
@@ -253,7 +249,7 @@ bool instances_build(builder *b)
     scene *world = b->world;
     world->box = world->static_box = bounds_empty();
     world->object_count = b->request->object_count + b->request->screen_count;
-    world->objects = calloc(world->object_count + 1, sizeof *world->objects);
+    world->objects = arena_allocate(&world->memory, world->object_count, sizeof *world->objects);
     if (!world->objects)
         return builder_fail_memory(b);
     if (!add_objects(b) || (b->part_count && !place_parts(b)))

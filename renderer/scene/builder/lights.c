@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "scene/builder/builder.h"
+
 /* What a request's own light can reach at most, which keeps sums finite. */
 static const double BRIGHTEST = 1e18;
 
@@ -91,9 +93,7 @@ bool lights_build(builder *b)
     if (world->lit_by_model && !check_counts(b, of_models))
         return false;
     size_t count = of_models + b->request->light_count;
-    if (!count)
-        return true;
-    world->lights = calloc(count, sizeof *world->lights);
+    world->lights = arena_allocate(&world->memory, count, sizeof *world->lights);
     if (!world->lights)
         return builder_fail_memory(b);
     for (size_t i = 0; i < b->request->light_count; i++)

@@ -2,12 +2,9 @@
 #ifndef GLISK_SCENE_BUILDER_LIGHTS_H
 #define GLISK_SCENE_BUILDER_LIGHTS_H
 
-#include "scene/builder/builder.h"
+#include "scene/scene.h"
 
-/* Needs the scene's origin and markers. Lights of type `points` are too many to copy, and stay in the request. */
-bool lights_build(builder *b);
-
-/* One of those. */
+/* One of the lights of type `points`, which stay in the request. */
 light light_of_points(const light_spec *spec, size_t index, const scene *world);
 
 #endif

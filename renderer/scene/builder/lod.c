@@ -1,4 +1,6 @@
-#include "scene/builder/lod.h"
+/* Chooses the instances that may be drawn by their rough stand-ins. The camera has no say, so bakes do not follow it.
+ */
+#include "scene/builder/builder.h"
 
 #include <stdlib.h>
 
@@ -33,11 +35,8 @@ static float prominence_of(const instance *placed, float crowd_radius, const vec
     return 0.5F * glms_vec3_max(glms_vec3_sub(placed->box.max, placed->box.min)) / fmaxf(sqrtf(squared), 1e-30F);
 }
 
-static bool rank_members(const scene *world, member *members, size_t count)
+static void rank_members(const scene *world, member *members, size_t count, vec3s *lamps)
 {
-    vec3s *lamps = calloc(world->light_count + 1, sizeof *lamps);
-    if (!lamps)
-        return false;
     size_t lamp_count = 0;
     for (size_t i = 0; i < world->light_count; i++)
         if (world->lights[i].shadows && world->lights[i].type != LIGHT_DIRECTIONAL)
@@ -48,13 +47,11 @@ static bool rank_members(const scene *world, member *members, size_t count)
     float radius = bounds_radius(box);
     for (size_t i = 0; i < count; i++)
         members[i].prominence = prominence_of(members[i].placed, radius, lamps, lamp_count);
-    free(lamps);
     qsort(members, count, sizeof *members, most_prominent_first);
-    return true;
 }
 
 /* Static and dynamic instances are a crowd each, so that the one kind never changes the other. */
-static bool mark_crowd(scene *world, unsigned dynamic, member *members)
+static void mark_crowd(scene *world, unsigned dynamic, member *members, vec3s *lamps)
 {
     size_t count = 0, triangles = 0;
     for (size_t i = 0; i < world->instance_count; i++) {
@@ -65,26 +62,25 @@ static bool mark_crowd(scene *world, unsigned dynamic, member *members)
         }
     }
     if (triangles <= CROWD_TRIANGLES)
-        return true;
-    if (!rank_members(world, members, count))
-        return false;
+        return;
+    rank_members(world, members, count, lamps);
     triangles = 0;
     for (size_t i = 0; i < count; i++) {
         triangles += world->meshes[members[i].placed->mesh].triangle_count;
         if (members[i].prominence <= PROMINENT || triangles > PROMINENT_TRIANGLES)
             members[i].placed->flags |= INSTANCE_LOW_LOD;
     }
-    return true;
 }
 
 bool lod_choose(builder *b)
 {
     scene *world = b->world;
-    member *members = calloc(world->instance_count + 1, sizeof *members);
-    bool done = members && mark_crowd(world, 0, members) && mark_crowd(world, INSTANCE_DYNAMIC, members);
-    free(members);
-    if (!done)
+    member *members = arena_allocate(&b->scratch, world->instance_count, sizeof *members);
+    vec3s *lamps = arena_allocate(&b->scratch, world->light_count, sizeof *lamps);
+    if (!members || !lamps)
         return builder_fail_memory(b);
+    mark_crowd(world, 0, members, lamps);
+    mark_crowd(world, INSTANCE_DYNAMIC, members, lamps);
     uint64_t drawn = 0;
     for (size_t i = 0; i < world->instance_count; i++) {
         const mesh *m = &world->meshes[world->instances[i].mesh];

@@ -1,4 +1,5 @@
-#include "scene/builder/materials.h"
+/* Makes the scene's materials and images, each when it is first used. */
+#include "scene/builder/builder.h"
 
 #include <inttypes.h>
 

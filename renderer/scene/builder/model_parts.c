@@ -1,7 +1,7 @@
-#include "scene/builder/model_parts.h"
+/* Breaks a model into parts, and notes where its lights and cameras are. */
+#include "scene/builder/builder.h"
 
 #include "base/list.h"
-#include "scene/builder/materials.h"
 #include "scene/builder/posing.h"
 #include "scene/geometry/placement.h"
 #include "scene/model_keys.h"
@@ -64,9 +64,8 @@ static bool find_material(const model_walk *walk, const model_primitive *primiti
         recipe.layers[0] = object->material;
     }
     if (object->material_count && embedded->source != MODEL_NONE) {
-        const char *keys[] = {embedded->name, NULL};
         index_key numbered = model_index_key(embedded->source);
-        keys[1] = numbered.text;
+        const char *keys[] = {embedded->name, numbered.text};
         for (size_t i = 0; i < 2; i++)
             recipe.layers[1 + i] =
                 model_key_find(keys[i], object->materials, object->material_count, sizeof *object->materials);
@@ -220,12 +219,8 @@ static bool find_fit(model_walk *walk)
 static model_matrix object_matrix(const object_spec *object)
 {
     model_matrix matrix;
-    dvec3 axes[3];
-    placement_axes(object, axes);
-    for (int i = 0; i < 3; i++) {
-        memcpy(matrix.axes[i], axes[i].raw, sizeof axes[i].raw);
-        matrix.origin[i] = object->position[i];
-    }
+    memcpy(matrix.axes, placement_of(object).axes, sizeof matrix.axes);
+    memcpy(matrix.origin, object->position, sizeof matrix.origin);
     return matrix;
 }
 

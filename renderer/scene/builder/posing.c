@@ -3,7 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "scene/geometry/mesh.h"
 #include "scene/model_keys.h"
 
 /* Tools write either alternatives for the same nodes (walk, run) or one animation for each moving thing. Taking every
@@ -77,23 +76,15 @@ static mesh mesh_of_primitive(const model_primitive *primitive)
                   .borrowed = true};
 }
 
-static bool deform(const posed_model *posed, uint32_t node, const model_primitive *primitive, mesh *shape)
-{
-    if (!mesh_allocate(shape, primitive->vertex_count, primitive->triangle_count, primitive->extras != NULL))
-        return false;
-    shape->vertex_count = primitive->vertex_count;
-    shape->triangle_count = primitive->triangle_count;
-    memcpy(shape->indices, primitive->indices, 3 * shape->triangle_count * sizeof *shape->indices);
-    model_deform(posed->file->model, &posed->pose, node, primitive, shape->vertices, shape->extras);
-    return true;
-}
-
 /* Primitives may each use a little of one large array, which would then be drawn from once for each. */
 static bool make_mesh(const posed_model *posed, uint32_t node, const model_primitive *primitive, mesh *shape)
 {
-    *shape = mesh_of_primitive(primitive);
-    if (posed->pose.nodes[node].deformed && !deform(posed, node, primitive, shape))
-        return false;
+    const mesh at_rest = *shape = mesh_of_primitive(primitive);
+    if (posed->pose.nodes[node].deformed) {
+        if (!mesh_copy(&at_rest, 0, shape))
+            return false;
+        model_deform(posed->file->model, &posed->pose, node, primitive, shape->vertices, shape->extras);
+    }
     if (shape->vertex_count > 3 * shape->triangle_count && !mesh_drop_unused(shape))
         return false;
     return mesh_measure(shape);

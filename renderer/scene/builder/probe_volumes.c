@@ -1,8 +1,7 @@
-#include "scene/builder/probe_volumes.h"
+/* Places a request's probes and finds how they nest. */
+#include "scene/builder/builder.h"
 
 #include <stdlib.h>
-
-#include "base/dvec3.h"
 
 /* A probe with what it is sorted by. Nesting is judged in double precision, from the request's own numbers. */
 typedef struct {
@@ -126,16 +125,16 @@ static probe probe_of(const probe_volume *volume, const scene *world)
     return placed;
 }
 
-bool probe_volumes_build(const glisk_request *request, scene *world)
+bool probe_volumes_build(builder *b)
 {
+    const glisk_request *request = b->request;
+    scene *world = b->world;
     if (!request->probe_settings.enabled || !request->probe_count)
         return true;
-    world->probes = calloc(request->probe_count, sizeof *world->probes);
-    probe_volume *volumes = calloc(request->probe_count, sizeof *volumes);
-    if (!world->probes || !volumes) {
-        free(volumes);
-        return false;
-    }
+    world->probes = arena_allocate(&world->memory, request->probe_count, sizeof *world->probes);
+    probe_volume *volumes = arena_allocate(&b->scratch, request->probe_count, sizeof *volumes);
+    if (!world->probes || !volumes)
+        return builder_fail_memory(b);
     for (size_t i = 0; i < request->probe_count; i++) {
         if (request->probes[i].enabled)
             volumes[world->probe_count++] = volume_of(&request->probes[i]);
@@ -143,6 +142,5 @@ bool probe_volumes_build(const glisk_request *request, scene *world)
     sort_by_nesting(volumes, world->probe_count);
     for (size_t i = 0; i < world->probe_count; i++)
         world->probes[i] = probe_of(&volumes[i], world);
-    free(volumes);
     return true;
 }

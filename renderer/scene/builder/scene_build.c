@@ -4,11 +4,7 @@
 
 #include "base/list.h"
 #include "base/text.h"
-#include "scene/builder/instances.h"
-#include "scene/builder/lights.h"
-#include "scene/builder/lod.h"
-#include "scene/builder/probe_volumes.h"
-#include "scene/builder/screens.h"
+#include "scene/builder/builder.h"
 
 /* Squares of distances must fit a float. */
 static const float MAX_REACH = 1e18f;
@@ -28,14 +24,12 @@ static bool check_reach(const glisk_request *request, const scene *world, glisk_
 
 static bool add_warning(builder *b, const asset_ref *asset, const char *sentence)
 {
-    char whole[1024], clean[1000];
+    enum { WARNING_BYTES = 1000 };
+    char whole[1024], *kept = arena_allocate(&b->world->memory, WARNING_BYTES, 1);
     (void)snprintf(whole, sizeof whole, "\"%.300s\": %s", asset_label(asset), sentence);
-    text_copy(clean, sizeof clean, whole);
-    char *kept = strdup(clean);
-    if (kept && LIST_APPEND(b->world->warnings, b->world->warning_count, kept))
-        return true;
-    free(kept);
-    return builder_fail_memory(b);
+    if (kept)
+        text_copy(kept, WARNING_BYTES, whole);
+    return (kept && LIST_APPEND(b->world->warnings, b->world->warning_count, kept)) || builder_fail_memory(b);
 }
 
 /* Once for each file, however many objects show it. */
@@ -56,11 +50,12 @@ bool scene_build(const glisk_request *request, const glisk_limits *limits, asset
     *out = (scene){0};
     builder b = {request, limits, decoded, error, out, .assets = {.cache = decoded, .error = error}};
     bool built = asset_set_open(&b.assets, request) && instances_build(&b) && check_reach(request, out, error) &&
-                 screens_build(&b) && lights_build(&b) && lod_choose(&b) &&
-                 (probe_volumes_build(request, out) || builder_fail_memory(&b)) && gather_warnings(&b);
+                 screens_build(&b) && lights_build(&b) && lod_choose(&b) && probe_volumes_build(&b) &&
+                 gather_warnings(&b);
     out->files = built ? asset_set_describe(&b.assets) : NULL;
     built = built && (out->files || builder_fail_memory(&b));
     asset_set_release(&b.assets);
+    arena_free(&b.scratch);
     free(b.parts);
     free(b.looks);
     digest_map_release(&b.mesh_places);

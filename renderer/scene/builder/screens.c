@@ -1,6 +1,5 @@
-#include "scene/builder/screens.h"
-
-#include <stdlib.h>
+/* Stands the request's screens in the scene. */
+#include "scene/builder/builder.h"
 
 object_spec screen_as_object(const screen_spec *spec)
 {
@@ -21,7 +20,7 @@ object_spec screen_as_object(const screen_spec *spec)
 bool screens_build(builder *b)
 {
     scene *world = b->world;
-    world->screens = calloc(b->request->screen_count + 1, sizeof *world->screens);
+    world->screens = arena_allocate(&world->memory, b->request->screen_count, sizeof *world->screens);
     if (!world->screens)
         return builder_fail_memory(b);
     world->screen_count = b->request->screen_count;

@@ -4,8 +4,6 @@
 
 #include "scene/geometry/extent.h"
 #include "scene/geometry/height_field.h"
-#include "scene/geometry/mesh.h"
-#include "scene/geometry/tessellate.h"
 
 /* Even a map of a few texels is a smooth surface, which takes this many edges across the object. */
 enum { LEAST_EDGES_ACROSS = 64 };
@@ -208,7 +206,7 @@ static bool refine_and_move(asset_cache *cache, const mesh *coarse, const relief
     double densest = fmax(cover.density[0], cover.density[1]);
     double longest = fmin(densest > 0 ? 1.42 / densest : INFINITY, cover.diagonal / LEAST_EDGES_ACROSS);
     longest = fmax(longest, sqrt(4 * cover.area / (double)(most_triangles + 1)));
-    if (!tessellate(coarse, most_triangles, longest, out))
+    if (!mesh_tessellate(coarse, most_triangles, longest, out))
         return false;
     double apart = 1.2 * sqrt(2 * cover.area / (double)out->triangle_count);
     double spacing[2] = {apart * cover.density[0], apart * cover.density[1]};

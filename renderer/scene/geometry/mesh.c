@@ -13,6 +13,19 @@ bool mesh_allocate(mesh *out, size_t vertices, size_t triangles, bool with_extra
     return out->vertices && out->indices && (out->extras || !with_extras);
 }
 
+bool mesh_copy(const mesh *source, size_t spare, mesh *out)
+{
+    if (!mesh_allocate(out, source->vertex_count + spare, source->triangle_count + spare, source->extras != NULL))
+        return false;
+    out->vertex_count = source->vertex_count;
+    out->triangle_count = source->triangle_count;
+    memcpy(out->vertices, source->vertices, out->vertex_count * sizeof *out->vertices);
+    memcpy(out->indices, source->indices, 3 * out->triangle_count * sizeof *out->indices);
+    if (source->extras)
+        memcpy(out->extras, source->extras, out->vertex_count * sizeof *out->extras);
+    return true;
+}
+
 void mesh_release(mesh *shape)
 {
     if (!shape->borrowed) {

@@ -24,6 +24,9 @@ typedef struct {
 /* An empty mesh with this much room. */
 bool mesh_allocate(mesh *out, size_t vertices, size_t triangles, bool with_extras);
 
+/* A copy with arrays of its own, and room for `spare` more vertices and triangles. */
+bool mesh_copy(const mesh *source, size_t spare, mesh *out);
+
 /* Known without making the mesh. */
 size_t mesh_triangle_count(const object_spec *object);
 
@@ -41,6 +44,11 @@ bool mesh_make_primitive(const object_spec *object, mesh *out);
 /* Which of those it is. A torus counts as SHAPE_MESH, like every other mesh. */
 shape_kind mesh_primitive_kind(const mesh *shape);
 
+static inline vec3s mesh_corner(const mesh *shape, size_t triangle, int corner)
+{
+    return shape->vertices[shape->indices[3 * triangle + corner]].position;
+}
+
 bounds mesh_triangle_box(const mesh *shape, size_t triangle);
 
 /* An inline mesh, moved so that `pivot` is its origin. `closed` is left to mesh_orient. */
@@ -57,6 +65,10 @@ uint32_t *mesh_weld(const mesh *skin, bool by_normal);
 
 /* Gives the mesh arrays of its own, with only the vertices that its triangles use. */
 bool mesh_drop_unused(mesh *shape);
+
+/* Splits triangles until no edge is longer than `longest_edge`, without opening cracks. That length is raised as far
+ * as it takes to stay within `most_triangles`. */
+bool mesh_tessellate(const mesh *coarse, size_t most_triangles, double longest_edge, mesh *out);
 
 /* Hands the mesh to the cache under its key, and releases it on failure. */
 const mesh *mesh_keep(asset_cache *cache, mesh *shape);

@@ -4,18 +4,13 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/random.h"
+
 /* Vertices joined by position or by a triangle form a shell, whose totals are kept at its root. */
 typedef struct {
     uint32_t parent;
     double volume, magnitude; /* six times the signed volume, and the size of the terms that were summed for it */
 } shell;
-
-static uint64_t scramble(uint64_t bits)
-{
-    for (int round = 0; round < 3; round++)
-        bits = (bits ^ bits >> 31) * 0x9e3779b97f4a7c15u + 1;
-    return bits ^ bits >> 31;
-}
 
 static uint64_t position_hash(vec3s position)
 {
@@ -24,7 +19,7 @@ static uint64_t position_hash(vec3s position)
         float value = position.raw[i] + 0.0f; /* turns -0 into 0 */
         uint32_t bits;
         memcpy(&bits, &value, sizeof bits);
-        hash = scramble(hash ^ bits);
+        hash = random_bits(&(uint64_t){hash ^ bits});
     }
     return hash;
 }
@@ -35,11 +30,11 @@ static bool edges_match(const mesh *skin)
     uint64_t balance = 0;
     for (size_t t = 0; t < skin->triangle_count; t++) {
         uint64_t ends[3];
-        for (size_t i = 0; i < 3; i++)
-            ends[i] = position_hash(skin->vertices[skin->indices[3 * t + i]].position);
+        for (int i = 0; i < 3; i++)
+            ends[i] = position_hash(mesh_corner(skin, t, i));
         for (size_t i = 0; i < 3; i++) {
             uint64_t from = ends[i], to = ends[(i + 1) % 3];
-            balance += scramble(from + 3 * to) - scramble(to + 3 * from);
+            balance += random_bits(&(uint64_t){from + 3 * to}) - random_bits(&(uint64_t){to + 3 * from});
         }
     }
     return balance == 0;

@@ -1,5 +1,6 @@
 #include "scene/geometry/placement.h"
 
+#include "scene/geometry/extent.h"
 #include "scene/geometry/mesh.h"
 
 /* What takes the unit mesh to the shape's own size. */
@@ -68,14 +69,6 @@ static void measure_primitive(const object_spec *object, placement *place)
     place->radius = primitive_radius(object, place->axes);
 }
 
-static void widen_range(dvec3 *min, dvec3 *max, dvec3 point)
-{
-    for (int i = 0; i < 3; i++) {
-        min->raw[i] = point.raw[i] < min->raw[i] ? point.raw[i] : min->raw[i];
-        max->raw[i] = point.raw[i] > max->raw[i] ? point.raw[i] : max->raw[i];
-    }
-}
-
 /* Going by corners leaves out the vertices that no triangle uses. */
 static dvec3 corner_position(const object_spec *object, size_t corner)
 {
@@ -88,40 +81,32 @@ static void measure_inline(const object_spec *object, placement *place)
     size_t corners = 3 * mesh_triangle_count(object);
     if (!corners)
         return;
-    dvec3 min = corner_position(object, 0), max = min;
-    for (size_t i = 1; i < corners; i++)
-        widen_range(&min, &max, corner_position(object, i));
-    place->pivot = dvec3_scale(dvec3_add(min, max), 0.5);
+    extent local = extent_empty(), turned = local;
+    for (size_t i = 0; i < corners; i++)
+        extent_add_box(&local, corner_position(object, i), corner_position(object, i));
+    place->pivot = local.centre;
     place->centre = dvec3_add(place->centre, dvec3_apply(place->axes, place->pivot));
-
-    place->min = (dvec3){{INFINITY, INFINITY, INFINITY}};
-    place->max = dvec3_scale(place->min, -1);
     double farthest = 0;
     for (size_t i = 0; i < corners; i++) {
         dvec3 point = dvec3_apply(place->axes, dvec3_sub(corner_position(object, i), place->pivot));
-        widen_range(&place->min, &place->max, point);
+        extent_add_box(&turned, point, point);
         farthest = fmax(farthest, dvec3_dot(point, point));
     }
+    place->min = turned.min;
+    place->max = turned.max;
     place->radius = sqrt(farthest);
-}
-
-void placement_axes(const object_spec *object, dvec3 axes[3])
-{
-    dvec3 size = shape_size(object);
-    for (int i = 0; i < 3; i++) {
-        axes[i] = (dvec3){{0}};
-        axes[i].raw[i] = size.raw[i] * object->scale[i];
-        axes[i] = dvec3_rotate(axes[i], object->rotation);
-    }
 }
 
 placement placement_of(const object_spec *object)
 {
     placement place = {.centre = dvec3_load(object->position), .size = shape_size(object)};
-    placement_axes(object, place.axes);
+    for (int i = 0; i < 3; i++) {
+        place.axes[i].raw[i] = place.size.raw[i] * object->scale[i];
+        place.axes[i] = dvec3_rotate(place.axes[i], object->rotation);
+    }
     if (object->shape == SHAPE_MESH)
         measure_inline(object, &place);
-    else
+    else if (object->shape != SHAPE_MODEL)
         measure_primitive(object, &place);
     return place;
 }

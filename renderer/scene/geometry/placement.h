@@ -13,9 +13,7 @@ typedef struct {
     double radius;         /* of a sphere about `centre` that holds it */
 } placement;
 
-void placement_axes(const object_spec *object, dvec3 axes[3]);
-
-/* For any shape but a model. */
+/* A model's has no box or sphere. */
 placement placement_of(const object_spec *object);
 
 #endif

@@ -1,6 +1,5 @@
+/* The meshes of the built-in shapes, and of inline ones. */
 #include "scene/geometry/mesh.h"
-
-#include <string.h>
 
 /* shaders/gpu_scene/bvh_shapes.glsl knows these numbers, and the order of the triangles of all but the torus. */
 enum {
@@ -167,22 +166,19 @@ digest mesh_primitive_key(const object_spec *object)
 
 shape_kind mesh_primitive_kind(const mesh *shape)
 {
-    static const shape_kind kinds[] = {SHAPE_PLANE, SHAPE_BOX, SHAPE_SPHERE, SHAPE_CYLINDER};
-    for (size_t i = 0; i < sizeof kinds / sizeof *kinds; i++) {
-        object_spec object = {.shape = kinds[i]};
+    for (object_spec object = {.shape = SHAPE_PLANE}; object.shape <= SHAPE_CYLINDER; object.shape++) {
         if (shape->triangle_count != mesh_triangle_count(&object))
             continue;
         digest key = mesh_primitive_key(&object);
-        if (memcmp(&key, &shape->key, sizeof key) == 0)
-            return kinds[i];
+        if (digest_equal(&key, &shape->key))
+            return object.shape;
     }
     return SHAPE_MESH;
 }
 
 bounds mesh_triangle_box(const mesh *shape, size_t triangle)
 {
-    const uint32_t *at = &shape->indices[3 * triangle];
-    vec3s a = shape->vertices[at[0]].position, b = shape->vertices[at[1]].position, c = shape->vertices[at[2]].position;
+    vec3s a = mesh_corner(shape, triangle, 0), b = mesh_corner(shape, triangle, 1), c = mesh_corner(shape, triangle, 2);
     return (bounds){glms_vec3_minv(a, glms_vec3_minv(b, c)), glms_vec3_maxv(a, glms_vec3_maxv(b, c))};
 }
 

@@ -1,12 +1,10 @@
-/* Longest-edge bisection. Whether and where an edge is split depends only on its two ends, so the triangles on both
- * sides of it agree, whether or not they share vertices. */
-#include "scene/geometry/tessellate.h"
+/* Longest-edge bisection (Rivara 1984). Whether and where an edge is split depends only on its two ends, so the
+ * triangles on both sides of it agree, whether or not they share vertices. */
+#include "scene/geometry/mesh.h"
 
 #include <float.h>
 #include <stdlib.h>
 #include <string.h>
-
-#include "scene/geometry/mesh.h"
 
 typedef struct {
     uint32_t low, high, middle; /* `middle` is 0 in a free slot */
@@ -54,10 +52,8 @@ static bool count_splits(const vec3s corners[3], double longest_squared, size_t 
 
 static bool fits(const mesh *coarse, double longest_edge, size_t *left)
 {
-    for (const uint32_t *at = coarse->indices; at < coarse->indices + 3 * coarse->triangle_count; at += 3) {
-        vec3s corners[3];
-        for (int i = 0; i < 3; i++)
-            corners[i] = coarse->vertices[at[i]].position;
+    for (size_t i = 0; i < coarse->triangle_count; i++) {
+        vec3s corners[3] = {mesh_corner(coarse, i, 0), mesh_corner(coarse, i, 1), mesh_corner(coarse, i, 2)};
         if (!count_splits(corners, longest_edge * longest_edge, left))
             return false;
     }
@@ -117,21 +113,18 @@ static double shortest_to_split(const mesh *coarse)
     return fmax(64 * FLT_EPSILON * farthest, 1e-30);
 }
 
-bool tessellate(const mesh *coarse, size_t most_triangles, double longest_edge, mesh *out)
+bool mesh_tessellate(const mesh *coarse, size_t most_triangles, double longest_edge, mesh *out)
 {
     size_t allowed = most_triangles > coarse->triangle_count ? most_triangles - coarse->triangle_count : 0;
     size_t left = allowed;
     for (longest_edge = fmax(longest_edge, shortest_to_split(coarse)); allowed && !fits(coarse, longest_edge, &left);
          left = allowed)
         longest_edge *= 1.15;
-    size_t splits = allowed - left, vertices = coarse->vertex_count + splits;
+    size_t splits = allowed - left;
     splitter work = {out, allowed ? longest_edge * longest_edge : INFINITY, .edge_slots = 2 * splits + 1};
-    if (!mesh_allocate(out, vertices, coarse->triangle_count + splits, coarse->extras != NULL))
+    if (!mesh_copy(coarse, splits, out))
         return false;
-    out->vertex_count = coarse->vertex_count;
-    memcpy(out->vertices, coarse->vertices, coarse->vertex_count * sizeof *out->vertices);
-    if (coarse->extras)
-        memcpy(out->extras, coarse->extras, coarse->vertex_count * sizeof *out->extras);
+    out->triangle_count = 0;
     work.edges = calloc(work.edge_slots, sizeof *work.edges);
     bool done = work.edges != NULL;
     for (size_t i = 0; done && i < coarse->triangle_count; i++)

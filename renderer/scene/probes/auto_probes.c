@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "scene/probes/random.h"
+#include "base/random.h"
 #include "scene/probes/surface_samples.h"
 
 enum { DRAWN_CANDIDATES = 88, MAX_CANDIDATES = 160, ATTEMPTS = 3, REVISIONS = 2 };

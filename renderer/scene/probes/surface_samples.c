@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
+#include "base/random.h"
 #include "scene/probes/containment.h"
-#include "scene/probes/random.h"
 
 /* Each direct sample may add one more, where a ray from it lands. STRATA is a multiple of a box's triangles,
  * which makes its area exact. */
@@ -16,7 +16,7 @@ static double *running_areas(const mesh *shape)
     for (size_t t = 0; totals && t < shape->triangle_count; t++) {
         dvec3 corners[3];
         for (int i = 0; i < 3; i++)
-            corners[i] = dvec3_widen(shape->vertices[shape->indices[3 * t + i]].position);
+            corners[i] = dvec3_widen(mesh_corner(shape, t, i));
         sum += dvec3_length(dvec3_cross(dvec3_sub(corners[1], corners[0]), dvec3_sub(corners[2], corners[0]))) / 2;
         totals[t] = sum;
     }

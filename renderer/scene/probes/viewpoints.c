@@ -1,7 +1,7 @@
 #include "scene/probes/surface_samples.h"
 
+#include "base/random.h"
 #include "scene/probes/containment.h"
-#include "scene/probes/random.h"
 
 enum { FEELERS = 32, NUDGES = 3 };
 

@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "scene/sky/cube.h"
-#include "scene/sky/suns.h"
 
 enum { MAX_FACE_SIZE = 256 };
 

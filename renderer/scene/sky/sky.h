@@ -26,6 +26,10 @@ typedef struct {
 bool sky_prepare(const hdr_image *map, sky *out, glisk_error *error);
 void sky_release(sky *prepared);
 
+/* A step of sky_prepare. Fills `out->suns`. If there are any, `*rest` becomes a copy of the map's texels without them,
+ * which the caller frees; otherwise it is NULL. False when out of memory. */
+bool sky_suns_extract(const hdr_image *map, sky *out, float **rest);
+
 /* The built-in neutral studio. */
 bool sky_studio(hdr_image *map, glisk_error *error);
 

@@ -20,14 +20,6 @@ static soft_box soft_box_at(double azimuth, double elevation, double half_width,
     return (soft_box){centre, right, dvec3_cross(centre, right), half_width, half_height, radiance};
 }
 
-static double smooth_step(double from, double to, double value)
-{
-    double t = (value - from) / (to - from);
-    if (t <= 0)
-        return 0;
-    return t < 1 ? t * t * (3 - 2 * t) : 1;
-}
-
 static double soft_box_radiance(const soft_box *box, dvec3 way)
 {
     const double edge = 0.04;
@@ -35,7 +27,7 @@ static double soft_box_radiance(const soft_box *box, dvec3 way)
     if (depth <= 0)
         return 0;
     double x = fabs(dvec3_dot(way, box->right)) / depth, y = fabs(dvec3_dot(way, box->up)) / depth;
-    double cover = smooth_step(edge, -edge, x - box->half_width) * smooth_step(edge, -edge, y - box->half_height);
+    double cover = smoothstep(edge, -edge, x - box->half_width) * smoothstep(edge, -edge, y - box->half_height);
     return box->radiance * cover * depth * depth; /* brightest in the middle, as real ones are */
 }
 
@@ -43,10 +35,10 @@ static double soft_box_radiance(const soft_box *box, dvec3 way)
  * its contrast and a horizon line. */
 static double room_radiance(dvec3 way, dvec3 backdrop)
 {
-    double ground = 0.16 + 0.2 * smooth_step(-1, 0.1, way.y);
-    double wall = 0.08 + 0.28 * smooth_step(-0.3, 0.7, dvec3_dot(way, backdrop));
-    double above = wall + (0.4 - wall) * smooth_step(0.2, 1, way.y);
-    return ground + (above - ground) * smooth_step(-0.06, 0.1, way.y);
+    double ground = 0.16 + 0.2 * smoothstep(-1, 0.1, way.y);
+    double wall = 0.08 + 0.28 * smoothstep(-0.3, 0.7, dvec3_dot(way, backdrop));
+    double above = wall + (0.4 - wall) * smoothstep(0.2, 1, way.y);
+    return ground + (above - ground) * smoothstep(-0.06, 0.1, way.y);
 }
 
 static void paint_studio(const sky_grid *grid, hdr_image *map)

@@ -1,6 +1,7 @@
-/* Bright energy is binned into cells. From each of the strongest, a cone moves to the middle of the light around it,
- * and holds a sun if it is far brighter than the ring just outside, which the inside of a soft box is not. */
-#include "scene/sky/suns.h"
+/* Takes small, very bright regions out of a map, so that they cast shadows and do not sparkle. Bright energy is binned
+ * into cells. From each of the strongest, a cone moves to the middle of the light around it, and holds a sun if it is
+ * far brighter than the ring just outside, which the inside of a soft box is not. */
+#include "scene/sky/sky.h"
 
 #include <stdlib.h>
 #include <string.h>

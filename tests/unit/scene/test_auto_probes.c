@@ -2,8 +2,8 @@
 
 #include <string.h>
 
+#include "base/random.h"
 #include "scene/probes/auto_probes.h"
-#include "scene/probes/random.h"
 
 enum { MAX_OBJECTS = 400 };
 

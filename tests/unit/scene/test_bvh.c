@@ -1,7 +1,7 @@
 #include "scene_fixtures.h"
 
+#include "base/random.h"
 #include "scene/accel/tlas.h"
-#include "scene/probes/random.h"
 
 /* By way of the triangle's plane and its three edges, in the scene's coordinates, unlike the code under test. */
 static double distance_to_triangle(const scene *world, const instance *placed, size_t triangle, tlas_ray ray)

@@ -1,6 +1,7 @@
 /* The device's rays against the CPU's tree, which test_bvh.c checks against brute force. */
 #include "scene_fixtures.h"
 
+#include "base/random.h"
 #include "gpu/program.h"
 #include "gpu/shader_files.h"
 #include "gpu_scene/acceleration.h"
@@ -8,7 +9,6 @@
 #include "gpu_scene/maps.h"
 #include "scene/accel/tlas.h"
 #include "scene/builder/scene_build.h"
-#include "scene/probes/random.h"
 
 /* This program's shaders are the product's and one more. */
 static shader_file all_shaders[256];

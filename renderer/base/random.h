@@ -1,6 +1,6 @@
-/* Seeded random numbers (SplitMix64). Any value is a good state to start from. */
-#ifndef GLISK_SCENE_PROBES_RANDOM_H
-#define GLISK_SCENE_PROBES_RANDOM_H
+/* Seeded random numbers (SplitMix64: Steele, Lea and Flood 2014). Any value is a good state to start from. */
+#ifndef GLISK_BASE_RANDOM_H
+#define GLISK_BASE_RANDOM_H
 
 #include <stdint.h>
 
