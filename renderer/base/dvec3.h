@@ -78,6 +78,12 @@ static inline dvec3 dvec3_rotate(dvec3 v, const double quaternion[4])
     return dvec3_add(v, dvec3_add(dvec3_scale(twice, quaternion[3]), dvec3_cross(axis, twice)));
 }
 
+/* Where a unit quaternion turns one axis, of this length. */
+static inline dvec3 dvec3_rotated_axis(int axis, double length, const double quaternion[4])
+{
+    return dvec3_rotate((dvec3){{axis == 0 ? length : 0, axis == 1 ? length : 0, axis == 2 ? length : 0}}, quaternion);
+}
+
 /* The unit vector at these angles in degrees: azimuth 0 is +Z, and 90 is +X. */
 static inline dvec3 dvec3_from_angles(double azimuth, double elevation)
 {

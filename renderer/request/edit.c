@@ -13,23 +13,6 @@ typedef struct {
     glisk_error *error;
 } assignment;
 
-/* What the field table knows of a place, so that an absent array can start from its default. */
-typedef struct {
-    const field_group *group; /* of the object here, or of the items of the collection here */
-    bool collection;
-    const char *initial;
-} table_position;
-
-static table_position table_follow(table_position from, const cJSON *object, const char *key)
-{
-    if (from.collection)
-        return (table_position){.group = from.group};
-    const field *row = from.group ? group_find(from.group, key, group_variant(from.group, object)) : NULL;
-    if (!row)
-        return (table_position){0};
-    return (table_position){row->group, row->type == &field_collection, row->initial};
-}
-
 bool pointer_unescape(char *token)
 {
     char *out = token;
@@ -77,7 +60,7 @@ static bool put(json_place *place, cJSON *value, glisk_error *error)
     return done || json_fail_memory(error);
 }
 
-static bool assign_below(assignment *edit, const json_place *at, table_position known, int depth)
+static bool assign_below(assignment *edit, const json_place *at, field_position known, int depth)
 {
     char *token = strsep(&edit->rest, "/");
     json_place child;
@@ -99,8 +82,9 @@ static bool assign_below(assignment *edit, const json_place *at, table_position 
         edit->value = NULL;
         return put(&child, value, edit->error);
     }
-    known = table_follow(known, at->value, token);
-    const char *absent = known.initial && known.initial[0] == '[' ? known.initial : "{}";
+    known = field_step(known, token, known.group ? group_variant(known.group, at->value) : 0);
+    const char *initial = known.row ? known.row->initial : NULL; /* an absent array starts from its default */
+    const char *absent = initial && initial[0] == '[' ? initial : "{}";
     return (child.value || put(&child, cJSON_Parse(absent), edit->error)) &&
            assign_below(edit, &child, known, depth + 1);
 }
@@ -109,7 +93,7 @@ bool request_assign(cJSON *root, const char *pointer, cJSON *value, glisk_error 
 {
     char *tokens = strdup(pointer + 1);
     assignment edit = {.rest = tokens, .value = value, .error = error};
-    bool done = tokens ? assign_below(&edit, &(json_place){.value = root}, (table_position){.group = &request_group}, 0)
+    bool done = tokens ? assign_below(&edit, &(json_place){.value = root}, (field_position){.group = &request_group}, 0)
                        : json_fail_memory(error);
     cJSON_Delete(edit.value);
     free(tokens);

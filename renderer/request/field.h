@@ -99,6 +99,14 @@ unsigned group_variant(const field_group *group, const cJSON *object);
 const field *group_find(const field_group *group, const char *name, unsigned variant);
 bool field_applies(const field *row, unsigned variant);
 
+/* What the table knows of a place in a request. */
+typedef struct {
+    const field *row;         /* NULL at the root, at a collection's item, and off the table */
+    const field_group *group; /* of the object here, or of the items of the collection here */
+} field_position;
+
+field_position field_step(field_position from, const char *key, unsigned variant);
+
 /* Finds the item of a collection that the string at `at` names, or fails with the nearest name. */
 const void *collection_find(request_reader *reader, const json_place *at, const char *noun, const void *items,
                             size_t count, size_t item_size);

@@ -72,6 +72,14 @@ const field *group_find(const field_group *group, const char *name, unsigned var
     return NULL;
 }
 
+field_position field_step(field_position from, const char *key, unsigned variant)
+{
+    if (from.row && from.row->type == &field_collection)
+        return (field_position){.group = from.group};
+    const field *row = from.group ? group_find(from.group, key, variant) : NULL;
+    return (field_position){row, row ? row->group : NULL};
+}
+
 unsigned group_variant(const field_group *group, const cJSON *object)
 {
     if (!group->has_variants)

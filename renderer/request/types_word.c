@@ -177,7 +177,7 @@ static void hash_asset(const void *member, hasher *hash)
 
 const field_type field_asset = {"'sha256:HEX', a 'data:' URI or the path of a file in the library",
                                 "'type': 'string', 'minLength': 1, 'not': {'pattern': '[\\\\x00-\\\\x1f]'}", read_asset,
-                                sizeof(asset_ref), hash_asset};
+                                sizeof(asset_ref), .hash = hash_asset};
 
 static bool read_material(request_reader *reader, const field *row, const json_place *at, void *member)
 {

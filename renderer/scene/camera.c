@@ -4,8 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "scene/model_camera.h"
-
 /* What the camera looks at: a sphere in world space. */
 typedef struct {
     dvec3 centre;

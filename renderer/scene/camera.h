@@ -18,4 +18,10 @@ bool camera_place(const glisk_request *request, const scene *world, camera *out,
 /* World-space, column-major matrices in OpenGL's usual convention (clip z from -1 to 1), for `stats`. */
 void camera_matrices(const camera *eye, const scene *world, double view[16], double projection[16]);
 
+/* The camera of a locator, or NULL if it has none. */
+const model_camera *marker_camera(const scene *world, const marker *place);
+
+/* The one that `camera.name` asks for. NULL, with the error set, if no model has it or several do. */
+const marker *model_camera_find(const glisk_request *request, const scene *world, glisk_error *error);
+
 #endif

@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "scene/model_camera.h"
+#include "scene/camera.h"
 #include "scene/model_keys.h"
 
 /* cJSON takes NULL for any parent and frees nothing that it could not add, so one flag tells whether all went in. */

@@ -1,4 +1,5 @@
-#include "scene/model_camera.h"
+/* Finds a camera in the models by its name. */
+#include "scene/camera.h"
 
 #include <string.h>
 

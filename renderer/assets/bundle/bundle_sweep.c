@@ -13,13 +13,6 @@
 #include "request/edit.h"
 #include "request/field.h"
 
-/* What the table knows of a place in a request. */
-typedef struct {
-    const field_group *group; /* of the object here, or of the items of the collection here */
-    bool collection, asset;
-    asset_kind kind;
-} position;
-
 typedef struct walk walk;
 struct walk {
     bool (*visit)(walk *self, const json_place *string, asset_kind kind);
@@ -31,45 +24,35 @@ struct walk {
     glisk_error *error;
 };
 
-static const position REQUEST = {.group = &request_group};
-
-static position step(position from, const char *key)
-{
-    if (from.collection)
-        return (position){.group = from.group};
-    const field *row = from.group ? group_find(from.group, key, ~0U) : NULL;
-    if (!row)
-        return (position){0};
-    return (position){row->group, row->type == &field_collection, row->type == &field_asset, row->holds};
-}
+static const field_position REQUEST = {.group = &request_group};
 
 /* No field's name is long or needs an escape, and the names of a collection's items do not matter. */
-static position follow(const char *pointer)
+static field_position follow(const char *pointer)
 {
-    position at = REQUEST;
+    field_position at = REQUEST;
     while (*pointer == '/') {
         char key[64];
         size_t length = strcspn(++pointer, "/");
         (void)snprintf(key, sizeof key, "%.*s", (int)length, pointer);
-        at = step(at, key);
+        at = field_step(at, key, ~0U);
         pointer += length;
     }
     return at;
 }
 
-static bool walk_value(walk *self, const json_place *at, position known)
+static bool walk_value(walk *self, const json_place *at, field_position known)
 {
-    if (known.asset && cJSON_IsString(at->value))
-        return self->visit(self, at, known.kind);
+    if (known.row && known.row->type == &field_asset && cJSON_IsString(at->value))
+        return self->visit(self, at, known.row->holds);
     if (!known.group || !cJSON_IsObject(at->value))
         return true;
     for (json_place child = json_first(at); child.value; json_next(&child))
-        if (!walk_value(self, &child, step(known, child.key)))
+        if (!walk_value(self, &child, field_step(known, child.key, ~0U)))
             return false;
     return true;
 }
 
-static bool walk_list(walk *self, const json_place *list, position known)
+static bool walk_list(walk *self, const json_place *list, field_position known)
 {
     for (json_place item = json_first(list); cJSON_IsArray(list->value) && item.value; json_next(&item))
         if (!walk_value(self, &item, known))
@@ -86,7 +69,7 @@ static bool walk_pointers(walk *self, const json_place *object, member_form form
     bool ok = true;
     for (json_place member = json_first(object); ok && member.value; json_next(&member)) {
         json_place list = form == CHOICE_LIST ? json_member(&member, "choice") : member;
-        position known = follow(member.key);
+        field_position known = follow(member.key);
         ok = form == ONE_VALUE ? walk_value(self, &member, known) : !list.value || walk_list(self, &list, known);
     }
     return ok;

@@ -31,27 +31,17 @@ bool builder_count_nodes(builder *b, uint64_t added)
                            MOST_NODES);
 }
 
-bool builder_find_mesh(const builder *b, const digest *key, uint32_t *index)
-{
-    size_t place;
-    if (!digest_map_find(&b->mesh_places, key, &place))
-        return false;
-    *index = (uint32_t)place;
-    return true;
-}
-
 bool builder_add_mesh(builder *b, mesh *made, uint32_t *index)
 {
     scene *world = b->world;
-    if (builder_find_mesh(b, &made->key, index)) {
-        mesh_release(made);
-        return true;
-    }
-    *index = (uint32_t)world->mesh_count;
-    if (digest_map_put(&b->mesh_places, &made->key, *index) && LIST_APPEND(world->meshes, world->mesh_count, *made))
+    size_t place = world->mesh_count;
+    bool known = digest_map_find(&b->mesh_places, &made->key, &place);
+    *index = (uint32_t)place;
+    if (!known && digest_map_put(&b->mesh_places, &made->key, place) &&
+        LIST_APPEND(world->meshes, world->mesh_count, *made))
         return true;
     mesh_release(made);
-    return builder_fail_memory(b);
+    return known || builder_fail_memory(b);
 }
 
 bool builder_add_part(builder *b, part added)

@@ -75,8 +75,6 @@ bool builder_count_triangles(builder *b, uint64_t added);
 /* Counts the nodes, parts and animation channels of models, which cost time and memory beside their triangles. */
 bool builder_count_nodes(builder *b, uint64_t added);
 
-bool builder_find_mesh(const builder *b, const digest *key, uint32_t *index);
-
 /* Takes the mesh over, also on failure. */
 bool builder_add_mesh(builder *b, mesh *made, uint32_t *index);
 

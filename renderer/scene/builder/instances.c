@@ -24,7 +24,7 @@ static bool share_mesh(builder *b, const object_spec *object, dvec3 pivot, uint3
         made.key = mesh_primitive_key(object);
     else
         done = mesh_make_inline(object, pivot, &made);
-    if (done && !builder_find_mesh(b, &made.key, index))
+    if (done && !digest_map_find(&b->mesh_places, &made.key, &(size_t){0}))
         done = primitive ? mesh_make_primitive(object, &made) : mesh_orient(&made);
     if (done)
         return builder_add_mesh(b, &made, index);

@@ -53,22 +53,12 @@ static light light_of_marker(const marker *place, const scene *world)
 }
 
 /* The request's own lights were counted when it was read. Those of models all cast shadows. */
-static bool check_counts(builder *b, size_t of_models)
+static bool check_count(builder *b, size_t count, const char *what, const char *limit, uint64_t most)
 {
-    size_t count = of_models + b->request->light_count, shadowed = of_models;
-    for (size_t i = 0; i < b->request->light_count; i++)
-        shadowed += b->request->lights[i].shadows;
-    if (count > b->limits->lights)
-        return glisk_error_set(
-            b->error, GLISK_ERROR_TOO_LARGE, "/scene/objects",
-            "with those of its models the scene has %zu lights, but the limit \"lights\" is %" PRIu64, count,
-            b->limits->lights);
-    if (shadowed > b->limits->shadowed_lights)
-        return glisk_error_set(b->error, GLISK_ERROR_TOO_LARGE, "/scene/objects",
-                               "with those of its models the scene has %zu lights with shadows, but the limit "
-                               "\"shadowed_lights\" is %" PRIu64,
-                               shadowed, b->limits->shadowed_lights);
-    return true;
+    return count <= most ||
+           glisk_error_set(b->error, GLISK_ERROR_TOO_LARGE, "/scene/objects",
+                           "with those of its models the scene has %zu %s, but the limit \"%s\" is %" PRIu64, count,
+                           what, limit, most);
 }
 
 light light_of_points(const light_spec *spec, size_t index, const scene *world)
@@ -90,9 +80,12 @@ bool lights_build(builder *b)
     for (size_t i = 0; i < world->marker_count; i++)
         of_models += world->markers[i].shines;
     world->lit_by_model = of_models > 0;
-    if (world->lit_by_model && !check_counts(b, of_models))
+    size_t count = of_models + b->request->light_count, shadowed = of_models;
+    for (size_t i = 0; i < b->request->light_count; i++)
+        shadowed += b->request->lights[i].shadows;
+    if (of_models && !(check_count(b, count, "lights", "lights", b->limits->lights) &&
+                       check_count(b, shadowed, "lights with shadows", "shadowed_lights", b->limits->shadowed_lights)))
         return false;
-    size_t count = of_models + b->request->light_count;
     world->lights = arena_allocate(&world->memory, count, sizeof *world->lights);
     if (!world->lights)
         return builder_fail_memory(b);

@@ -26,10 +26,8 @@ static probe_volume volume_of(const probe_spec *spec)
         volume.centre = dvec3_scale(dvec3_add(min, max), 0.5);
         volume.half_size = dvec3_scale(dvec3_sub(max, min), 0.5);
     }
-    for (int i = 0; i < 3; i++) {
-        volume.axes[i].raw[i] = 1;
-        volume.axes[i] = dvec3_rotate(volume.axes[i], spec->rotation);
-    }
+    for (int i = 0; i < 3; i++)
+        volume.axes[i] = dvec3_rotated_axis(i, 1, spec->rotation);
     volume.volume =
         (spec->radius.given ? 4 * M_PI / 3 : 8) * volume.half_size.x * volume.half_size.y * volume.half_size.z;
     return volume;

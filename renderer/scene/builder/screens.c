@@ -30,11 +30,8 @@ bool screens_build(builder *b)
         *added = (screen){.centre = scene_point(world, spec->position),
                           .half_size = {{(float)(spec->width / 2), (float)(spec->width / spec->aspect / 2)}},
                           .spec = spec};
-        for (int axis = 0; axis < 3; axis++) {
-            dvec3 along = {{0}};
-            along.raw[axis] = 1;
-            added->axes.col[axis] = dvec3_narrow(dvec3_rotate(along, spec->rotation));
-        }
+        for (int axis = 0; axis < 3; axis++)
+            added->axes.col[axis] = dvec3_narrow(dvec3_rotated_axis(axis, 1, spec->rotation));
     }
     return true;
 }

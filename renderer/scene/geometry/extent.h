@@ -1,4 +1,4 @@
-/* The room that something takes in the world, in double precision: it lies in both a box and a sphere. */
+/* A bounding box and a bounding sphere in world space, in double precision. */
 #ifndef GLISK_SCENE_GEOMETRY_EXTENT_H
 #define GLISK_SCENE_GEOMETRY_EXTENT_H
 
@@ -11,13 +11,36 @@ typedef struct {
     double radius;
 } extent;
 
-extent extent_empty(void);
-bool extent_is_empty(const extent *room);
+static inline extent extent_empty(void)
+{
+    return (extent){.min = {{INFINITY, INFINITY, INFINITY}}, .max = {{-INFINITY, -INFINITY, -INFINITY}}};
+}
+
+static inline bool extent_is_empty(const extent *room)
+{
+    return room->min.x > room->max.x;
+}
 
 /* Widens the box and moves the centre to its middle. Once all are in, extent_reach gives the radius. */
-void extent_add_box(extent *room, dvec3 min, dvec3 max);
+static inline void extent_add_box(extent *room, dvec3 min, dvec3 max)
+{
+    for (int i = 0; i < 3; i++) {
+        room->min.raw[i] = min.raw[i] < room->min.raw[i] ? min.raw[i] : room->min.raw[i];
+        room->max.raw[i] = max.raw[i] > room->max.raw[i] ? max.raw[i] : room->max.raw[i];
+    }
+    if (!extent_is_empty(room))
+        room->centre = dvec3_scale(dvec3_add(room->min, room->max), 0.5);
+}
 
 /* How far from `point` anything in it can be, by the tighter of its two shapes. */
-double extent_reach(const extent *room, dvec3 point);
+static inline double extent_reach(const extent *room, dvec3 point)
+{
+    if (extent_is_empty(room))
+        return 0;
+    dvec3 corner;
+    for (int i = 0; i < 3; i++)
+        corner.raw[i] = fmax(room->max.raw[i] - point.raw[i], point.raw[i] - room->min.raw[i]);
+    return fmin(dvec3_length(corner), dvec3_length(dvec3_sub(room->centre, point)) + room->radius);
+}
 
 #endif

@@ -100,10 +100,8 @@ static void measure_inline(const object_spec *object, placement *place)
 placement placement_of(const object_spec *object)
 {
     placement place = {.centre = dvec3_load(object->position), .size = shape_size(object)};
-    for (int i = 0; i < 3; i++) {
-        place.axes[i].raw[i] = place.size.raw[i] * object->scale[i];
-        place.axes[i] = dvec3_rotate(place.axes[i], object->rotation);
-    }
+    for (int i = 0; i < 3; i++)
+        place.axes[i] = dvec3_rotated_axis(i, place.size.raw[i] * object->scale[i], object->rotation);
     if (object->shape == SHAPE_MESH)
         measure_inline(object, &place);
     else if (object->shape != SHAPE_MODEL)

@@ -6,12 +6,10 @@ bool sky_grid_create(const hdr_image *map, int width, sky_grid *grid)
 {
     int across = 1 + (width - 1) / map->width, down = 1 + (width - 1) / 2 / map->height;
     *grid = (sky_grid){.width = map->width * across, .height = map->height * down};
-    grid->columns = calloc((size_t)grid->width, sizeof *grid->columns);
-    grid->rows = calloc((size_t)grid->height, sizeof *grid->rows);
-    if (!grid->columns || !grid->rows) {
-        sky_grid_release(grid);
+    grid->rows = malloc((size_t)grid->height * sizeof *grid->rows + (size_t)grid->width * sizeof *grid->columns);
+    if (!grid->rows)
         return false;
-    }
+    grid->columns = (sky_column *)(grid->rows + grid->height);
     double column_angle = 2 * M_PI / grid->width, row_angle = M_PI / grid->height;
     for (int x = 0; x < grid->width; x++) {
         double angle = (x + 0.5) * column_angle - M_PI;
@@ -26,7 +24,6 @@ bool sky_grid_create(const hdr_image *map, int width, sky_grid *grid)
 
 void sky_grid_release(sky_grid *grid)
 {
-    free(grid->columns);
     free(grid->rows);
     *grid = (sky_grid){0};
 }

@@ -129,6 +129,11 @@ static void instances_are_chosen_by_their_flags(void **state)
     scene_release(&world);
 }
 
+static bounds listed_box(const void *boxes, size_t index)
+{
+    return ((const bounds *)boxes)[index];
+}
+
 /* Equal boxes cannot be split by place, and ever larger ones make the most lopsided tree. */
 static void a_walk_meets_every_box_of_an_awkward_set_once(void **state)
 {
@@ -140,7 +145,7 @@ static void a_walk_meets_every_box_of_an_awkward_set_once(void **state)
         boxes[i] = (bounds){{{0, 0, 0}}, {{side, side, side}}};
     }
     bvh tree;
-    assert_true(bvh_build(boxes, COUNT, 1, &tree));
+    assert_true(bvh_build(listed_box, boxes, COUNT, 1, &tree));
     int visits[COUNT] = {0};
     bvh_traversal walk;
     bvh_traversal_begin(&walk, &tree, (dvec3){{0}}, (dvec3){{1, 1, 1}});
