@@ -116,9 +116,9 @@ static depth_range box_depths(const camera *eye, bounds box)
     for (int i = 0; i < 3; i++) {
         double low = (double)box.min.raw[i] - eye->position.raw[i],
                high = (double)box.max.raw[i] - eye->position.raw[i];
-        double way = eye->forward.raw[i];
-        range.near += way * (way > 0 ? low : high);
-        range.far += way * (way > 0 ? high : low);
+        double direction = eye->forward.raw[i];
+        range.near += direction * (direction > 0 ? low : high);
+        range.far += direction * (direction > 0 ? high : low);
         gap.raw[i] = low > 0 ? low : fmin(high, 0);
     }
     if (!eye->orthographic) {
@@ -151,10 +151,10 @@ static void fit_depths(camera *eye, const scene *world)
 
 static bool place_named(const glisk_request *request, const scene *world, camera *out, glisk_error *error)
 {
-    const marker *place = model_camera_find(request, world, error);
+    const locator *place = model_camera_find(request, world, error);
     if (!place)
         return false;
-    const model_camera *lens = marker_camera(world, place);
+    const model_camera *lens = locator_camera(world, place);
     double height = lens->height * world->objects[place->object].fit;
     set_lens(request, lens->orthographic, lens->orthographic ? height : lens->fov, out);
     out->position = scene_point(world, place->position.raw);

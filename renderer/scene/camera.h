@@ -19,9 +19,9 @@ bool camera_place(const glisk_request *request, const scene *world, camera *out,
 void camera_matrices(const camera *eye, const scene *world, double view[16], double projection[16]);
 
 /* The camera of a locator, or NULL if it has none. */
-const model_camera *marker_camera(const scene *world, const marker *place);
+const model_camera *locator_camera(const scene *world, const locator *place);
 
 /* The one that `camera.name` asks for. NULL, with the error set, if no model has it or several do. */
-const marker *model_camera_find(const glisk_request *request, const scene *world, glisk_error *error);
+const locator *model_camera_find(const glisk_request *request, const scene *world, glisk_error *error);
 
 #endif

@@ -16,7 +16,7 @@ typedef struct {
 
 /* What a node draws, with all below it. */
 typedef struct {
-    extent room;
+    extent span;
     double triangles;
 } node_total;
 
@@ -55,15 +55,15 @@ static void put_text(writer *w, cJSON *parent, const char *name, const char *tex
     put(w, parent, name, cJSON_CreateString(text));
 }
 
-static void put_bounds(writer *w, cJSON *parent, const extent *room)
+static void put_bounds(writer *w, cJSON *parent, const extent *span)
 {
-    if (extent_is_empty(room)) {
+    if (extent_is_empty(span)) {
         put(w, parent, "bounds", cJSON_CreateNull());
         return;
     }
     cJSON *box = put(w, parent, "bounds", cJSON_CreateObject());
-    put_point(w, box, "min", room->min);
-    put_point(w, box, "max", room->max);
+    put_point(w, box, "min", span->min);
+    put_point(w, box, "max", span->max);
 }
 
 static cJSON *put_keyed(writer *w, cJSON *list, size_t index, const char *name)
@@ -83,18 +83,18 @@ static void sum_nodes(const scene *world, const scene_object *object, node_total
 {
     const model *source = object->source;
     for (size_t i = 0; i < source->node_count; i++)
-        totals[i].room = extent_empty();
+        totals[i].span = extent_empty();
     for (size_t i = 0; i < object->instance_count; i++) {
         const instance *placed = &world->instances[object->first_instance + i];
         node_total *total = &totals[placed->node];
-        extent_add_box(&total->room, world_point(world, placed->box.min), world_point(world, placed->box.max));
+        extent_add_box(&total->span, world_point(world, placed->box.min), world_point(world, placed->box.max));
         total->triangles += (double)world->meshes[placed->mesh].triangle_count;
     }
     for (size_t i = source->node_count; i-- > 0;) {
         const node_total *child = &totals[source->order[i]];
         uint32_t parent = source->nodes[source->order[i]].parent;
         if (parent != MODEL_NONE) {
-            extent_add_box(&totals[parent].room, child->room.min, child->room.max);
+            extent_add_box(&totals[parent].span, child->span.min, child->span.max);
             totals[parent].triangles += child->triangles;
         }
     }
@@ -114,7 +114,7 @@ static void put_nodes(writer *w, cJSON *parent, const scene_object *object)
         if (source->nodes[i].parent != MODEL_NONE)
             put_text(w, item, "parent", model_index_key(source->nodes[i].parent).text);
         put(w, item, "triangles", cJSON_CreateNumber(totals[i].triangles));
-        put_bounds(w, item, &totals[i].room);
+        put_bounds(w, item, &totals[i].span);
     }
     free(totals);
 }
@@ -142,14 +142,14 @@ static void put_materials(writer *w, cJSON *parent, const model *source)
     }
 }
 
-/* Moves `*next` past the markers of the object. */
+/* Moves `*next` past the locators of the object. */
 static void put_cameras(writer *w, cJSON *parent, uint32_t object, size_t *next)
 {
     const scene *world = w->world;
     cJSON *list = put(w, parent, "cameras", cJSON_CreateArray());
-    for (; *next < world->marker_count && world->markers[*next].object == object; ++*next) {
-        const marker *place = &world->markers[*next];
-        const model_camera *lens = marker_camera(world, place);
+    for (; *next < world->locator_count && world->locators[*next].object == object; ++*next) {
+        const locator *place = &world->locators[*next];
+        const model_camera *lens = locator_camera(world, place);
         const model_node *node = &world->objects[object].source->nodes[place->node];
         if (!lens)
             continue;
@@ -176,7 +176,7 @@ static void put_objects(writer *w, cJSON *root)
 {
     const scene *world = w->world;
     cJSON *objects = put(w, root, "objects", cJSON_CreateObject());
-    size_t next_marker = 0;
+    size_t next_locator = 0;
     for (uint32_t i = 0; i < w->request->object_count; i++) {
         const scene_object *object = &world->objects[i];
         cJSON *item = put(w, objects, w->request->objects[i].name, cJSON_CreateObject());
@@ -189,7 +189,7 @@ static void put_objects(writer *w, cJSON *root)
             continue;
         put_nodes(w, item, object);
         put_materials(w, item, object->source);
-        put_cameras(w, item, i, &next_marker);
+        put_cameras(w, item, i, &next_locator);
         put_animations(w, item, object->source);
     }
 }

@@ -9,31 +9,31 @@
 
 static const char POINTER[] = "/scene/camera/name";
 
-static const model_node *marker_node(const scene *world, const marker *place)
+static const model_node *locator_node(const scene *world, const locator *place)
 {
     return &world->objects[place->object].source->nodes[place->node];
 }
 
-const model_camera *marker_camera(const scene *world, const marker *place)
+const model_camera *locator_camera(const scene *world, const locator *place)
 {
-    uint32_t index = marker_node(world, place)->camera;
+    uint32_t index = locator_node(world, place)->camera;
     return index == MODEL_NONE ? NULL : &world->objects[place->object].source->cameras[index];
 }
 
-/* How well the key names the marker's camera: 0 for not at all, and best by the camera's own name or index. */
-static int key_rank(const scene *world, const marker *place, const char *key)
+/* How well the key names the locator's camera: 0 for not at all, and best by the camera's own name or index. */
+static int key_rank(const scene *world, const locator *place, const char *key)
 {
-    const model_node *node = marker_node(world, place);
-    if (name_equal(key, marker_camera(world, place)->name) || strcmp(key, model_index_key(node->camera).text) == 0)
+    const model_node *node = locator_node(world, place);
+    if (name_equal(key, locator_camera(world, place)->name) || strcmp(key, model_index_key(node->camera).text) == 0)
         return 3 + node->in_scene;
     return name_equal(key, node->name) ? 1 + node->in_scene : 0;
 }
 
-static int name_rank(const glisk_request *request, const scene *world, const marker *place)
+static int name_rank(const glisk_request *request, const scene *world, const locator *place)
 {
     const char *name = request->camera.name, *object = request->objects[place->object].name;
     size_t length = strlen(object);
-    if (!marker_camera(world, place))
+    if (!locator_camera(world, place))
         return 0;
     int rank = key_rank(world, place, name);
     if (!rank && strncmp(name, object, length) == 0 && name[length] == '/' && name[length + 1])
@@ -45,15 +45,15 @@ static void fail_unknown(const scene *world, const char *name, glisk_error *erro
 {
     suggestion search = {.typed = name};
     index_key numbered = {""};
-    for (size_t i = world->marker_count; i-- > 0;) {
-        const marker *place = &world->markers[i];
-        if (!marker_camera(world, place))
+    for (size_t i = world->locator_count; i-- > 0;) {
+        const locator *place = &world->locators[i];
+        if (!locator_camera(world, place))
             continue;
-        numbered = model_index_key(marker_node(world, place)->camera);
-        const char *names[] = {marker_node(world, place)->name, marker_camera(world, place)->name};
-        for (size_t way = 0; way < 2; way++)
-            if (*names[way])
-                suggestion_offer(&search, names[way]);
+        numbered = model_index_key(locator_node(world, place)->camera);
+        const char *names[] = {locator_node(world, place)->name, locator_camera(world, place)->name};
+        for (size_t direction = 0; direction < 2; direction++)
+            if (*names[direction])
+                suggestion_offer(&search, names[direction]);
     }
     if (*numbered.text)
         glisk_error_set(error, GLISK_ERROR_INVALID, POINTER, "unknown camera \"%.200s\"; did you mean \"%s\"?", name,
@@ -62,13 +62,13 @@ static void fail_unknown(const scene *world, const char *name, glisk_error *erro
         glisk_error_set(error, GLISK_ERROR_INVALID, POINTER, "unknown camera \"%.200s\"; no model has a camera", name);
 }
 
-const marker *model_camera_find(const glisk_request *request, const scene *world, glisk_error *error)
+const locator *model_camera_find(const glisk_request *request, const scene *world, glisk_error *error)
 {
     const char *name = request->camera.name;
-    const marker *found = NULL;
+    const locator *found = NULL;
     int best = 0;
-    for (size_t i = 0; i < world->marker_count; i++) {
-        const marker *place = &world->markers[i];
+    for (size_t i = 0; i < world->locator_count; i++) {
+        const locator *place = &world->locators[i];
         int rank = name_rank(request, world, place);
         if (rank && found && found->object != place->object) {
             const char *first = request->objects[found->object].name;

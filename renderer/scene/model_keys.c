@@ -91,9 +91,9 @@ static bool check_collection(const object_spec *object, const model *source, key
     for (size_t i = keyed_count(source, kind); i-- > 0;) {
         const char *matches[] = {model_key_find(keyed_name(source, kind, i), items, count, item_size),
                                  model_key_find(model_index_key(i).text, items, count, item_size)};
-        for (size_t way = 0; way < 2; way++)
-            if (matches[way])
-                found[(size_t)(matches[way] - items) / item_size] = true;
+        for (size_t direction = 0; direction < 2; direction++)
+            if (matches[direction])
+                found[(size_t)(matches[direction] - items) / item_size] = true;
     }
     size_t first = 0;
     while (first < count && found[first])

@@ -21,7 +21,7 @@ void scene_release(scene *world)
     arena_free(&world->memory);
     free(world->warnings);
     free(world->files);
-    free(world->markers);
+    free(world->locators);
     free(world->images);
     free(world->meshes);
     free(world->materials);

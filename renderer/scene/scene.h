@@ -30,7 +30,7 @@ typedef enum {
     INSTANCE_OPAQUE = 1 << 8,       /* some of it may let none through */
     INSTANCE_ALPHA_VARIES = 1 << 9, /* its alpha counts, and varies by a map or by vertex colours */
     INSTANCE_CATCHER = 1 << 10,
-    INSTANCE_LOW_LOD = 1 << 11, /* its rough stand-in casts its shadow, and is drawn wherever it looks small */
+    INSTANCE_LOW_LOD = 1 << 11, /* its low LOD casts its shadow, and is drawn wherever it looks small */
 } instance_flags;
 
 typedef struct {
@@ -43,11 +43,11 @@ typedef struct {
     int mirror; /* 1 + its index among the mirrors, or 0 */
 } instance;
 
-/* A docking region. It is also a black instance, whose object id is 1 + the request's object count + its own index. */
+/* A video screen. It is also a black instance, whose object id is 1 + the request's object count + its own index. */
 typedef struct {
     vec3s centre;
-    mat3s axes;      /* its columns: right, up, and the way that it shines */
-    vec2s half_size; /* of the region */
+    mat3s axes; /* its columns: right, up, and the way that it shines */
+    vec2s half_size;
     const screen_spec *spec;
 } screen;
 
@@ -78,7 +78,7 @@ typedef struct {
     uint32_t object, node;
     dvec3 position, forward, up;
     bool shines; /* it has a light, and that is on */
-} marker;
+} locator;
 
 typedef struct {
     double origin[3];
@@ -92,8 +92,8 @@ typedef struct {
     screen *screens; /* as in the request */
     size_t mesh_count, material_count, instance_count, light_count, probe_count, screen_count;
     scene_object *objects; /* the request's, and then its screens */
-    marker *markers;       /* by object */
-    size_t object_count, marker_count;
+    locator *locators;     /* by object */
+    size_t object_count, locator_count;
     bounds box, static_box;
     /* Of all that the static and the other instances take from beyond their own rows of the request. */
     digest static_assets, dynamic_assets;

@@ -1,4 +1,4 @@
-/* What a screen shows, and the mask of its `emitter_uv` model. Nothing is decoded until it is asked for. */
+/* What a video screen shows, and the mask of its `emitter_uv` model. Nothing is decoded until it is asked for. */
 #ifndef GLISK_SCENE_SCREEN_PICTURES_H
 #define GLISK_SCENE_SCREEN_PICTURES_H
 

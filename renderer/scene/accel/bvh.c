@@ -30,27 +30,27 @@ static double half_area(const bounds *box)
     return size.x * size.y + size.y * size.z + size.z * size.x;
 }
 
-static binning binning_of(bounds middles)
+static binning binning_of(bounds centroids)
 {
-    dvec3 size = dvec3_sub(dvec3_widen(middles.max), dvec3_widen(middles.min));
+    dvec3 size = dvec3_sub(dvec3_widen(centroids.max), dvec3_widen(centroids.min));
     int axis = size.y > size.x ? 1 : 0;
     axis = size.z > size.raw[axis] ? 2 : axis;
-    return (binning){axis, middles.min.raw[axis], size.raw[axis] > 0 ? BINS / size.raw[axis] : 0};
+    return (binning){axis, centroids.min.raw[axis], size.raw[axis] > 0 ? BINS / size.raw[axis] : 0};
 }
 
-static inline vec3s middle_of(const bounds *box)
+static inline vec3s centroid_of(const bounds *box)
 {
     return glms_vec3_add(glms_vec3_scale(box->min, 0.5f), glms_vec3_scale(box->max, 0.5f));
 }
 
 static inline int bin_of(const binning *bins, const bounds *box)
 {
-    double place = (middle_of(box).raw[bins->axis] - bins->start) * bins->scale;
+    double place = (centroid_of(box).raw[bins->axis] - bins->start) * bins->scale;
     return place < BINS ? (int)place : BINS - 1;
 }
 
 /* The first bin of the right side, by the surface area heuristic, or 0 if the items cannot be told apart. */
-static int cheapest_cut(const entry *entries, uint32_t count, const binning *bins)
+static int best_sah_split(const entry *entries, uint32_t count, const binning *bins)
 {
     bounds boxes[BINS], left = bounds_empty(), right = left;
     uint32_t counts[BINS] = {0}, passed = 0;
@@ -67,7 +67,7 @@ static int cheapest_cut(const entry *entries, uint32_t count, const binning *bin
         passed += counts[i];
         right_costs[i] = passed * half_area(&right);
     }
-    int cut = 0;
+    int split = 0;
     passed = 0;
     for (int i = 1; i < BINS; i++) {
         left = bounds_union(boxes[i - 1], left);
@@ -75,22 +75,22 @@ static int cheapest_cut(const entry *entries, uint32_t count, const binning *bin
         double cost = passed * half_area(&left) + right_costs[i];
         if (passed > 0 && passed < count && cost < least) {
             least = cost;
-            cut = i;
+            split = i;
         }
     }
-    return cut;
+    return split;
 }
 
 /* Moves the left child's entries to the front, and returns their number. */
-static uint32_t divide(entry *entries, uint32_t count, bounds middles)
+static uint32_t partition(entry *entries, uint32_t count, bounds centroids)
 {
-    binning bins = binning_of(middles);
-    int cut = cheapest_cut(entries, count, &bins);
-    if (!cut)
+    binning bins = binning_of(centroids);
+    int split = best_sah_split(entries, count, &bins);
+    if (!split)
         return count / 2;
     uint32_t left = 0;
     for (uint32_t i = 0; i < count; i++) {
-        if (bin_of(&bins, &entries[i].box) >= cut)
+        if (bin_of(&bins, &entries[i].box) >= split)
             continue;
         entry moved = entries[i];
         entries[i] = entries[left];
@@ -102,17 +102,17 @@ static uint32_t divide(entry *entries, uint32_t count, bounds middles)
 static void build_node(const builder *build, bvh_node *node, uint32_t first, uint32_t count, int depth)
 {
     entry *entries = build->entries + first;
-    bounds box = bounds_empty(), middles = box;
+    bounds box = bounds_empty(), centroids = box;
     for (uint32_t i = 0; i < count; i++) {
-        vec3s middle = middle_of(&entries[i].box);
+        vec3s centroid = centroid_of(&entries[i].box);
         box = bounds_union(entries[i].box, box);
-        middles = bounds_union((bounds){middle, middle}, middles);
+        centroids = bounds_union((bounds){centroid, centroid}, centroids);
     }
     if (count <= build->leaf_size) {
         *node = (bvh_node){box, first, count};
         return;
     }
-    uint32_t left = depth < SKEWED_DEPTH ? divide(entries, count, middles) : count / 2;
+    uint32_t left = depth < SKEWED_DEPTH ? partition(entries, count, centroids) : count / 2;
     *node = (bvh_node){box, (uint32_t)build->tree->node_count, 0};
     build->tree->node_count += 2;
     build_node(build, build->tree->nodes + node->first, first, left, depth + 1);
@@ -155,14 +155,14 @@ void bvh_traversal_begin(bvh_traversal *walk, const bvh *tree, dvec3 origin, dve
     /* A finite stand-in for 1/0 avoids 0 times infinity for a ray that lies in a box's face. */
     for (int i = 0; i < 3; i++)
         walk->inverse_direction.raw[i] = direction.raw[i] != 0 ? 1 / direction.raw[i] : 1e200;
-    walk->waiting = tree->node_count > 0;
+    walk->stack_size = tree->node_count > 0;
     walk->stack[0] = 0;
 }
 
 /* Where the ray enters the box, or infinity. The slack keeps rounding from losing a box with no thickness. */
-static inline double entry_distance(const bvh_traversal *walk, const bounds *box, double reach)
+static inline double entry_distance(const bvh_traversal *walk, const bounds *box, double t_max)
 {
-    double enter = 0, leave = reach;
+    double enter = 0, leave = t_max;
     for (int i = 0; i < 3; i++) {
         double a = (box->min.raw[i] - walk->origin.raw[i]) * walk->inverse_direction.raw[i];
         double b = (box->max.raw[i] - walk->origin.raw[i]) * walk->inverse_direction.raw[i];
@@ -173,16 +173,16 @@ static inline double entry_distance(const bvh_traversal *walk, const bounds *box
     return enter <= leave * (1 + 1e-12) ? enter : INFINITY;
 }
 
-const bvh_node *bvh_traversal_next(bvh_traversal *walk, double reach)
+const bvh_node *bvh_traversal_next(bvh_traversal *walk, double t_max)
 {
-    while (walk->waiting) {
-        const bvh_node *node = &walk->nodes[walk->stack[--walk->waiting]];
-        bool met = entry_distance(walk, &node->box, reach) < INFINITY;
+    while (walk->stack_size) {
+        const bvh_node *node = &walk->nodes[walk->stack[--walk->stack_size]];
+        bool met = entry_distance(walk, &node->box, t_max) < INFINITY;
         while (met && !node->count) {
-            double left = entry_distance(walk, &walk->nodes[node->first].box, reach);
-            double right = entry_distance(walk, &walk->nodes[node->first + 1].box, reach);
+            double left = entry_distance(walk, &walk->nodes[node->first].box, t_max);
+            double right = entry_distance(walk, &walk->nodes[node->first + 1].box, t_max);
             if (left < INFINITY && right < INFINITY)
-                walk->stack[walk->waiting++] = node->first + (left <= right);
+                walk->stack[walk->stack_size++] = node->first + (left <= right);
             met = left < INFINITY || right < INFINITY;
             node = &walk->nodes[node->first + (right < left)];
         }

@@ -1,4 +1,4 @@
-/* A bounding volume hierarchy over any boxes, as a flat array with no pointers inside, and a ray's walk through it. */
+/* A bounding volume hierarchy over any boxes, as a flat array with no pointers inside, and a ray's traversal of it. */
 #ifndef GLISK_SCENE_ACCEL_BVH_H
 #define GLISK_SCENE_ACCEL_BVH_H
 
@@ -29,13 +29,13 @@ void bvh_release(bvh *tree);
 typedef struct {
     const bvh_node *nodes;
     dvec3 origin, inverse_direction;
-    int waiting;
+    int stack_size;
     uint32_t stack[BVH_MAX_DEPTH];
 } bvh_traversal;
 
 void bvh_traversal_begin(bvh_traversal *walk, const bvh *tree, dvec3 origin, dvec3 direction);
 
-/* The next leaf that the ray meets within `reach` times its direction, roughly near to far, or NULL. */
-const bvh_node *bvh_traversal_next(bvh_traversal *walk, double reach);
+/* The next leaf that the ray meets within `t_max` times its direction, roughly near to far, or NULL. */
+const bvh_node *bvh_traversal_next(bvh_traversal *walk, double t_max);
 
 #endif

@@ -1,4 +1,4 @@
-/* A box tree with four children to a node, laid out for shaders/gpu_scene/bvh_nodes.glsl. */
+/* A 4-wide BVH, collapsed from a binary one and laid out for shaders/gpu_scene/bvh_nodes.glsl. */
 #ifndef GLISK_SCENE_ACCEL_BVH4_H
 #define GLISK_SCENE_ACCEL_BVH4_H
 

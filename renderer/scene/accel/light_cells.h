@@ -1,7 +1,7 @@
 /* Sorts lights into the cells of space that they reach, for shaders/gpu_scene/light_grid.glsl.
  *
- * Lights whose reaches are within a factor of two share a level: an endless grid, with cells as wide as the longest of
- * those reaches, hashed into a run of buckets. Lights that never end have a level of one bucket. */
+ * Lights whose reaches are within a factor of two share a level: a spatial hash grid, with cells as wide as the longest
+ * of those reaches. Lights that never end have a level of one bucket. */
 #ifndef GLISK_SCENE_ACCEL_LIGHT_CELLS_H
 #define GLISK_SCENE_ACCEL_LIGHT_CELLS_H
 

@@ -101,7 +101,7 @@ dvec3 tlas_triangle(const tlas_instance *member, uint32_t triangle, dvec3 corner
 }
 
 /* Moller and Trumbore 1997. Returns 1 for a hit from behind, -1 for one on the front, and 0 for none. */
-static inline int cross_triangle(const mesh *shape, uint32_t triangle, const tlas_ray *ray, double *distance)
+static inline int intersect_triangle(const mesh *shape, uint32_t triangle, const tlas_ray *ray, double *distance)
 {
     dvec3 apex = dvec3_widen(mesh_corner(shape, triangle, 0));
     dvec3 first = dvec3_sub(dvec3_widen(mesh_corner(shape, triangle, 1)), apex);
@@ -116,31 +116,31 @@ static inline int cross_triangle(const mesh *shape, uint32_t triangle, const tla
     dvec3 along = dvec3_cross(offset, first);
     double v = dvec3_dot(ray->direction, along) * scale;
     *distance = dvec3_dot(second, along) * scale;
-    if (v >= -SEAM && u + v <= 1 + SEAM && *distance > 0 && *distance < ray->reach)
+    if (v >= -SEAM && u + v <= 1 + SEAM && *distance > 0 && *distance < ray->t_max)
         return determinant < 0 ? 1 : -1;
     return 0;
 }
 
 typedef enum { CLOSEST_HIT, ANY_HIT, ALL_HITS } query;
 
-/* Walks one BLAS. Returns the sum of cross_triangle over all hits, or for the other queries 1 if there is a hit. */
+/* Walks one BLAS. Returns the sum of intersect_triangle over all hits, or for the other queries 1 if there is a hit. */
 static inline int trace_member(const tlas_instance *member, tlas_ray ray, query wanted, tlas_hit *hit)
 {
-    ray = (tlas_ray){tlas_to_mesh(member, ray.origin), direction_to_mesh(member, ray.direction), ray.reach};
+    ray = (tlas_ray){tlas_to_mesh(member, ray.origin), direction_to_mesh(member, ray.direction), ray.t_max};
     int found = 0;
     bvh_traversal walk;
     bvh_traversal_begin(&walk, member->triangles, ray.origin, ray.direction);
-    for (const bvh_node *leaf; (leaf = bvh_traversal_next(&walk, ray.reach));) {
+    for (const bvh_node *leaf; (leaf = bvh_traversal_next(&walk, ray.t_max));) {
         for (uint32_t i = 0; i < leaf->count; i++) {
             uint32_t triangle = member->triangles->items[leaf->first + i];
             double distance;
-            int side = cross_triangle(member->shape, triangle, &ray, &distance);
+            int side = intersect_triangle(member->shape, triangle, &ray, &distance);
             if (wanted == ALL_HITS || !side) {
                 found += side;
                 continue;
             }
             found = 1;
-            hit->distance = ray.reach = distance;
+            hit->distance = ray.t_max = distance;
             hit->triangle = triangle;
             if (wanted == ANY_HIT)
                 return found;
@@ -154,13 +154,13 @@ static bool trace(const tlas *tree, tlas_ray ray, bool any, tlas_hit *hit)
     bool found = false;
     bvh_traversal walk;
     bvh_traversal_begin(&walk, &tree->top, ray.origin, ray.direction);
-    for (const bvh_node *leaf; !(found && any) && (leaf = bvh_traversal_next(&walk, ray.reach));) {
+    for (const bvh_node *leaf; !(found && any) && (leaf = bvh_traversal_next(&walk, ray.t_max));) {
         uint32_t member = tree->top.items[leaf->first];
         if (!trace_member(&tree->members[member], ray, any ? ANY_HIT : CLOSEST_HIT, hit))
             continue;
         found = true;
         hit->member = member;
-        ray.reach = hit->distance;
+        ray.t_max = hit->distance;
     }
     return found;
 }

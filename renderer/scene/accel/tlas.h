@@ -1,4 +1,4 @@
-/* Rays against a scene's triangles on the CPU: a tree of instances over one tree for each mesh. Both sides of a
+/* Rays against a scene's triangles on the CPU: a TLAS of instances over one BLAS for each mesh. Both sides of a
  * triangle are hit. Rays are doubles, so that their own rounding is far below that of the scene's floats. */
 #ifndef GLISK_SCENE_ACCEL_TLAS_H
 #define GLISK_SCENE_ACCEL_TLAS_H
@@ -16,15 +16,15 @@ typedef struct {
 /* It points into the scene, which must outlive it. */
 typedef struct {
     tlas_instance *members; /* the chosen instances, in the scene's order */
-    bvh *meshes;            /* by the scene's index; empty where no member uses the mesh */
+    bvh *meshes;            /* the BLASes, by the scene's index; empty where no member uses the mesh */
     size_t member_count, mesh_count;
     bvh top;
 } tlas;
 
-/* The points origin + t * direction, for t above 0 and below `reach`. */
+/* The points origin + t * direction, for t above 0 and below `t_max`. */
 typedef struct {
     dvec3 origin, direction;
-    double reach;
+    double t_max;
 } tlas_ray;
 
 typedef struct {

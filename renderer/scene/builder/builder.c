@@ -47,42 +47,42 @@ bool builder_add_mesh(builder *b, mesh *made, uint32_t *index)
 bool builder_add_part(builder *b, part added)
 {
     bool mirrored = dvec3_dot(dvec3_cross(added.axes[0], added.axes[1]), added.axes[2]) < 0;
-    added.flags |= b->looks[added.material].flags | (mirrored ? INSTANCE_FLIPPED : 0);
+    added.flags |= b->material_infos[added.material].flags | (mirrored ? INSTANCE_FLIPPED : 0);
     return LIST_APPEND(b->parts, b->part_count, added) || builder_fail_memory(b);
 }
 
 /* Going by corners leaves out the vertices that no triangle uses. */
 static extent measure_corners(const mesh *shape, const dvec3 axes[3])
 {
-    extent room = extent_empty();
+    extent span = extent_empty();
     const uint32_t *end = shape->indices + 3 * shape->triangle_count;
     for (const uint32_t *corner = shape->indices; corner < end; corner++) {
         dvec3 point = dvec3_apply(axes, dvec3_widen(shape->vertices[*corner].position));
-        extent_add_box(&room, point, point);
+        extent_add_box(&span, point, point);
     }
     double farthest = 0;
     for (const uint32_t *corner = shape->indices; corner < end; corner++) {
-        dvec3 offset = dvec3_sub(dvec3_apply(axes, dvec3_widen(shape->vertices[*corner].position)), room.centre);
+        dvec3 offset = dvec3_sub(dvec3_apply(axes, dvec3_widen(shape->vertices[*corner].position)), span.centre);
         double squared = dvec3_dot(offset, offset);
         farthest = squared <= farthest ? farthest : squared; /* keeps a NaN, unlike fmax */
         if (isnan(farthest))
             break;
     }
-    room.radius = sqrt(farthest);
-    return room;
+    span.radius = sqrt(farthest);
+    return span;
 }
 
 static const extent *measure_once(builder *b, const mesh *shape, const dvec3 axes[3])
 {
     digest key = asset_cache_key("extent", &shape->key, axes, 3 * sizeof *axes);
-    extent *room = asset_cache_find(b->cache, &key);
-    if (room)
-        return room;
-    room = malloc(sizeof *room);
-    if (!room)
+    extent *span = asset_cache_find(b->cache, &key);
+    if (span)
+        return span;
+    span = malloc(sizeof *span);
+    if (!span)
         return NULL;
-    *room = measure_corners(shape, axes);
-    return asset_cache_keep(b->cache, &key, room, sizeof *room, free) ? room : NULL;
+    *span = measure_corners(shape, axes);
+    return asset_cache_keep(b->cache, &key, span, sizeof *span, free) ? span : NULL;
 }
 
 bool builder_measure(builder *b, const mesh *shape, const part *placed, extent *out)

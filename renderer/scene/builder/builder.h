@@ -12,14 +12,14 @@ typedef struct {
     unsigned flags;   /* the instance_flags that follow from it */
     bool from_assets; /* it is more than the request's rows say */
     digest key;
-    relief heights; /* without a picture if it displaces nothing */
-} look;
+    displacement heights; /* without a picture if it displaces nothing */
+} material_info;
 
 /* An instance to be. */
 typedef struct {
     dvec3 axes[3], centre; /* these take its mesh into the world */
     vec3s stretch;         /* how much longer than the mesh's the object's own axes are */
-    extent room;
+    extent span;
     uint32_t object, node, mesh, material;
     unsigned flags;
 } part;
@@ -33,7 +33,7 @@ typedef struct {
     asset_set assets;
     arena scratch; /* freed when the scene is built */
     part *parts;
-    look *looks; /* by material */
+    material_info *material_infos; /* by material */
     size_t part_count;
     digest_map mesh_places, material_places, image_places;
     uint64_t triangles, texels, nodes;

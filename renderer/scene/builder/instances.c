@@ -8,7 +8,7 @@
 enum { ORIGIN_SAMPLES = 255 };
 
 /* Triangles for one displaced part, however many there are. The limit "triangles" bounds them together. */
-enum { RELIEF_TRIANGLES = 1 << 18 };
+enum { DISPLACED_TRIANGLES = 1 << 18 };
 
 static bool is_dynamic(const part *piece)
 {
@@ -40,18 +40,18 @@ static bool add_shape(builder *b, uint32_t index, const object_spec *object)
         .axes = {place.axes[0], place.axes[1], place.axes[2]},
         .centre = place.centre,
         .stretch = dvec3_narrow(place.size),
-        .room = {dvec3_add(place.centre, place.min), dvec3_add(place.centre, place.max), place.centre, place.radius},
+        .span = {dvec3_add(place.centre, place.min), dvec3_add(place.centre, place.max), place.centre, place.radius},
         .object = index,
         .node = MODEL_NONE,
         .flags = object_flags(object)};
-    b->world->objects[index].whole = made.room;
+    b->world->objects[index].whole = made.span;
     if (!object->visible || !mesh_triangle_count(object))
         return true;
     return share_mesh(b, object, place.pivot, &made.mesh) && materials_find(b, &recipe, &made.material) &&
            builder_add_part(b, made);
 }
 
-/* The least that the shapes can cost: each mesh is made in full once, and its copies may be drawn by a stand-in. */
+/* The least that the shapes can cost: each mesh is made in full once, and its copies may be drawn at the low LOD. */
 static bool count_shapes(builder *b)
 {
     const glisk_request *request = b->request;
@@ -93,7 +93,7 @@ static bool displace_part(builder *b, part *piece)
 {
     const mesh *base = &b->world->meshes[piece->mesh];
     const mesh *moved =
-        displace_mesh(b->cache, base, piece->stretch, &b->looks[piece->material].heights, RELIEF_TRIANGLES);
+        displace_mesh(b->cache, base, piece->stretch, &b->material_infos[piece->material].heights, DISPLACED_TRIANGLES);
     if (!moved)
         return builder_fail_memory(b);
     b->triangles -= base->lod_triangle_count ? base->lod_triangle_count : base->triangle_count;
@@ -101,7 +101,7 @@ static bool displace_part(builder *b, part *piece)
         piece->axes[i] = dvec3_scale(piece->axes[i], 1.0 / piece->stretch.raw[i]);
     mesh lent = *moved;
     lent.borrowed = true;
-    return builder_count_triangles(b, moved->triangle_count) && builder_measure(b, moved, piece, &piece->room) &&
+    return builder_count_triangles(b, moved->triangle_count) && builder_measure(b, moved, piece, &piece->span) &&
            builder_add_mesh(b, &lent, &piece->mesh);
 }
 
@@ -109,7 +109,8 @@ static bool displace_part(builder *b, part *piece)
 static bool displace_parts(builder *b, bool dynamic)
 {
     for (part *piece = b->parts; piece < b->parts + b->part_count; piece++)
-        if (is_dynamic(piece) == dynamic && b->looks[piece->material].heights.picture && !displace_part(b, piece))
+        if (is_dynamic(piece) == dynamic && b->material_infos[piece->material].heights.picture &&
+            !displace_part(b, piece))
             return false;
     return true;
 }
@@ -156,7 +157,7 @@ static void choose_origin(const builder *b, double origin[3])
         if ((fixed && is_dynamic(&b->parts[i])) || seen++ % stride)
             continue;
         for (int axis = 0; axis < 3; axis++)
-            centres[axis][count] = b->parts[i].room.centre.raw[axis];
+            centres[axis][count] = b->parts[i].span.centre.raw[axis];
         count++;
     }
     for (int axis = 0; count && axis < 3; axis++) {
@@ -171,7 +172,7 @@ static void add_instance(scene *world, const part *piece)
     for (int i = 0; i < 3; i++)
         added->transform.col[i] = glms_vec4(dvec3_narrow(piece->axes[i]), 0);
     added->transform.col[3] = glms_vec4(scene_point(world, piece->centre.raw), 1);
-    added->box = (bounds){scene_point(world, piece->room.min.raw), scene_point(world, piece->room.max.raw)};
+    added->box = (bounds){scene_point(world, piece->span.min.raw), scene_point(world, piece->span.max.raw)};
     added->mesh = piece->mesh;
     added->material = piece->material;
     added->object_id = piece->object + 1;
@@ -185,14 +186,14 @@ static void add_instance(scene *world, const part *piece)
 /* The parts of an object lie side by side. */
 static extent measure_parts(const part *first, const part *end, unsigned without)
 {
-    extent room = extent_empty();
+    extent span = extent_empty();
     for (const part *piece = first; piece < end; piece++)
         if (!(piece->flags & without))
-            extent_add_box(&room, piece->room.min, piece->room.max);
+            extent_add_box(&span, piece->span.min, piece->span.max);
     for (const part *piece = first; piece < end; piece++)
         if (!(piece->flags & without))
-            room.radius = fmax(room.radius, extent_reach(&piece->room, room.centre));
-    return end - first == 1 && !extent_is_empty(&room) ? first->room : room;
+            span.radius = fmax(span.radius, extent_reach(&piece->span, span.centre));
+    return end - first == 1 && !extent_is_empty(&span) ? first->span : span;
 }
 
 static void measure_objects(const builder *b)
@@ -218,10 +219,10 @@ static digest hash_assets(const builder *b, bool dynamic)
     hasher hash = hasher_begin();
     for (size_t i = 0; i < b->part_count; i++) {
         const part *piece = &b->parts[i];
-        const look *paint = &b->looks[piece->material];
-        if (is_dynamic(piece) != dynamic || (piece->node == MODEL_NONE && !paint->from_assets))
+        const material_info *info = &b->material_infos[piece->material];
+        if (is_dynamic(piece) != dynamic || (piece->node == MODEL_NONE && !info->from_assets))
             continue;
-        hasher_add(&hash, &paint->key, sizeof paint->key);
+        hasher_add(&hash, &info->key, sizeof info->key);
         hasher_add(&hash, &b->world->meshes[piece->mesh].key, sizeof(digest));
         hasher_add(&hash, piece->axes, sizeof piece->axes);
         hasher_add(&hash, &piece->centre, sizeof piece->centre);

@@ -35,7 +35,7 @@ static light light_of(const light_spec *spec, const scene *world)
 }
 
 /* As in glTF, a scale leaves a light as it is. But `fit` is a change of units, after which the model looks the same. */
-static light light_of_marker(const marker *place, const scene *world)
+static light light_of_locator(const locator *place, const scene *world)
 {
     const scene_object *owner = &world->objects[place->object];
     const model_light *own = &owner->source->lights[owner->source->nodes[place->node].light];
@@ -77,8 +77,8 @@ bool lights_build(builder *b)
 {
     scene *world = b->world;
     size_t of_models = 0;
-    for (size_t i = 0; i < world->marker_count; i++)
-        of_models += world->markers[i].shines;
+    for (size_t i = 0; i < world->locator_count; i++)
+        of_models += world->locators[i].shines;
     world->lit_by_model = of_models > 0;
     size_t count = of_models + b->request->light_count, shadowed = of_models;
     for (size_t i = 0; i < b->request->light_count; i++)
@@ -92,8 +92,8 @@ bool lights_build(builder *b)
     for (size_t i = 0; i < b->request->light_count; i++)
         if (b->request->lights[i].type != LIGHT_POINTS)
             world->lights[world->light_count++] = light_of(&b->request->lights[i], world);
-    for (size_t i = 0; i < world->marker_count; i++)
-        if (world->markers[i].shines)
-            world->lights[world->light_count++] = light_of_marker(&world->markers[i], world);
+    for (size_t i = 0; i < world->locator_count; i++)
+        if (world->locators[i].shines)
+            world->lights[world->light_count++] = light_of_locator(&world->locators[i], world);
     return true;
 }

@@ -9,7 +9,7 @@
 enum { LARGEST_IMAGES = 4 };
 
 /* The layers as one, each over the material file that it names. */
-static material_spec merge_layers(const builder *b, const material_recipe *recipe, look *made, hasher *hash)
+static material_spec merge_layers(const builder *b, const material_recipe *recipe, material_info *made, hasher *hash)
 {
     material_spec merged = b->request->default_material;
     for (size_t i = 0; i < MATERIAL_LAYERS; i++) {
@@ -106,14 +106,14 @@ static bool set_maps(builder *b, const asset_entry *file, const material_spec *s
     return true;
 }
 
-static bool set_relief(builder *b, const material_spec *spec, const material *target, relief *heights)
+static bool set_displacement(builder *b, const material_spec *spec, const material *target, displacement *heights)
 {
     const asset_ref *asset = &spec->displacement_map;
     if (!asset->reference || spec->displacement_scale == 0)
         return true;
-    *heights = (relief){.scale = (float)spec->displacement_scale,
-                        .uv_scale = {(float)spec->uv_scale[0], (float)spec->uv_scale[1]},
-                        .keep_normals = target->maps[MAP_NORMAL].used};
+    *heights = (displacement){.scale = (float)spec->displacement_scale,
+                              .uv_scale = {(float)spec->uv_scale[0], (float)spec->uv_scale[1]},
+                              .keep_normals = target->maps[MAP_NORMAL].used};
     heights->picture = asset_set_image(&b->assets, asset, &heights->content);
     return heights->picture && count_texels(b, heights->picture, asset);
 }
@@ -132,7 +132,7 @@ static unsigned alpha_flags(const material *target, bool varied)
     return alpha >= 1 ? INSTANCE_OPAQUE : INSTANCE_BLENDED;
 }
 
-static unsigned settle_alpha(const scene *world, bool translucent_vertices, material *target)
+static unsigned resolve_alpha(const scene *world, bool translucent_vertices, material *target)
 {
     const material_map *map = &target->maps[MAP_BASE_COLOR];
     unsigned flags =
@@ -144,7 +144,7 @@ static unsigned settle_alpha(const scene *world, bool translucent_vertices, mate
     return flags;
 }
 
-static void hash_pictures(const scene *world, const material *target, look *made, hasher *hash)
+static void hash_images(const scene *world, const material *target, material_info *made, hasher *hash)
 {
     for (size_t slot = 0; slot < MAP_SLOTS; slot++) {
         made->from_assets |= target->maps[slot].used;
@@ -165,10 +165,10 @@ static hasher hash_start(const material_recipe *recipe)
     return hash;
 }
 
-static bool add_look(builder *b, const material_recipe *recipe)
+static bool add_material(builder *b, const material_recipe *recipe)
 {
     scene *world = b->world;
-    look made = {0};
+    material_info made = {0};
     hasher hash = hash_start(recipe);
     material_spec spec = merge_layers(b, recipe, &made, &hash);
     material target = recipe->file ? recipe->file->model->materials[recipe->embedded].parameters : material_plain();
@@ -177,13 +177,14 @@ static bool add_look(builder *b, const material_recipe *recipe)
         target.specular = target.screen_specular = target.screen_diffuse = 0;
     }
     override_factors(&target, &spec);
-    if (!set_maps(b, recipe->file, &spec, &target) || !set_relief(b, &spec, &target, &made.heights))
+    if (!set_maps(b, recipe->file, &spec, &target) || !set_displacement(b, &spec, &target, &made.heights))
         return false;
-    made.flags = settle_alpha(world, recipe->translucent_vertices, &target);
-    hash_pictures(world, &target, &made, &hash);
+    made.flags = resolve_alpha(world, recipe->translucent_vertices, &target);
+    hash_images(world, &target, &made, &hash);
     made.key = hasher_end(&hash);
     size_t count = world->material_count;
-    return (LIST_APPEND(b->looks, count, made) && LIST_APPEND(world->materials, world->material_count, target)) ||
+    return (LIST_APPEND(b->material_infos, count, made) &&
+            LIST_APPEND(world->materials, world->material_count, target)) ||
            builder_fail_memory(b);
 }
 
@@ -197,5 +198,5 @@ bool materials_find(builder *b, const material_recipe *recipe, uint32_t *index)
     *index = (uint32_t)place;
     if (known)
         return true;
-    return add_look(b, recipe) && (digest_map_put(&b->material_places, &key, place) || builder_fail_memory(b));
+    return add_material(b, recipe) && (digest_map_put(&b->material_places, &key, place) || builder_fail_memory(b));
 }

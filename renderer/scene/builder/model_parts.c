@@ -88,9 +88,9 @@ static bool add_primitive(model_walk *walk, uint32_t node, size_t primitive, uns
     for (size_t copy = 0; copy < copies; copy++) {
         if (!place_part(walk, node, copy, &made))
             continue;
-        if (!builder_measure(b, &shape, &made, &made.room))
+        if (!builder_measure(b, &shape, &made, &made.span))
             return false;
-        extent_add_box(&walk->whole, made.room.min, made.room.max);
+        extent_add_box(&walk->whole, made.span.min, made.span.max);
         if (visible && !shared) {
             mesh lent = shape;
             shared = builder_add_mesh(b, &lent, &made.mesh) &&
@@ -118,7 +118,7 @@ static bool add_mesh(model_walk *walk, uint32_t node, unsigned flags)
     return true;
 }
 
-static bool add_marker(const model_walk *walk, uint32_t node, unsigned flags)
+static bool add_locator(const model_walk *walk, uint32_t node, unsigned flags)
 {
     const model_node *owner = &walk->posed.file->model->nodes[node];
     bool shines = owner->light != MODEL_NONE && owner->in_scene && flags & NODE_VISIBLE;
@@ -126,12 +126,12 @@ static bool add_marker(const model_walk *walk, uint32_t node, unsigned flags)
         return true;
     model_matrix in_object = model_matrix_multiply(&walk->fit, &walk->posed.pose.nodes[node].world);
     model_matrix in_world = model_matrix_multiply(&walk->place, &in_object);
-    marker made = {.object = walk->index,
-                   .node = node,
-                   .shines = shines,
-                   .position = dvec3_load(in_world.origin),
-                   .forward = dvec3_unit(dvec3_scale(dvec3_load(in_world.axes[2]), -1)),
-                   .up = dvec3_unit(dvec3_load(in_world.axes[1]))};
+    locator made = {.object = walk->index,
+                    .node = node,
+                    .shines = shines,
+                    .position = dvec3_load(in_world.origin),
+                    .forward = dvec3_unit(dvec3_scale(dvec3_load(in_world.axes[2]), -1)),
+                    .up = dvec3_unit(dvec3_load(in_world.axes[1]))};
     if (!(dvec3_length(made.position) < 1e15) || !isfinite(dvec3_dot(made.forward, made.up)))
         return glisk_error_set(walk->b->error, GLISK_ERROR_INVALID, walk->object->asset.pointer,
                                "\"%s\": the light or camera of node #%u is too far away",
@@ -139,7 +139,7 @@ static bool add_marker(const model_walk *walk, uint32_t node, unsigned flags)
     if (dvec3_length(made.forward) == 0)
         made.forward.z = -1;
     scene *world = walk->b->world;
-    return LIST_APPEND(world->markers, world->marker_count, made) || builder_fail_memory(walk->b);
+    return LIST_APPEND(world->locators, world->locator_count, made) || builder_fail_memory(walk->b);
 }
 
 static unsigned override_flags(unsigned flags, const node_spec *spec)
@@ -191,7 +191,7 @@ static bool add_nodes(model_walk *walk)
     for (uint32_t node = 0; done && node < source->node_count; node++) {
         bool moves = !(flags[node] & NODE_DYNAMIC_GIVEN) && walk->posed.pose.nodes[node].animated;
         done =
-            add_mesh(walk, node, flags[node] | (moves ? INSTANCE_DYNAMIC : 0)) && add_marker(walk, node, flags[node]);
+            add_mesh(walk, node, flags[node] | (moves ? INSTANCE_DYNAMIC : 0)) && add_locator(walk, node, flags[node]);
     }
     free(flags);
     return done;

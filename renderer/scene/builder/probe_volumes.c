@@ -34,13 +34,13 @@ static probe_volume volume_of(const probe_spec *spec)
 }
 
 /* How far the volume reaches from its centre along a unit direction. */
-static double reach_along(const probe_volume *volume, dvec3 way)
+static double reach_along(const probe_volume *volume, dvec3 direction)
 {
     if (volume->spec->radius.given)
         return volume->half_size.x;
     double reach = 0;
     for (int i = 0; i < 3; i++)
-        reach += volume->half_size.raw[i] * fabs(dvec3_dot(volume->axes[i], way));
+        reach += volume->half_size.raw[i] * fabs(dvec3_dot(volume->axes[i], direction));
     return reach;
 }
 

@@ -57,7 +57,7 @@ bool scene_build(const glisk_request *request, const glisk_limits *limits, asset
     asset_set_release(&b.assets);
     arena_free(&b.scratch);
     free(b.parts);
-    free(b.looks);
+    free(b.material_infos);
     digest_map_release(&b.mesh_places);
     digest_map_release(&b.material_places);
     digest_map_release(&b.image_places);

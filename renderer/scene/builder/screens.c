@@ -1,4 +1,4 @@
-/* Stands the request's screens in the scene. */
+/* Stands the request's video screens in the scene. */
 #include "scene/builder/builder.h"
 
 object_spec screen_as_object(const screen_spec *spec)

@@ -88,10 +88,10 @@ typedef struct {
     double density[2]; /* texels a metre along u and along v, averaged over the area */
 } coverage;
 
-static coverage measure(const mesh *shape, const relief *heights)
+static coverage measure(const mesh *shape, const displacement *heights)
 {
     coverage total = {0};
-    extent room = extent_empty();
+    extent span = extent_empty();
     for (const uint32_t *at = shape->indices; at < shape->indices + 3 * shape->triangle_count; at += 3) {
         dvec3 gradients[2] = {0}; /* each turned by a right angle, and times twice the area */
         for (int i = 0; i < 3; i++) {
@@ -99,7 +99,7 @@ static coverage measure(const mesh *shape, const relief *heights)
             dvec3 opposite = dvec3_sub(position_of(shape, at[(i + 2) % 3]), position_of(shape, at[(i + 1) % 3]));
             gradients[0] = dvec3_add(gradients[0], dvec3_scale(opposite, corner->u));
             gradients[1] = dvec3_add(gradients[1], dvec3_scale(opposite, corner->v));
-            extent_add_box(&room, position_of(shape, at[i]), position_of(shape, at[i]));
+            extent_add_box(&span, position_of(shape, at[i]), position_of(shape, at[i]));
         }
         total.area += dvec3_length(face_normal(shape, at)) / 2;
         for (int axis = 0; axis < 2; axis++)
@@ -108,12 +108,12 @@ static coverage measure(const mesh *shape, const relief *heights)
     int texels[2] = {heights->picture->width, heights->picture->height};
     for (int axis = 0; axis < 2; axis++)
         total.density[axis] *= total.area > 0 ? fabs((double)heights->uv_scale[axis]) * texels[axis] / total.area : 0;
-    total.diagonal = dvec3_length(dvec3_sub(room.max, room.min));
+    total.diagonal = dvec3_length(dvec3_sub(span.max, span.min));
     return total;
 }
 
 /* A map that is laid on once ends at its border, where blending with the far side would raise a lip. */
-static void find_repeats(const mesh *shape, const relief *heights, bool repeats[2])
+static void find_repeats(const mesh *shape, const displacement *heights, bool repeats[2])
 {
     repeats[0] = repeats[1] = false;
     for (size_t i = 0; i < shape->vertex_count; i++) {
@@ -123,7 +123,8 @@ static void find_repeats(const mesh *shape, const relief *heights, bool repeats[
     }
 }
 
-/* Weighing by angle makes the result independent of how the faces around a point are split. */
+/* Weighing by angle (Thurmer and Wuthrich 1998) makes the result independent of how the faces around a point are split.
+ */
 static double corner_angle(const mesh *shape, size_t corner)
 {
     const uint32_t *at = &shape->indices[corner - corner % 3];
@@ -142,7 +143,7 @@ static dvec3 joint_offset(const joint *sum, double scale)
     return dvec3_scale(mean, scale * sum->height / sum->weight / fmax(dvec3_dot(mean, mean), 0.25));
 }
 
-static bool move_vertices(mesh *shape, const relief *heights, const height_field *field)
+static bool move_vertices(mesh *shape, const displacement *heights, const height_field *field)
 {
     uint32_t *first = mesh_weld(shape, false);
     joint *joints = calloc(shape->vertex_count, sizeof *joints);
@@ -175,7 +176,7 @@ static void sum_face_normals(const mesh *shape, const uint32_t *first, dvec3 *su
 }
 
 /* Each normal turns as much as the faces around it do, so a ball that was shaded smooth shows no facets. */
-static bool move_with_normals(mesh *shape, const relief *heights, const height_field *field)
+static bool move_with_normals(mesh *shape, const displacement *heights, const height_field *field)
 {
     uint32_t *first = mesh_weld(shape, true);
     dvec3 *before = calloc(shape->vertex_count, sizeof *before), *after = calloc(shape->vertex_count, sizeof *after);
@@ -199,7 +200,7 @@ static bool move_with_normals(mesh *shape, const relief *heights, const height_f
 
 /* A grid with a vertex for each texel has diagonals of root 2 texels. Bisection leaves 4 to 8 triangles in a square of
  * the longest edge's side, which gives the length to start from when the texels are too many. */
-static bool refine_and_move(asset_cache *cache, const mesh *coarse, const relief *heights, size_t most_triangles,
+static bool refine_and_move(asset_cache *cache, const mesh *coarse, const displacement *heights, size_t most_triangles,
                             mesh *out)
 {
     coverage cover = measure(coarse, heights);
@@ -215,7 +216,7 @@ static bool refine_and_move(asset_cache *cache, const mesh *coarse, const relief
            mesh_measure(out);
 }
 
-const mesh *displace_mesh(asset_cache *cache, const mesh *base, vec3s stretch, const relief *heights,
+const mesh *displace_mesh(asset_cache *cache, const mesh *base, vec3s stretch, const displacement *heights,
                           size_t most_triangles)
 {
     double settings[] = {stretch.x,
@@ -226,7 +227,7 @@ const mesh *displace_mesh(asset_cache *cache, const mesh *base, vec3s stretch, c
                          heights->uv_scale[1],
                          heights->keep_normals,
                          (double)most_triangles};
-    digest key = asset_cache_key("relief", &heights->content, settings, sizeof settings);
+    digest key = asset_cache_key("displacement", &heights->content, settings, sizeof settings);
     key = asset_cache_key("displaced", &base->key, &key, sizeof key);
     const mesh *known = asset_cache_find(cache, &key);
     if (known)

@@ -10,11 +10,11 @@ typedef struct {
     digest content;
     float scale, uv_scale[2];
     bool keep_normals; /* a normal map has the slopes already */
-} relief;
+} displacement;
 
 /* `base` stretched along its axes, split into up to `most_triangles` unless it has more, and displaced. The cache owns
  * the result. NULL when out of memory. */
-const mesh *displace_mesh(asset_cache *cache, const mesh *base, vec3s stretch, const relief *heights,
+const mesh *displace_mesh(asset_cache *cache, const mesh *base, vec3s stretch, const displacement *heights,
                           size_t most_triangles);
 
 #endif

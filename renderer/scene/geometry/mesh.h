@@ -13,10 +13,9 @@ typedef struct {
     vertex_extra *extras; /* NULL, or one for each vertex */
     uint32_t *indices;
     size_t vertex_count, triangle_count;
-    size_t lod_triangle_count; /* triangles that follow those in `indices`: a rough stand-in on the same vertices, or
-                                  none */
+    size_t lod_triangle_count; /* of a low LOD on the same vertices, which follows in `indices`; may be 0 */
     bounds box;
-    bool closed;   /* the skin of a solid, wound counter-clockwise seen from outside */
+    bool closed;   /* watertight, and wound counter-clockwise seen from outside */
     bool borrowed; /* its arrays are the cache's */
     digest key;    /* equal keys mean equal meshes */
 } mesh;
@@ -30,7 +29,7 @@ bool mesh_copy(const mesh *source, size_t spare, mesh *out);
 /* Known without making the mesh. */
 size_t mesh_triangle_count(const object_spec *object);
 
-/* The same of its rough stand-in, or of the mesh if it has none. */
+/* The same of its low LOD, or of the mesh if it has none. */
 size_t mesh_fewest_triangles(const object_spec *object);
 
 /* The tube's radius as a share of the torus's outer radius. */
@@ -54,14 +53,14 @@ bounds mesh_triangle_box(const mesh *shape, size_t triangle);
 /* An inline mesh, moved so that `pivot` is its origin. `closed` is left to mesh_orient. */
 bool mesh_make_inline(const object_spec *object, dvec3 pivot, mesh *out);
 
-/* Finds whether the mesh is the skin of a solid, and turns it over if it is one inside out. */
-bool mesh_orient(mesh *skin);
+/* Finds whether the mesh is watertight, and flips its winding if it is so but inside out. */
+bool mesh_orient(mesh *shape);
 
 /* Sets `box` and `closed`, and leaves the winding alone: a mesh that is inside out is not closed. */
-bool mesh_measure(mesh *skin);
+bool mesh_measure(mesh *shape);
 
 /* For each vertex, the first one with its position, and with `by_normal` its normal too. The caller frees the list. */
-uint32_t *mesh_weld(const mesh *skin, bool by_normal);
+uint32_t *mesh_weld(const mesh *shape, bool by_normal);
 
 /* Gives the mesh arrays of its own, with only the vertices that its triangles use. */
 bool mesh_drop_unused(mesh *shape);

@@ -1,4 +1,4 @@
-/* Tells solids from open surfaces, in time linear in the mesh's size. */
+/* Tells watertight meshes from open ones, in time linear in the mesh's size. */
 #include "scene/geometry/mesh.h"
 
 #include <stdlib.h>
@@ -25,13 +25,13 @@ static uint64_t position_hash(vec3s position)
 }
 
 /* Each edge adds a hash of its ends and subtracts that of its opposite, so only matched edges cancel. */
-static bool edges_match(const mesh *skin)
+static bool edges_match(const mesh *shape)
 {
     uint64_t balance = 0;
-    for (size_t t = 0; t < skin->triangle_count; t++) {
+    for (size_t t = 0; t < shape->triangle_count; t++) {
         uint64_t ends[3];
         for (int i = 0; i < 3; i++)
-            ends[i] = position_hash(mesh_corner(skin, t, i));
+            ends[i] = position_hash(mesh_corner(shape, t, i));
         for (size_t i = 0; i < 3; i++) {
             uint64_t from = ends[i], to = ends[(i + 1) % 3];
             balance += random_bits(&(uint64_t){from + 3 * to}) - random_bits(&(uint64_t){to + 3 * from});
@@ -45,15 +45,15 @@ static bool alike(const vertex *a, const vertex *b, bool by_normal)
     return glms_vec3_eqv(a->position, b->position) && (!by_normal || glms_vec3_eqv(a->normal, b->normal));
 }
 
-uint32_t *mesh_weld(const mesh *skin, bool by_normal)
+uint32_t *mesh_weld(const mesh *shape, bool by_normal)
 {
-    size_t slot_count = 2 * skin->vertex_count;
+    size_t slot_count = 2 * shape->vertex_count;
     uint32_t *slots = calloc(slot_count, sizeof *slots); /* 1 + a vertex's index */
-    uint32_t *first = slots ? calloc(skin->vertex_count, sizeof *first) : NULL;
-    for (uint32_t i = 0; first && i < skin->vertex_count; i++) {
-        const vertex *own = &skin->vertices[i];
+    uint32_t *first = slots ? calloc(shape->vertex_count, sizeof *first) : NULL;
+    for (uint32_t i = 0; first && i < shape->vertex_count; i++) {
+        const vertex *own = &shape->vertices[i];
         size_t slot = (position_hash(own->position) + (by_normal ? 3 * position_hash(own->normal) : 0)) % slot_count;
-        while (slots[slot] && !alike(&skin->vertices[slots[slot] - 1], own, by_normal))
+        while (slots[slot] && !alike(&shape->vertices[slots[slot] - 1], own, by_normal))
             slot = (slot + 1) % slot_count;
         if (!slots[slot])
             slots[slot] = i + 1;
@@ -72,19 +72,19 @@ static uint32_t shell_root(shell *shells, uint32_t index)
     return index;
 }
 
-static void measure_shells(const mesh *skin, shell *shells)
+static void measure_shells(const mesh *shape, shell *shells)
 {
-    const uint32_t *end = skin->indices + 3 * skin->triangle_count;
-    for (const uint32_t *corners = skin->indices; corners < end; corners += 3) {
+    const uint32_t *end = shape->indices + 3 * shape->triangle_count;
+    for (const uint32_t *corners = shape->indices; corners < end; corners += 3) {
         uint32_t root = shell_root(shells, corners[0]);
         for (int i = 1; i < 3; i++)
             shells[shell_root(shells, corners[i])].parent = root;
     }
-    for (const uint32_t *corners = skin->indices; corners < end; corners += 3) {
+    for (const uint32_t *corners = shape->indices; corners < end; corners += 3) {
         uint32_t root = shell_root(shells, corners[0]);
-        dvec3 apex = dvec3_widen(skin->vertices[root].position), points[3];
+        dvec3 apex = dvec3_widen(shape->vertices[root].position), points[3];
         for (int i = 0; i < 3; i++)
-            points[i] = dvec3_sub(dvec3_widen(skin->vertices[corners[i]].position), apex);
+            points[i] = dvec3_sub(dvec3_widen(shape->vertices[corners[i]].position), apex);
         dvec3 area = dvec3_cross(dvec3_sub(points[1], points[0]), dvec3_sub(points[2], points[0]));
         shells[root].volume += dvec3_dot(points[0], area);
         shells[root].magnitude += dvec3_length(points[0]) * dvec3_length(area);
@@ -106,46 +106,46 @@ static int common_facing(const shell *shells, size_t count)
     return facing;
 }
 
-static bool find_facing(const mesh *skin, int *facing)
+static bool find_facing(const mesh *shape, int *facing)
 {
     *facing = 0;
-    if (!edges_match(skin))
+    if (!edges_match(shape))
         return true;
-    uint32_t *first = mesh_weld(skin, false);
-    shell *shells = first ? calloc(skin->vertex_count, sizeof *shells) : NULL;
-    for (size_t i = 0; shells && i < skin->vertex_count; i++)
+    uint32_t *first = mesh_weld(shape, false);
+    shell *shells = first ? calloc(shape->vertex_count, sizeof *shells) : NULL;
+    for (size_t i = 0; shells && i < shape->vertex_count; i++)
         shells[i].parent = first[i];
     free(first);
     if (!shells)
         return false;
-    measure_shells(skin, shells);
-    *facing = common_facing(shells, skin->vertex_count);
+    measure_shells(shape, shells);
+    *facing = common_facing(shells, shape->vertex_count);
     free(shells);
     return true;
 }
 
-bool mesh_measure(mesh *skin)
+bool mesh_measure(mesh *shape)
 {
     int facing;
-    if (!find_facing(skin, &facing))
+    if (!find_facing(shape, &facing))
         return false;
-    skin->closed = facing > 0;
-    skin->box = bounds_empty();
-    for (size_t i = 0; i < 3 * skin->triangle_count; i++)
-        skin->box = bounds_add_point(skin->box, skin->vertices[skin->indices[i]].position);
+    shape->closed = facing > 0;
+    shape->box = bounds_empty();
+    for (size_t i = 0; i < 3 * shape->triangle_count; i++)
+        shape->box = bounds_add_point(shape->box, shape->vertices[shape->indices[i]].position);
     return true;
 }
 
-bool mesh_orient(mesh *skin)
+bool mesh_orient(mesh *shape)
 {
     int facing;
-    if (!find_facing(skin, &facing))
+    if (!find_facing(shape, &facing))
         return false;
-    skin->closed = facing != 0;
-    for (size_t i = 0; facing < 0 && i < 3 * skin->triangle_count; i += 3) {
-        uint32_t second = skin->indices[i + 1];
-        skin->indices[i + 1] = skin->indices[i + 2];
-        skin->indices[i + 2] = second;
+    shape->closed = facing != 0;
+    for (size_t i = 0; facing < 0 && i < 3 * shape->triangle_count; i += 3) {
+        uint32_t second = shape->indices[i + 1];
+        shape->indices[i + 1] = shape->indices[i + 2];
+        shape->indices[i + 2] = second;
     }
     return true;
 }

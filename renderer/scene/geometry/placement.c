@@ -24,20 +24,20 @@ static dvec3 shape_size(const object_spec *object)
 }
 
 /* The support function of a unit primitive: the greatest dot product of one of its points with `way`. */
-static double primitive_support(const object_spec *object, dvec3 way)
+static double primitive_support(const object_spec *object, dvec3 direction)
 {
-    double across = sqrt(way.x * way.x + way.z * way.z);
+    double across = sqrt(direction.x * direction.x + direction.z * direction.z);
     switch (object->shape) {
     case SHAPE_PLANE:
-        return (fabs(way.x) + fabs(way.z)) / 2;
+        return (fabs(direction.x) + fabs(direction.z)) / 2;
     case SHAPE_BOX:
-        return (fabs(way.x) + fabs(way.y) + fabs(way.z)) / 2;
+        return (fabs(direction.x) + fabs(direction.y) + fabs(direction.z)) / 2;
     case SHAPE_CYLINDER:
-        return across + fabs(way.y) / 2;
+        return across + fabs(direction.y) / 2;
     case SHAPE_TORUS:
-        return (1 - mesh_torus_tube(object)) * across + mesh_torus_tube(object) * dvec3_length(way);
+        return (1 - mesh_torus_tube(object)) * across + mesh_torus_tube(object) * dvec3_length(direction);
     default:
-        return dvec3_length(way);
+        return dvec3_length(direction);
     }
 }
 

@@ -2,12 +2,7 @@
 #include "scene/geometry/mesh.h"
 
 /* shaders/gpu_scene/bvh_shapes.glsl knows these numbers, and the order of the triangles of all but the torus. */
-enum {
-    SEGMENTS = 64,
-    RINGS = 32,
-    ROUGH_STEP = 4,
-    MOST_ROUGH_TRIANGLES = 2 * SEGMENTS * RINGS / (ROUGH_STEP * ROUGH_STEP)
-};
+enum { SEGMENTS = 64, RINGS = 32, LOD_STEP = 4, LOD_TRIANGLES = 2 * SEGMENTS * RINGS / (LOD_STEP * LOD_STEP) };
 
 size_t mesh_triangle_count(const object_spec *object)
 {
@@ -26,8 +21,8 @@ size_t mesh_triangle_count(const object_spec *object)
 
 size_t mesh_fewest_triangles(const object_spec *object)
 {
-    bool has_stand_in = object->shape == SHAPE_SPHERE || object->shape == SHAPE_TORUS;
-    return has_stand_in ? MOST_ROUGH_TRIANGLES : mesh_triangle_count(object);
+    bool has_lod = object->shape == SHAPE_SPHERE || object->shape == SHAPE_TORUS;
+    return has_lod ? LOD_TRIANGLES : mesh_triangle_count(object);
 }
 
 float mesh_torus_tube(const object_spec *object)
@@ -109,13 +104,13 @@ static void add_lathe(mesh *out, const outline_point *outline, int count)
 }
 
 /* For a lathe of RINGS + 1 rings, once it is complete. */
-static void add_rough_lathe(mesh *out)
+static void add_lathe_lod(mesh *out)
 {
-    size_t full = out->triangle_count, down = (size_t)ROUGH_STEP * (SEGMENTS + 1);
+    size_t full = out->triangle_count, down = (size_t)LOD_STEP * (SEGMENTS + 1);
     for (size_t upper = 0; upper < (size_t)RINGS * (SEGMENTS + 1); upper += down) {
-        for (size_t i = upper; i < upper + SEGMENTS; i += ROUGH_STEP) {
-            add_triangle(out, i, i + down, i + down + ROUGH_STEP);
-            add_triangle(out, i, i + down + ROUGH_STEP, i + ROUGH_STEP);
+        for (size_t i = upper; i < upper + SEGMENTS; i += LOD_STEP) {
+            add_triangle(out, i, i + down, i + down + LOD_STEP);
+            add_triangle(out, i, i + down + LOD_STEP, i + LOD_STEP);
         }
     }
     out->lod_triangle_count = out->triangle_count - full;
@@ -130,7 +125,7 @@ static void add_sphere(mesh *out)
         outline[i] = (outline_point){radius, y, radius, y, (float)i / RINGS};
     }
     add_lathe(out, outline, RINGS + 1);
-    add_rough_lathe(out);
+    add_lathe_lod(out);
 }
 
 static void add_cylinder(mesh *out)
@@ -155,7 +150,7 @@ static void add_torus(mesh *out, float tube)
         outline[i] = (outline_point){1 - tube + tube * outward, tube * y, outward, y, (float)i / RINGS};
     }
     add_lathe(out, outline, RINGS + 1);
-    add_rough_lathe(out);
+    add_lathe_lod(out);
 }
 
 digest mesh_primitive_key(const object_spec *object)
@@ -184,8 +179,7 @@ bounds mesh_triangle_box(const mesh *shape, size_t triangle)
 
 bool mesh_make_primitive(const object_spec *object, mesh *out)
 {
-    if (!mesh_allocate(out, (size_t)(SEGMENTS + 1) * (RINGS + 1), mesh_triangle_count(object) + MOST_ROUGH_TRIANGLES,
-                       false))
+    if (!mesh_allocate(out, (size_t)(SEGMENTS + 1) * (RINGS + 1), mesh_triangle_count(object) + LOD_TRIANGLES, false))
         return false;
     out->key = mesh_primitive_key(object);
     out->closed = true;

@@ -1,5 +1,5 @@
-/* Greedy cover: of many candidate places, the one that most improves the view of the surveyed surfaces is taken, until
- * none is worth its cost. Rooms that have no probe go first. */
+/* Greedy set cover: of many candidate places, the one that most improves the view of the sampled surfaces is taken,
+ * until none is worth its cost. Rooms that have no probe go first. */
 #include "scene/probes/auto_probes.h"
 
 #include <stdlib.h>
@@ -26,7 +26,7 @@ typedef struct {
 } candidate;
 
 typedef struct {
-    const survey *site;
+    const surface_sample_set *set;
     double total_weight, least_gain;
     float own[MAX_SURFACE_SAMPLES];   /* the quality that the scene's own probes give */
     float best[MAX_SURFACE_SAMPLES];  /* and with the chosen ones */
@@ -40,7 +40,7 @@ typedef struct {
 typedef struct {
     double key;
     size_t sample;
-} ticket;
+} sort_key;
 
 static int space_of(const plan *work, int index)
 {
@@ -57,9 +57,9 @@ static void add_candidate(plan *work, viewpoint view)
     added->view = view;
     added->link = index;
     double farthest = 0, finest = INFINITY;
-    for (size_t i = 0; i < work->site->sample_count; i++) {
-        const surface_sample *sample = &work->site->samples[i];
-        added->quality[i] = viewpoint_quality(work->site, sample, view.point);
+    for (size_t i = 0; i < work->set->sample_count; i++) {
+        const surface_sample *sample = &work->set->samples[i];
+        added->quality[i] = viewpoint_quality(work->set, sample, view.point);
         if (added->quality[i] == 0)
             continue;
         farthest = fmax(farthest, dvec3_length(dvec3_sub(sample->point, view.point)));
@@ -76,7 +76,7 @@ static void add_candidate_before(plan *work, const surface_sample *sample)
 {
     viewpoint clearest = {0}, view;
     for (int i = 0; i < ATTEMPTS && clearest.clearance < 0.2 * sample->detail; i++) {
-        if (viewpoint_find(work->site, sample, i, &view) && view.clearance > 1.1 * clearest.clearance)
+        if (viewpoint_find(work->set, sample, i, &view) && view.clearance > 1.1 * clearest.clearance)
             clearest = view;
     }
     if (clearest.clearance > 0)
@@ -85,7 +85,7 @@ static void add_candidate_before(plan *work, const surface_sample *sample)
 
 static int by_key(const void *a, const void *b)
 {
-    double first = ((const ticket *)a)->key, second = ((const ticket *)b)->key;
+    double first = ((const sort_key *)a)->key, second = ((const sort_key *)b)->key;
     return (first > second) - (first < second);
 }
 
@@ -93,34 +93,34 @@ static int by_key(const void *a, const void *b)
  * candidates, which finds the rooms too small to be drawn. */
 static void draw_candidates(plan *work)
 {
-    const survey *site = work->site;
-    ticket tickets[MAX_SURFACE_SAMPLES];
-    for (size_t i = 0; i < site->sample_count; i++) {
-        uint64_t rng = site->samples[i].seed - 1;
-        tickets[i] = (ticket){-log(random_unit(&rng)) / (site->samples[i].weight * (1.1 - work->own[i])), i};
+    const surface_sample_set *set = work->set;
+    sort_key keys[MAX_SURFACE_SAMPLES];
+    for (size_t i = 0; i < set->sample_count; i++) {
+        uint64_t rng = set->samples[i].seed - 1;
+        keys[i] = (sort_key){-log(random_unit(&rng)) / (set->samples[i].weight * (1.1 - work->own[i])), i};
     }
-    qsort(tickets, site->sample_count, sizeof *tickets, by_key);
-    for (size_t i = 0; i < site->sample_count && work->candidate_count < MAX_CANDIDATES; i++) {
-        size_t index = tickets[i].sample;
-        bool missed = site->samples[index].enclosed && !work->witness[index] && work->own[index] == 0;
+    qsort(keys, set->sample_count, sizeof *keys, by_key);
+    for (size_t i = 0; i < set->sample_count && work->candidate_count < MAX_CANDIDATES; i++) {
+        size_t index = keys[i].sample;
+        bool missed = set->samples[index].enclosed && !work->witness[index] && work->own[index] == 0;
         if (i < DRAWN_CANDIDATES || missed)
-            add_candidate_before(work, &site->samples[index]);
+            add_candidate_before(work, &set->samples[index]);
     }
 }
 
 /* Works out what the scene's own probes and the chosen ones cover. */
-static void take_stock(plan *work)
+static void update_coverage(plan *work)
 {
     memcpy(work->best, work->own, sizeof work->best);
     memset(work->served, 0, sizeof work->served);
     double covered = 0, whole = 0;
-    for (size_t i = 0; i < work->site->sample_count; i++) {
+    for (size_t i = 0; i < work->set->sample_count; i++) {
         for (int k = 0; k < work->chosen_count; k++)
             work->best[i] = fmaxf(work->best[i], work->candidates[work->chosen[k]].quality[i]);
         if (work->best[i] > 0 && work->witness[i])
             work->served[space_of(work, work->witness[i] - 1)] = true;
-        covered += work->site->samples[i].weight * work->best[i];
-        whole += work->site->samples[i].weight;
+        covered += work->set->samples[i].weight * work->best[i];
+        whole += work->set->samples[i].weight;
     }
     /* In a scene too large to cover, no probe adds much, but each adds much to the little that there is. */
     work->least_gain = LEAST_GAIN * (2 * covered < whole ? fmax(2 * covered / whole, 0.1) : 1);
@@ -132,8 +132,8 @@ static urgency judge(const plan *work, int index, double *gain)
     const candidate *option = &work->candidates[index];
     double seen = 0, seen_before = 0;
     *gain = 0;
-    for (size_t i = 0; i < work->site->sample_count; i++) {
-        double weight = work->site->samples[i].weight / work->total_weight, better = option->quality[i] - work->best[i];
+    for (size_t i = 0; i < work->set->sample_count; i++) {
+        double weight = work->set->samples[i].weight / work->total_weight, better = option->quality[i] - work->best[i];
         *gain += better > 0 ? weight * better : 0;
         seen += option->quality[i] > 0 ? weight : 0;
         seen_before += option->quality[i] > 0 && work->best[i] > 0 ? weight : 0;
@@ -149,7 +149,7 @@ static urgency judge(const plan *work, int index, double *gain)
 /* Adds the best candidate that is at least this urgent. Near-ties go to the earlier one, whatever the rounding. */
 static bool choose(plan *work, urgency least)
 {
-    take_stock(work);
+    update_coverage(work);
     int chosen = -1;
     double most = 0;
     for (int i = 0; i < work->candidate_count; i++) {
@@ -190,11 +190,11 @@ static vec3s above(bounds box)
 
 static int place(plan *work, const scene *world, vec3s places[MAX_AUTO_PROBES])
 {
-    const survey *site = work->site;
-    for (size_t i = 0; i < site->sample_count; i++) {
-        work->total_weight += site->samples[i].weight + IDLE_WEIGHT;
+    const surface_sample_set *set = work->set;
+    for (size_t i = 0; i < set->sample_count; i++) {
+        work->total_weight += set->samples[i].weight + IDLE_WEIGHT;
         for (size_t p = 0; p < world->probe_count; p++) {
-            float quality = viewpoint_quality(site, &site->samples[i], dvec3_widen(world->probes[p].position));
+            float quality = viewpoint_quality(set, &set->samples[i], dvec3_widen(world->probes[p].position));
             work->own[i] = fmaxf(work->own[i], quality);
         }
     }
@@ -208,24 +208,24 @@ static int place(plan *work, const scene *world, vec3s places[MAX_AUTO_PROBES])
         choose(work, NEEDLESS);
     for (int i = 0; i < work->chosen_count; i++)
         places[i] = dvec3_narrow(work->candidates[work->chosen[i]].view.point);
-    if (work->chosen_count || world->probe_count || !site->tree.member_count)
+    if (work->chosen_count || world->probe_count || !set->tree.member_count)
         return work->chosen_count;
-    places[0] = above(site->tree.top.nodes->box);
+    places[0] = above(set->tree.top.nodes->box);
     return 1;
 }
 
 bool auto_probes_place(const scene *world, vec3s places[MAX_AUTO_PROBES], int *count, glisk_error *error)
 {
-    survey site;
-    plan *work = surface_samples_draw(world, &site) ? calloc(1, sizeof *work) : NULL;
+    surface_sample_set set;
+    plan *work = surface_samples_draw(world, &set) ? calloc(1, sizeof *work) : NULL;
     bool allocated = work != NULL;
     *count = 0;
     if (allocated) {
-        work->site = &site;
+        work->set = &set;
         *count = place(work, world, places);
     }
     free(work);
-    surface_samples_release(&site);
+    surface_samples_release(&set);
     return allocated || glisk_error_set(error, GLISK_ERROR_MEMORY, "/shading_environment/probes/auto",
                                         "there is not enough memory to place probes");
 }

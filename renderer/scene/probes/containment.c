@@ -1,31 +1,31 @@
 #include "scene/probes/containment.h"
 
-/* The limit on suspects keeps a heap of objects in one place from taking quadratic time. */
-enum { TEST_CORNERS = 24, MAX_SUSPECTS = 64 };
+/* The limit on overlaps keeps a heap of objects in one place from taking quadratic time. */
+enum { TEST_CORNERS = 24, MAX_OVERLAPS = 64 };
 
 /* Near the axes, but along no edge or diagonal that a modeller would draw. */
-static const dvec3 WAYS_OUT[] = {{{0.1372, 1, 0.0719}},   {{-0.0913, -1, 0.1531}}, {{1, 0.1187, -0.0643}},
-                                 {{-1, -0.0571, 0.1279}}, {{0.0827, -0.1423, 1}},  {{-0.1613, 0.0491, -1}}};
+static const dvec3 TEST_DIRECTIONS[] = {{{0.1372, 1, 0.0719}},   {{-0.0913, -1, 0.1531}}, {{1, 0.1187, -0.0643}},
+                                        {{-1, -0.0571, 0.1279}}, {{0.0827, -0.1423, 1}},  {{-0.1613, 0.0491, -1}}};
 
 /* One ray settles it for a closed mesh. An open one, such as a model with a crack or a hollow shell, surrounds the
  * points from which every ray leaves through a back face. */
 static bool surrounds(const tlas_instance *member, dvec3 point)
 {
-    size_t ways = member->shape->closed ? 1 : sizeof WAYS_OUT / sizeof *WAYS_OUT;
-    for (size_t i = 0; i < ways; i++) {
-        if (tlas_winding(member, (tlas_ray){point, WAYS_OUT[i], INFINITY}) <= 0)
+    size_t directions = member->shape->closed ? 1 : sizeof TEST_DIRECTIONS / sizeof *TEST_DIRECTIONS;
+    for (size_t i = 0; i < directions; i++) {
+        if (tlas_winding(member, (tlas_ray){point, TEST_DIRECTIONS[i], INFINITY}) <= 0)
             return false;
     }
     return true;
 }
 
 /* Lists the members whose boxes hold a point, as a ray of no length. */
-static void suspects_begin(bvh_traversal *walk, const tlas *tree, dvec3 point)
+static void overlaps_begin(bvh_traversal *walk, const tlas *tree, dvec3 point)
 {
-    bvh_traversal_begin(walk, &tree->top, point, WAYS_OUT[0]);
+    bvh_traversal_begin(walk, &tree->top, point, TEST_DIRECTIONS[0]);
 }
 
-static bool suspects_next(bvh_traversal *walk, const tlas *tree, uint32_t *member)
+static bool overlaps_next(bvh_traversal *walk, const tlas *tree, uint32_t *member)
 {
     const bvh_node *leaf = bvh_traversal_next(walk, 0);
     if (leaf)
@@ -67,11 +67,11 @@ static bool leaves_room(const tlas_instance *host, const tlas_instance *guest)
     return spare_axes >= 2 && !(slab && (panel || inner.raw[thin] > 0.93 * outer.raw[thin]));
 }
 
-/* A rug that lies on the host's skin is neither in nor out, so points on all sides of its middle are asked. */
+/* A rug that lies on the host's surface is neither in nor out, so points on all sides of its middle are asked. */
 static bool surrounds_clearly(const tlas_instance *host, dvec3 point, double margin)
 {
-    for (size_t i = 0; i < sizeof WAYS_OUT / sizeof *WAYS_OUT; i++) {
-        if (!surrounds(host, dvec3_add(point, dvec3_scale(WAYS_OUT[i], margin))))
+    for (size_t i = 0; i < sizeof TEST_DIRECTIONS / sizeof *TEST_DIRECTIONS; i++) {
+        if (!surrounds(host, dvec3_add(point, dvec3_scale(TEST_DIRECTIONS[i], margin))))
             return false;
     }
     return true;
@@ -102,9 +102,9 @@ static bool holds(const tlas_instance *host, const tlas_instance *guest)
 static void mark_hosts(const tlas *tree, const tlas_instance *guest, bool *rooms)
 {
     bvh_traversal walk;
-    suspects_begin(&walk, tree, middle_of(guest));
+    overlaps_begin(&walk, tree, middle_of(guest));
     uint32_t host;
-    for (int i = 0; i < MAX_SUSPECTS && suspects_next(&walk, tree, &host); i++)
+    for (int i = 0; i < MAX_OVERLAPS && overlaps_next(&walk, tree, &host); i++)
         rooms[host] = rooms[host] || (&tree->members[host] != guest && holds(&tree->members[host], guest));
 }
 
@@ -113,8 +113,8 @@ static void mark_around(const tlas *tree, vec3s position, unsigned flags, bool *
 {
     dvec3 point = dvec3_widen(position);
     bvh_traversal walk;
-    suspects_begin(&walk, tree, point);
-    for (uint32_t host; suspects_next(&walk, tree, &host);) {
+    overlaps_begin(&walk, tree, point);
+    for (uint32_t host; overlaps_next(&walk, tree, &host);) {
         const tlas_instance *member = &tree->members[host];
         if (!rooms[host] && (member->placed->flags & flags) == flags)
             rooms[host] = surrounds_clearly(member, point, 1e-4 * bounds_radius(member->placed->box));
@@ -142,8 +142,8 @@ void containment_find_rooms(const scene *world, const tlas *tree, bool *rooms)
 bool containment_in_solid(const tlas *tree, const bool *rooms, dvec3 point)
 {
     bvh_traversal walk;
-    suspects_begin(&walk, tree, point);
-    for (uint32_t member; suspects_next(&walk, tree, &member);) {
+    overlaps_begin(&walk, tree, point);
+    for (uint32_t member; overlaps_next(&walk, tree, &member);) {
         if (!rooms[member] && surrounds(&tree->members[member], point))
             return true;
     }

@@ -1,4 +1,4 @@
-/* Tells the solids of a scene from its rooms. A mesh that closes around a space is a solid, unless it holds another
+/* Point-in-mesh tests by winding number. A mesh that closes around a space is a solid, unless it holds another
  * object, a light, a screen or a probe: then it is a room, seen from inside. */
 #ifndef GLISK_SCENE_PROBES_CONTAINMENT_H
 #define GLISK_SCENE_PROBES_CONTAINMENT_H

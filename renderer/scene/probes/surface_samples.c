@@ -56,29 +56,29 @@ static double pick_triangle(const tlas_instance *member, const double *totals, u
 }
 
 /* Lifts the point past the rounding of the member's floats, so that surfaces meant to touch count as touching. */
-static surface_sample sample_at(const survey *site, size_t member, dvec3 point, dvec3 normal, uint64_t seed)
+static surface_sample sample_at(const surface_sample_set *set, size_t member, dvec3 point, dvec3 normal, uint64_t seed)
 {
-    double lift = 2e-6 * (dvec3_length(point) + bounds_radius(site->tree.members[member].placed->box));
+    double lift = 2e-6 * (dvec3_length(point) + bounds_radius(set->tree.members[member].placed->box));
     return (surface_sample){.point = dvec3_add(point, dvec3_scale(normal, lift)),
                             .normal = normal,
-                            .detail = site->sizes[member],
+                            .detail = set->sizes[member],
                             .seed = seed};
 }
 
 /* Returns the share of rays that link the sample with other surfaces, and narrows its detail to what those need. Very
  * short rays count for less: they are in a crack, where little light goes and nobody looks. */
-static double look_around(const survey *site, surface_sample *sample, uint64_t *rng)
+static double measure_visibility(const surface_sample_set *set, surface_sample *sample, uint64_t *rng)
 {
     double linked = 0, own_size = sample->detail;
     sample->enclosed = true;
     for (int i = 0; i < RAYS_PER_SAMPLE; i++) {
         tlas_hit hit;
         if (!tlas_closest_hit(
-                &site->tree, (tlas_ray){sample->point, random_cosine_direction(rng, sample->normal), INFINITY}, &hit)) {
+                &set->tree, (tlas_ray){sample->point, random_cosine_direction(rng, sample->normal), INFINITY}, &hit)) {
             sample->enclosed = false;
             continue;
         }
-        double other_size = site->sizes[hit.member];
+        double other_size = set->sizes[hit.member];
         double length = hit.distance / (0.15 * fmin(own_size, other_size));
         linked += fmin(length * length, 1);
         sample->detail = fmin(sample->detail, fmax(other_size, hit.distance));
@@ -86,109 +86,109 @@ static double look_around(const survey *site, surface_sample *sample, uint64_t *
     return linked / RAYS_PER_SAMPLE;
 }
 
-static void add_direct(survey *site, size_t index, const double *totals, uint64_t rng)
+static void add_direct(surface_sample_set *set, size_t index, const double *totals, uint64_t rng)
 {
-    const tlas_instance *member = &site->tree.members[index];
+    const tlas_instance *member = &set->tree.members[index];
     uint32_t triangle;
     pick_triangle(member, totals, &rng, &triangle);
     dvec3 corners[3], normal = dvec3_unit(tlas_triangle(member, triangle, corners));
     double out = sqrt(random_unit(&rng)), across = random_unit(&rng);
     dvec3 edge = dvec3_add(dvec3_scale(corners[1], 1 - across), dvec3_scale(corners[2], across));
     dvec3 point = dvec3_add(dvec3_scale(corners[0], 1 - out), dvec3_scale(edge, out));
-    int sides = member->shape->closed && !site->rooms[index] ? 1 : 2;
+    int sides = member->shape->closed && !set->rooms[index] ? 1 : 2;
     double facing = sides == 2 && random_unit(&rng) < 0.5 ? -1 : 1;
-    surface_sample sample = sample_at(site, index, point, dvec3_scale(normal, facing), random_bits(&rng));
-    if (dvec3_length(normal) == 0 || containment_in_solid(&site->tree, site->rooms, sample.point))
+    surface_sample sample = sample_at(set, index, point, dvec3_scale(normal, facing), random_bits(&rng));
+    if (dvec3_length(normal) == 0 || containment_in_solid(&set->tree, set->rooms, sample.point))
         return;
     /* Dynamic objects may see any surface, but mostly those that they stand above, and never the ground's underside. */
     double upward = (1 + sample.normal.y) / 2, unlinked = 1e-4 + 0.03 * upward * upward;
-    sample.weight = sides * (look_around(site, &sample, &rng) + unlinked);
-    site->samples[site->sample_count++] = sample;
+    sample.weight = sides * (measure_visibility(set, &sample, &rng) + unlinked);
+    set->samples[set->sample_count++] = sample;
 }
 
 /* Sizes are held near the typical one, so that a vast floor does not starve the small things on it. A room counts
  * as large, since it must not be missed. */
-static double share_of(const survey *site, size_t member, double typical)
+static double share_of(const surface_sample_set *set, size_t member, double typical)
 {
-    double size = site->rooms[member] ? INFINITY : site->sizes[member];
+    double size = set->rooms[member] ? INFINITY : set->sizes[member];
     return size > 0 ? fmin(fmax(size, typical / 2), 8 * typical) : 0;
 }
 
-static void add_all_direct(survey *site, double *const *totals)
+static void add_all_direct(surface_sample_set *set, double *const *totals)
 {
     double logarithms = 0, sum = 0, passed = 0;
-    size_t count = site->tree.member_count, sized = 0;
+    size_t count = set->tree.member_count, sized = 0;
     for (size_t i = 0; i < count; i++) {
-        logarithms += site->sizes[i] > 0 ? log(site->sizes[i]) : 0;
-        sized += site->sizes[i] > 0;
+        logarithms += set->sizes[i] > 0 ? log(set->sizes[i]) : 0;
+        sized += set->sizes[i] > 0;
     }
     if (!sized)
         return;
     double typical = exp(logarithms / sized);
     for (size_t i = 0; i < count; i++)
-        sum += share_of(site, i, typical);
+        sum += share_of(set, i, typical);
     /* The odd offset keeps equal objects from ending exactly on a sample. */
     for (size_t i = 0, drawn = 0; i < count; i++) {
-        passed += share_of(site, i, typical);
+        passed += share_of(set, i, typical);
         for (; drawn < DIRECT_SAMPLES && drawn + M_1_PI < DIRECT_SAMPLES * passed / sum; drawn++)
-            add_direct(site, i, totals[site->tree.members[i].placed->mesh], drawn);
+            add_direct(set, i, totals[set->tree.members[i].placed->mesh], drawn);
     }
 }
 
 /* These gather on the parts of large surfaces that are near other objects. */
-static void add_bounced(survey *site, const surface_sample *source)
+static void add_bounced(surface_sample_set *set, const surface_sample *source)
 {
     uint64_t rng = ~source->seed;
     tlas_ray ray = {source->point, random_cosine_direction(&rng, source->normal), INFINITY};
     tlas_hit hit;
-    if (random_unit(&rng) > 0.5 || !tlas_closest_hit(&site->tree, ray, &hit))
+    if (random_unit(&rng) > 0.5 || !tlas_closest_hit(&set->tree, ray, &hit))
         return;
-    dvec3 corners[3], normal = dvec3_unit(tlas_triangle(&site->tree.members[hit.member], hit.triangle, corners));
+    dvec3 corners[3], normal = dvec3_unit(tlas_triangle(&set->tree.members[hit.member], hit.triangle, corners));
     normal = dvec3_scale(normal, dvec3_dot(normal, ray.direction) > 0 ? -1 : 1);
     dvec3 point = dvec3_add(ray.origin, dvec3_scale(ray.direction, hit.distance));
-    surface_sample sample = sample_at(site, hit.member, point, normal, random_bits(&rng));
-    if (containment_in_solid(&site->tree, site->rooms, sample.point))
+    surface_sample sample = sample_at(set, hit.member, point, normal, random_bits(&rng));
+    if (containment_in_solid(&set->tree, set->rooms, sample.point))
         return;
-    look_around(site, &sample, &rng);
+    measure_visibility(set, &sample, &rng);
     sample.detail = fmin(sample.detail, fmax(source->detail, hit.distance));
     double length = hit.distance / (0.15 * fmin(source->detail, sample.detail));
     sample.weight = fmin(length * length, 1);
-    site->samples[site->sample_count++] = sample;
+    set->samples[set->sample_count++] = sample;
 }
 
-static bool measure_members(survey *site, double **totals)
+static bool measure_members(surface_sample_set *set, double **totals)
 {
-    for (size_t i = 0; i < site->tree.member_count; i++) {
-        const tlas_instance *member = &site->tree.members[i];
+    for (size_t i = 0; i < set->tree.member_count; i++) {
+        const tlas_instance *member = &set->tree.members[i];
         double **table = &totals[member->placed->mesh];
         *table = *table ? *table : running_areas(member->shape);
         if (!*table)
             return false;
         uint64_t rng = 0;
         uint32_t triangle;
-        site->sizes[i] = sqrt(pick_triangle(member, *table, &rng, &triangle)) / 2;
+        set->sizes[i] = sqrt(pick_triangle(member, *table, &rng, &triangle)) / 2;
     }
     return true;
 }
 
-static bool draw_samples(survey *site)
+static bool draw_samples(surface_sample_set *set)
 {
-    double **totals = calloc(site->tree.mesh_count, sizeof *totals);
-    bool measured = totals && measure_members(site, totals);
+    double **totals = calloc(set->tree.mesh_count, sizeof *totals);
+    bool measured = totals && measure_members(set, totals);
     if (measured)
-        add_all_direct(site, totals);
-    for (size_t i = 0; totals && i < site->tree.mesh_count; i++)
+        add_all_direct(set, totals);
+    for (size_t i = 0; totals && i < set->tree.mesh_count; i++)
         free(totals[i]);
     free(totals);
-    size_t direct = site->sample_count;
+    size_t direct = set->sample_count;
     for (size_t i = 0; i < direct; i++)
-        add_bounced(site, &site->samples[i]);
+        add_bounced(set, &set->samples[i]);
     return measured;
 }
 
-bool surface_samples_draw(const scene *world, survey *out)
+bool surface_samples_draw(const scene *world, surface_sample_set *out)
 {
-    *out = (survey){0};
+    *out = (surface_sample_set){0};
     if (!tlas_build(world, INSTANCE_IN_REFLECTIONS | INSTANCE_OPAQUE, INSTANCE_DYNAMIC, &out->tree))
         return false;
     if (!out->tree.member_count)
@@ -202,11 +202,11 @@ bool surface_samples_draw(const scene *world, survey *out)
     return draw_samples(out);
 }
 
-void surface_samples_release(survey *site)
+void surface_samples_release(surface_sample_set *set)
 {
-    tlas_release(&site->tree);
-    free(site->rooms);
-    free(site->sizes);
-    free(site->samples);
-    *site = (survey){0};
+    tlas_release(&set->tree);
+    free(set->rooms);
+    free(set->sizes);
+    free(set->samples);
+    *set = (surface_sample_set){0};
 }

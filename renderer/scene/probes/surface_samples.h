@@ -1,4 +1,4 @@
-/* A survey of the surfaces that probes capture: points on them, each weighed by how much rays need it, and places in
+/* Samples of the surfaces that probes capture: points on them, each weighed by how much rays need it, and places in
  * the free space between them. Every length is relative to the objects, and every random number depends only on the
  * index of its sample, so that one changed sample changes no others. */
 #ifndef GLISK_SCENE_PROBES_SURFACE_SAMPLES_H
@@ -22,7 +22,7 @@ typedef struct {
     double *sizes; /* by member: half the root of its area */
     surface_sample *samples;
     size_t sample_count;
-} survey;
+} surface_sample_set;
 
 typedef struct {
     dvec3 point;
@@ -30,14 +30,14 @@ typedef struct {
     double openness;  /* the share of directions with no surface */
 } viewpoint;
 
-/* False when out of memory; the caller still releases the survey. */
-bool surface_samples_draw(const scene *world, survey *out);
-void surface_samples_release(survey *site);
+/* False when out of memory; the caller still releases the set. */
+bool surface_samples_draw(const scene *world, surface_sample_set *out);
+void surface_samples_release(surface_sample_set *set);
 
 /* Finds a place in front of the sample, outside every solid and clear of surfaces. Each attempt gives another. */
-bool viewpoint_find(const survey *site, const surface_sample *sample, int attempt, viewpoint *out);
+bool viewpoint_find(const surface_sample_set *set, const surface_sample *sample, int attempt, viewpoint *out);
 
 /* How well a probe at `eye` captures the sample: 0 if it is hidden, and near 1 if it is close and faces the probe. */
-float viewpoint_quality(const survey *site, const surface_sample *sample, dvec3 eye);
+float viewpoint_quality(const surface_sample_set *set, const surface_sample *sample, dvec3 eye);
 
 #endif

@@ -12,14 +12,14 @@ typedef struct {
 } cube_point;
 
 /* OpenGL 4.5, table 8.19. */
-static inline cube_point sky_cube_locate(dvec3 way)
+static inline cube_point sky_cube_locate(dvec3 direction)
 {
-    double x = fabs(way.x), y = fabs(way.y), z = fabs(way.z);
+    double x = fabs(direction.x), y = fabs(direction.y), z = fabs(direction.z);
     if (x >= y && x >= z)
-        return (cube_point){way.x < 0, 0.5 - 0.5 * way.z / way.x, 0.5 - 0.5 * way.y / x};
+        return (cube_point){direction.x < 0, 0.5 - 0.5 * direction.z / direction.x, 0.5 - 0.5 * direction.y / x};
     if (y >= z)
-        return (cube_point){2 + (way.y < 0), 0.5 + 0.5 * way.x / y, 0.5 + 0.5 * way.z / way.y};
-    return (cube_point){4 + (way.z < 0), 0.5 + 0.5 * way.x / way.z, 0.5 - 0.5 * way.y / z};
+        return (cube_point){2 + (direction.y < 0), 0.5 + 0.5 * direction.x / y, 0.5 + 0.5 * direction.z / direction.y};
+    return (cube_point){4 + (direction.z < 0), 0.5 + 0.5 * direction.x / direction.z, 0.5 - 0.5 * direction.y / z};
 }
 
 /* The unit direction of a texel's centre; texels count through rows, then faces. */

@@ -19,13 +19,13 @@ static void gather_patches(const hdr_image *map, const sky_grid *grid, patch *pa
         patch *row = patches + (size_t)y * PATCH_ROWS / (size_t)grid->height * PATCH_COLUMNS;
         for (int x = 0; x < grid->width; x++) {
             patch *into = row + (size_t)x * PATCH_COLUMNS / (size_t)grid->width;
-            dvec3 way = dvec3_scale(sky_grid_direction(grid, x, y), grid->rows[y].solid_angle);
+            dvec3 direction = dvec3_scale(sky_grid_direction(grid, x, y), grid->rows[y].solid_angle);
             const float *rgb = sky_grid_texel(grid, map, x, y);
             double radiance[4] = {rgb[0], rgb[1], rgb[2], 1};
             for (int c = 0; c < 4; c++) {
-                into->vector[0][c] += radiance[c] * way.x;
-                into->vector[1][c] += radiance[c] * way.y;
-                into->vector[2][c] += radiance[c] * way.z;
+                into->vector[0][c] += radiance[c] * direction.x;
+                into->vector[1][c] += radiance[c] * direction.y;
+                into->vector[2][c] += radiance[c] * direction.z;
             }
         }
     }

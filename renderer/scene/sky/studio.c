@@ -20,25 +20,25 @@ static soft_box soft_box_at(double azimuth, double elevation, double half_width,
     return (soft_box){centre, right, dvec3_cross(centre, right), half_width, half_height, radiance};
 }
 
-static double soft_box_radiance(const soft_box *box, dvec3 way)
+static double soft_box_radiance(const soft_box *box, dvec3 direction)
 {
     const double edge = 0.04;
-    double depth = dvec3_dot(way, box->centre);
+    double depth = dvec3_dot(direction, box->centre);
     if (depth <= 0)
         return 0;
-    double x = fabs(dvec3_dot(way, box->right)) / depth, y = fabs(dvec3_dot(way, box->up)) / depth;
+    double x = fabs(dvec3_dot(direction, box->right)) / depth, y = fabs(dvec3_dot(direction, box->up)) / depth;
     double cover = smoothstep(edge, -edge, x - box->half_width) * smoothstep(edge, -edge, y - box->half_height);
     return box->radiance * cover * depth * depth; /* brightest in the middle, as real ones are */
 }
 
 /* The floor brightens toward the horizon like a paper sweep. The walls behind the camera are dark, which gives chrome
  * its contrast and a horizon line. */
-static double room_radiance(dvec3 way, dvec3 backdrop)
+static double room_radiance(dvec3 direction, dvec3 backdrop)
 {
-    double ground = 0.16 + 0.2 * smoothstep(-1, 0.1, way.y);
-    double wall = 0.08 + 0.28 * smoothstep(-0.3, 0.7, dvec3_dot(way, backdrop));
-    double above = wall + (0.4 - wall) * smoothstep(0.2, 1, way.y);
-    return ground + (above - ground) * smoothstep(-0.06, 0.1, way.y);
+    double ground = 0.16 + 0.2 * smoothstep(-1, 0.1, direction.y);
+    double wall = 0.08 + 0.28 * smoothstep(-0.3, 0.7, dvec3_dot(direction, backdrop));
+    double above = wall + (0.4 - wall) * smoothstep(0.2, 1, direction.y);
+    return ground + (above - ground) * smoothstep(-0.06, 0.1, direction.y);
 }
 
 static void paint_studio(const sky_grid *grid, hdr_image *map)
@@ -51,10 +51,10 @@ static void paint_studio(const sky_grid *grid, hdr_image *map)
     dvec3 backdrop = dvec3_from_angles(210, 0);
     for (int y = 0; y < grid->height; y++) {
         for (int x = 0; x < grid->width; x++) {
-            dvec3 way = sky_grid_direction(grid, x, y);
-            double radiance = room_radiance(way, backdrop);
+            dvec3 direction = sky_grid_direction(grid, x, y);
+            double radiance = room_radiance(direction, backdrop);
             for (int i = 0; i < SOFT_BOXES; i++)
-                radiance += soft_box_radiance(&boxes[i], way);
+                radiance += soft_box_radiance(&boxes[i], direction);
             float *rgb = sky_grid_texel(grid, map, x, y);
             rgb[0] = rgb[1] = rgb[2] = (float)radiance;
         }

@@ -37,7 +37,7 @@ typedef struct {
     double cos_radius;
     int first_x, columns, last_y, step;
     int x, y;
-    dvec3 way;
+    dvec3 direction;
     float *rgb;
     double level, solid_angle;
 } cone_walk;
@@ -70,8 +70,8 @@ static bool cone_next(cone_walk *walk)
     for (; walk->y <= walk->last_y; walk->y++, walk->step = 0) {
         while (walk->step < walk->columns) {
             walk->x = (walk->first_x + walk->step++) % grid->width;
-            walk->way = sky_grid_direction(grid, walk->x, walk->y);
-            if (dvec3_dot(walk->way, walk->centre) < walk->cos_radius)
+            walk->direction = sky_grid_direction(grid, walk->x, walk->y);
+            if (dvec3_dot(walk->direction, walk->centre) < walk->cos_radius)
                 continue;
             walk->rgb = sky_grid_texel(grid, &walk->search->map, walk->x, walk->y);
             walk->level = level_of(walk->rgb);
@@ -106,11 +106,11 @@ static void bin_bright_texels(const sun_search *search, dvec3 cells[CELLS])
             double level = level_of(sky_grid_texel(&search->grid, &search->map, x, y));
             if (level <= search->bright)
                 continue;
-            dvec3 way = sky_grid_direction(&search->grid, x, y);
-            cube_point at = sky_cube_locate(way);
+            dvec3 direction = sky_grid_direction(&search->grid, x, y);
+            cube_point at = sky_cube_locate(direction);
             int column = (int)fmin(at.s * CELL_SIDE, CELL_SIDE - 1), row = (int)fmin(at.t * CELL_SIDE, CELL_SIDE - 1);
             dvec3 *cell = &cells[(at.face * CELL_SIDE + row) * CELL_SIDE + column];
-            *cell = dvec3_add(*cell, dvec3_scale(way, level * search->grid.rows[y].solid_angle));
+            *cell = dvec3_add(*cell, dvec3_scale(direction, level * search->grid.rows[y].solid_angle));
         }
     }
     qsort(cells, CELLS, sizeof *cells, strongest_first);
@@ -124,7 +124,7 @@ static bool find_region(const sun_search *search, dvec3 start, sun_region *regio
         dvec3 sum = {{0}};
         for (cone_walk at = cone_begin(search, region->centre, RING_RADIUS); cone_next(&at);) {
             if (at.level > search->bright)
-                sum = dvec3_add(sum, dvec3_scale(at.way, at.level * at.solid_angle));
+                sum = dvec3_add(sum, dvec3_scale(at.direction, at.level * at.solid_angle));
         }
         if (dvec3_length(sum) == 0)
             return false;
@@ -132,7 +132,7 @@ static bool find_region(const sun_search *search, dvec3 start, sun_region *regio
     }
     double energy[2] = {0}, area[2] = {0}; /* the cone, then the ring */
     for (cone_walk at = cone_begin(search, region->centre, RING_RADIUS); cone_next(&at);) {
-        bool in_ring = dvec3_dot(at.way, region->centre) < cos(SUN_RADIUS);
+        bool in_ring = dvec3_dot(at.direction, region->centre) < cos(SUN_RADIUS);
         energy[in_ring] += at.level * at.solid_angle;
         area[in_ring] += at.solid_angle;
     }
@@ -180,7 +180,7 @@ static light measure_sun(const sun_search *search, sun_region region, const floa
             taken.raw[c] = fmax((double)at.rgb[c] - fill[c], 0) * at.solid_angle;
         double wide = at.solid_angle / tall, own = taken.x + taken.y + taken.z;
         energy = dvec3_add(energy, taken);
-        moment = dvec3_add(moment, dvec3_scale(at.way, own * (1 - (wide * wide + tall * tall) / 24)));
+        moment = dvec3_add(moment, dvec3_scale(at.direction, own * (1 - (wide * wide + tall * tall) / 24)));
         weight += own;
     }
     return (light){

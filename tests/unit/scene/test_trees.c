@@ -1,4 +1,4 @@
-/* The device's rays against the CPU's tree, which test_bvh.c checks against brute force. */
+/* The device's rays against the CPU's TLAS, which test_tlas.c checks against brute force. */
 #include "scene_fixtures.h"
 
 #include "base/random.h"

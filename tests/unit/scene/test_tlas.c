@@ -20,7 +20,7 @@ static double distance_to_triangle(const scene *world, const instance *placed, s
         if (dvec3_dot(dvec3_cross(edge, dvec3_sub(point, corners[i])), normal) < 0)
             return INFINITY;
     }
-    return distance > 0 && distance < ray.reach ? distance : INFINITY;
+    return distance > 0 && distance < ray.t_max ? distance : INFINITY;
 }
 
 static double brute_force(const scene *world, tlas_ray ray)
