@@ -145,7 +145,7 @@ def dictionaries():
     return {"request": members(names), "edit": syntax + paths + [b"\n/", b"="],
             "sweep": members(words(quoted, "renderer/sweep/*.c")) + paths,
             "model": members(words(quoted, "renderer/assets/gltf/*.c")),
-            "image": words(quoted, "renderer/assets/bitmap_*.c", "renderer/assets/dds_*.c") + [b"-Y ", b"+X "]}
+            "image": words(quoted, "renderer/assets/image/*.c") + [b"-Y ", b"+X "]}
 
 
 def main(folder):

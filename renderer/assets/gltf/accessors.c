@@ -6,6 +6,7 @@
 
 #include "assets/gltf/fields.h"
 #include "assets/gltf/views.h"
+#include "base/little_endian.h"
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "glTF's numbers are copied as they lie");
 
@@ -106,12 +107,8 @@ static bool find_run(gltf_reader *reader, const json_place *owner, size_t count,
 
 static int64_t integer_at(const uint8_t *bytes, int component)
 {
-    if (component <= UNSIGNED_BYTE)
-        return component == BYTE ? (int64_t)(int8_t)bytes[0] : bytes[0];
-    uint16_t low = (uint16_t)(bytes[0] | bytes[1] << 8);
-    if (component <= UNSIGNED_SHORT)
-        return component == SHORT ? (int64_t)(int16_t)low : low;
-    return low | bytes[2] << 16 | (int64_t)bytes[3] << 24;
+    uint32_t bits = little_endian(bytes, (int)component_size(component));
+    return component == BYTE ? (int8_t)bits : component == SHORT ? (int16_t)bits : (int64_t)bits;
 }
 
 static float float_at(gltf_accessor *accessor, const uint8_t *bytes)

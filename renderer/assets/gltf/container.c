@@ -5,13 +5,10 @@
 #include <string.h>
 #include <strings.h>
 
+#include "base/little_endian.h"
+
 /* A model may hold this many times the JSON values of a request. */
 enum { GLB_HEADER_BYTES = 12, CHUNK_HEADER_BYTES = 8, JSON_VALUES_FACTOR = 2 };
-
-static uint32_t word_at(const uint8_t *bytes)
-{
-    return bytes[0] | bytes[1] << 8 | bytes[2] << 16 | (uint32_t)bytes[3] << 24;
-}
 
 static bool starts_with(gltf_span file, const char *text)
 {
@@ -66,7 +63,7 @@ static bool split_chunks(gltf_reader *reader, gltf_span file, gltf_span *json)
     *json = (gltf_span){file.bytes, 0};
     for (size_t at = GLB_HEADER_BYTES; file.size - at >= CHUNK_HEADER_BYTES;) {
         const uint8_t *type = file.bytes + at + 4;
-        gltf_span chunk = {type + 4, word_at(file.bytes + at)};
+        gltf_span chunk = {type + 4, little_endian(file.bytes + at, 4)};
         at += CHUNK_HEADER_BYTES;
         if (chunk.size > file.size - at)
             return gltf_fail(reader, NULL, "the GLB is truncated: a chunk of %zu bytes has only %zu", chunk.size,
@@ -87,7 +84,7 @@ static bool split_glb(gltf_reader *reader, gltf_span file, gltf_span *json)
 {
     if (file.size < GLB_HEADER_BYTES)
         return gltf_fail(reader, NULL, "the GLB is truncated within its header");
-    uint32_t version = word_at(file.bytes + 4), length = word_at(file.bytes + 8);
+    uint32_t version = little_endian(file.bytes + 4, 4), length = little_endian(file.bytes + 8, 4);
     if (version != 2)
         return gltf_fail(reader, NULL, "the GLB has version %u; only glTF 2.0 is read", version);
     if (length > file.size)

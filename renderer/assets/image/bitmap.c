@@ -1,76 +1,21 @@
-#include "assets/image/bitmap_formats.h"
+#include "assets/image/codecs.h"
 
 #include <inttypes.h>
 #include <math.h>
-#include <stdarg.h>
-#include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 enum { MAX_SIDE = 65536, LARGEST_HALF = 65504 };
-
-#define SIGNATURE(text) text, sizeof(text) - 1
-
-/* Formats without a decoder are listed so that the message can name them. */
-static const struct {
-    const char *signature;
-    size_t length;
-    const char *name;
-    bool (*decode)(decoding *d);
-} formats[] = {
-    {SIGNATURE("\x89PNG"), "PNG", decode_png},
-    {SIGNATURE("\xff\xd8\xff"), "JPEG", decode_jpeg},
-    {SIGNATURE("RIFF"), "WebP", decode_webp},
-    {SIGNATURE("#?"), "Radiance", decode_radiance},
-    {SIGNATURE("v/1\1"), "OpenEXR", decode_exr},
-    {SIGNATURE("DDS "), "DDS", decode_dds},
-    {SIGNATURE("II*\0"), "TIFF", NULL},
-    {SIGNATURE("MM\0*"), "TIFF", NULL},
-    {SIGNATURE("GIF8"), "GIF", NULL},
-    {SIGNATURE("BM"), "BMP", NULL},
-    {SIGNATURE("8BPS"), "Photoshop", NULL},
-    {SIGNATURE("\xabKTX"), "KTX", NULL},
-    {SIGNATURE("PK\3\4"), "zip", NULL},
-    {SIGNATURE("version https://git-lfs"), "Git LFS pointer", NULL},
-};
-
-static const char readable[] = "PNG, JPEG, WebP, TGA, Radiance, OpenEXR or DDS";
-
-bool decoding_refuse(decoding *d, const char *format, ...)
-{
-    char cause[512];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(cause, sizeof cause, format, arguments);
-    va_end(arguments);
-    return glisk_error_set(d->error, GLISK_ERROR_INVALID, d->asset->pointer, "\"%.200s\" %s", asset_label(d->asset),
-                           cause);
-}
-
-bool decoding_cut_short(decoding *d)
-{
-    return decoding_refuse(d, "is cut short");
-}
-
-bool decoding_out_of_memory(decoding *d)
-{
-    return glisk_error_set(d->error, GLISK_ERROR_MEMORY, d->asset->pointer, "out of memory while decoding \"%.200s\"",
-                           asset_label(d->asset));
-}
 
 bool decoding_check_size(decoding *d, int64_t width, int64_t height)
 {
     if (width < 1 || height < 1)
         return decoding_refuse(d, "gives its size as %" PRId64 " x %" PRId64 " pixels", width, height);
     if ((double)width * (double)height > (double)d->limits->image_pixels)
-        return glisk_error_set(d->error, GLISK_ERROR_TOO_LARGE, d->asset->pointer,
-                               "\"%.200s\" has %" PRId64 " x %" PRId64
-                               " pixels, more than the limit image_pixels, %" PRIu64,
-                               asset_label(d->asset), width, height, d->limits->image_pixels);
+        return decoding_too_large(d, "has %" PRId64 " x %" PRId64 " pixels, more than the limit image_pixels, %" PRIu64,
+                                  width, height, d->limits->image_pixels);
     if (width > MAX_SIDE || height > MAX_SIDE)
-        return glisk_error_set(d->error, GLISK_ERROR_TOO_LARGE, d->asset->pointer,
-                               "\"%.200s\" has %" PRId64 " x %" PRId64 " pixels, but no side may be longer than %d",
-                               asset_label(d->asset), width, height, MAX_SIDE);
+        return decoding_too_large(d, "has %" PRId64 " x %" PRId64 " pixels, but no side may be longer than %d", width,
+                                  height, MAX_SIDE);
     return true;
 }
 
@@ -88,20 +33,6 @@ void floats_make_finite(float *values, size_t count)
     for (size_t i = 0; i < count; i++)
         if (!isfinite(values[i]))
             values[i] = isnan(values[i]) ? 0 : copysignf(LARGEST_HALF, values[i]);
-}
-
-static bool decode_by_signature(decoding *d)
-{
-    if (d->size == 0)
-        return decoding_refuse(d, "is empty");
-    for (size_t i = 0; i < sizeof formats / sizeof *formats; i++) {
-        if (d->size < formats[i].length || memcmp(d->bytes, formats[i].signature, formats[i].length) != 0)
-            continue;
-        if (formats[i].decode)
-            return formats[i].decode(d);
-        return decoding_refuse(d, "is a %s file; a picture must be %s", formats[i].name, readable);
-    }
-    return looks_like_tga(d->bytes, d->size) ? decode_tga(d) : decoding_refuse(d, "is not a %s picture", readable);
 }
 
 bool decoding_run(decoding *d)

@@ -14,7 +14,7 @@ typedef struct {
     void *rgba;       /* from malloc */
     bool two_channel; /* red and green only, as in BC5: a normal's Z must be rebuilt */
     bool translucent; /* some alpha is below 1 */
-    bool turned;      /* by its EXIF orientation */
+    bool turned;      /* by its EXIF orientation, or as a TGA header asks */
 } bitmap;
 
 /* Errors name `asset`. */
@@ -24,6 +24,14 @@ bool bitmap_decode(const uint8_t *bytes, size_t size, const asset_ref *asset, co
 /* The same, but ignoring EXIF orientation, as glTF asks. */
 bool bitmap_decode_as_stored(const uint8_t *bytes, size_t size, const asset_ref *asset, const glisk_limits *limits,
                              bitmap *out, glisk_error *error);
+
+/* Whether the name ends as an image file's does, even of a format that cannot be read. */
+bool bitmap_has_image_extension(const char *path);
+
+static inline size_t sample_size(sample_type type)
+{
+    return type == SAMPLE_U8 ? 1 : type == SAMPLE_U16 ? 2 : 4;
+}
 
 /* Sample `index` of `rgba`, with integers scaled to 0..1. */
 static inline float bitmap_sample(const bitmap *image, size_t index)

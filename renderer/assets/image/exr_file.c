@@ -122,10 +122,8 @@ bool exr_file_check(exr_file *file)
         if (!check_part(file, part, &samples))
             return false;
     if (samples > CHANNELS_AT_LIMIT * (double)d->limits->image_pixels)
-        return glisk_error_set(
-            d->error, GLISK_ERROR_TOO_LARGE, d->asset->pointer,
-            "\"%.200s\" has %.0f samples in all its channels, more than %d times the limit image_pixels",
-            d->asset->reference, samples, CHANNELS_AT_LIMIT);
+        return decoding_too_large(d, "has %.0f samples in all its channels, more than %d times the limit image_pixels",
+                                  samples, CHANNELS_AT_LIMIT);
     return decoding_check_size(d, file->width, file->height);
 }
 

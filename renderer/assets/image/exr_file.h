@@ -4,9 +4,8 @@
 
 #include <openexr.h>
 
-#include "assets/image/bitmap_formats.h"
+#include "assets/image/codecs.h"
 #include "assets/image/exr_channels.h"
-#include "assets/image/image_file.h"
 
 #define PROBE_VERSION_ATTRIBUTE "gliskProbeVersion"
 #define CAPTURE_POINT_ATTRIBUTE "gliskCapturePoint"

@@ -4,10 +4,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "assets/image/bitmap_formats.h"
+#include "assets/image/codecs.h"
 #include "base/srgb.h"
 
-/* The light of each value of an integer type. The caller frees it. */
+/* The linear value of each code of an integer type. The caller frees it. */
 static float *srgb_table(sample_type type)
 {
     size_t levels = type == SAMPLE_U8 ? 256 : 65536;
@@ -22,46 +22,41 @@ static size_t integer_sample(const bitmap *image, size_t index)
     return image->type == SAMPLE_U8 ? ((const uint8_t *)image->rgba)[index] : ((const uint16_t *)image->rgba)[index];
 }
 
-/* Without `light`, the samples are linear. */
-static void lay_over_black(const bitmap *image, const float *light, float *rgb)
+/* In the same memory: from the end for integers, whose texels grow, and from the start for floats. */
+static void convert_texels(const decoding *d, const float *linear_of)
 {
-    for (size_t i = 0; i < (size_t)image->width * (size_t)image->height; i++) {
-        float alpha = bitmap_sample(image, 4 * i + 3);
+    const bitmap image = d->image;
+    size_t count = (size_t)image.width * (size_t)image.height, stride = decoding_samples(d);
+    for (size_t n = 0; n < count; n++) {
+        size_t i = image.type == SAMPLE_FLOAT ? n : count - 1 - n;
+        float alpha = d->environment ? 1 : bitmap_sample(&image, 4 * i + 3), rgb[3];
         for (size_t c = 0; c < 3; c++) {
-            float value = light ? light[integer_sample(image, 4 * i + c)] : bitmap_sample(image, 4 * i + c);
-            rgb[3 * i + c] = value > 0 ? alpha * value : 0;
+            float value =
+                linear_of ? linear_of[integer_sample(&image, 4 * i + c)] : bitmap_sample(&image, stride * i + c);
+            rgb[c] = value > 0 ? alpha * value : 0;
         }
+        memcpy((uint8_t *)image.rgba + i * sizeof rgb, rgb, sizeof rgb);
     }
 }
 
-/* Turns sRGB integers into linear floats in the same memory: from the end, because each texel grows. */
-static bool widen_to_light(decoding *d)
+static bool resize_to_rgb(bitmap *image)
 {
-    bitmap *image = &d->image;
-    size_t count = (size_t)image->width * (size_t)image->height;
-    float *light = srgb_table(image->type);
-    uint8_t *bytes = light ? realloc(image->rgba, count * sizeof(float[3])) : NULL;
-    if (!bytes) {
-        free(light);
-        return decoding_out_of_memory(d);
-    }
-    for (size_t i = count; i-- > 0;) {
-        float rgb[3];
-        for (size_t c = 0; c < 3; c++)
-            rgb[c] = light[image->type == SAMPLE_U8 ? bytes[4 * i + c] : ((uint16_t *)bytes)[4 * i + c]];
-        memcpy(bytes + i * sizeof rgb, rgb, sizeof rgb);
-    }
-    free(light);
-    image->rgba = bytes;
-    image->type = SAMPLE_FLOAT;
-    return true;
+    void *resized = realloc(image->rgba, sizeof(float[3]) * image->width * image->height);
+    image->rgba = resized ? resized : image->rgba;
+    return resized;
 }
 
-static void drop_negatives(bitmap *image)
+/* Leaves three linear floats a texel, none negative. Unless it is an environment, the image is laid over black. */
+static bool linearize(decoding *d, bool srgb)
 {
-    float *samples = image->rgba;
-    for (size_t i = 0; i < (size_t)image->width * (size_t)image->height * 3; i++)
-        samples[i] = samples[i] > 0 ? samples[i] : 0;
+    bool integers = d->image.type != SAMPLE_FLOAT;
+    float *linear_of = srgb && integers ? srgb_table(d->image.type) : NULL;
+    bool done = !integers || ((linear_of || !srgb) && resize_to_rgb(&d->image));
+    if (done)
+        convert_texels(d, linear_of);
+    free(linear_of);
+    d->image.type = SAMPLE_FLOAT;
+    return (done && resize_to_rgb(&d->image)) || decoding_out_of_memory(d);
 }
 
 /* The face that a direction meets, and where: from -1 to 1, rightward and downward. Direct3D and OpenGL agree. */
@@ -95,7 +90,7 @@ static void sample_cube(const bitmap *cube, double x, double y, double z, float 
 }
 
 /* Four faces span the horizon, so the map is four faces wide. */
-static bool unwrap_cube(decoding *d)
+static bool cube_to_equirectangular(decoding *d)
 {
     bitmap cube = d->image;
     d->image.rgba = NULL;
@@ -112,47 +107,23 @@ static bool unwrap_cube(decoding *d)
     return done;
 }
 
+static bool decode_linear(decoding d, bool srgb, hdr_image *image)
+{
+    bool done = decoding_run(&d) && linearize(&d, srgb) && (!d.cube || cube_to_equirectangular(&d));
+    *image = done ? (hdr_image){d.image.width, d.image.height, d.image.rgba} : (hdr_image){0};
+    if (!done)
+        free(d.image.rgba);
+    return done;
+}
+
 bool hdr_image_decode(const asset_bytes *file, const asset_ref *asset, const glisk_limits *limits, hdr_image *image,
                       glisk_error *error)
 {
-    *image = (hdr_image){0};
-    decoding d = {
-        .bytes = file->bytes,
-        .size = file->size,
-        .asset = asset,
-        .limits = limits,
-        .error = error,
-        .environment = true,
-    };
-    bool done = decoding_run(&d) && (d.image.type == SAMPLE_FLOAT || widen_to_light(&d));
-    if (done)
-        drop_negatives(&d.image);
-    if (!done || (d.cube && !unwrap_cube(&d))) {
-        free(d.image.rgba);
-        return false;
-    }
-    *image = (hdr_image){.width = d.image.width, .height = d.image.height, .rgb = d.image.rgba};
-    return true;
+    return decode_linear((decoding){file->bytes, file->size, asset, limits, error, .environment = true}, true, image);
 }
 
 bool hdr_image_decode_flat(const asset_bytes *file, const asset_ref *asset, const glisk_limits *limits, bool srgb,
                            hdr_image *image, glisk_error *error)
 {
-    *image = (hdr_image){0};
-    decoding d = {.bytes = file->bytes, .size = file->size, .asset = asset, .limits = limits, .error = error};
-    if (!decoding_run(&d))
-        return false;
-    size_t count = (size_t)d.image.width * (size_t)d.image.height;
-    bool curved = srgb && d.image.type != SAMPLE_FLOAT;
-    float *rgb = malloc(count * sizeof(float[3])), *light = curved ? srgb_table(d.image.type) : NULL;
-    bool done = rgb && (light || !curved);
-    if (done) {
-        lay_over_black(&d.image, light, rgb);
-        *image = (hdr_image){d.image.width, d.image.height, rgb};
-    } else {
-        free(rgb);
-    }
-    free(light);
-    free(d.image.rgba);
-    return done || decoding_out_of_memory(&d);
+    return decode_linear((decoding){file->bytes, file->size, asset, limits, error, .environment = false}, srgb, image);
 }

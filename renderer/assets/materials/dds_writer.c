@@ -7,11 +7,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "assets/bcn/bc7.h"
+#include "assets/image/dds.h"
 #include "assets/materials/job.h"
+#include "base/little_endian.h"
 #include "base/team.h"
 
-enum { RUN_BLOCKS = 256, HEADER_BYTES = 128, DX10_HEADER_BYTES = 148 };
+enum { RUN_BLOCKS = 256 };
 
 /* The older header is used wherever it can name the format, since more readers know it. */
 static const struct {
@@ -110,39 +111,30 @@ static bool write_level(const texel_grid *grid, map_file_format format, const gl
     return material_keep_going(progress, error);
 }
 
-static void put_word(uint8_t *header, size_t offset, uint32_t value)
-{
-    for (int i = 0; i < 4; i++)
-        header[offset + i] = (uint8_t)(value >> 8 * i);
-}
-
-/* `header` is zeroed. The offsets are those of DDS_HEADER and DDS_HEADER_DXT10, after the four bytes of "DDS ". */
-static void write_header(const texel_grid *grid, map_file_format format, int levels, uint8_t *header)
+static dds_header header_of(const texel_grid *grid, map_file_format format, uint32_t levels)
 {
     enum { HAS_CAPS_SIZE_FORMAT_MIPS = 0x21007, HAS_PITCH = 0x8, HAS_LINEAR_SIZE = 0x80000 };
-    enum { FOUR_CC = 0x4, LUMINANCE = 0x20000, TEXTURE_WITH_MIPS = 0x401008, TEXTURE_2D = 3 };
+    enum { TEXTURE_WITH_MIPS = 0x401008, TEXTURE_2D = 3 };
     const char *four_cc = formats[format].four_cc;
-    memcpy(header, (char[]){'D', 'D', 'S', ' '}, 4);
-    put_word(header, 4, 124);
-    put_word(header, 8, HAS_CAPS_SIZE_FORMAT_MIPS | (four_cc ? HAS_LINEAR_SIZE : HAS_PITCH));
-    put_word(header, 12, grid->height);
-    put_word(header, 16, grid->width);
-    put_word(header, 20, level_bytes(grid->width, four_cc ? grid->height : 1, format));
-    put_word(header, 28, levels);
-    put_word(header, 76, 32);
-    put_word(header, 80, four_cc ? FOUR_CC : LUMINANCE);
-    if (four_cc) {
-        memcpy(header + 84, four_cc, 4);
-    } else {
-        put_word(header, 88, 8 * formats[format].unit_bytes);
-        put_word(header, 92, format == MAP_FILE_L16 ? 0xffff : 0xff);
-    }
-    put_word(header, 108, TEXTURE_WITH_MIPS);
-    if (formats[format].dxgi) {
-        put_word(header, 128, formats[format].dxgi);
-        put_word(header, 132, TEXTURE_2D);
-        put_word(header, 140, 1);
-    }
+    uint32_t bits = four_cc ? 0 : 8 * formats[format].unit_bytes;
+    return (dds_header){
+        .magic = {'D', 'D', 'S', ' '},
+        .size = 124,
+        .flags = HAS_CAPS_SIZE_FORMAT_MIPS | (four_cc ? HAS_LINEAR_SIZE : HAS_PITCH),
+        .height = grid->height,
+        .width = grid->width,
+        .pitch_or_linear_size = level_bytes(grid->width, four_cc ? grid->height : 1, format),
+        .mip_count = levels,
+        .format_size = 32,
+        .format_flags = four_cc ? DDPF_FOURCC : DDPF_LUMINANCE,
+        .four_cc = four_cc ? little_endian((const uint8_t *)four_cc, 4) : 0,
+        .bit_count = bits,
+        .masks = {(1U << bits) - 1},
+        .caps = TEXTURE_WITH_MIPS,
+        .dxgi_format = formats[format].dxgi,
+        .dimension = TEXTURE_2D,
+        .array_size = 1,
+    };
 }
 
 /* Writes `grid` and every level below it. */
@@ -164,14 +156,15 @@ static bool write_levels(const texel_grid *grid, map_file_format format, const g
 bool dds_write(const texel_grid *grid, map_file_format format, const glisk_progress *progress, uint8_t **file,
                size_t *size, glisk_error *error)
 {
-    size_t header_bytes = formats[format].dxgi ? DX10_HEADER_BYTES : HEADER_BYTES, total = header_bytes;
+    size_t header_bytes = formats[format].dxgi ? sizeof(dds_header) : DDS_HEADER_BYTES, total = header_bytes;
     int levels = 0;
     for (int width = grid->width, height = grid->height; width || height; width /= 2, height /= 2, levels++)
         total += level_bytes(width ? width : 1, height ? height : 1, format);
     uint8_t *bytes = calloc(total, 1);
     if (!bytes)
         return material_fail_memory(error);
-    write_header(grid, format, levels, bytes);
+    dds_header header = header_of(grid, format, levels);
+    memcpy(bytes, &header, header_bytes);
     if (!write_levels(grid, format, progress, bytes + header_bytes, error)) {
         free(bytes);
         return false;

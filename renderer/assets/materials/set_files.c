@@ -15,27 +15,10 @@
 
 enum { MAX_DEPTH = 4 };
 
-static bool has_extension(const char *path, const char *extension)
-{
-    const char *dot = strrchr(path, '.');
-    return dot && strcasecmp(dot + 1, extension) == 0;
-}
-
-/* TIFF and BMP are here so that a set of them gets the decoder's error, and no map is lost in silence. */
-static bool is_image(const char *path)
-{
-    static const char *const extensions[] = {"png", "jpg", "jpeg", "webp", "tga", "exr",
-                                             "hdr", "dds", "tif",  "tiff", "bmp"};
-    for (size_t i = 0; i < sizeof extensions / sizeof *extensions; i++)
-        if (has_extension(path, extensions[i]))
-            return true;
-    return false;
-}
-
-/* Whether the file is a DDS beside a material.json: the result of an earlier run, and no part of the set. */
+/* Whether the image is a DDS beside a material.json: the result of an earlier run, and no part of the set. */
 static bool was_generated(const set_files *set, const char *path)
 {
-    if (!has_extension(path, "dds"))
+    if (strcasecmp(strrchr(path, '.'), ".dds") != 0)
         return false;
     const char *slash = strrchr(path, '/'), *top = set->zip ? "" : set->desc->folder;
     char beside[PATH_MAX];
@@ -47,7 +30,7 @@ static bool was_generated(const set_files *set, const char *path)
 
 static bool offer(set_files *set, const char *path, const archive_entry *entry, glisk_error *error)
 {
-    if (!is_image(path) || was_generated(set, path))
+    if (!bitmap_has_image_extension(path) || was_generated(set, path))
         return true;
     if (set->count == SET_MAX_IMAGES)
         return glisk_error_set(error, GLISK_ERROR_INVALID, NULL,

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -43,6 +44,21 @@ reference_kind reference_kind_of(const char *reference)
 const char *asset_label(const asset_ref *asset)
 {
     return reference_kind_of(asset->reference) == REFERENCE_DATA ? "data:..." : asset->reference;
+}
+
+bool asset_fail(const asset_ref *asset, glisk_error *error, glisk_error_code code, const char *format, ...)
+{
+    char cause[sizeof error->detail];
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(cause, sizeof cause, format, arguments);
+    va_end(arguments);
+    return glisk_error_set(error, code, asset->pointer, "\"%.600s\" %s", asset_label(asset), cause);
+}
+
+bool asset_fail_memory(const asset_ref *asset, glisk_error *error)
+{
+    return asset_fail(asset, error, GLISK_ERROR_MEMORY, "cannot be loaded: out of memory");
 }
 
 char *asset_source_resolve(const asset_ref *parent, const char *found, glisk_error *error)

@@ -21,6 +21,11 @@ reference_kind reference_kind_of(const char *reference);
 /* What a message calls the asset: its reference, unless that is a whole data: URI. */
 const char *asset_label(const asset_ref *asset);
 
+/* Sets an error at the asset's pointer that reads: "LABEL" and then the words given. Both return false. */
+bool asset_fail(const asset_ref *asset, glisk_error *error, glisk_error_code code, const char *format, ...)
+    __attribute__((format(printf, 4, 5)));
+bool asset_fail_memory(const asset_ref *asset, glisk_error *error);
+
 /* The reference that `found` stands for when it is written inside the file `parent`: a relative path starts in that
  * file's folder, and the rest stay as they are. A path from a URI must have had its percent escapes decoded. The caller
  * frees the result, and reads it like any other reference, which is what keeps it inside the library. */

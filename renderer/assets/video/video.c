@@ -149,7 +149,7 @@ const video_picture *video_decode(video *clip, size_t frame, const asset_ref *as
         clip->showing = decoding_refuse(&d, "is a damaged video: its frame at %.3f s cannot be decoded",
                                         clip->track.frames[frame].start);
     else
-        clip->showing = video_frame_light(&d, &clip->track, decoded, &clip->picture);
+        clip->showing = video_frame_linearize(&d, &clip->track, decoded, &clip->picture);
     clip->frame_bytes = 0;
     for (size_t i = 0; clip->showing && i < AV_NUM_DATA_POINTERS && decoded->buf[i]; i++)
         clip->frame_bytes += decoded->buf[i]->size;

@@ -34,7 +34,7 @@ bool video_recognise(const uint8_t *bytes, size_t size)
     return is_matroska(bytes, size);
 }
 
-bool video_fail(decoding *d, int code)
+static bool video_fail(decoding *d, int code)
 {
     if (code == AVERROR(ENOMEM))
         return decoding_out_of_memory(d);
@@ -157,9 +157,8 @@ static void read_orientation(const AVStream *stream, video_track *track)
     if (!data || size < sizeof m)
         return;
     memcpy(m, data, sizeof m);
-    track->transposed = llabs(m[1]) > llabs(m[0]);
-    track->flip_x = m[track->transposed ? 3 : 0] < 0;
-    track->flip_y = m[track->transposed ? 1 : 4] < 0;
+    bool transposed = llabs(m[1]) > llabs(m[0]);
+    track->turn = (orientation){transposed, m[transposed ? 1 : 0] < 0, m[transposed ? 3 : 4] < 0};
 }
 
 static bool keep_packet(decoding *d, const AVPacket *packet, video_track *track)
@@ -168,9 +167,8 @@ static bool keep_packet(decoding *d, const AVPacket *packet, video_track *track)
         return decoding_cut_short(d);
     track->bytes += (size_t)packet->size;
     if (track->packet_count == MOST_PACKETS || track->bytes > MOST_REPEATS * d->size + SPARE_BYTES)
-        return glisk_error_set(d->error, GLISK_ERROR_TOO_LARGE, d->asset->pointer,
-                               "\"%.200s\" has more than %d frames, or plays its data more than %d times",
-                               asset_label(d->asset), MOST_PACKETS, MOST_REPEATS);
+        return decoding_too_large(d, "has more than %d frames, or plays its data more than %d times", MOST_PACKETS,
+                                  MOST_REPEATS);
     AVPacket *kept = av_packet_clone(packet);
     if (kept && list_reserve(&track->packets, track->packet_count, sizeof(AVPacket *))) {
         track->packets[track->packet_count++] = kept;

@@ -4,7 +4,7 @@
 
 #include <libavcodec/avcodec.h>
 
-#include "assets/image/bitmap_formats.h"
+#include "assets/image/codecs.h"
 #include "assets/video/video.h"
 
 typedef struct {
@@ -23,7 +23,7 @@ typedef struct {
     double duration;
     double slack; /* a frame may really start this much earlier than the file can say */
     AVRational tick, rate, pixel_aspect;
-    bool transposed, flip_x, flip_y; /* what makes a frame upright, in this order */
+    orientation turn;
 } video_track;
 
 /* Reads `d->bytes`. Release the track even if this fails. */
@@ -33,10 +33,7 @@ void video_track_release(video_track *track);
 /* Fills `frames`, `duration` and `slack` from the packets. */
 bool video_track_time(decoding *d, video_track *track);
 
-/* Reports an error code of FFmpeg's. */
-bool video_fail(decoding *d, int code);
-
 /* Reuses the memory of `out`. */
-bool video_frame_light(decoding *d, const video_track *track, const AVFrame *frame, video_picture *out);
+bool video_frame_linearize(decoding *d, const video_track *track, const AVFrame *frame, video_picture *out);
 
 #endif

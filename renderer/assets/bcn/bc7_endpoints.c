@@ -1,4 +1,4 @@
-#include "assets/bcn/bc7_line.h"
+#include "assets/bcn/bc7_endpoints.h"
 
 #include <math.h>
 #include <string.h>
@@ -8,7 +8,7 @@
 
 enum { REFITS = 2 };
 
-/* Sums over a group of texels. Only the products with a <= b are kept. */
+/* Sums over a subset of texels. Only the products with a <= b are kept. */
 typedef struct {
     lanes count, sums[4], products[4][4];
 } moments;
@@ -16,10 +16,10 @@ typedef struct {
 typedef struct {
     const bc7_texels *texels;
     const line_format *format;
-    lanes inside[4]; /* by row: 1 for the group's texels, else 0 */
+    lanes inside[4]; /* by row: 1 for the subset's texels, else 0 */
     int first, end;  /* the range of channels */
     lanes used;      /* by channel: 1 in that range, else 0 */
-} group;
+} subset;
 
 static inline lanes spread(float value)
 {
@@ -59,8 +59,8 @@ static inline lanes dot(const lanes a[4], const lanes b[4])
     return a[0] * b[0] + a[1] * b[1] + a[2] * b[2] + a[3] * b[3];
 }
 
-/* The moments of one group, the same in every lane but for the channels that `keep` sets to 0 there. */
-static inline void group_moments(const bc7_texels *texels, const lanes inside[4], const lanes keep[4], moments *sum)
+/* The moments of one subset, the same in every lane but for the channels that `keep` sets to 0 there. */
+static inline void subset_moments(const bc7_texels *texels, const lanes inside[4], const lanes keep[4], moments *sum)
 {
     sum->count = spread(total(inside[0] + inside[1] + inside[2] + inside[3]));
     UNROLLED
@@ -108,7 +108,7 @@ static lanes principal_axis(const moments *sum, lanes axis[4])
     return (trace - dot(next, axis) / (dot(next, next) + 1e-30F)) / scale;
 }
 
-/* The moments of one group in a row of numbers: the count, the sums, then the products. */
+/* The moments of one subset in a row of numbers: the count, the sums, then the products. */
 typedef union {
     lanes fours[4];
     float numbers[16];
@@ -120,58 +120,58 @@ static inline packed_moments packed_sum(const packed_moments *a, const packed_mo
         {a->fours[0] + b->fours[0], a->fours[1] + b->fours[1], a->fours[2] + b->fours[2], a->fours[3] + b->fours[3]}};
 }
 
-/* The moments of every subset of a row's texels, so that those of any group are four look-ups. */
-static void tabulate_row(const bc7_texels *texels, int row, packed_moments subsets[16])
+/* The moments of every subset of a row's texels, so that those of any subset are four look-ups. */
+static void tabulate_row(const bc7_texels *texels, int row, packed_moments row_subsets[16])
 {
-    subsets[0] = (packed_moments){0};
+    row_subsets[0] = (packed_moments){0};
     for (int x = 0; x < 4; x++) {
         float r = texels->rows[0][row][x], g = texels->rows[1][row][x];
         float b = texels->rows[2][row][x], a = texels->rows[3][row][x];
         const packed_moments texel = {
             {{1, r, g, b}, {a, r * r, r * g, r * b}, {r * a, g * g, g * b, g * a}, {b * b, b * a, a * a, 0}}};
         for (int before = 0; before < 1 << x; before++)
-            subsets[before | 1 << x] = packed_sum(&subsets[before], &texel);
+            row_subsets[before | 1 << x] = packed_sum(&row_subsets[before], &texel);
     }
 }
 
-static inline lanes across(const packed_moments groups[4], int index)
+static inline lanes across(const packed_moments subsets[4], int index)
 {
-    return (lanes){groups[0].numbers[index], groups[1].numbers[index], groups[2].numbers[index],
-                   groups[3].numbers[index]};
+    return (lanes){subsets[0].numbers[index], subsets[1].numbers[index], subsets[2].numbers[index],
+                   subsets[3].numbers[index]};
 }
 
-/* Of four groups at once: those in `members`, or with `flip` their complements. */
-static lanes group_residuals(packed_moments subsets[4][16], const uint16_t members[4], unsigned flip)
+/* Of four subsets at once: those in `members`, or with `flip` their complements. */
+static lanes subset_residuals(packed_moments row_subsets[4][16], const uint16_t members[4], unsigned flip)
 {
-    packed_moments groups[4];
+    packed_moments subsets[4];
     for (int i = 0; i < 4; i++) {
         unsigned bits = members[i] ^ flip;
-        packed_moments upper = packed_sum(&subsets[0][bits & 15], &subsets[1][bits >> 4 & 15]);
-        packed_moments lower = packed_sum(&subsets[2][bits >> 8 & 15], &subsets[3][bits >> 12]);
-        groups[i] = packed_sum(&upper, &lower);
+        packed_moments upper = packed_sum(&row_subsets[0][bits & 15], &row_subsets[1][bits >> 4 & 15]);
+        packed_moments lower = packed_sum(&row_subsets[2][bits >> 8 & 15], &row_subsets[3][bits >> 12]);
+        subsets[i] = packed_sum(&upper, &lower);
     }
     moments sum;
-    sum.count = across(groups, 0);
+    sum.count = across(subsets, 0);
     int next = 5;
     UNROLLED
     for (int a = 0; a < 4; a++) {
-        sum.sums[a] = across(groups, 1 + a);
+        sum.sums[a] = across(subsets, 1 + a);
         UNROLLED
         for (int b = a; b < 4; b++)
-            sum.products[a][b] = across(groups, next++);
+            sum.products[a][b] = across(subsets, next++);
     }
     lanes axis[4];
     return principal_axis(&sum, axis);
 }
 
-void bc7_split_residuals(const bc7_texels *texels, const uint16_t *second_groups, int count, float *residuals)
+void bc7_partition_residuals(const bc7_texels *texels, const uint16_t *second_subsets, int count, float *residuals)
 {
-    packed_moments subsets[4][16];
+    packed_moments row_subsets[4][16];
     for (int row = 0; row < 4; row++)
-        tabulate_row(texels, row, subsets[row]);
+        tabulate_row(texels, row, row_subsets[row]);
     for (int i = 0; i < count; i += 4) {
-        lanes four =
-            group_residuals(subsets, &second_groups[i], 0) + group_residuals(subsets, &second_groups[i], 0xffff);
+        lanes four = subset_residuals(row_subsets, &second_subsets[i], 0) +
+                     subset_residuals(row_subsets, &second_subsets[i], 0xffff);
         memcpy(&residuals[i], &four, sizeof four);
     }
 }
@@ -182,16 +182,16 @@ lanes bc7_residuals_without_channel(const bc7_texels *texels)
     const lanes keep[4] = {{0, 1, 1, 1}, {1, 0, 1, 1}, {1, 1, 0, 1}, {1, 1, 1, 0}};
     lanes axis[4];
     moments sum;
-    group_moments(texels, all, keep, &sum);
+    subset_moments(texels, all, keep, &sum);
     return principal_axis(&sum, axis);
 }
 
-/* The ends of the group's extent along its principal axis. */
-static void first_ends(const group *part, lanes ends[2])
+/* The endpoints of the subset's extent along its principal axis. */
+static void first_endpoints(const subset *part, lanes endpoints[2])
 {
     const lanes keep[4] = {spread(part->used[0]), spread(part->used[1]), spread(part->used[2]), spread(part->used[3])};
     moments sum;
-    group_moments(part->texels, part->inside, keep, &sum);
+    subset_moments(part->texels, part->inside, keep, &sum);
     lanes axes[4], low = {0}, high = {0};
     principal_axis(&sum, axes);
     lanes mean = (lanes){sum.sums[0][0], sum.sums[1][0], sum.sums[2][0], sum.sums[3][0]} / sum.count;
@@ -211,45 +211,46 @@ static void first_ends(const group *part, lanes ends[2])
         most = high[i] > most ? high[i] : most;
     }
     axis /= total(axis * axis) + 1e-6F;
-    ends[0] = mean + axis * least;
-    ends[1] = mean + axis * most;
+    endpoints[0] = mean + axis * least;
+    endpoints[1] = mean + axis * most;
 }
 
-/* The nearest end that has the given low bit. `decoded` gets its value in 8 bits. */
-static inline int_lanes quantise(lanes end, const line_format *format, int low_bit, lanes *decoded)
+/* The nearest endpoint that has the given p-bit. `decoded` gets its value in 8 bits. */
+static inline int_lanes quantise(lanes end, const line_format *format, int p_bit, lanes *decoded)
 {
-    int extra = format->low_bit != LOW_BIT_NONE, bits = format->end_bits + extra;
-    lanes scaled = (end * ((float)((1 << bits) - 1) / 255) - (float)low_bit) * (extra ? 0.5F : 1);
-    int_lanes stored = rounded(clamped(scaled, (float)((1 << format->end_bits) - 1)));
-    int_lanes top = (stored << extra | low_bit) << (8 - bits);
+    int extra = format->p_bit != P_BIT_NONE, bits = format->endpoint_bits + extra;
+    lanes scaled = (end * ((float)((1 << bits) - 1) / 255) - (float)p_bit) * (extra ? 0.5F : 1);
+    int_lanes stored = rounded(clamped(scaled, (float)((1 << format->endpoint_bits) - 1)));
+    int_lanes top = (stored << extra | p_bit) << (8 - bits);
     *decoded = to_floats(top | top >> bits);
     return stored;
 }
 
-static void quantise_ends(const group *part, const lanes ends[2], bc7_line *line, lanes decoded[2])
+static void quantise_endpoints(const subset *part, const lanes endpoints[2], bc7_line *line, lanes decoded[2])
 {
-    low_bit_kind kind = part->format->low_bit;
-    float gain[2] = {0}; /* of a low bit of 1 over one of 0 */
-    for (int i = 0; i < 2 && (kind == LOW_BIT_SHARED || kind == LOW_BIT_EACH); i++) {
+    p_bit_kind kind = part->format->p_bit;
+    float gain[2] = {0}; /* of a p-bit of 1 over one of 0 */
+    for (int i = 0; i < 2 && (kind == P_BIT_SHARED || kind == P_BIT_EACH); i++) {
         lanes even, odd;
-        quantise(ends[i], part->format, 0, &even);
-        quantise(ends[i], part->format, 1, &odd);
-        even -= ends[i];
-        odd -= ends[i];
+        quantise(endpoints[i], part->format, 0, &even);
+        quantise(endpoints[i], part->format, 1, &odd);
+        even -= endpoints[i];
+        odd -= endpoints[i];
         gain[i] = total((even * even - odd * odd) * part->used);
     }
     for (int i = 0; i < 2; i++) {
-        line->low_bits[i] = kind == LOW_BIT_SET || (kind == LOW_BIT_SHARED ? gain[0] + gain[1] : gain[i]) > 0;
-        line->ends[i] = quantise(ends[i], part->format, line->low_bits[i], &decoded[i]);
+        line->p_bits[i] = kind == P_BIT_SET || (kind == P_BIT_SHARED ? gain[0] + gain[1] : gain[i]) > 0;
+        line->endpoints[i] = quantise(endpoints[i], part->format, line->p_bits[i], &decoded[i]);
     }
 }
 
-/* Stores the ends, gives each texel its nearest step and measures the result. `weights` gets the steps, from 0 to 1. */
-static bc7_line place_texels(const group *part, const lanes ends[2], lanes weights[4])
+/* Stores the endpoints, gives each texel its nearest step and measures the result. `weights` gets the steps, from 0
+ * to 1. */
+static bc7_line place_texels(const subset *part, const lanes endpoints[2], lanes weights[4])
 {
     bc7_line line;
     lanes decoded[2], errors = {0};
-    quantise_ends(part, ends, &line, decoded);
+    quantise_endpoints(part, endpoints, &line, decoded);
     float steps = (float)((1 << part->format->index_bits) - 1);
     lanes span = (decoded[1] - decoded[0]) * part->used;
     lanes to_steps = span * (steps / (total(span * span) + 1e-6F));
@@ -276,8 +277,8 @@ static bc7_line place_texels(const group *part, const lanes ends[2], lanes weigh
     return line;
 }
 
-/* The least-squares ends for the given steps; false if all texels have the same step. */
-static bool refit_ends(const group *part, const lanes weights[4], lanes ends[2])
+/* The least-squares endpoints for the given steps; false if all texels have the same step. */
+static bool refit_endpoints(const subset *part, const lanes weights[4], lanes endpoints[2])
 {
     lanes counts = {0}, sums = {0}, squares = {0}, offsets[4];
     for (int row = 0; row < 4; row++) {
@@ -297,15 +298,15 @@ static bool refit_ends(const group *part, const lanes weights[4], lanes ends[2])
         slope[c] = total(dot(part->texels->rows[c], offsets));
     }
     slope /= total(squares);
-    ends[0] = mean / count - slope * centre;
-    ends[1] = ends[0] + slope;
+    endpoints[0] = mean / count - slope * centre;
+    endpoints[1] = endpoints[0] + slope;
     return true;
 }
 
 bc7_line bc7_line_fit(const bc7_texels *texels, unsigned members, const line_format *format, bool rough)
 {
     const int_lanes channels = {0, 1, 2, 3};
-    group part;
+    subset part;
     part.texels = texels;
     part.format = format;
     part.first = format->first_channel;
@@ -313,11 +314,11 @@ bc7_line bc7_line_fit(const bc7_texels *texels, unsigned members, const line_for
     part.used = -to_floats((channels >= part.first) & (channels < part.end));
     for (int i = 0; i < 4; i++)
         part.inside[i] = -to_floats(((int_lanes){1, 2, 4, 8} & (int)(members >> 4 * i)) != 0);
-    lanes ends[2], weights[4];
-    first_ends(&part, ends);
-    bc7_line best = place_texels(&part, ends, weights);
-    for (int i = 0; !rough && i < REFITS && best.error > 0 && refit_ends(&part, weights, ends); i++) {
-        bc7_line line = place_texels(&part, ends, weights);
+    lanes endpoints[2], weights[4];
+    first_endpoints(&part, endpoints);
+    bc7_line best = place_texels(&part, endpoints, weights);
+    for (int i = 0; !rough && i < REFITS && best.error > 0 && refit_endpoints(&part, weights, endpoints); i++) {
+        bc7_line line = place_texels(&part, endpoints, weights);
         if (line.error >= best.error)
             break;
         best = line;

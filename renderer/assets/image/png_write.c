@@ -8,7 +8,7 @@
 #include <string.h>
 #include <zlib.h>
 
-#include "assets/image/image_file.h"
+#include "assets/image/codecs.h"
 #include "base/team.h"
 
 /* The filter works in blocks of a fixed size, which compilers vectorise at -O2. Rows have a block of slack at each end,
@@ -145,8 +145,10 @@ static void write_stripes(png_structp png, const png_work *work)
     }
 }
 
-static void write_chunks(png_structp png, png_infop info, const png_work *work)
+static bool write_chunks(png_structp png, png_infop info, const png_work *work)
 {
+    if (setjmp(png_jmpbuf(png)))
+        return false;
     const glisk_image *image = work->image;
     png_set_IHDR(png, info, image->width, image->height, image->format == GLISK_FORMAT_PNG16 ? 16 : 8,
                  image->channels == 4 ? PNG_COLOR_TYPE_RGB_ALPHA : PNG_COLOR_TYPE_RGB, PNG_INTERLACE_NONE,
@@ -157,13 +159,6 @@ static void write_chunks(png_structp png, png_infop info, const png_work *work)
     png_write_info(png, info);
     write_stripes(png, work);
     png_write_chunk(png, (png_const_bytep) "IEND", NULL, 0);
-}
-
-static bool try_write_chunks(png_structp png, png_infop info, const png_work *work)
-{
-    if (setjmp(png_jmpbuf(png)))
-        return false;
-    write_chunks(png, info, work);
     return true;
 }
 
@@ -176,12 +171,12 @@ static bool write_file(const png_work *work, memory_file *file)
     png_infop info = png_create_info_struct(png);
     if (info)
         png_set_write_fn(png, file, on_write, NULL);
-    bool done = info && try_write_chunks(png, info, work);
+    bool done = info && write_chunks(png, info, work);
     png_destroy_write_struct(&png, &info);
     return done;
 }
 
-bool image_encode_png(const glisk_image *image, memory_file *file)
+bool encode_png(const glisk_image *image, memory_file *file)
 {
     png_work work = {.image = image};
     work.pixel_bytes = (size_t)image->channels * (image->format == GLISK_FORMAT_PNG16 ? 2 : 1);

@@ -2,7 +2,7 @@
 #include <webp/decode.h>
 #include <webp/demux.h>
 
-#include "assets/image/bitmap_formats.h"
+#include "assets/image/codecs.h"
 
 enum { RIFF_HEADER_BYTES = 12 };
 

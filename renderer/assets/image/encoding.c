@@ -1,10 +1,8 @@
-#include "assets/image/image_file.h"
+#include "assets/image/encoding.h"
 
 #include <isa-l/igzip_lib.h>
 #include <stdlib.h>
 #include <string.h>
-
-enum { MAX_SIDE = 16384 };
 
 bool memory_file_write(memory_file *file, size_t offset, const void *bytes, size_t size)
 {
@@ -57,29 +55,4 @@ uint8_t *deflate_bytes(uint8_t *bytes, size_t size, deflate_form form, bool runs
     }
     free(work);
     return out;
-}
-
-size_t glisk_image_bytes(const glisk_image *image)
-{
-    static const size_t sample_bytes[] = {[GLISK_FORMAT_PNG] = 1, [GLISK_FORMAT_PNG16] = 2, [GLISK_FORMAT_EXR] = 4};
-    return (size_t)image->width * image->height * 4 * sample_bytes[image->format];
-}
-
-bool glisk_image_encode(const glisk_image *image, uint8_t **file, size_t *size, glisk_error *error)
-{
-    *file = NULL;
-    *size = 0;
-    if (image->width < 1 || image->width > MAX_SIDE || image->height < 1 || image->height > MAX_SIDE ||
-        image->channels < 3 || image->channels > 4)
-        return glisk_error_set(error, GLISK_ERROR_INVALID, NULL, "cannot encode %u x %u pixels of %u channels",
-                               image->width, image->height, image->channels);
-    memory_file out = {0};
-    if (!(image->format == GLISK_FORMAT_EXR ? image_encode_exr(image, &out) : image_encode_png(image, &out))) {
-        free(out.bytes);
-        return glisk_error_set(error, GLISK_ERROR_MEMORY, NULL, "out of memory while encoding the %s image",
-                               glisk_image_name(image->kind));
-    }
-    *file = out.bytes;
-    *size = out.size;
-    return true;
 }

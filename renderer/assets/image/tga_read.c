@@ -3,7 +3,7 @@
 #include <limits.h>
 #include <stb_image.h>
 
-#include "assets/image/bitmap_formats.h"
+#include "assets/image/codecs.h"
 
 enum { HEADER_BYTES = 18 };
 enum { TYPE_PALETTE = 1, TYPE_COLOR = 2, TYPE_GREY = 3, TYPE_RUNS = 8 };
@@ -67,18 +67,6 @@ static bool is_complete(const decoding *d, const tga_header *header)
     return at <= d->size;
 }
 
-static void mirror_rows(bitmap *image)
-{
-    uint32_t *row = image->rgba;
-    for (int y = 0; y < image->height; y++, row += image->width) {
-        for (int left = 0, right = image->width - 1; left < right; left++, right--) {
-            uint32_t texel = row[left];
-            row[left] = row[right];
-            row[right] = texel;
-        }
-    }
-}
-
 /* Some programs declare no alpha bits and still fill them. Others mean it, and leave zeros. */
 static void fill_unused_alpha(bitmap *image)
 {
@@ -105,8 +93,7 @@ bool decode_tga(decoding *d)
     d->image.rgba = stbi_load_from_memory(d->bytes, (int)d->size, &d->image.width, &d->image.height, NULL, 4);
     if (!d->image.rgba)
         return decoding_refuse(d, "is a TGA file that cannot be read: %s", stbi_failure_reason());
-    if (header.flags & RIGHT_TO_LEFT)
-        mirror_rows(&d->image);
+    d->turn.mirror_x = header.flags & RIGHT_TO_LEFT;
     if (!(header.flags & ALPHA_BITS))
         fill_unused_alpha(&d->image);
     return true;

@@ -121,7 +121,7 @@ bool exr_file_write(const exr_channels *image, size_t stride, memory_file *file)
     return !exr_finish(&context) && done;
 }
 
-bool image_encode_exr(const glisk_image *image, memory_file *file)
+bool encode_exr(const glisk_image *image, memory_file *file)
 {
     static const char *const names[] = {"R", "G", "B", "A"};
     exr_channels channels = {

@@ -1,16 +1,16 @@
 #include <png.h>
-#include <string.h>
+#include <stdio.h>
 
-#include "assets/image/bitmap_formats.h"
-
-typedef struct {
-    decoding *d;
-    size_t offset;
-} png_input;
+#include "assets/image/codecs.h"
 
 static void on_error(png_structp png, const char *message)
 {
-    decoding_refuse(png_get_error_ptr(png), "is a damaged PNG file: %s", message);
+    decoding *d = png_get_error_ptr(png);
+    FILE *stream = png_get_io_ptr(png);
+    if (stream && feof(stream))
+        decoding_cut_short(d);
+    else
+        decoding_refuse(d, "is a damaged PNG file: %s", message);
     png_longjmp(png, 1);
 }
 
@@ -21,19 +21,10 @@ static void on_warning(png_structp png, const char *message)
     (void)message;
 }
 
-static void on_read(png_structp png, uint8_t *bytes, size_t size)
-{
-    png_input *in = png_get_io_ptr(png);
-    if (size > in->d->size - in->offset) {
-        decoding_cut_short(in->d);
-        png_longjmp(png, 1);
-    }
-    memcpy(bytes, in->d->bytes + in->offset, size);
-    in->offset += size;
-}
-
 static bool read_picture(decoding *d, png_structp png, png_infop info)
 {
+    if (setjmp(png_jmpbuf(png)))
+        return false;
     png_set_user_limits(png, PNG_UINT_31_MAX, PNG_UINT_31_MAX);
     /* Skips every optional chunk but tRNS and eXIf: gamma and profiles must not change a texture, and text may inflate.
      */
@@ -61,20 +52,16 @@ static bool read_picture(decoding *d, png_structp png, png_infop info)
     return !png_get_eXIf_1(png, info, &exif_size, &exif) || decoding_read_exif(d, exif, exif_size);
 }
 
-static bool read_guarded(decoding *d, png_structp png, png_infop info)
-{
-    if (setjmp(png_jmpbuf(png)))
-        return false;
-    return read_picture(d, png, info);
-}
-
 bool decode_png(decoding *d)
 {
-    png_input in = {.d = d};
+    FILE *stream = fmemopen((void *)d->bytes, d->size, "r");
+    if (!stream)
+        return decoding_out_of_memory(d);
     png_structp png = png_create_read_struct(PNG_LIBPNG_VER_STRING, d, on_error, on_warning);
+    png_init_io(png, stream);
     png_infop info = png_create_info_struct(png);
-    png_set_read_fn(png, &in, on_read);
-    bool done = info ? read_guarded(d, png, info) : decoding_out_of_memory(d);
+    bool done = info ? read_picture(d, png, info) : decoding_out_of_memory(d);
     png_destroy_read_struct(&png, &info, NULL);
+    (void)fclose(stream);
     return done;
 }

@@ -3,16 +3,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "assets/image/bitmap_formats.h"
+#include "assets/image/codecs.h"
 
 /* libexif wants the header that a JPEG file has, and reads no more than such a file's segment can hold. */
 static const char HEADER[] = "Exif\0";
 enum { MOST_EXIF_BYTES = 65534 - sizeof HEADER };
 
-/* For each value of the tag: whether the stored rows become columns, and which stored axes run backwards. */
-static const struct {
-    bool transposed, mirror_x, mirror_y;
-} ORIENTATIONS[] = {
+/* By the value of the tag. */
+static const orientation ORIENTATIONS[] = {
     [2] = {false, true, false}, [3] = {false, true, true}, [4] = {false, false, true}, [5] = {true, false, false},
     [6] = {true, false, true},  [7] = {true, true, true},  [8] = {true, true, false},
 };
@@ -46,33 +44,29 @@ bool decoding_read_exif(decoding *d, const uint8_t *bytes, size_t size)
     free(segment);
     if (!exif)
         return decoding_out_of_memory(d);
-    d->orientation = orientation_in(exif);
+    d->turn = ORIENTATIONS[orientation_in(exif)];
     exif_data_unref(exif);
     return true;
 }
 
 bool decoding_turn_upright(decoding *d)
 {
-    if (d->orientation < 2)
+    if (!d->turn.transposed && !d->turn.mirror_x && !d->turn.mirror_y)
         return true;
     bitmap stored = d->image;
-    bool transposed = ORIENTATIONS[d->orientation].transposed;
     size_t width = (size_t)stored.width, height = (size_t)stored.height;
     size_t texel = decoding_samples(d) * sample_size(stored.type);
     uint8_t *turned = malloc(width * height * texel);
     if (!turned)
         return decoding_out_of_memory(d);
     for (size_t y = 0; y < height; y++)
-        for (size_t x = 0; x < width; x++) {
-            size_t u = ORIENTATIONS[d->orientation].mirror_x ? width - 1 - x : x;
-            size_t v = ORIENTATIONS[d->orientation].mirror_y ? height - 1 - y : y;
-            memcpy(turned + (transposed ? u * height + v : v * width + u) * texel,
+        for (size_t x = 0; x < width; x++)
+            memcpy(turned + upright_index(d->turn, x, y, width, height) * texel,
                    (const uint8_t *)stored.rgba + (y * width + x) * texel, texel);
-        }
     free(stored.rgba);
     d->image.rgba = turned;
-    d->image.width = transposed ? stored.height : stored.width;
-    d->image.height = transposed ? stored.width : stored.height;
+    d->image.width = d->turn.transposed ? stored.height : stored.width;
+    d->image.height = d->turn.transposed ? stored.width : stored.height;
     d->image.turned = true;
     return true;
 }

@@ -1,9 +1,9 @@
 #include <half.h>
 #include <stdlib.h>
 
-#include "assets/bcn/dds_bptc.h"
+#include "assets/bcn/bptc.h"
 
-/* A channel of one of the four end colours. */
+/* A channel of one of the four endpoints. */
 enum { NO_FIELD, R0, G0, B0, R1, G1, B1, R2, G2, B2, R3, G3, B3 };
 
 typedef struct {
@@ -12,8 +12,8 @@ typedef struct {
 
 typedef struct {
     int subsets; /* 0 for a reserved mode */
-    int end_bits;
-    int delta_bits[3]; /* the other ends are offsets from the first; 0 if they are not */
+    int endpoint_bits;
+    int delta_bits[3]; /* the other endpoints are offsets from the first; 0 if they are not */
     bit_run layout[24];
 } bc6h_mode;
 
@@ -79,7 +79,7 @@ static int extend_sign(int value, int bits)
     return (value ^ sign) - sign;
 }
 
-/* Stretches an end's bits over 16. */
+/* Stretches an endpoint's bits over 16. */
 static int unquantize(int value, int bits, bool is_signed)
 {
     if (is_signed)
@@ -91,10 +91,10 @@ static int unquantize(int value, int bits, bool is_signed)
     return value < 0 ? -size : size;
 }
 
-static void take_ends(block_bits *bits, const bc6h_mode *mode, bool is_signed, int ends[12])
+static void take_endpoints(block_bits *bits, const bc6h_mode *mode, bool is_signed, int endpoints[12])
 {
     for (const bit_run *run = mode->layout; run->field != NO_FIELD; run++) {
-        int *field = &ends[run->field - R0];
+        int *field = &endpoints[run->field - R0];
         if (run->first <= run->last)
             *field |= block_bits_take(bits, run->last - run->first + 1) << run->first;
         else
@@ -102,9 +102,10 @@ static void take_ends(block_bits *bits, const bc6h_mode *mode, bool is_signed, i
                 *field |= block_bits_take(bits, 1) << bit;
     }
     for (int i = 3; i < 12 && mode->delta_bits[0]; i++)
-        ends[i] = (ends[i % 3] + extend_sign(ends[i], mode->delta_bits[i % 3])) & ((1 << mode->end_bits) - 1);
+        endpoints[i] =
+            (endpoints[i % 3] + extend_sign(endpoints[i], mode->delta_bits[i % 3])) & ((1 << mode->endpoint_bits) - 1);
     for (int i = 0; i < 12; i++)
-        ends[i] = unquantize(ends[i], mode->end_bits, is_signed);
+        endpoints[i] = unquantize(endpoints[i], mode->endpoint_bits, is_signed);
 }
 
 /* Scaled by 31/32 of its range, a value is the bits of a finite half float. */
@@ -114,30 +115,20 @@ static float to_float(int value, bool is_signed)
     return imath_half_to_float((uint16_t)(value < 0 ? size | 0x8000 : size));
 }
 
-static void decode(const uint8_t *block, bool is_signed, block_texels *out)
+void bc6h_decode(const uint8_t *block, bool is_signed, block_texels *out)
 {
     block_bits bits = block_bits_load(block);
     const bc6h_mode *mode = &modes[block_bits_take(&bits, block[0] & 2 ? 5 : 2)];
-    int ends[12] = {0}, weights[16] = {0};
+    int endpoints[12] = {0}, weights[16] = {0};
     block_partition partition = {0};
     if (mode->subsets) {
-        take_ends(&bits, mode, is_signed, ends);
+        take_endpoints(&bits, mode, is_signed, endpoints);
         partition = block_partition_get(mode->subsets, block_bits_take(&bits, mode->subsets == 2 ? 5 : 0));
         block_weights_take(&bits, mode->subsets == 2 ? 3 : 4, partition.anchors, weights);
     }
     for (int i = 0; i < 16; i++) {
-        const int *pair = &ends[6 * (partition.subsets >> 2 * i & 1)];
+        const int *pair = &endpoints[6 * (partition.subsets >> 2 * i & 1)];
         for (int c = 0; c < 3; c++)
             out->floats[i][c] = to_float(block_blend(pair[c], pair[3 + c], weights[i]), is_signed);
     }
-}
-
-void bc6h_decode(const uint8_t *block, block_texels *out)
-{
-    decode(block, false, out);
-}
-
-void bc6h_signed_decode(const uint8_t *block, block_texels *out)
-{
-    decode(block, true, out);
 }

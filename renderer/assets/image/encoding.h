@@ -1,6 +1,6 @@
-/* The encoders behind glisk_image_encode. */
-#ifndef GLISK_ASSETS_IMAGE_IMAGE_FILE_H
-#define GLISK_ASSETS_IMAGE_IMAGE_FILE_H
+/* What the encoders share: a file in memory, and deflate. */
+#ifndef GLISK_ASSETS_IMAGE_ENCODING_H
+#define GLISK_ASSETS_IMAGE_ENCODING_H
 
 #include "glisk/image.h"
 
@@ -18,9 +18,5 @@ typedef enum { DEFLATE_ZLIB_STREAM, DEFLATE_PIECE, DEFLATE_LAST_PIECE } deflate_
 /* From malloc, or NULL. `size` is under 4 GB. With `runs_only`, matches reach two bytes back: in a filtered picture
  * those further away are mostly chance, and cost more bits than the bytes that they replace. */
 uint8_t *deflate_bytes(uint8_t *bytes, size_t size, deflate_form form, bool runs_only, size_t *deflated_size);
-
-/* Given a valid image, these fail only for want of memory. */
-bool image_encode_png(const glisk_image *image, memory_file *file);
-bool image_encode_exr(const glisk_image *image, memory_file *file);
 
 #endif

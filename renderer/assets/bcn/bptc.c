@@ -1,17 +1,17 @@
-#include "assets/bcn/dds_bptc.h"
+#include "assets/bcn/bptc.h"
 
 #include <endian.h>
 #include <string.h>
 
 /* The specification's tables. One bit a texel for two subsets, and two bits for three; the first texel is lowest. */
-static const uint16_t halves[64] = {
+const uint16_t bptc_partitions_of_two[64] = {
     0xcccc, 0x8888, 0xeeee, 0xecc8, 0xc880, 0xfeec, 0xfec8, 0xec80, 0xc800, 0xffec, 0xfe80, 0xe800, 0xffe8,
     0xff00, 0xfff0, 0xf000, 0xf710, 0x008e, 0x7100, 0x08ce, 0x008c, 0x7310, 0x3100, 0x8cce, 0x088c, 0x3110,
     0x6666, 0x366c, 0x17e8, 0x0ff0, 0x718e, 0x399c, 0xaaaa, 0xf0f0, 0x5a5a, 0x33cc, 0x3c3c, 0x55aa, 0x9696,
     0xa55a, 0x73ce, 0x13c8, 0x324c, 0x3bdc, 0x6996, 0xc33c, 0x9966, 0x0660, 0x0272, 0x04e4, 0x4e40, 0x2720,
     0xc936, 0x936c, 0x39c6, 0x639c, 0x9336, 0x9cc6, 0x817e, 0xe718, 0xccf0, 0x0fcc, 0x7744, 0xee22,
 };
-static const uint32_t thirds[64] = {
+static const uint32_t partitions_of_three[64] = {
     0xaa685050, 0x6a5a5040, 0x5a5a4200, 0x5450a0a8, 0xa5a50000, 0xa0a05050, 0x5555a0a0, 0x5a5a5050,
     0xaa550000, 0xaa555500, 0xaaaa5500, 0x90909090, 0x94949494, 0xa4a4a4a4, 0xa9a59450, 0x2a0a4250,
     0xa5945040, 0x0a425054, 0xa5a5a500, 0x55a0a0a0, 0xa8a85454, 0x6a6a4040, 0xa4a45000, 0x1a1a0500,
@@ -23,7 +23,7 @@ static const uint32_t thirds[64] = {
 };
 
 /* The anchor texel of each subset after the first, whose anchor is texel 0. */
-static const uint8_t second_of_two[64] = {
+const uint8_t bptc_anchors_of_two[64] = {
     15, 15, 15, 15, 15, 15, 15, 15, 15, 15, 15, 15, 15, 15, 15, 15, 15, 2,  8, 2,  2, 8,
     8,  15, 2,  8,  2,  2,  8,  8,  2,  2,  15, 15, 6,  8,  2,  8,  15, 15, 2, 8,  2, 2,
     2,  15, 15, 6,  6,  2,  6,  8,  15, 15, 2,  2,  15, 15, 15, 15, 15, 2,  2, 15,
@@ -50,10 +50,10 @@ block_partition block_partition_get(int subset_count, int number)
     block_partition partition = {.anchors = 1};
     if (subset_count == 2) {
         for (int i = 0; i < 16; i++)
-            partition.subsets |= (halves[number] >> i & 1U) << 2 * i;
-        partition.anchors |= 1U << second_of_two[number];
+            partition.subsets |= (bptc_partitions_of_two[number] >> i & 1U) << 2 * i;
+        partition.anchors |= 1U << bptc_anchors_of_two[number];
     } else if (subset_count == 3) {
-        partition.subsets = thirds[number];
+        partition.subsets = partitions_of_three[number];
         partition.anchors |= 1U << second_of_three[number] | 1U << third_of_three[number];
     }
     return partition;

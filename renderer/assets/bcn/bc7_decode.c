@@ -1,11 +1,11 @@
 #include <string.h>
 
-#include "assets/bcn/dds_bptc.h"
+#include "assets/bcn/bptc.h"
 
 typedef struct {
     int subsets;
     int partition_bits, rotation_bits, selector_bits, color_bits, alpha_bits;
-    int ends_per_low_bit; /* how many end colours share one more, lowest bit; 0 if there is none */
+    int endpoints_per_p_bit; /* how many endpoints share one more, lowest bit; 0 if there is none */
     int index_bits, second_index_bits;
 } bc7_mode;
 
@@ -19,24 +19,25 @@ static int widen_to_byte(int value, int bits)
     return value << (8 - bits) | value << (8 - bits) >> bits;
 }
 
-static void take_ends(block_bits *bits, const bc7_mode *mode, int ends[6][4])
+static void take_endpoints(block_bits *bits, const bc7_mode *mode, int endpoints[6][4])
 {
-    int count = 2 * mode->subsets, extra = mode->ends_per_low_bit ? 1 : 0, low_bit = 0;
+    int count = 2 * mode->subsets, extra = mode->endpoints_per_p_bit ? 1 : 0, p_bit = 0;
     for (int c = 0; c < 4; c++)
         for (int end = 0; end < count; end++)
-            ends[end][c] = block_bits_take(bits, c < 3 ? mode->color_bits : mode->alpha_bits);
+            endpoints[end][c] = block_bits_take(bits, c < 3 ? mode->color_bits : mode->alpha_bits);
     for (int end = 0; end < count; end++) {
-        if (extra && end % mode->ends_per_low_bit == 0)
-            low_bit = block_bits_take(bits, 1);
+        if (extra && end % mode->endpoints_per_p_bit == 0)
+            p_bit = block_bits_take(bits, 1);
         for (int c = 0; c < 4; c++) {
             int stored = c < 3 ? mode->color_bits : mode->alpha_bits;
-            ends[end][c] = stored ? widen_to_byte(ends[end][c] << extra | low_bit, stored + extra) : 255;
+            endpoints[end][c] = stored ? widen_to_byte(endpoints[end][c] << extra | p_bit, stored + extra) : 255;
         }
     }
 }
 
-void bc7_decode(const uint8_t *block, block_texels *out)
+void bc7_decode(const uint8_t *block, bool is_signed, block_texels *out)
 {
+    (void)is_signed;
     if (block[0] == 0) { /* a reserved mode */
         memset(out->u8, 0, sizeof out->u8);
         return;
@@ -46,16 +47,16 @@ void bc7_decode(const uint8_t *block, block_texels *out)
     block_bits_take(&bits, (int)(mode - modes) + 1);
     block_partition partition = block_partition_get(mode->subsets, block_bits_take(&bits, mode->partition_bits));
     int rotation = block_bits_take(&bits, mode->rotation_bits), selector = block_bits_take(&bits, mode->selector_bits);
-    int ends[6][4] = {0}, weights[2][16];
-    take_ends(&bits, mode, ends);
+    int endpoints[6][4] = {0}, weights[2][16];
+    take_endpoints(&bits, mode, endpoints);
     block_weights_take(&bits, mode->index_bits, partition.anchors, weights[0]);
     if (mode->second_index_bits)
         block_weights_take(&bits, mode->second_index_bits, partition.anchors, weights[1]);
     const int *color_weights = weights[selector], *alpha_weights = weights[mode->second_index_bits && !selector];
 
     for (int i = 0; i < 16; i++) {
-        const int *first = ends[2 * (partition.subsets >> 2 * i & 3)];
-        const int *second = ends[2 * (partition.subsets >> 2 * i & 3) + 1];
+        const int *first = endpoints[2 * (partition.subsets >> 2 * i & 3)];
+        const int *second = endpoints[2 * (partition.subsets >> 2 * i & 3) + 1];
         uint8_t *texel = out->u8[i];
         for (int c = 0; c < 4; c++)
             texel[c] = (uint8_t)block_blend(first[c], second[c], (c < 3 ? color_weights : alpha_weights)[i]);

@@ -1,8 +1,8 @@
 /* The S3TC and RGTC blocks of the Khronos Data Format Specification. */
 #include <string.h>
 
-#include "assets/bcn/dds_blocks.h"
-#include "assets/image/bitmap_formats.h"
+#include "assets/bcn/bcn.h"
+#include "base/little_endian.h"
 
 static void unpack_565(uint32_t color, uint8_t rgba[4])
 {
@@ -13,7 +13,7 @@ static void unpack_565(uint32_t color, uint8_t rgba[4])
     rgba[3] = 255;
 }
 
-/* In BC1 alone, ends in rising order mean three colours and a transparent black. */
+/* In BC1 alone, endpoints in rising order mean three colours and a transparent black. */
 static void decode_colors(const uint8_t *block, bool may_be_transparent, block_texels *out)
 {
     uint32_t first = little_endian(block, 2), second = little_endian(block + 2, 2);
@@ -31,8 +31,8 @@ static void decode_colors(const uint8_t *block, bool may_be_transparent, block_t
         memcpy(out->u8[i], palette[indices >> 2 * i & 3], 4);
 }
 
-/* Counts a signed end from -127, which -128 stands for too. */
-static int end_level(uint8_t byte, bool is_signed)
+/* Counts a signed endpoint from -127, which -128 stands for too. */
+static int endpoint_level(uint8_t byte, bool is_signed)
 {
     if (!is_signed)
         return byte;
@@ -41,7 +41,7 @@ static int end_level(uint8_t byte, bool is_signed)
 
 static void decode_channel(const uint8_t *block, bool is_signed, int channel, block_texels *out)
 {
-    int a = end_level(block[0], is_signed), b = end_level(block[1], is_signed), top = is_signed ? 254 : 255;
+    int a = endpoint_level(block[0], is_signed), b = endpoint_level(block[1], is_signed), top = is_signed ? 254 : 255;
     int flip = is_signed ? 128 : 0, steps = (block[0] ^ flip) > (block[1] ^ flip) ? 7 : 5;
     uint8_t palette[8] = {[6] = 0, [7] = 255};
     for (int i = 0; i <= steps; i++) {
@@ -53,44 +53,35 @@ static void decode_channel(const uint8_t *block, bool is_signed, int channel, bl
         out->u8[i][channel] = palette[indices >> 3 * i & 7];
 }
 
-void bc1_decode(const uint8_t *block, block_texels *out)
+void bc1_decode(const uint8_t *block, bool is_signed, block_texels *out)
 {
+    (void)is_signed;
     decode_colors(block, true, out);
 }
 
-void bc2_decode(const uint8_t *block, block_texels *out)
+void bc2_decode(const uint8_t *block, bool is_signed, block_texels *out)
 {
+    (void)is_signed;
     decode_colors(block + 8, false, out);
     for (int i = 0; i < 16; i++)
         out->u8[i][3] = (uint8_t)((block[i / 2] >> i % 2 * 4 & 15) * 17);
 }
 
-void bc3_decode(const uint8_t *block, block_texels *out)
+void bc3_decode(const uint8_t *block, bool is_signed, block_texels *out)
 {
     decode_colors(block + 8, false, out);
-    decode_channel(block, false, 3, out);
+    decode_channel(block, is_signed, 3, out);
 }
 
-void bc4_decode(const uint8_t *block, block_texels *out)
+void bc4_decode(const uint8_t *block, bool is_signed, block_texels *out)
 {
-    decode_channel(block, false, 0, out);
+    decode_channel(block, is_signed, 0, out);
 }
 
-void bc4_signed_decode(const uint8_t *block, block_texels *out)
+void bc5_decode(const uint8_t *block, bool is_signed, block_texels *out)
 {
-    decode_channel(block, true, 0, out);
-}
-
-void bc5_decode(const uint8_t *block, block_texels *out)
-{
-    decode_channel(block, false, 0, out);
-    decode_channel(block + 8, false, 1, out);
-}
-
-void bc5_signed_decode(const uint8_t *block, block_texels *out)
-{
-    decode_channel(block, true, 0, out);
-    decode_channel(block + 8, true, 1, out);
-    for (int i = 0; i < 16; i++)
+    decode_channel(block, is_signed, 0, out);
+    decode_channel(block + 8, is_signed, 1, out);
+    for (int i = 0; is_signed && i < 16; i++)
         out->u8[i][2] = 128; /* a signed 0 */
 }

@@ -1,7 +1,7 @@
 /* stb_image decodes the pixels, but only of a file whose structure has been checked here. Left to itself it loops for
  * ever on a truncated run, returns uninitialised memory for a truncated flat file, and starts the picture again at a
  * damaged row. */
-#include "assets/image/bitmap_formats.h"
+#include "assets/image/codecs.h"
 
 #include <limits.h>
 #include <stb_image.h>
@@ -143,9 +143,8 @@ bool decode_radiance(decoding *d)
     d->image = (bitmap){.width = (int)width, .height = (int)height, .type = SAMPLE_FLOAT};
     size_t samples = decoding_samples(d);
     if ((size_t)(width * height) * samples * sizeof(float) > INT_MAX || d->size > INT_MAX - LINE_BYTES)
-        return glisk_error_set(d->error, GLISK_ERROR_TOO_LARGE, d->asset->pointer,
-                               "\"%.200s\" has %ld x %ld pixels in %zu bytes, more than the .hdr decoder can hold",
-                               asset_label(d->asset), width, height, d->size);
+        return decoding_too_large(d, "has %ld x %ld pixels in %zu bytes, more than the .hdr decoder can hold", width,
+                                  height, d->size);
     d->image.rgba = decode_pixels(&in, (int)width, (int)height, (int)samples);
     return d->image.rgba || decoding_out_of_memory(d);
 }

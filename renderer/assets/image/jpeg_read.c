@@ -6,7 +6,7 @@
 
 #include <jerror.h>
 
-#include "assets/image/bitmap_formats.h"
+#include "assets/image/codecs.h"
 
 /* Encoders write about ten. Each costs a pass over the picture, however few bytes it has. */
 enum { MAX_SCANS = 100 };
@@ -84,6 +84,8 @@ static boolean on_app1(j_decompress_ptr jpeg)
 
 static bool read_picture(jpeg_reader *reader)
 {
+    if (setjmp(reader->escape))
+        return false;
     decoding *d = reader->d;
     struct jpeg_decompress_struct *jpeg = &reader->jpeg;
     jpeg_create_decompress(jpeg);
@@ -107,13 +109,6 @@ static bool read_picture(jpeg_reader *reader)
     return !reader->exif || decoding_read_exif(d, reader->exif, reader->exif_size);
 }
 
-static bool read_guarded(jpeg_reader *reader)
-{
-    if (setjmp(reader->escape))
-        return false;
-    return read_picture(reader);
-}
-
 bool decode_jpeg(decoding *d)
 {
     jpeg_reader reader = {.d = d, .progress.progress_monitor = on_progress};
@@ -121,7 +116,7 @@ bool decode_jpeg(decoding *d)
     reader.jpeg.client_data = &reader;
     reader.errors.error_exit = on_error;
     reader.errors.emit_message = on_message;
-    bool done = read_guarded(&reader);
+    bool done = read_picture(&reader);
     jpeg_destroy_decompress(&reader.jpeg);
     return done;
 }
