@@ -28,7 +28,7 @@ typedef enum {
 typedef enum { GLISK_FORMAT_PNG, GLISK_FORMAT_PNG16, GLISK_FORMAT_EXR } glisk_format;
 
 typedef struct {
-    const char *extension; /* with its dot */
+    const char *extension; /* a dot, and the name in requests of the first format that has it */
     const char *media_type;
     size_t sample_bytes; /* 1 or 2 for integers, which are tone mapped; 4 for floats, which are linear */
 } glisk_format_info;
@@ -36,8 +36,10 @@ typedef struct {
 /* NULL for a number that is no format. */
 const glisk_format_info *glisk_format_describe(glisk_format format);
 
-/* The first format that a file's name, or its first bytes, could stand for. NULL if there is none. */
+/* The first format with the path's extension, in any letter case, or NULL. */
 const glisk_format_info *glisk_format_of_name(const char *path);
+
+/* The first format with the file's signature, or else PNG. */
 const glisk_format_info *glisk_format_of_bytes(const uint8_t *bytes, size_t size);
 
 /* Pixels ready to encode: rows from the top, always four samples a pixel, of uint8_t for PNG, host-order uint16_t for

@@ -85,8 +85,8 @@ static void reply_with_images(job_call *render)
         reply_with_json(render, files, encode_began);
     } else {
         finish_timing(render, encode_began);
-        http_reply_bytes(render->reply, result->images[0].format == GLISK_FORMAT_EXR ? "image/x-exr" : "image/png",
-                         files[0].bytes, files[0].size);
+        http_reply_bytes(render->reply, glisk_format_describe(result->images[0].format)->media_type, files[0].bytes,
+                         files[0].size);
         files[0].bytes = NULL;
     }
     result_free_files(files);

@@ -37,11 +37,11 @@ static expectation read_expectation(const cJSON *json)
 static reading read_pixel(const glisk_image *image, uint32_t x, uint32_t y)
 {
     reading pixel = {.x = x, .y = y};
-    size_t at = ((size_t)y * image->width + x) * CHANNELS;
+    size_t at = ((size_t)y * image->width + x) * CHANNELS, bytes = glisk_format_describe(image->format)->sample_bytes;
     for (int c = 0; c < CHANNELS; c++)
-        pixel.value[c] = image->format == GLISK_FORMAT_EXR     ? (double)((const float *)image->pixels)[at + c]
-                         : image->format == GLISK_FORMAT_PNG16 ? ((const uint16_t *)image->pixels)[at + c]
-                                                               : ((const uint8_t *)image->pixels)[at + c];
+        pixel.value[c] = bytes == 4   ? (double)((const float *)image->pixels)[at + c]
+                         : bytes == 2 ? ((const uint16_t *)image->pixels)[at + c]
+                                      : ((const uint8_t *)image->pixels)[at + c];
     return pixel;
 }
 

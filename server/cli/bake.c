@@ -12,7 +12,7 @@ static bool bake(task *work, uint8_t **file, size_t *size, glisk_error *error)
         return task_open(work, error) &&
                glisk_renderer_bake(work->renderer, work->request, probe, NULL, file, size, error);
     *file = (uint8_t *)task_send(work, "/v1/bake", probe, size, error);
-    return *file && (file_is_exr(*file, *size) ||
+    return *file && (glisk_format_of_bytes(*file, *size) == glisk_format_describe(GLISK_FORMAT_EXR) ||
                      glisk_error_set(error, GLISK_ERROR_IO, NULL, "the server's answer is not an EXR file"));
 }
 

@@ -17,11 +17,6 @@ typedef struct {
     cJSON *stats;
 } pictures;
 
-static bool has_image_extension(const char *path)
-{
-    return file_has_extension(path, ".png") || file_has_extension(path, ".exr");
-}
-
 /* Whether it is JSON with room for a format, and names none. Anything wrong with it is the parser's to report. */
 static bool lacks_format(const char *text, size_t size)
 {
@@ -35,8 +30,12 @@ static bool lacks_format(const char *text, size_t size)
 
 static bool choose_format(task *work, glisk_error *error)
 {
-    return !file_has_extension(work->given->output, ".exr") || !lacks_format(work->text, work->size) ||
-           task_edit(work, &(text_list){(const char *[]){"/output/format=exr"}, 1}, error);
+    const glisk_format_info *named = glisk_format_of_name(work->given->output);
+    if (!named || named == glisk_format_describe(GLISK_FORMAT_PNG) || !lacks_format(work->text, work->size))
+        return true;
+    char edit[64];
+    (void)snprintf(edit, sizeof edit, "/output/format=%s", named->extension + 1);
+    return task_edit(work, &(text_list){(const char *[]){edit}, 1}, error);
 }
 
 static bool asks_for_several(const task *work)
@@ -108,16 +107,16 @@ static bool render_there(const task *work, pictures *out, glisk_error *error)
 
 static bool name_image(const char *output, const pictures *made, size_t index, char path[PATH_MAX], glisk_error *error)
 {
-    const char *extension = file_is_exr(made->files[index].bytes, made->files[index].size) ? ".exr" : ".png";
+    const char *extension = glisk_format_of_bytes(made->files[index].bytes, made->files[index].size)->extension;
     int size;
     if (made->count == 1) {
-        if (has_image_extension(output) && !file_has_extension(output, extension))
+        if (glisk_format_of_name(output) && !file_has_extension(output, extension))
             log_line("warning: the request sets the format, so %s holds %s data", output, extension);
         size = snprintf(path, PATH_MAX, "%s", output);
     } else if (strcmp(output, "-") == 0) {
         return glisk_error_set(error, GLISK_ERROR_INVALID, NULL, "several images cannot go to standard output");
     } else {
-        size_t stem = strlen(output) - (has_image_extension(output) ? strlen(extension) : 0);
+        size_t stem = glisk_format_of_name(output) ? (size_t)(strrchr(output, '.') - output) : strlen(output);
         size =
             snprintf(path, PATH_MAX, "%.*s.%s%s", (int)stem, output, glisk_image_name(made->kinds[index]), extension);
     }

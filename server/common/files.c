@@ -73,11 +73,6 @@ bool file_has_extension(const char *path, const char *extension)
     return size >= tail && strcasecmp(path + size - tail, extension) == 0;
 }
 
-bool file_is_exr(const uint8_t *bytes, size_t size)
-{
-    return size >= 4 && memcmp(bytes, "\x76\x2f\x31\x01", 4) == 0;
-}
-
 bool file_check_writable(const char *path, glisk_error *error)
 {
     if (is_standard(path))

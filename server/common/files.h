@@ -27,8 +27,6 @@ bool file_make_folder(const char *path, glisk_error *error);
 /* In any letter case. */
 bool file_has_extension(const char *path, const char *extension);
 
-bool file_is_exr(const uint8_t *bytes, size_t size);
-
 /* Finds the usual reasons why a file cannot be written, before the work of making its content. */
 bool file_check_writable(const char *path, glisk_error *error);
 

@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include "base/list.h"
+#include "glisk/image.h"
 #include "report/pins.h"
 
 enum { STATE_VERSION = 1, LONGEST_NAME = 128, MOST_STATE_BYTES = 1 << 28 };
@@ -71,7 +72,7 @@ static bool is_output_name(const char *name)
 {
     uint64_t index;
     const char *rest = after_index(name, &index);
-    bool picture = file_has_extension(name, ".png") || file_has_extension(name, ".exr");
+    bool picture = glisk_format_of_name(name);
     return (picture && rest && *rest == '.' && strchr(rest + 1, '.')) || strcasecmp(name, "results.csv") == 0 ||
            strcasecmp(name, "report.html") == 0;
 }

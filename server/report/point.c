@@ -51,7 +51,7 @@ static bool add_picture(const point_saver *saver, uint64_t index, const cJSON *i
         return true;
     }
     folder_path(file.path, saver->folder, "%" PRIu64 ".%s.%s", index, image->string,
-                file_is_exr(bytes, file.size) ? "exr" : "png");
+                glisk_format_of_bytes(bytes, file.size)->extension + 1);
     list->files[list->count++] = file;
     return cJSON_AddNumberToObject(record_member(record, "files"), strrchr(file.path, '/') + 1, (double)file.size) ||
            fail_memory(error);

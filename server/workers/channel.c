@@ -91,8 +91,8 @@ int channel_read_descriptor(int channel)
 static bool read_image(int channel, const glisk_image *shape, glisk_image *image)
 {
     enum { MAX_SIDE = 1 << 24 }; /* far past any device, and small enough that the size cannot overflow */
-    if ((unsigned)shape->kind >= GLISK_IMAGE_KINDS || (unsigned)shape->format > GLISK_FORMAT_EXR ||
-        shape->channels < 3 || shape->channels > 4 || shape->width > MAX_SIDE || shape->height > MAX_SIDE)
+    if ((unsigned)shape->kind >= GLISK_IMAGE_KINDS || !glisk_format_describe(shape->format) || shape->channels < 3 ||
+        shape->channels > 4 || shape->width > MAX_SIDE || shape->height > MAX_SIDE)
         return false;
     *image = *shape;
     image->pixels = malloc(glisk_image_bytes(image));

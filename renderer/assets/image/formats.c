@@ -103,7 +103,8 @@ const glisk_format_info *glisk_format_of_name(const char *path)
 const glisk_format_info *glisk_format_of_bytes(const uint8_t *bytes, size_t size)
 {
     const file_format *found = identify(bytes, size);
-    return found && found->extensions[0] ? glisk_format_of_name(found->extensions[0]) : NULL;
+    const glisk_format_info *info = found && found->extensions[0] ? glisk_format_of_name(found->extensions[0]) : NULL;
+    return info ? info : glisk_format_describe(GLISK_FORMAT_PNG);
 }
 
 size_t glisk_image_bytes(const glisk_image *image)

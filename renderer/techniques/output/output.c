@@ -12,11 +12,16 @@ static const double MIDDLE_GREY = 0.18;
 static const struct {
     GLenum storage, sample;
     int bits;
-} formats[] = {
-    [GLISK_FORMAT_PNG] = {GL_RGBA8, GL_UNSIGNED_BYTE, 8},
-    [GLISK_FORMAT_PNG16] = {GL_RGBA16, GL_UNSIGNED_SHORT, 16},
-    [GLISK_FORMAT_EXR] = {GL_RGBA32F, GL_FLOAT, 0},
+} formats_by_sample_bytes[] = {
+    [1] = {GL_RGBA8, GL_UNSIGNED_BYTE, 8},
+    [2] = {GL_RGBA16, GL_UNSIGNED_SHORT, 16},
+    [4] = {GL_RGBA32F, GL_FLOAT, 0},
 };
+
+static bool holds_floats(const glisk_image *image)
+{
+    return glisk_format_describe(image->format)->sample_bytes == sizeof(float);
+}
 
 bool image_is_data(glisk_image_kind kind)
 {
@@ -43,7 +48,7 @@ static void display_bind(const job *j, const glisk_image *image)
 {
     uniform_number(j->gpu, "gain", exp2(output_exposure(j)));
     uniform_number(j->gpu, "tonemap_kind", j->request->tonemap);
-    uniform_number(j->gpu, "linear", image->format == GLISK_FORMAT_EXR);
+    uniform_number(j->gpu, "linear", holds_floats(image));
 }
 
 static void use_screen_image(const job *j, glisk_image *image, const surface_buffer *centres)
@@ -66,7 +71,7 @@ static void use_tonemap(const job *j, glisk_image *image)
 
     view v = view_of(j->eye, request->output.width, request->output.height);
     char curve[32];
-    snprintf(curve, sizeof curve, "TONEMAP_KIND %d", image->format == GLISK_FORMAT_EXR ? 0 : request->tonemap);
+    snprintf(curve, sizeof curve, "TONEMAP_KIND %d", holds_floats(image) ? 0 : request->tonemap);
     program_use(g, "tonemap", curve, background.kind == BACKGROUND_ENVIRONMENT ? "SKY" : "", NULL);
     environment_bind(j, SKY_BACKGROUND);
     uniform_texture(g, "cover", j->picture.cover);
@@ -82,7 +87,7 @@ static void scale_bind(const job *j, const glisk_image *image)
 {
     const scene *world = &j->world;
     vec3s offset = {{0}}, scale = {{1, 1, 1}};
-    if (image->format != GLISK_FORMAT_EXR) {
+    if (!holds_floats(image)) {
         bounds range = {glms_vec3_broadcast(j->eye.near), glms_vec3_broadcast(j->eye.far)};
         if (image->kind == GLISK_IMAGE_POSITION)
             range = world->box;
@@ -106,7 +111,7 @@ static void use_data_image(const job *j, const glisk_image *image, const surface
     surface_buffer_bind(j, centres);
     scale_bind(j, image);
     uniform_number(g, "kind", image->kind);
-    uniform_number(g, "bits", formats[image->format].bits);
+    uniform_number(g, "bits", formats_by_sample_bytes[glisk_format_describe(image->format)->sample_bytes].bits);
     uniform_texture(g, "sources", j->picture.sources);
     uniform_texture(g, "shifts", j->motion.shifts);
     uniform_number(g, "in_sequence", j->record != NULL);
@@ -123,7 +128,9 @@ glisk_image output_image(const job *j, glisk_image_kind kind, glisk_format forma
                          .height = (uint32_t)output->height,
                          .channels = 3};
     texture_mark mark = textures_mark(g);
-    texture target = texture_create(g, formats[image.format].storage, output->width, output->height);
+    texture target =
+        texture_create(g, formats_by_sample_bytes[glisk_format_describe(image.format)->sample_bytes].storage,
+                       output->width, output->height);
     if (image_is_of_screens(kind))
         use_screen_image(j, &image, centres);
     else if (image_is_data(kind))
@@ -132,7 +139,8 @@ glisk_image output_image(const job *j, glisk_image_kind kind, glisk_format forma
         use_tonemap(j, &image);
     uniform_texture(g, "out_image", target);
     program_dispatch(g, output->width, output->height);
-    image.pixels = texture_read(g, target, formats[image.format].sample);
+    image.pixels =
+        texture_read(g, target, formats_by_sample_bytes[glisk_format_describe(image.format)->sample_bytes].sample);
     textures_release(g, mark);
     return image;
 }
