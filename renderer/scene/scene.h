@@ -33,6 +33,13 @@ typedef enum {
     INSTANCE_LOW_LOD = 1 << 11, /* its low LOD casts its shadow, and is drawn wherever it looks small */
 } instance_flags;
 
+/* X(a flag of the request's objects and nodes, the instance flag that it sets). */
+// clang-format off
+#define OBJECT_FLAGS(X) \
+    X(casts_shadow, INSTANCE_CASTS_SHADOW) X(receives_ssr, INSTANCE_RECEIVES_SSR) X(dynamic, INSTANCE_DYNAMIC) \
+    X(in_reflections, INSTANCE_IN_REFLECTIONS) X(planar_reflection, INSTANCE_PLANAR) X(catcher, INSTANCE_CATCHER)
+// clang-format on
+
 typedef struct {
     mat4s transform;
     bounds box;

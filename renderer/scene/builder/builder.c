@@ -107,7 +107,6 @@ bool builder_measure(builder *b, const mesh *shape, const part *placed, extent *
 
 unsigned object_flags(const object_spec *object)
 {
-    return (object->casts_shadow ? INSTANCE_CASTS_SHADOW : 0) | (object->receives_ssr ? INSTANCE_RECEIVES_SSR : 0) |
-           (object->in_reflections ? INSTANCE_IN_REFLECTIONS : 0) | (object->dynamic ? INSTANCE_DYNAMIC : 0) |
-           (object->planar_reflection ? INSTANCE_PLANAR : 0) | (object->catcher ? INSTANCE_CATCHER : 0);
+#define FLAG_IF_SET(name, bit) | (object->name ? (bit) : 0)
+    return 0 OBJECT_FLAGS(FLAG_IF_SET);
 }

@@ -30,9 +30,9 @@ static bool gives_map(const material_spec *spec, map_slot slot)
 }
 
 /* A map that is given starts its factor at 1, alpha apart, so that it shows as it is. */
-static void override_factor(float *factor, size_t count, const double *given, bool map_given)
+static void override_factor(float *factor, size_t bytes, const double *given, bool map_given)
 {
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < bytes / sizeof *factor; i++)
         factor[i] = given ? (float)given[i] : map_given && i < 3 ? 1 : factor[i];
 }
 
@@ -47,7 +47,7 @@ static void override_factors(material *target, const material_spec *spec)
     if (spec->given.alpha_mode)
         target->alpha_mode = spec->alpha_mode;
 #define OVERRIDE(type, name, initial, map)                                                                             \
-    override_factor((float *)&target->name, sizeof(spec_##type) / sizeof(double),                                      \
+    override_factor((float *)&target->name, sizeof target->name,                                                       \
                     spec->given.name ? (const double *)&spec->name : NULL, gives_map(spec, map));
     MATERIAL_FACTORS(OVERRIDE)
 }

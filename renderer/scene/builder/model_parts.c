@@ -142,26 +142,18 @@ static bool add_locator(const model_walk *walk, uint32_t node, unsigned flags)
     return LIST_APPEND(world->locators, world->locator_count, made) || builder_fail_memory(walk->b);
 }
 
+static unsigned override_flag(unsigned flags, optional_flag flag, unsigned bit)
+{
+    return !flag.given ? flags : flag.value ? flags | bit : flags & ~bit;
+}
+
 static unsigned override_flags(unsigned flags, const node_spec *spec)
 {
     if (!spec)
         return flags;
-    const struct {
-        optional_flag flag;
-        unsigned bit;
-    } rows[] = {
-        {spec->visible, NODE_VISIBLE},
-        {spec->casts_shadow, INSTANCE_CASTS_SHADOW},
-        {spec->receives_ssr, INSTANCE_RECEIVES_SSR},
-        {spec->in_reflections, INSTANCE_IN_REFLECTIONS},
-        {spec->dynamic, INSTANCE_DYNAMIC},
-        {spec->planar_reflection, INSTANCE_PLANAR},
-        {spec->catcher, INSTANCE_CATCHER},
-    };
-    for (size_t i = 0; i < sizeof rows / sizeof *rows; i++)
-        if (rows[i].flag.given)
-            flags = rows[i].flag.value ? flags | rows[i].bit : flags & ~rows[i].bit;
-    return flags | (spec->dynamic.given ? NODE_DYNAMIC_GIVEN : 0);
+#define OVERRIDE(name, bit) flags = override_flag(flags, spec->name, bit);
+    OBJECT_FLAGS(OVERRIDE)
+    return override_flag(flags, spec->visible, NODE_VISIBLE) | (spec->dynamic.given ? NODE_DYNAMIC_GIVEN : 0);
 }
 
 static unsigned node_flags(const model_walk *walk, uint32_t node, const unsigned *known)
