@@ -70,7 +70,6 @@ $(BUILD)/console.c: $(wildcard server/console/*) $(CONSOLE_EXAMPLES)
 	@mkdir -p $(@D)
 	$(call SAY,GEN) sh server/console/embed.sh $(CONSOLE_EXAMPLES) >$@
 
-$(BUILD)/console.o: GLISK_CFLAGS += -Iserver
 $(BUILD)/server/api/openapi.o: $(wildcard server/api/*.json)
 $(BUILD)/server/check/check.o: server/check/scenes.json
 $(BUILD)/server/report/page.o: $(wildcard server/report/report.*)

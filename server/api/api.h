@@ -4,38 +4,26 @@
 
 #include <semaphore.h>
 
-#include "http/call.h"
+#include "http/server.h"
+#include "options/options.h"
 #include "workers/pool.h"
 
 /* The `user` of every handler. */
 typedef struct {
+    const options *given;
+    glisk_limits limits; /* those given, with no more connections than there are descriptors for */
+    http_server server;  /* readiness fails once it is `stopping`, and no work is begun once it is `draining` */
     pool *workers;
-    const char *library, *data_dir; /* may be NULL */
-    glisk_limits limits;
-    size_t queue;
-    double timeout_seconds, reference_seconds, drain_delay_seconds;
     atomic_size_t sweeps; /* under way */
-    atomic_bool stopping; /* readiness fails */
-    atomic_bool draining; /* and no work is begun */
     sem_t parsers;        /* a parsed body takes many times its size, so only a few are parsed at once */
 } api;
 
 extern const http_route API_ROUTES[];
 extern const http_stream API_UPLOAD_STREAM;
 
-void api_render(void *user, http_call *call, http_reply *reply);
-void api_sweep(void *user, http_call *call, http_reply *reply);
-void api_bake(void *user, http_call *call, http_reply *reply);
-void api_inspect(void *user, http_call *call, http_reply *reply);
-void api_materials(void *user, http_call *call, http_reply *reply);
-void api_upload(void *user, http_call *call, http_reply *reply);
-void api_download(void *user, http_call *call, http_reply *reply);
-void api_info(void *user, http_call *call, http_reply *reply);
-void api_schema(void *user, http_call *call, http_reply *reply);
-void api_openapi(void *user, http_call *call, http_reply *reply);
-void api_health(void *user, http_call *call, http_reply *reply);
-void api_readiness(void *user, http_call *call, http_reply *reply);
-void api_metrics(void *user, http_call *call, http_reply *reply);
+http_handler api_render, api_sweep, api_bake, api_inspect, api_materials, api_upload, api_download;
+http_handler api_info, api_schema, api_openapi, api_health, api_readiness, api_metrics, api_console;
+void api_ask_for_token(const http_call *call, http_reply *refusal);
 
 bool api_is_ready(const api *service);
 

@@ -22,7 +22,7 @@ static void begin_upload(void *user, http_call *call, http_reply *reply)
     glisk_asset_id expected;
     glisk_error error;
     if (read_expected(call, &expected, &error))
-        call->stream = glisk_upload_begin(service->data_dir, &service->limits, &error);
+        call->stream = glisk_upload_begin(service->given->data_dir, &service->limits, &error);
     if (!call->stream)
         http_reply_error(reply, &error);
 }
@@ -78,7 +78,7 @@ void api_download(void *user, http_call *call, http_reply *reply)
     glisk_asset_id id;
     glisk_error error;
     bool named = glisk_asset_id_parse(call->path_rest, &id, &error);
-    int file = named ? glisk_store_open_verified(service->data_dir, &id, GLISK_VERIFY_ALWAYS, &error) : -1;
+    int file = named ? glisk_store_open_verified(service->given->data_dir, &id, GLISK_VERIFY_ALWAYS, &error) : -1;
     if (file >= 0)
         reply_with_asset(reply, &id, file);
     else if (!named || error.code == GLISK_ERROR_MISSING)

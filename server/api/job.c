@@ -1,17 +1,15 @@
 #include "api/job.h"
 
 #include <math.h>
-#include <stdlib.h>
-#include <string.h>
 
 #include "base/clock.h"
 #include "glisk/store.h"
 
 bool job_claim_memory(const api *service, http_call *call, uint64_t bytes, http_reply *reply)
 {
-    budget_patience patience = {call->received_at + service->timeout_seconds * 1000, call->socket, -1};
-    budget_settle(&call->memory, call->body_size);
-    claim_outcome outcome = budget_ask(&call->memory, call->body_size + bytes, &patience);
+    budget_wait patience = {call->received_at + service->given->timeout * 1000, call->socket, -1};
+    budget_resize(&call->memory, call->body_size);
+    claim_outcome outcome = budget_reserve(&call->memory, call->body_size + bytes, &patience);
     if (outcome != CLAIM_GRANTED)
         http_reply_no_memory(reply, &call->memory, outcome, call->body_size + bytes);
     return outcome == CLAIM_GRANTED;
@@ -38,8 +36,8 @@ static bool validate(api *service, job_call *job)
     double began = clock_ms();
     glisk_request *request =
         glisk_request_parse(job->call->body, job->call->body_size, &service->limits, &job->answer.error);
-    bool valid = request && glisk_store_has_assets(service->data_dir, request, &job->answer.error);
-    glisk_library_add_missing(service->library, request, &job->answer.error);
+    bool valid = request && glisk_store_has_assets(service->given->data_dir, request, &job->answer.error);
+    glisk_library_add_missing(service->given->library, request, &job->answer.error);
     bytes = valid && job->kind == MESSAGE_RENDER ? budget_for_reply(glisk_request_image_bytes(request)) : 0;
     job->samples = valid && job->kind == MESSAGE_RENDER ? glisk_estimate_samples(request) : 0;
     glisk_request_destroy(&request);
@@ -50,54 +48,30 @@ static bool validate(api *service, job_call *job)
     return valid && job_claim_memory(service, job->call, bytes, job->reply);
 }
 
-/* Takes the call's body and appends the argument, as channel.h lays a job out. */
-static char *take_payload(job_call *job, size_t *size)
-{
-    http_call *call = job->call;
-    const char *argument = job->argument ? job->argument : "";
-    *size = call->body_size + 1 + strlen(argument);
-    char *payload = realloc(call->body, *size + 1);
-    if (!payload)
-        return NULL;
-    call->body = NULL;
-    stpcpy(payload + call->body_size + 1, argument);
-    return payload;
-}
-
-static const char *advice_for_slow(message_type kind)
-{
-    switch (kind) {
-    case MESSAGE_RENDER:
-        return "ask for fewer pixels or samples";
-    case MESSAGE_BAKE:
-        return "ask for a lower probe resolution or fewer bounces";
-    default:
-        return "send smaller files";
-    }
-}
-
 static void reply_late(const api *service, const job_call *job)
 {
     double now = clock_ms(), began = job->answer.taken_at > 0 ? job->answer.taken_at : now;
     double waited = (began - job->call->received_at - job->parse_ms) / 1000;
     double worked = (now - began + job->parse_ms) / 1000;
-    bool crowded = waited > service->timeout_seconds / 4;
+    const char *advice = waited > service->given->timeout / 4
+                             ? "the daemon is busy: try again later, send fewer requests at once, add workers"
+                         : job->kind == MESSAGE_RENDER ? "ask for fewer pixels or samples"
+                         : job->kind == MESSAGE_BAKE   ? "ask for a lower probe resolution or fewer bounces"
+                                                       : "send smaller files";
     http_reply_problem(job->reply, 504,
                        "the deadline of %g s passed after %.2f s of waiting and %.2f s of work; %s, or raise --timeout",
-                       service->timeout_seconds, waited, worked,
-                       crowded ? "the daemon is busy: try again later, send fewer requests at once, add workers"
-                               : advice_for_slow(job->kind));
+                       service->given->timeout, waited, worked, advice);
 }
 
 static void reply_busy(const api *service, const job_call *job)
 {
     enum { LONGEST_PAUSE_SECONDS = 30 };
     double waited = (clock_ms() - job->call->received_at) / 1000;
-    if (api_is_ready(service) || service->stopping)
+    if (api_is_ready(service) || service->server.stopping)
         http_reply_problem(job->reply, 429,
                            "the work ahead in the queue leaves too little of the deadline of %g s; "
                            "this request waited %.2f s and was not begun, so try again later",
-                           service->timeout_seconds, waited);
+                           service->given->timeout, waited);
     else
         http_reply_problem(job->reply, 503, "no worker can render; this request waited %.2f s and was not begun",
                            waited);
@@ -109,16 +83,12 @@ static void run(api *service, job_call *job)
     if (api_refuse_if_starting(service, job->reply))
         return;
     http_call *call = job->call;
-    job_order order = {.task = {.kind = job->kind, .samples = job->samples},
-                       .allowed_ms = service->timeout_seconds * 1000,
-                       .deadline = call->received_at + service->timeout_seconds * 1000,
+    job_order order = {.task = {job->kind, call->body, call->body_size, job->argument, .samples = job->samples},
+                       .allowed_ms = service->given->timeout * 1000,
+                       .deadline = call->received_at + service->given->timeout * 1000,
                        .client = call->socket,
                        .cancel = -1};
-    order.task.payload = take_payload(job, &order.task.size);
-    if (!order.task.payload) {
-        http_reply_problem(job->reply, 500, "out of memory for the request");
-        return;
-    }
+    call->body = NULL;
     job_outcome outcome = pool_run(service->workers, &order, &job->answer);
     job->queue_ms = job->answer.taken_at - call->received_at - job->parse_ms;
     if (outcome == JOB_LATE)
@@ -126,7 +96,7 @@ static void run(api *service, job_call *job)
     else if (outcome == JOB_BUSY)
         reply_busy(service, job);
     else if (outcome == JOB_NO_WORKER)
-        http_reply_problem(job->reply, 503, "no worker could be started");
+        http_reply_problem(job->reply, 503, "%s", job->answer.error.detail);
     else if (outcome == JOB_CANCELLED)
         http_reply_problem(job->reply, 400, "the client closed its side of the connection, which cancels a request");
     else if (job->answer.ok)
@@ -138,11 +108,11 @@ static void run(api *service, job_call *job)
 
 void job_call_run(api *service, job_call *job)
 {
-    if (!pool_take_place(service->workers)) {
-        http_reply_problem(job->reply, 429, "the queue of %zu is full; try again shortly", service->queue);
+    if (!pool_acquire_slot(service->workers)) {
+        http_reply_problem(job->reply, 429, "the queue of %d is full; try again shortly", service->given->queue);
         return;
     }
     if (job->kind == MESSAGE_MATERIAL || validate(service, job))
         run(service, job);
-    pool_give_place(service->workers);
+    pool_release_slot(service->workers);
 }

@@ -1,4 +1,4 @@
-/* What the calls that need a worker share: a place in the queue, validation, the wait, and every kind of refusal. */
+/* What the calls that need a worker share: a slot in the queue, validation, the wait, and every kind of refusal. */
 #ifndef GLISK_API_JOB_H
 #define GLISK_API_JOB_H
 

@@ -39,22 +39,11 @@ static void finish_timing(job_call *render, double encode_began)
     http_reply_header(render->reply, "Server-Timing", timing);
 }
 
-/* Writes `{"images":{...},"stats":`. */
-static char *begin_json(const glisk_result *result, const image_file *files, size_t *size)
-{
-    char *text = malloc(result_images_size(files, result->image_count) + sizeof "{,\"stats\":");
-    if (text) {
-        char *end = result_write_images(stpcpy(text, "{"), files, result->image_count);
-        *size = (size_t)(stpcpy(end, ",\"stats\":") - text);
-    }
-    return text;
-}
-
 static void reply_with_json(job_call *render, const image_file *files, double encode_began)
 {
     static const char END[] = "}\n";
-    size_t size = 0;
-    char *begun = begin_json(&render->answer.result, files, &size);
+    char *begun = result_json_with_images("{", files, render->answer.result.image_count, ",\"stats\":");
+    size_t size = begun ? strlen(begun) : 0;
     finish_timing(render, encode_began);
     cJSON *json = result_stats(&render->answer.result, clock_ms() - render->call->received_at, render->queue_ms);
     char *stats = cJSON_PrintUnformatted(json);

@@ -1,5 +1,4 @@
 #include "api/api.h"
-#include "console/console.h"
 
 const http_route API_ROUTES[] = {
     {"POST", "/v1/render", ROUTE_WORK, .handle = api_render},
@@ -15,6 +14,6 @@ const http_route API_ROUTES[] = {
     {"GET", "/healthz", ROUTE_OPEN, .handle = api_health, .is_probe = true},
     {"GET", "/readyz", ROUTE_OPEN, .handle = api_readiness, .is_probe = true},
     {"GET", "/metrics", ROUTE_READ, .handle = api_metrics, .is_probe = true},
-    {"GET", "/", ROUTE_READ, .handle = console_serve, .without_token = console_ask_for_token},
+    {"GET", "/", ROUTE_READ, .handle = api_console, .without_token = api_ask_for_token},
     {0}, /* the end */
 };

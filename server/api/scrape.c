@@ -6,24 +6,20 @@
 
 static void write_value(FILE *out, const char *name, const char *help, double value)
 {
-    metrics_write_gauge(out, name, help);
-    metrics_write_sample(out, name, NULL, value);
+    metrics_write_heading(out, name, "gauge", help);
+    metrics_write_sample(out, name, "", NULL, value);
 }
 
-static void write_service(FILE *out, const api *service)
+static void write_service(FILE *out, const api *service, budget *memory)
 {
-    metrics_write_gauge(out, "glisk_build_info", "Always 1.");
-    metrics_write_sample(out, "glisk_build_info", (const char *[]){"version", GLISK_VERSION, NULL}, 1);
+    metrics_write_heading(out, "glisk_build_info", "gauge", "Always 1.");
+    metrics_write_sample(out, "glisk_build_info", "", (const char *[]){"version", GLISK_VERSION, NULL}, 1);
     write_value(out, "glisk_ready", "1 while /readyz answers 200.", api_is_ready(service));
-    write_value(out, "glisk_queue_depth", "Jobs that wait for a worker.", (double)pool_waiting(service->workers));
-    write_value(out, "glisk_queue_capacity", "How many requests may wait.", (double)service->queue);
+    write_value(out, "glisk_queue_depth", "Jobs that wait for a worker.", (double)service->workers->queue.waiting);
+    write_value(out, "glisk_queue_capacity", "How many requests may wait.", (double)service->given->queue);
     write_value(out, "glisk_requests_in_flight", "Requests that are being parsed, queued, rendered or encoded.",
-                (double)pool_places_taken(service->workers));
+                (double)service->workers->slots_taken);
     write_value(out, "glisk_sweeps_in_flight", "Sweeps under way.", (double)service->sweeps);
-}
-
-static void write_budget(FILE *out, budget *memory)
-{
     write_value(out, "glisk_budget_used_bytes", "What bodies, parse trees and replies have claimed.",
                 (double)budget_held(memory));
     write_value(out, "glisk_budget_capacity_bytes", "What they may claim together.", (double)memory->capacity);
@@ -31,18 +27,18 @@ static void write_budget(FILE *out, budget *memory)
 
 static void write_workers(FILE *out, const pool *workers)
 {
-    metrics_write_gauge(out, "glisk_workers", "Workers in each state.");
+    metrics_write_heading(out, "glisk_workers", "gauge", "Workers in each state.");
     for (worker_state state = WORKER_STARTING; state <= WORKER_FAILED; state++)
-        metrics_write_sample(out, "glisk_workers", (const char *[]){"state", worker_state_name(state), NULL},
+        metrics_write_sample(out, "glisk_workers", "", (const char *[]){"state", worker_state_name(state), NULL},
                              (double)pool_count(workers, state));
-    metrics_write_gauge(out, "glisk_device_info", "Always 1.");
-    for (size_t i = 0; i < pool_size(workers); i++) {
-        const glisk_device *device = &pool_supervisor(workers, i)->device;
+    metrics_write_heading(out, "glisk_device_info", "gauge", "Always 1.");
+    for (size_t i = 0; i < workers->size; i++) {
+        const glisk_device *device = &workers->supervisors[i].setup.device;
         char index[16];
         snprintf(index, sizeof index, "%d", device->index);
         const char *labels[] = {"device", index, "name", device->name, "software", device->software ? "true" : "false",
                                 NULL};
-        metrics_write_sample(out, "glisk_device_info", labels, 1);
+        metrics_write_sample(out, "glisk_device_info", "", labels, 1);
     }
 }
 
@@ -58,12 +54,12 @@ static void write_holdings(FILE *out, const pool *workers)
                                          "Textures and buffers that no cache owns: 0 unless a sequence is under way."},
     };
     for (size_t kind = 0; kind < GLISK_HELD_KINDS; kind++) {
-        metrics_write_gauge(out, GAUGES[kind].name, GAUGES[kind].help);
-        for (size_t i = 0; i < pool_size(workers); i++) {
-            const supervisor *each = pool_supervisor(workers, i);
+        metrics_write_heading(out, GAUGES[kind].name, "gauge", GAUGES[kind].help);
+        for (size_t i = 0; i < workers->size; i++) {
+            const supervisor *each = &workers->supervisors[i];
             char index[16];
-            snprintf(index, sizeof index, "%d", each->device.index);
-            metrics_write_sample(out, GAUGES[kind].name, (const char *[]){"device", index, NULL},
+            snprintf(index, sizeof index, "%d", each->setup.device.index);
+            metrics_write_sample(out, GAUGES[kind].name, "", (const char *[]){"device", index, NULL},
                                  (double)each->held[kind]);
         }
     }
@@ -76,8 +72,7 @@ void api_metrics(void *user, http_call *call, http_reply *reply)
     size_t size = 0;
     FILE *out = open_memstream(&text, &size);
     if (out) {
-        write_service(out, service);
-        write_budget(out, call->memory.from);
+        write_service(out, service, call->memory.from);
         write_workers(out, service->workers);
         write_holdings(out, service->workers);
         metrics_write(out);

@@ -1,18 +1,20 @@
 /* The calls that describe the daemon. None of them waits for a worker. */
+#include <string.h>
+
 #include "api/api.h"
 
 static void add_devices(cJSON *info, const pool *workers)
 {
     cJSON *devices = cJSON_AddArrayToObject(info, "devices");
-    for (size_t i = 0; devices && i < pool_size(workers); i++) {
-        const supervisor *each = pool_supervisor(workers, i);
+    for (size_t i = 0; devices && i < workers->size; i++) {
+        const supervisor *each = &workers->supervisors[i];
         unsigned starts = each->starts;
         cJSON *device = cJSON_CreateObject();
-        cJSON_AddNumberToObject(device, "index", each->device.index);
-        cJSON_AddStringToObject(device, "id", each->device.id);
-        cJSON_AddStringToObject(device, "name", each->device.name);
-        cJSON_AddStringToObject(device, "version", each->device.version);
-        cJSON_AddBoolToObject(device, "software", each->device.software);
+        cJSON_AddNumberToObject(device, "index", each->setup.device.index);
+        cJSON_AddStringToObject(device, "id", each->setup.device.id);
+        cJSON_AddStringToObject(device, "name", each->setup.device.name);
+        cJSON_AddStringToObject(device, "version", each->setup.device.version);
+        cJSON_AddBoolToObject(device, "software", each->setup.device.software);
         cJSON_AddStringToObject(device, "state", worker_state_name(supervisor_state(each)));
         cJSON_AddNumberToObject(device, "restarts", starts ? starts - 1 : 0);
         cJSON_AddItemToArray(devices, device);
@@ -30,11 +32,11 @@ void api_info(void *user, http_call *call, http_reply *reply)
     glisk_limit limit;
     for (size_t i = 0; glisk_limits_get(&service->limits, i, &limit); i++)
         cJSON_AddNumberToObject(limits, limit.name, (double)limit.value);
-    cJSON_AddNumberToObject(info, "queue", (double)service->queue);
-    cJSON_AddNumberToObject(info, "timeout", service->timeout_seconds);
-    cJSON_AddNumberToObject(info, "requests", (double)pool_places_taken(service->workers));
+    cJSON_AddNumberToObject(info, "queue", (double)service->given->queue);
+    cJSON_AddNumberToObject(info, "timeout", service->given->timeout);
+    cJSON_AddNumberToObject(info, "requests", (double)service->workers->slots_taken);
     cJSON_AddNumberToObject(info, "sweeps", (double)service->sweeps);
-    cJSON_AddNumberToObject(info, "reference_seconds", service->reference_seconds);
+    cJSON_AddNumberToObject(info, "reference_seconds", service->given->reference_seconds);
     http_reply_json(reply, info);
 }
 
@@ -44,23 +46,16 @@ void api_schema(void *user, http_call *call, http_reply *reply)
     http_reply_text(reply, "application/json", glisk_request_schema());
 }
 
-static void reply_status(http_reply *reply, const char *status)
-{
-    cJSON *json = cJSON_CreateObject();
-    cJSON_AddStringToObject(json, "status", status);
-    http_reply_json(reply, json);
-}
-
 void api_health(void *user, http_call *call, http_reply *reply)
 {
     (void)user, (void)call;
-    reply_status(reply, "alive");
+    http_reply_text(reply, "application/json", strdup("{\"status\":\"alive\"}"));
 }
 
 bool api_is_ready(const api *service)
 {
-    for (size_t i = 0; !service->stopping && i < pool_size(service->workers); i++) {
-        worker_state state = supervisor_state(pool_supervisor(service->workers, i));
+    for (size_t i = 0; !service->server.stopping && i < service->workers->size; i++) {
+        worker_state state = supervisor_state(&service->workers->supervisors[i]);
         if (state == WORKER_IDLE || state == WORKER_BUSY)
             return true;
     }
@@ -72,8 +67,8 @@ void api_readiness(void *user, http_call *call, http_reply *reply)
     (void)call;
     const api *service = user;
     if (api_is_ready(service))
-        reply_status(reply, "ready");
-    else if (service->stopping)
+        http_reply_text(reply, "application/json", strdup("{\"status\":\"ready\"}"));
+    else if (service->server.stopping)
         http_reply_problem(reply, 503, "the daemon is draining");
     else
         http_reply_problem(reply, 503, "no worker can render: %zu starting, %zu stalled, %zu failed",
@@ -83,8 +78,8 @@ void api_readiness(void *user, http_call *call, http_reply *reply)
 
 bool api_refuse_if_starting(const api *service, http_reply *reply)
 {
-    for (size_t i = 0; i < pool_size(service->workers); i++)
-        if (pool_supervisor(service->workers, i)->starts > 0)
+    for (size_t i = 0; i < service->workers->size; i++)
+        if (service->workers->supervisors[i].starts > 0)
             return false;
     http_reply_problem(reply, 503, "the daemon is starting; try again shortly");
     return true;

@@ -61,10 +61,11 @@ static bool start(sweep_call *self, http_call *call, http_reply *reply)
     while (sem_wait(&service->parsers) != 0)
         continue;
     self->sweep = glisk_sweep_parse(call->body, call->body_size, &service->limits, &error);
-    bool valid = self->sweep && glisk_sweep_has_assets(self->sweep, service->data_dir, service->library, &error);
+    bool valid =
+        self->sweep && glisk_sweep_has_assets(self->sweep, service->given->data_dir, service->given->library, &error);
     uint64_t history_bytes = valid ? sweep_history_bytes(self->sweep, &service->limits) : 0;
     sem_post(&service->parsers);
-    budget_settle(&call->memory, self->tree_bytes + call->body_size);
+    budget_resize(&call->memory, self->tree_bytes + call->body_size);
     sweep_run_desc desc = {.workers = service->workers,
                            .sweep = self->sweep,
                            .memory = call->memory.from,
@@ -72,9 +73,9 @@ static bool start(sweep_call *self, http_call *call, http_reply *reply)
                            .point_bytes = self->tree_bytes + call->body_size,
                            .history_bytes = history_bytes,
                            .limits = service->limits,
-                           .timeout_seconds = service->timeout_seconds,
-                           .reference_seconds = service->reference_seconds,
-                           .draining = &service->draining};
+                           .timeout_seconds = service->given->timeout,
+                           .reference_seconds = service->given->reference_seconds,
+                           .draining = &service->server.draining};
     self->run = valid ? sweep_run_start(&desc, &error) : NULL;
     if (!self->run)
         http_reply_error(reply, &error);
@@ -92,8 +93,8 @@ void api_sweep(void *user, http_call *call, http_reply *reply)
         return;
     }
     *self = (sweep_call){.service = service, .client = call->socket};
-    /* Sweeps last long, so they are counted apart and never take the places of single renders. */
-    size_t most = service->queue + pool_size(service->workers);
+    /* Sweeps last long, so they are counted apart and never take the slots of single renders. */
+    size_t most = (size_t)service->given->queue + service->workers->size;
     if (++service->sweeps > most) {
         http_reply_problem(reply, 429, "the queue is full: %zu sweeps are under way; try again shortly", most);
     } else if (job_claim_parse(service, call, TREES, &self->tree_bytes, reply) && start(self, call, reply)) {

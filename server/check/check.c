@@ -5,11 +5,84 @@
 
 #include "base/clock.h"
 #include "check/expect.h"
-#include "check/scene.h"
 #include "common/embed.h"
+#include "common/error.h"
 #include "common/log.h"
+#include "common/result.h"
 
 EMBED(check_scenes_text, "check/scenes.json");
+
+enum { JOB_SECONDS = 300 }; /* a first render also compiles its shaders */
+
+/* `assignment` may be NULL. */
+static char *request_text(const cJSON *holder, const char *assignment, const glisk_limits *limits, job_answer *answer)
+{
+    char *text = allocated(cJSON_PrintUnformatted(cJSON_GetObjectItem(holder, "request")), &answer->error);
+    if (!text || !assignment)
+        return text;
+    char *edited = glisk_request_edit(text, strlen(text), &assignment, 1, limits, &answer->error);
+    free(text);
+    return edited;
+}
+
+/* Takes `body` over, which is NULL after a failure. */
+static bool run(pool *workers, job_task task, char *body, const char *argument, job_answer *answer)
+{
+    if (!body)
+        return false;
+    task.payload = body;
+    task.size = strlen(body);
+    task.argument = argument;
+    job_order order = {.task = task, .seconds = JOB_SECONDS, .client = -1, .cancel = -1};
+    if (pool_run(workers, &order, answer) == JOB_LATE)
+        return glisk_error_set(&answer->error, GLISK_ERROR_DEVICE, NULL, "no answer in %d s", JOB_SECONDS);
+    return answer->ok;
+}
+
+static bool render_frames(pool *workers, const cJSON *scene, const glisk_limits *limits, job_answer *answer)
+{
+    job_task task = {.kind = MESSAGE_RENDER, .options.sequence = 1};
+    for (const cJSON *frame = cJSON_GetObjectItem(scene, "frames")->child; frame; frame = frame->next) {
+        job_answer_release(answer);
+        task.options.last_frame = frame->next == NULL;
+        if (!run(workers, task, request_text(scene, frame->valuestring, limits, answer), "", answer))
+            return false;
+        task.options.frame++;
+    }
+    return true;
+}
+
+static bool render_baked(pool *workers, const cJSON *scene, const glisk_limits *limits, job_answer *answer)
+{
+    const cJSON *bake = cJSON_GetObjectItem(scene, "bake");
+    const char *probe = cJSON_GetStringValue(cJSON_GetObjectItem(bake, "probe"));
+    if (!run(workers, (job_task){.kind = MESSAGE_BAKE}, request_text(bake, NULL, limits, answer), probe, answer))
+        return false;
+    char *assignment =
+        picture_in_base64("/shading_environment/global/map=data:image/x-exr;base64,", answer->file, answer->file_size);
+    job_answer_release(answer);
+    if (!assignment)
+        return fail_memory(&answer->error);
+    char *body = request_text(scene, assignment, limits, answer);
+    free(assignment);
+    return run(workers, (job_task){.kind = MESSAGE_RENDER}, body, "", answer);
+}
+
+/* `scene` has a `request`, and may have one of these:
+ *
+ *   frames  an array of "/pointer=value": each edits the request into a frame of a sequence, and the last is returned
+ *   bake    an object with a `request` and a `probe`, whose baked file becomes the scene's global map
+ *
+ * The caller calls job_answer_release, also on failure, when `answer->error` says why. */
+static bool render_scene(pool *workers, const cJSON *scene, const glisk_limits *limits, job_answer *answer)
+{
+    *answer = (job_answer){0};
+    if (cJSON_HasObjectItem(scene, "frames"))
+        return render_frames(workers, scene, limits, answer);
+    if (cJSON_HasObjectItem(scene, "bake"))
+        return render_baked(workers, scene, limits, answer);
+    return run(workers, (job_task){.kind = MESSAGE_RENDER}, request_text(scene, NULL, limits, answer), "", answer);
+}
 
 /* The passes tell which part of the driver a difference comes from. */
 static void print_scene(const char *name, bool right, const glisk_result *result, char *faults)
@@ -35,7 +108,7 @@ static bool check_scene(pool *workers, const cJSON *scene, const glisk_limits *l
         return false;
     }
     job_answer answer;
-    bool right = check_scene_render(workers, scene, limits, &answer);
+    bool right = render_scene(workers, scene, limits, &answer);
     if (right)
         right = expect_compare(cJSON_GetObjectItem(scene, "expect"), &answer.result, out) == 0;
     else
@@ -63,13 +136,9 @@ static bool check_scenes(pool *workers, const cJSON *scenes, const pool_desc *de
 
 bool check_device(const pool_desc *desc)
 {
-    cJSON *scenes = cJSON_Parse(check_scenes_text);
-    if (!scenes) {
-        log_line("out of memory");
-        return false;
-    }
     glisk_error error;
-    pool *workers = pool_create(desc, &error);
+    cJSON *scenes = allocated(cJSON_Parse(check_scenes_text), &error);
+    pool *workers = scenes ? pool_create(desc, &error) : NULL;
     if (!workers)
         log_error(NULL, &error);
     bool right = workers && check_scenes(workers, scenes, desc);

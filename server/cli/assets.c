@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "cli/commands.h"
+#include "common/error.h"
 #include "common/log.h"
 #include "glisk/store.h"
 
@@ -121,9 +122,7 @@ int command_assets(const options *given)
               glisk_error_set(&error, GLISK_ERROR_IO, NULL, "cannot use --data-dir %s: %m", given->data_dir);
     ok = ok && glisk_store_list(given->data_dir, &stock.assets, &stock.count, &error) &&
          (!pruning || given->dry_run || glisk_store_check(given->data_dir, &error));
-    bool *named = calloc(stock.count + 1, sizeof *named);
-    if (!named)
-        glisk_error_set(&error, GLISK_ERROR_MEMORY, NULL, "out of memory");
+    bool *named = allocated(calloc(stock.count + 1, sizeof *named), &error);
     bool all_found = ok && named && mark_named(&given->operands, &stock, named);
     ok = ok && named && go_through(given, &stock, named, pruning, age, &error);
     free(named);

@@ -32,7 +32,7 @@ int command_bake(const options *given)
               task_list_inputs(&work, &error) && inputs_check_output(&work.inputs, given->output, &error) &&
               bake(&work, &bytes, &file.size, &error);
     file.bytes = bytes;
-    ok = ok && files_write(&file, 1, &error);
+    ok = ok && files_write(NULL, &file, 1, &error);
     free(bytes);
     task_release(&work);
     return ok ? STATUS_DONE : status_of_error(given, &error);

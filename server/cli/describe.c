@@ -1,10 +1,8 @@
 /* The commands that take no input: `glisk devices` and `glisk schema`. */
-#include <stdlib.h>
-#include <string.h>
 
 #include "check/check.h"
 #include "cli/commands.h"
-#include "common/log.h"
+#include "common/error.h"
 #include "glisk/request.h"
 
 /* One at a time, so that each has the whole memory limit, and its lines stay together. */
@@ -24,10 +22,8 @@ int command_devices(const options *given)
 {
     device_set found;
     glisk_error error;
-    if (!devices_list_apart(&found, &error)) {
-        log_error(NULL, &error);
-        return STATUS_FAILED;
-    }
+    if (!devices_list_in_child(&found, &error))
+        return status_of_error(given, &error);
     bool any_usable = false;
     for (size_t i = 0; i < found.count; i++) {
         const glisk_device *device = &found.devices[i];
@@ -40,12 +36,7 @@ int command_devices(const options *given)
 
 int command_schema(const options *given)
 {
-    char *text = given->markdown ? glisk_request_manual() : glisk_request_schema();
-    if (!text) {
-        log_line("out of memory");
-        return STATUS_FAILED;
-    }
-    printf("%s%s", text, text[strlen(text) - 1] == '\n' ? "" : "\n");
-    free(text);
-    return STATUS_DONE;
+    glisk_error error;
+    char *text = allocated(given->markdown ? glisk_request_manual() : glisk_request_schema(), &error);
+    return status_of_text(given, text, &error);
 }

@@ -1,6 +1,5 @@
 /* `glisk health`: a readiness check for images that hold no other HTTP client. */
 #include <curl/curl.h>
-#include <string.h>
 
 #include "cli/commands.h"
 #include "common/log.h"
@@ -37,18 +36,14 @@ int command_health(const options *given)
 {
     socket_address address;
     glisk_error error;
-    if (!address_resolve(given->host, given->port, &address, &error)) {
-        log_error(NULL, &error);
-        return STATUS_FAILED;
-    }
+    if (!address_resolve(given->host, given->port, &address, &error))
+        return status_of_error(given, &error);
     address_make_reachable(&address);
     char base[96], url[128];
     address_url(&address, base, sizeof base);
     snprintf(url, sizeof url, "%s/readyz", base);
-    curl_global_init(CURL_GLOBAL_DEFAULT);
-    CURL *curl = curl_easy_init();
+    CURL *curl = curl_easy_init(); /* which also starts the library */
     int status = curl ? ask(curl, url) : STATUS_FAILED;
     curl_easy_cleanup(curl);
-    curl_global_cleanup();
     return status;
 }

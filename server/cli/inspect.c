@@ -1,10 +1,8 @@
 /* `glisk inspect`: what a request or a model holds, as JSON. */
-#include <stdlib.h>
 #include <string.h>
 
 #include "cli/commands.h"
 #include "cli/task.h"
-#include "common/files.h"
 
 static bool names_model(const char *operand)
 {
@@ -30,9 +28,5 @@ int command_inspect(const options *given)
     bool loaded = (names_model(given->operands.items[0]) ? task_load_model : task_load)(given, &work, &error);
     char *text = loaded ? inspect(&work, &error) : NULL;
     task_release(&work);
-    if (!text)
-        return status_of_error(given, &error);
-    printf("%s%s", text, *text && text[strlen(text) - 1] == '\n' ? "" : "\n");
-    free(text);
-    return STATUS_DONE;
+    return status_of_text(given, text, &error);
 }

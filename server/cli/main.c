@@ -5,14 +5,13 @@
 
 #include "cli/commands.h"
 #include "common/log.h"
-#include "common/log_writer.h"
 #include "glisk/renderer.h"
 #include "workers/worker.h"
 
 typedef struct {
     const char *name;
     command_id id;
-    int (*run)(const options *given);
+    command_function *run;
     size_t operands; /* `assets` may have more */
     const char *usage;
     const char *summary;

@@ -1,16 +1,17 @@
 /* `glisk material`: a texture set becomes a folder with material.json and its maps. */
-#include "client/material_fetch.h"
-
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
 #include "cli/commands.h"
-#include "cli/material_record.h"
 #include "cli/task.h"
+#include "client/material_fetch.h"
+#include "common/error.h"
 #include "common/log.h"
+#include "glisk/store.h"
 
+enum { MOST_RECORD_BYTES = 1 << 16 };
 enum { MAX_SUFFIX_BYTES = 16 << 10 }; /* escaped, it still fits the URL of a call */
 
 static char *read_within(const char *path, uint64_t most, size_t *size, glisk_error *error)
@@ -43,6 +44,51 @@ static bool generate(const options *given, glisk_material *material, glisk_error
     return ok;
 }
 
+/* A hidden record beside the files holds the id of each as it was written, which tells them from those that a user
+ * wrote or edited. The caller frees the text. */
+static char *material_record_make(const output_file *files, size_t count)
+{
+    cJSON *record = cJSON_CreateObject();
+    bool ok = record != NULL;
+    for (size_t i = 0; ok && i < count; i++)
+        ok = cJSON_AddStringToObject(record, basename(files[i].path),
+                                     glisk_asset_id_of(files[i].bytes, files[i].size).text);
+    char *text = ok ? cJSON_Print(record) : NULL;
+    cJSON_Delete(record);
+    return text;
+}
+
+static bool check_replaceable(const cJSON *record, const output_file *file, glisk_error *error)
+{
+    struct stat status;
+    if (stat(file->path, &status) != 0 || !S_ISREG(status.st_mode))
+        return true;
+    size_t size;
+    char *old = file_read(file->path, (uint64_t)status.st_size, &size, error);
+    if (!old)
+        return false;
+    const char *written = cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(record, basename(file->path)));
+    bool replaceable = (size == file->size && memcmp(old, file->bytes, size) == 0) ||
+                       (written && strcmp(written, glisk_asset_id_of(old, size).text) == 0);
+    free(old);
+    return replaceable ||
+           glisk_error_set(error, GLISK_ERROR_IO, NULL,
+                           "%s %s, so it is kept and nothing was written; choose another folder with -o, or overwrite "
+                           "it with --force",
+                           file->path, written ? "has been edited" : "may be your own work");
+}
+
+/* Fails if writing one of the files would lose content that is neither the new one nor in the record at `path`. */
+static bool material_record_check(const char *path, const output_file *files, size_t count, glisk_error *error)
+{
+    cJSON *record = file_read_json(path, MOST_RECORD_BYTES);
+    bool ok = true;
+    for (size_t i = count; ok && i-- > 0;) /* material.json is last, and the one to name first */
+        ok = check_replaceable(record, &files[i], error);
+    cJSON_Delete(record);
+    return ok;
+}
+
 static bool place(const char *folder, const char *name, output_file *file, glisk_error *error)
 {
     return snprintf(file->path, sizeof file->path, "%s/%s", folder, name) < (int)sizeof file->path ||
@@ -64,12 +110,12 @@ static bool write_with_record(const options *given, output_file *files, size_t c
 {
     char *text = material_record_make(files, count);
     if (!text)
-        return glisk_error_set(error, GLISK_ERROR_MEMORY, NULL, "out of memory");
+        return fail_memory(error);
     output_file *record = &files[count];
     *record = (output_file){.bytes = text, .size = strlen(text)};
-    bool ok = place(given->output, MATERIAL_RECORD, record, error) && spares_inputs(given, files, count + 1, error) &&
+    bool ok = place(given->output, ".glisk-material", record, error) && spares_inputs(given, files, count + 1, error) &&
               (given->force || material_record_check(record->path, files, count, error)) &&
-              file_make_folder(given->output, error) && files_write(files, count + 1, error);
+              file_make_folder(given->output, error) && files_write(NULL, files, count + 1, error);
     free(text);
     return ok;
 }
@@ -78,7 +124,7 @@ static bool save(const options *given, const glisk_material *material, glisk_err
 {
     char *text = glisk_material_json(material, NULL);
     if (!text)
-        return glisk_error_set(error, GLISK_ERROR_MEMORY, NULL, "out of memory");
+        return fail_memory(error);
     output_file files[GLISK_MAX_MATERIAL_MAPS + 2], *json = &files[material->map_count];
     *json = (output_file){.bytes = text, .size = strlen(text) + 1};
     text[json->size - 1] = '\n';

@@ -5,54 +5,36 @@
 #include "base/clock.h"
 #include "cli/commands.h"
 #include "cli/task.h"
+#include "common/error.h"
 #include "common/files.h"
 #include "common/log.h"
-#include "common/pictures.h"
 #include "common/result.h"
 
 typedef struct {
     image_file files[GLISK_IMAGE_KINDS];
-    glisk_image_kind kinds[GLISK_IMAGE_KINDS];
     size_t count;
     cJSON *stats;
 } pictures;
 
-/* Whether it is JSON with room for a format, and names none. Anything wrong with it is the parser's to report. */
-static bool lacks_format(const char *text, size_t size)
-{
-    cJSON *request = cJSON_ParseWithLength(text, size);
-    const cJSON *output = cJSON_GetObjectItemCaseSensitive(request, "output");
-    bool lacks = cJSON_IsObject(request) &&
-                 (!output || (cJSON_IsObject(output) && !cJSON_GetObjectItemCaseSensitive(output, "format")));
-    cJSON_Delete(request);
-    return lacks;
-}
-
-static bool choose_format(task *work, glisk_error *error)
-{
-    const glisk_format_info *named = glisk_format_of_name(work->given->output);
-    if (!named || named == glisk_format_describe(GLISK_FORMAT_PNG) || !lacks_format(work->text, work->size))
-        return true;
-    char edit[64];
-    (void)snprintf(edit, sizeof edit, "/output/format=%s", named->extension + 1);
-    return task_edit(work, &(text_list){(const char *[]){edit}, 1}, error);
-}
-
-static bool asks_for_several(const task *work)
-{
-    cJSON *request = cJSON_ParseWithLength(work->text, work->size);
-    const cJSON *output = cJSON_GetObjectItemCaseSensitive(request, "output");
-    bool several = cJSON_GetArraySize(cJSON_GetObjectItemCaseSensitive(output, "images")) > 1;
-    cJSON_Delete(request);
-    return several;
-}
-
-/* Before the work of rendering. The names of several images are known, and checked, only after it. */
-static bool check_outputs(task *work, glisk_error *error)
+/* Has -o choose a format that the request leaves open, and checks the outputs before the work of rendering. The names
+ * of several images are known, and checked, only after it. Anything wrong with the JSON is the parser's to report. */
+static bool prepare_outputs(task *work, glisk_error *error)
 {
     const options *given = work->given;
-    return task_list_inputs(work, error) &&
-           (asks_for_several(work) || inputs_check_output(&work->inputs, given->output, error)) &&
+    cJSON *request = cJSON_ParseWithLength(work->text, work->size);
+    const cJSON *output = cJSON_GetObjectItemCaseSensitive(request, "output");
+    bool lacks_format = cJSON_IsObject(request) &&
+                        (!output || (cJSON_IsObject(output) && !cJSON_GetObjectItemCaseSensitive(output, "format")));
+    bool several = cJSON_GetArraySize(cJSON_GetObjectItemCaseSensitive(output, "images")) > 1;
+    cJSON_Delete(request);
+    const glisk_format_info *named = glisk_format_of_name(given->output);
+    if (lacks_format && named && named != glisk_format_describe(GLISK_FORMAT_PNG)) {
+        char edit[64];
+        snprintf(edit, sizeof edit, "/output/format=%s", named->extension + 1);
+        if (!task_edit(work, &(text_list){(const char *[]){edit}, 1}, error))
+            return false;
+    }
+    return task_list_inputs(work, error) && (several || inputs_check_output(&work->inputs, given->output, error)) &&
            (!given->stats || inputs_check_output(&work->inputs, given->stats, error));
 }
 
@@ -70,21 +52,19 @@ static bool render_here(task *work, pictures *out, glisk_error *error)
     result_add_step(&result, STEP_BEFORE, "parse", work->parse_ms);
     result_add_step(&result, STEP_AFTER, "encode", clock_ms() - rendered);
     out->stats = result_stats(&result, work->parse_ms + clock_ms() - began, 0);
-    for (; out->count < result.image_count; out->count++)
-        out->kinds[out->count] = result.images[out->count].kind;
+    out->count = result.image_count;
     glisk_result_release(&result);
     return ok;
 }
 
 static bool take_picture(const cJSON *image, pictures *out)
 {
-    glisk_image_kind kind = picture_kind(image->string);
-    if (kind == GLISK_IMAGE_KINDS || out->count == GLISK_IMAGE_KINDS)
+    if (out->count == GLISK_IMAGE_KINDS)
         return false;
-    out->kinds[out->count] = kind;
     image_file *file = &out->files[out->count++];
+    file->name = picture_name(image->string);
     file->bytes = picture_decode(image, &file->size);
-    return file->bytes != NULL;
+    return file->name && file->bytes;
 }
 
 static bool render_there(const task *work, pictures *out, glisk_error *error)
@@ -117,8 +97,7 @@ static bool name_image(const char *output, const pictures *made, size_t index, c
         return glisk_error_set(error, GLISK_ERROR_INVALID, NULL, "several images cannot go to standard output");
     } else {
         size_t stem = glisk_format_of_name(output) ? (size_t)(strrchr(output, '.') - output) : strlen(output);
-        size =
-            snprintf(path, PATH_MAX, "%.*s.%s%s", (int)stem, output, glisk_image_name(made->kinds[index]), extension);
+        size = snprintf(path, PATH_MAX, "%.*s.%s%s", (int)stem, output, made->files[index].name, extension);
     }
     return size < PATH_MAX || glisk_error_set(error, GLISK_ERROR_IO, NULL, "the output's name is too long");
 }
@@ -136,14 +115,14 @@ static bool save(const task *work, const pictures *made, glisk_error *error)
     }
     char *text = cJSON_Print(made->stats);
     if (!text)
-        return glisk_error_set(error, GLISK_ERROR_MEMORY, NULL, "out of memory");
+        return fail_memory(error);
     if (given->stats) {
         size_t size = strlen(text);
         text[size] = '\n';
         files[count] = (output_file){.bytes = text, .size = size + 1};
         snprintf(files[count++].path, PATH_MAX, "%s", given->stats);
     }
-    bool ok = inputs_check_outputs(&work->inputs, files, count, error) && files_write(files, count, error);
+    bool ok = inputs_check_outputs(&work->inputs, files, count, error) && files_write(NULL, files, count, error);
     free(text);
     return ok;
 }
@@ -167,7 +146,7 @@ int command_render(const options *given)
     pictures made = {0};
     bool ok = file_check_writable(given->output, &error) &&
               (!given->stats || file_check_writable(given->stats, &error)) && task_load(given, &work, &error) &&
-              choose_format(&work, &error) && check_outputs(&work, &error) &&
+              prepare_outputs(&work, &error) &&
               (given->server ? render_there(&work, &made, &error) : render_here(&work, &made, &error));
     glisk_renderer_destroy(&work.renderer);
     ok = ok && save(&work, &made, &error);

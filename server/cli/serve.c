@@ -3,7 +3,6 @@
 #include <fcntl.h>
 #include <malloc.h>
 #include <math.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
@@ -13,12 +12,9 @@
 #include "api/api.h"
 #include "base/clock.h"
 #include "cli/commands.h"
-#include "cli/signals.h"
 #include "common/log.h"
-#include "common/log_writer.h"
 #include "glisk/store.h"
 #include "http/listener.h"
-#include "http/server.h"
 #include "options/token.h"
 
 enum {
@@ -28,11 +24,6 @@ enum {
     KEPT_BYTES = 8 << 20,
     DRAIN_GRACE_SECONDS = 30 /* past the deadline, for slow uploads and downloads */
 };
-
-static bool has_token(const options *given)
-{
-    return given->token_file || given->token;
-}
 
 static bool load_token(const options *given, http_guard *guard, glisk_error *error)
 {
@@ -83,25 +74,15 @@ static const char *usage_fault(const options *given, const socket_address *addre
         return "give --token-file or --no-auth, not both";
     if (given->token && given->no_auth)
         return "set GLISK_TOKEN or give --no-auth, not both";
-    if (!has_token(given) && !given->no_auth && !address_is_loopback(address))
+    if (!token_is_given(given) && !given->no_auth && !address_is_loopback(address))
         return "listening beyond loopback needs --token-file FILE or GLISK_TOKEN, or --no-auth to let anyone who can "
                "connect render";
     return NULL;
 }
 
-static bool signalled_within(long ms)
-{
-    sigset_t signals = stop_signals();
-    return sigtimedwait(&signals, NULL, &(struct timespec){.tv_nsec = ms * 1000000}) > 0;
-}
-
-/* Every thread and worker that follows inherits the signal mask, so only signalled_within sees a stop signal. */
 static void prepare_process(void)
 {
-    sigset_t signals = stop_signals();
-    sigprocmask(SIG_BLOCK, &signals, NULL);
-    signal(SIGPIPE, SIG_IGN);
-    signal(SIGCHLD, SIG_DFL); /* if it were inherited as ignored, a dead worker's id could be reused before its kill */
+    block_stop_signals();
     /* By default malloc keeps freed blocks of up to 32 MiB in each of many heaps, outside any budget. But a heap
      * that kept nothing would have each picture's pages faulted in afresh. */
     mallopt(M_ARENA_MAX, HEAPS);
@@ -124,73 +105,61 @@ static size_t most_connections(const options *given)
     return (size_t)fmin(fmin((double)room, MOST), (double)given->limits.connections);
 }
 
-static bool has_workers(const api *service)
-{
-    return pool_count(service->workers, WORKER_FAILED) < pool_size(service->workers);
-}
-
 /* Returns false if a second signal came. */
 static bool serve_while_proxies_notice(const api *service)
 {
-    log_line("no longer ready, but taking work for %g s; signal again to stop at once", service->drain_delay_seconds);
-    double until = clock_ms() + service->drain_delay_seconds * 1000;
-    while (clock_ms() < until && has_workers(service))
-        if (signalled_within(10))
+    log_line("no longer ready, but taking work for %g s; signal again to stop at once", service->given->drain_delay);
+    double until = clock_ms() + service->given->drain_delay * 1000;
+    while (clock_ms() < until && pool_is_alive(service->workers))
+        if (stop_signalled_within(10))
             return false;
     return true;
 }
 
-static void drain(api *service, http_server *server)
+static void drain(api *service)
 {
-    service->stopping = true;
-    http_server_end_keep_alive(server);
-    if (service->drain_delay_seconds > 0 && !serve_while_proxies_notice(service))
+    service->server.stopping = true;
+    if (service->given->drain_delay > 0 && !serve_while_proxies_notice(service))
         return;
-    service->draining = true;
-    http_server_drain(server);
+    service->server.draining = true;
     log_line("draining; signal again to stop at once");
-    double until = clock_ms() + (service->timeout_seconds + DRAIN_GRACE_SECONDS) * 1000;
-    while (http_server_working(server) && clock_ms() < until && !signalled_within(10))
+    double until = clock_ms() + (service->given->timeout + DRAIN_GRACE_SECONDS) * 1000;
+    while (service->server.working > 0 && clock_ms() < until && !stop_signalled_within(10))
         continue;
 }
 
-static bool serve_until_stopped(api *service, const http_server_desc *desc, const socket_address *address,
-                                glisk_error *error)
+static bool serve_until_stopped(api *service, const socket_address *address, glisk_error *error)
 {
-    http_server *server = http_server_start(desc, error);
-    if (!server)
+    if (!http_server_start(&service->server, error))
         return false;
     char url[128];
     address_url(address, url, sizeof url);
-    if (service->data_dir)
-        log_line("uploads are kept in %s", service->data_dir);
+    if (service->given->data_dir)
+        log_line("uploads are kept in %s", service->given->data_dir);
     log_line("version %s listening on %s", GLISK_VERSION, url);
-    while (has_workers(service) && !signalled_within(250))
+    while (pool_is_alive(service->workers) && !stop_signalled_within(250))
         continue;
-    bool ok = has_workers(service) || glisk_error_set(error, GLISK_ERROR_DEVICE, NULL, "no worker could be started");
-    drain(service, server);
-    http_server_stop(&server);
+    bool ok = pool_is_alive(service->workers) ||
+              glisk_error_set(error, GLISK_ERROR_DEVICE, NULL, "no worker could be started");
+    drain(service);
+    http_server_stop(&service->server);
     return ok;
 }
 
 static bool serve(const options *given, socket_address *address, const http_guard *guard, glisk_error *error)
 {
     device_set found, chosen;
-    if (!devices_list_apart(&found, error) || !devices_choose(&found, &given->devices, &chosen, error) ||
+    if (!devices_list_in_child(&found, error) || !devices_choose(&found, &given->devices, &chosen, error) ||
         !log_writer_start(error))
         return false;
     int listener = listener_open(address, error);
     if (listener < 0)
         return false;
-    api service = {.library = given->library,
-                   .data_dir = given->data_dir,
+    budget memory = budget_make(given->limits.memory_bytes);
+    api service = {.given = given,
                    .limits = given->limits,
-                   .queue = (size_t)given->queue,
-                   .timeout_seconds = given->timeout,
-                   .drain_delay_seconds = given->drain_delay,
-                   .reference_seconds = given->reference_seconds};
+                   .server = {listener, *guard, API_ROUTES, &service, &service.limits, .memory = &memory}};
     service.limits.connections = most_connections(given);
-    budget memory = budget_make(budget_of_daemon(given->limits.memory_bytes));
     sem_init(&service.parsers, 0, PARSERS);
     pool_desc workers = {.devices = &chosen,
                          .library = given->library,
@@ -199,18 +168,9 @@ static bool serve(const options *given, socket_address *address, const http_guar
                          .token_file = given->token_file,
                          .token_in_environment = given->token != NULL,
                          .sandbox = given->sandbox,
-                         .queue = service.queue};
+                         .queue = (size_t)given->queue};
     service.workers = pool_create(&workers, error);
-    http_server_desc desc = {.listener = listener,
-                             .guard = *guard,
-                             .routes = API_ROUTES,
-                             .user = &service,
-                             .body_bytes = given->limits.body_bytes,
-                             .file_bytes = given->limits.asset_bytes,
-                             .memory = &memory,
-                             .connections = service.limits.connections,
-                             .client_seconds = (unsigned)fmin((double)given->limits.client_seconds, 1e6)};
-    bool ok = service.workers && serve_until_stopped(&service, &desc, address, error);
+    bool ok = service.workers && serve_until_stopped(&service, address, error);
     pool_destroy(&service.workers);
     sem_destroy(&service.parsers);
     return ok;
@@ -220,17 +180,15 @@ int command_serve(const options *given)
 {
     glisk_error error = {0};
     socket_address address;
-    if (!address_resolve(given->host, given->port, &address, &error)) {
-        log_error(NULL, &error);
-        return STATUS_FAILED;
-    }
+    if (!address_resolve(given->host, given->port, &address, &error))
+        return status_of_error(given, &error);
     const char *fault = usage_fault(given, &address);
     if (fault) {
         log_line("%s", fault);
         return STATUS_USAGE;
     }
     http_guard guard = {.local_name = address_is_loopback(&address) ? given->host : NULL};
-    bool ok = (!has_token(given) || load_token(given, &guard, &error)) &&
+    bool ok = (!token_is_given(given) || load_token(given, &guard, &error)) &&
               (!given->library || check_library(given->library, &error)) && check_store(given, &error);
     if (ok && given->token_file)
         make_store(given);
@@ -238,7 +196,5 @@ int command_serve(const options *given)
         prepare_process();
         ok = serve(given, &address, &guard, &error);
     }
-    if (!ok)
-        log_error(NULL, &error);
-    return ok ? STATUS_DONE : STATUS_FAILED;
+    return ok ? STATUS_DONE : status_of_error(given, &error);
 }

@@ -1,19 +1,17 @@
 /* `glisk sweep`: renders the points that a folder lacks, then writes its table and its report. */
 #include <ctype.h>
 #include <inttypes.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "cli/commands.h"
 #include "cli/progress.h"
-#include "cli/signals.h"
 #include "cli/sweep_source.h"
 #include "cli/task.h"
+#include "common/error.h"
 #include "common/log.h"
 #include "report/point.h"
 #include "report/summary.h"
-#include "report/thumbnail.h"
 
 enum { MOST_FAILURES_LOGGED = 20, MOST_WARNINGS_LOGGED = 20 };
 
@@ -36,11 +34,6 @@ typedef struct {
     bool drained;
 } sweep_job;
 
-static bool fail_memory(glisk_error *error)
-{
-    return glisk_error_set(error, GLISK_ERROR_MEMORY, NULL, "out of memory");
-}
-
 static bool parse_shard(const char *text, shard *part)
 {
     char *slash, *end;
@@ -55,21 +48,12 @@ static bool load(const options *given, sweep_job *job, glisk_error *error)
 {
     if (!task_load(given, &job->input, error) || !inputs_begin(given, &job->input.inputs, error))
         return false;
-    job->files = (glisk_bundle_desc){.folder = job->input.folder,
-                                     .more_folders = given->upload_folders.items,
-                                     .more_folder_count = given->upload_folders.count,
-                                     .any_folder = !given->server,
-                                     .limits = given->limits};
+    job->files = client_bundle_desc(given, job->input.folder);
     if (!glisk_sweep_file_read(&job->files, job->input.text, job->input.size, &job->file, &job->input.inputs, error))
         return false;
     job->sweep = glisk_sweep_parse(job->file.local, strlen(job->file.local), &given->limits, error);
-    if (!job->sweep)
-        return false;
-    job->saver = (point_saver){.folder = given->output,
-                               .thumbnail_side = thumbnail_side(glisk_sweep_total(job->sweep)),
-                               .keep_error_maps = glisk_sweep_settings_of(job->sweep)->error_maps,
-                               .limits = &given->limits};
-    return true;
+    job->saver = (point_saver){given->output, job->sweep, &given->limits};
+    return job->sweep != NULL;
 }
 
 static bool find_missing(sweep_job *job, shard part, glisk_error *error)
@@ -94,12 +78,6 @@ static bool find_missing(sweep_job *job, shard part, glisk_error *error)
     return true;
 }
 
-static bool was_interrupted(void)
-{
-    sigset_t signals = stop_signals();
-    return sigtimedwait(&signals, NULL, &(struct timespec){0}) > 0;
-}
-
 static void log_news(sweep_job *job, uint64_t index, const cJSON *line)
 {
     const cJSON *warning, *warnings = record_member(record_member(line, "stats"), "warnings");
@@ -115,11 +93,9 @@ static void log_news(sweep_job *job, uint64_t index, const cJSON *line)
     if (record_is_ok(line) || job->meter.failed >= MOST_FAILURES_LOGGED)
         return;
     const cJSON *problem = record_member(line, "problem");
-    const char *pointer = cJSON_GetStringValue(record_member(problem, "pointer"));
-    const char *detail = cJSON_GetStringValue(record_member(problem, "detail"));
+    const char *pointer = record_text(problem, "pointer");
     progress_hide(&job->meter);
-    log_line("point %" PRIu64 " failed: %s%s%s", index, pointer ? pointer : "", pointer && *pointer ? ": " : "",
-             detail ? detail : "");
+    log_line("point %" PRIu64 " failed: %s%s%s", index, pointer, *pointer ? ": " : "", record_text(problem, "detail"));
 }
 
 static int compare_index(const void *wanted, const void *index)
@@ -159,10 +135,10 @@ static bool take_line(void *user, const char *text, glisk_error *error)
             return false;
     }
     progress_show(&job->meter);
-    return !was_interrupted() || glisk_error_set(error, GLISK_ERROR_IO, NULL, "interrupted");
+    return !stop_signalled_within(0) || glisk_error_set(error, GLISK_ERROR_IO, NULL, "interrupted");
 }
 
-/* Threads and workers inherit the blocked signals, so Ctrl-C is seen only here, between one point and the next. */
+/* Ctrl-C is seen only in take_line, between one point and the next. */
 static bool render_missing(sweep_job *job, glisk_error *error)
 {
     const glisk_sweep_settings *settings = glisk_sweep_settings_of(job->sweep);
@@ -174,10 +150,7 @@ static bool render_missing(sweep_job *job, glisk_error *error)
                          .index_count = job->missing_count,
                          .add_error_maps = settings->compare && settings->images,
                          .lines = {take_line, job}};
-    sigset_t signals = stop_signals();
-    sigprocmask(SIG_BLOCK, &signals, NULL);
-    signal(SIGPIPE, SIG_IGN);
-    signal(SIGCHLD, SIG_DFL); /* the pool waits for its workers */
+    sigset_t signals = block_stop_signals();
     job->meter = progress_begin(job->missing_count);
     bool ok = sweep_source_run(&order, error);
     progress_hide(&job->meter);
@@ -191,10 +164,9 @@ static bool render_missing(sweep_job *job, glisk_error *error)
 static int conclude(const sweep_job *job)
 {
     const options *given = job->input.given;
-    const char *name = given->operands.items[0], *slash = strrchr(name, '/');
     summary_counts counts;
     glisk_error error = {0};
-    if (!summary_write(given->output, job->sweep, slash ? slash + 1 : name, &counts, &error))
+    if (!summary_write(given->output, job->sweep, basename(given->operands.items[0]), &counts, &error))
         return status_of_error(given, &error);
     log_line("%" PRIu64 " of %" PRIu64 " points are done, and %" PRIu64 " failed; see %s/report.html", counts.ok,
              glisk_sweep_total(job->sweep), counts.failed, given->output);

@@ -5,43 +5,24 @@
 #include <string.h>
 
 #include "client/supply.h"
+#include "common/error.h"
 #include "common/log.h"
 #include "sweep/run.h"
 
 enum { POLL_MS = 100, NO_DEADLINE_SECONDS = 1000000 };
 
-static bool fail_memory(glisk_error *error)
-{
-    return glisk_error_set(error, GLISK_ERROR_MEMORY, NULL, "out of memory");
-}
-
-static char *indices_assignment(const sweep_order *order)
-{
-    char *text = NULL;
-    size_t size;
-    FILE *out = open_memstream(&text, &size);
-    if (!out)
-        return NULL;
-    fputs("/indices=[", out);
-    for (size_t i = 0; i < order->index_count; i++)
-        fprintf(out, "%s%" PRIu64, i ? "," : "", order->indices[i]);
-    bool ok = fputc(']', out) != EOF && !ferror(out);
-    if (fclose(out) == 0 && ok)
-        return text;
-    free(text);
-    return NULL;
-}
-
 static char *apply_order(const sweep_order *order, const char *json, glisk_error *error)
 {
-    char *indices = order->indices ? indices_assignment(order) : NULL;
-    if (order->indices && !indices) {
-        fail_memory(error);
+    char *indices = allocated(malloc(sizeof "/indices=[]" + order->index_count * sizeof "18446744073709551615"), error);
+    if (!indices)
         return NULL;
-    }
+    char *end = stpcpy(indices, "/indices=[");
+    for (size_t i = 0; order->indices && i < order->index_count; i++)
+        end += sprintf(end, "%s%" PRIu64, i ? "," : "", order->indices[i]);
+    stpcpy(end, "]");
     const char *assignments[2];
     size_t count = 0;
-    if (indices)
+    if (order->indices)
         assignments[count++] = indices;
     if (order->add_error_maps)
         assignments[count++] = "/error_maps=true";
@@ -62,17 +43,17 @@ static bool read_run(sweep_run *run, const pool *workers, const line_reader *lin
         free(line);
         if (!going)
             return false;
-        if (pool_count(workers, WORKER_FAILED) == pool_size(workers))
+        if (!pool_is_alive(workers))
             return glisk_error_set(error, GLISK_ERROR_DEVICE, NULL, "no worker could be started");
     }
 }
 
-static bool run_on_workers(const sweep_order *order, const glisk_sweep *sweep, glisk_error *error)
+static bool run_here(const sweep_order *order, const glisk_sweep *sweep, glisk_error *error)
 {
     const options *given = order->given;
     device_set found, chosen;
     if (!glisk_sweep_has_local_assets(sweep, given->data_dir, order->folder, error) ||
-        !devices_list_apart(&found, error) || !devices_choose(&found, &given->devices, &chosen, error))
+        !devices_list_in_child(&found, error) || !devices_choose(&found, &given->devices, &chosen, error))
         return false;
     pool_desc wanted = {.devices = &chosen,
                         .library = order->folder,
@@ -82,7 +63,7 @@ static bool run_on_workers(const sweep_order *order, const glisk_sweep *sweep, g
                         .limits = given->limits,
                         .queue = chosen.count};
     pool *workers = pool_create(&wanted, error);
-    budget memory = budget_make(budget_of_daemon(given->limits.memory_bytes));
+    budget memory = budget_make(given->limits.memory_bytes);
     sweep_run_desc desc = {.workers = workers,
                            .memory = &memory,
                            .sweep = sweep,
@@ -93,14 +74,6 @@ static bool run_on_workers(const sweep_order *order, const glisk_sweep *sweep, g
     bool ok = run && read_run(run, workers, &order->lines, error);
     sweep_run_destroy(&run);
     pool_destroy(&workers);
-    return ok;
-}
-
-static bool run_here(const sweep_order *order, const char *json, glisk_error *error)
-{
-    glisk_sweep *sweep = glisk_sweep_parse(json, strlen(json), &order->given->limits, error);
-    bool ok = sweep && run_on_workers(order, sweep, error);
-    glisk_sweep_destroy(&sweep);
     return ok;
 }
 
@@ -141,7 +114,9 @@ bool sweep_source_run(const sweep_order *order, glisk_error *error)
 {
     bool remote = order->given->server != NULL;
     char *json = apply_order(order, remote ? order->file->sent : order->file->local, error);
-    bool ok = json && (remote ? run_there : run_here)(order, json, error);
+    glisk_sweep *sweep = json && !remote ? glisk_sweep_parse(json, strlen(json), &order->given->limits, error) : NULL;
+    bool ok = remote ? json && run_there(order, json, error) : sweep && run_here(order, sweep, error);
+    glisk_sweep_destroy(&sweep);
     free(json);
     return ok;
 }

@@ -1,12 +1,12 @@
 #include "cli/task.h"
 
-#include <cJSON.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/clock.h"
-#include "common/files.h"
+#include "client/supply.h"
+#include "common/error.h"
 #include "glisk/memory.h"
 
 bool inputs_begin(const options *given, glisk_inputs *inputs, glisk_error *error)
@@ -52,18 +52,17 @@ bool task_load(const options *given, task *work, glisk_error *error)
 
 bool task_load_model(const options *given, task *work, glisk_error *error)
 {
-    const char *model = given->operands.items[0], *slash = strrchr(model, '/');
+    const char *model = given->operands.items[0];
     *work = (task){.given = given};
     file_folder(model, work->folder);
     cJSON *request = cJSON_CreateObject();
     cJSON *objects = cJSON_AddObjectToObject(cJSON_AddObjectToObject(request, "scene"), "objects");
     cJSON *object = cJSON_AddObjectToObject(objects, "model");
-    if (cJSON_AddStringToObject(object, "shape", "model") &&
-        cJSON_AddStringToObject(object, "asset", slash ? slash + 1 : model))
+    if (cJSON_AddStringToObject(object, "shape", "model") && cJSON_AddStringToObject(object, "asset", basename(model)))
         work->text = cJSON_PrintUnformatted(request);
     cJSON_Delete(request);
     if (!work->text)
-        return glisk_error_set(error, GLISK_ERROR_MEMORY, NULL, "out of memory");
+        return fail_memory(error);
     work->size = strlen(work->text);
     return task_edit(work, &given->assignments, error);
 }
@@ -92,6 +91,41 @@ bool task_open(task *work, glisk_error *error)
     work->renderer = glisk_renderer_create(&desc, error);
     glisk_memory_confine(given->limits.memory_bytes);
     return work->renderer != NULL;
+}
+
+static char *converse(supplier *remote, client_call call, size_t *size, glisk_error *error)
+{
+    call.body = glisk_bundle_request(remote->bundle);
+    call.size = strlen(call.body);
+    char *answer = supply_send(remote, &call, size, error);
+    if (!answer)
+        return NULL;
+    supply_warn_of_absent(remote->bundle);
+    if (*answer != '{')
+        return answer;
+    char *restored = allocated(supply_restore_paths(remote->bundle, answer, true, size), error);
+    free(answer);
+    return restored;
+}
+
+char *task_send(const task *work, const char *path, const char *probe, size_t *size, glisk_error *error)
+{
+    const options *given = work->given;
+    /* Any value of --set may be a path; one that is no asset's is never looked at. */
+    const char **typed = allocated(calloc(given->assignments.count + 1, sizeof *typed), error);
+    for (size_t i = 0; typed && i < given->assignments.count; i++)
+        typed[i] = strchr(given->assignments.items[i], '=') + 1;
+    glisk_bundle_desc desc = client_bundle_desc(given, work->folder);
+    desc.typed_paths = typed;
+    desc.typed_path_count = given->assignments.count;
+    supplier remote = {.server = typed ? client_open(given, error) : NULL};
+    remote.bundle = remote.server ? glisk_bundle_create(&desc, work->text, work->size, error) : NULL;
+    client_call call = {.path = path, .parameter = "probe", .argument = probe};
+    char *answer = remote.bundle ? converse(&remote, call, size, error) : NULL;
+    glisk_bundle_destroy(&remote.bundle);
+    supply_end(&remote);
+    free(typed);
+    return answer;
 }
 
 void task_release(task *work)

@@ -2,7 +2,7 @@
 #ifndef GLISK_CLI_TASK_H
 #define GLISK_CLI_TASK_H
 
-#include "common/inputs.h"
+#include "common/files.h"
 #include "glisk/renderer.h"
 #include "options/options.h"
 

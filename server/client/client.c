@@ -6,6 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "common/error.h"
 #include "common/log.h"
 #include "glisk/renderer.h"
 #include "options/token.h"
@@ -63,7 +64,7 @@ static bool append(exchange *talk, const char *bytes, size_t size)
     if (talk->size + size >= talk->capacity) {
         char *grown = realloc(talk->body, 2 * (talk->size + size) + 1);
         if (!grown)
-            return glisk_error_set(talk->error, GLISK_ERROR_MEMORY, NULL, "out of memory");
+            return fail_memory(talk->error);
         talk->body = grown;
         talk->capacity = 2 * (talk->size + size) + 1;
     }
@@ -121,27 +122,27 @@ static void configure(client *server)
     }
 }
 
-static bool prepare(client *server, const options *given, glisk_error *error)
+glisk_bundle_desc client_bundle_desc(const options *given, const char *folder)
 {
-    curl_global_init(CURL_GLOBAL_DEFAULT);
-    server->url = given->server;
-    server->curl = curl_easy_init();
-    server->headers = curl_slist_append(NULL, "Accept: application/json, */*");
-    if (!server->curl || !server->headers ||
-        !curl_slist_append(server->headers, "Content-Type: application/octet-stream"))
-        return glisk_error_set(error, GLISK_ERROR_MEMORY, NULL, "out of memory");
-    bool has_token = given->token_file || given->token;
-    server->token = has_token ? token_load(given, error) : NULL;
-    configure(server);
-    return (server->token || !has_token) && check_url(server, error);
+    return (glisk_bundle_desc){folder, given->upload_folders.items, given->upload_folders.count,
+                               .any_folder = !given->server, .limits = given->limits};
 }
 
 client *client_open(const options *given, glisk_error *error)
 {
-    client *server = calloc(1, sizeof *server);
+    client *server = allocated(calloc(1, sizeof *server), error);
     if (!server)
-        glisk_error_set(error, GLISK_ERROR_MEMORY, NULL, "out of memory");
-    else if (!prepare(server, given, error))
+        return NULL;
+    curl_global_init(CURL_GLOBAL_DEFAULT);
+    server->url = given->server;
+    server->curl = curl_easy_init();
+    server->headers = curl_slist_append(NULL, "Accept: application/json, */*");
+    bool made =
+        server->curl && server->headers && curl_slist_append(server->headers, "Content-Type: application/octet-stream");
+    bool ok = made ? !token_is_given(given) || (server->token = token_load(given, error)) : fail_memory(error);
+    if (ok && check_url(server, error))
+        configure(server);
+    else
         client_close(&server);
     return server;
 }
@@ -225,7 +226,7 @@ static bool perform(exchange *talk)
     client *server = talk->server;
     talk->size = 0;
     if (!aim(server, talk->call) || !append(talk, "", 0))
-        return glisk_error_set(talk->error, GLISK_ERROR_MEMORY, NULL, "out of memory");
+        return fail_memory(talk->error);
     curl_easy_setopt(server->curl, CURLOPT_NOBODY, (long)talk->head);
     curl_easy_setopt(server->curl, CURLOPT_WRITEDATA, talk);
     curl_easy_setopt(server->curl, CURLOPT_XFERINFODATA, talk);
@@ -249,7 +250,7 @@ static curl_off_t pause_asked_for(const exchange *talk)
     return seconds > 1 ? seconds : 1;
 }
 
-static bool perform_patiently(exchange *talk)
+static bool perform_with_retries(exchange *talk)
 {
     for (curl_off_t waited = 0; perform(talk);) {
         curl_off_t seconds = pause_asked_for(talk);
@@ -271,7 +272,7 @@ static bool perform_patiently(exchange *talk)
 char *client_send(client *server, const client_call *call, size_t *size, glisk_error *error)
 {
     exchange talk = {.server = server, .call = call, .error = error};
-    bool answered = perform_patiently(&talk);
+    bool answered = perform_with_retries(&talk);
     *size = talk.size;
     if (answered && talk.status == 200)
         return talk.body;
@@ -284,7 +285,7 @@ char *client_send(client *server, const client_call *call, size_t *size, glisk_e
 bool client_has(client *server, const char *path, bool *there, glisk_error *error)
 {
     exchange talk = {.server = server, .call = &(client_call){.path = path}, .head = true, .error = error};
-    bool answered = perform_patiently(&talk);
+    bool answered = perform_with_retries(&talk);
     *there = talk.status == 200;
     bool understood = *there || talk.status == 404;
     if (answered && !understood)

@@ -2,6 +2,7 @@
 #ifndef GLISK_CLIENT_CLIENT_H
 #define GLISK_CLIENT_CLIENT_H
 
+#include "glisk/bundle.h"
 #include "options/options.h"
 
 typedef struct client client;
@@ -20,6 +21,9 @@ typedef struct {
     size_t size;
     const line_reader *lines; /* may be NULL; what it takes is left out of the body that is returned */
 } client_call;
+
+/* Which files may be uploaded, for paths that start in `folder`. */
+glisk_bundle_desc client_bundle_desc(const options *given, const char *folder);
 
 client *client_open(const options *given, glisk_error *error);
 void client_close(client **server);

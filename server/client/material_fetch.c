@@ -5,7 +5,6 @@
 
 #include "client/client.h"
 #include "client/material_fetch.h"
-#include "glisk/bundle.h"
 
 static bool fail_answer(glisk_error *error)
 {
@@ -17,10 +16,7 @@ static cJSON *post_set(client *server, const options *given, const glisk_materia
     client_call call = {"/v1/materials", "suffixes", desc->suffixes, desc->zip, desc->zip_size, NULL};
     uint8_t *zip = NULL;
     if (desc->folder) {
-        glisk_bundle_desc folder = {.folder = desc->folder,
-                                    .more_folders = given->upload_folders.items,
-                                    .more_folder_count = given->upload_folders.count,
-                                    .limits = given->limits};
+        glisk_bundle_desc folder = client_bundle_desc(given, desc->folder);
         call.body = zip = glisk_bundle_texture_set(&folder, &call.size, error);
     }
     size_t size;

@@ -1,18 +1,13 @@
 #include "client/supply.h"
 
-#include <search.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/error.h"
 #include "common/log.h"
 
 /* Replicas that do not share a store would ask for the same files without end. */
 enum { MAX_UPLOADS_OF_ONE = 3 };
-
-typedef struct {
-    glisk_asset_id id;
-    int times;
-} upload_count;
 
 /* The path for the id at the start of `text`, or NULL. */
 static const char *path_at(const glisk_bundle *bundle, const char *text, glisk_asset_id *id)
@@ -54,22 +49,13 @@ char *supply_restore_paths(const glisk_bundle *bundle, const char *text, bool as
     return NULL;
 }
 
-static int compare_uploads(const void *a, const void *b)
-{
-    return strcmp(((const upload_count *)a)->id.text, ((const upload_count *)b)->id.text);
-}
-
 static bool count_upload(supplier *remote, const glisk_asset_id *id, glisk_error *error)
 {
-    upload_count *first = malloc(sizeof *first);
-    if (first)
-        *first = (upload_count){.id = *id};
-    upload_count **count = first ? tsearch(first, &remote->uploads, compare_uploads) : NULL;
-    int times = count ? ++(*count)->times : 0;
-    if (times != 1)
-        free(first);
-    if (times == 0)
-        return glisk_error_set(error, GLISK_ERROR_MEMORY, NULL, "out of memory");
+    digest key = digest_of(id->text, strlen(id->text));
+    size_t times = 0;
+    digest_map_find(&remote->uploads, &key, &times);
+    if (!digest_map_put(&remote->uploads, &key, ++times))
+        return fail_memory(error);
     return times <= MAX_UPLOADS_OF_ONE ||
            glisk_error_set(error, GLISK_ERROR_IO, NULL,
                            "the server still lacks %s after it was uploaded; do its replicas share --data-dir?",
@@ -146,6 +132,5 @@ void supply_warn_of_absent(const glisk_bundle *bundle)
 void supply_end(supplier *remote)
 {
     client_close(&remote->server);
-    tdestroy(remote->uploads, free);
-    remote->uploads = NULL;
+    digest_map_release(&remote->uploads);
 }

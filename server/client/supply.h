@@ -2,13 +2,13 @@
 #ifndef GLISK_CLIENT_SUPPLY_H
 #define GLISK_CLIENT_SUPPLY_H
 
+#include "base/digest_map.h"
 #include "client/client.h"
-#include "glisk/bundle.h"
 
 typedef struct {
     client *server;
     glisk_bundle *bundle;
-    void *uploads; /* how often each id was sent; starts as NULL */
+    digest_map uploads; /* how often each id was sent */
 } supplier;
 
 /* As client_send, but uploads what the answer lists as missing and asks again. In an error, ids become paths. */

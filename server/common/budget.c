@@ -10,7 +10,7 @@ enum { RETRY_MS = 10, WORTH_TRIMMING_BYTES = 64 << 20 };
 
 /* Enough to parse a million lights when the whole is 2 GiB. Past the most, a longer queue is of less use than larger
  * scenes. */
-uint64_t budget_of_daemon(uint64_t memory_bytes)
+static uint64_t budget_of_daemon(uint64_t memory_bytes)
 {
     const uint64_t most = 8ULL << 30, share = memory_bytes / 100 * 35;
     return share < most ? share : most;
@@ -25,9 +25,9 @@ glisk_limits budget_of_worker(glisk_limits whole, size_t workers)
     return part;
 }
 
-budget budget_make(uint64_t capacity)
+budget budget_make(uint64_t memory_bytes)
 {
-    return (budget){.lock = PTHREAD_MUTEX_INITIALIZER, .capacity = capacity};
+    return (budget){.lock = PTHREAD_MUTEX_INITIALIZER, .capacity = budget_of_daemon(memory_bytes)};
 }
 
 uint64_t budget_held(budget *from)
@@ -49,7 +49,7 @@ static bool take(budget_claim *claim, uint64_t bytes)
     return true;
 }
 
-static claim_outcome wait_a_moment(const budget_claim *claim, uint64_t bytes, const budget_patience *patience)
+static claim_outcome wait_a_moment(const budget_claim *claim, uint64_t bytes, const budget_wait *patience)
 {
     budget *from = claim->from;
     /* Nobody is at work who could make room, so one of those who wait has to give way. */
@@ -66,7 +66,7 @@ static claim_outcome wait_a_moment(const budget_claim *claim, uint64_t bytes, co
     return cancelled ? CLAIM_CANCELLED : CLAIM_GRANTED;
 }
 
-claim_outcome budget_ask(budget_claim *claim, uint64_t bytes, const budget_patience *patience)
+claim_outcome budget_reserve(budget_claim *claim, uint64_t bytes, const budget_wait *patience)
 {
     if (bytes > claim->from->capacity)
         return CLAIM_TOO_LARGE;
@@ -78,7 +78,7 @@ claim_outcome budget_ask(budget_claim *claim, uint64_t bytes, const budget_patie
     return outcome;
 }
 
-void budget_settle(budget_claim *claim, uint64_t bytes)
+void budget_resize(budget_claim *claim, uint64_t bytes)
 {
     if (bytes == claim->bytes)
         return;

@@ -26,23 +26,23 @@ typedef struct {
     double deadline; /* on clock_ms */
     int client;      /* a socket, or -1: when its peer hangs up */
     int cancel;      /* a descriptor, or -1: when it is readable */
-} budget_patience;
+} budget_wait;
 
 typedef enum { CLAIM_GRANTED, CLAIM_TOO_LARGE, CLAIM_BUSY, CLAIM_LATE, CLAIM_CANCELLED } claim_outcome;
 
-uint64_t budget_of_daemon(uint64_t memory_bytes);
 /* The limits for each of so many workers. */
 glisk_limits budget_of_worker(glisk_limits whole, size_t workers);
 
-budget budget_make(uint64_t capacity);
+/* The daemon's part. */
+budget budget_make(uint64_t memory_bytes);
 uint64_t budget_held(budget *from);
 
 /* Makes the claim `bytes` in all, or leaves it as it was. With `patience` it waits for room, unless all that is held is
  * held by others who wait too. */
-claim_outcome budget_ask(budget_claim *claim, uint64_t bytes, const budget_patience *patience);
+claim_outcome budget_reserve(budget_claim *claim, uint64_t bytes, const budget_wait *patience);
 
 /* Likewise, whether or not there is room: for less than before, or for memory that is allocated already. */
-void budget_settle(budget_claim *claim, uint64_t bytes);
+void budget_resize(budget_claim *claim, uint64_t bytes);
 
 /* Says why `bytes` were not granted, and returns the HTTP status for that. */
 unsigned budget_explain(const budget *from, claim_outcome outcome, uint64_t bytes, glisk_error *error);

@@ -8,6 +8,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "common/error.h"
+
 typedef struct {
     char target[PATH_MAX];
     char temporary[PATH_MAX + 16]; /* empty if there is none to rename or remove */
@@ -47,6 +49,15 @@ char *file_read(const char *path, uint64_t most, size_t *size, glisk_error *erro
         return text;
     free(text);
     return NULL;
+}
+
+cJSON *file_read_json(const char *path, uint64_t most)
+{
+    size_t size;
+    char *text = file_read(path, most, &size, &(glisk_error){0});
+    cJSON *json = text ? cJSON_ParseWithLength(text, size) : NULL;
+    free(text);
+    return json;
 }
 
 void file_folder(const char *path, char folder[PATH_MAX])
@@ -160,11 +171,11 @@ static bool stage(const output_file *file, const char *scratch, staged_file *sta
     return ok;
 }
 
-bool files_write_via(const char *scratch, const output_file *files, size_t count, glisk_error *error)
+bool files_write(const char *scratch, const output_file *files, size_t count, glisk_error *error)
 {
     staged_file *staged = calloc(count, sizeof *staged);
     if (!staged)
-        return glisk_error_set(error, GLISK_ERROR_MEMORY, NULL, "out of memory");
+        return fail_memory(error);
     bool ok = true;
     for (size_t i = 0; ok && i < count; i++)
         ok = file_check_writable(files[i].path, error) && stage(&files[i], scratch, &staged[i], error);
@@ -179,7 +190,34 @@ bool files_write_via(const char *scratch, const output_file *files, size_t count
     return ok;
 }
 
-bool files_write(const output_file *files, size_t count, glisk_error *error)
+static bool look_up(const char *path, int standard, struct stat *status)
 {
-    return files_write_via(NULL, files, count, error);
+    return (is_standard(path) ? fstat(standard, status) : stat(path, status)) == 0;
+}
+
+bool inputs_add_path(glisk_inputs *inputs, const char *path, glisk_error *error)
+{
+    struct stat status;
+    return !path || !look_up(path, STDIN_FILENO, &status) || glisk_inputs_add(inputs, path, &status, error);
+}
+
+bool inputs_check_output(const glisk_inputs *inputs, const char *path, glisk_error *error)
+{
+    struct stat status;
+    const char *input = look_up(path, STDOUT_FILENO, &status) ? glisk_inputs_find(inputs, &status) : NULL;
+    return !input || glisk_error_set(error, GLISK_ERROR_IO, NULL,
+                                     "writing %s would overwrite the input \"%s\"; choose another output", path, input);
+}
+
+bool inputs_check_outputs(const glisk_inputs *inputs, const output_file *files, size_t count, glisk_error *error)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (!inputs_check_output(inputs, files[i].path, error))
+            return false;
+        for (size_t k = 0; k < i; k++)
+            if (file_same(files[k].path, files[i].path))
+                return glisk_error_set(error, GLISK_ERROR_IO, NULL, "the outputs %s and %s are the same file",
+                                       files[k].path, files[i].path);
+    }
+    return true;
 }

@@ -96,7 +96,7 @@ static void write_label(FILE *out, const char *name, const char *value)
     fputc('"', out);
 }
 
-static void write_line(FILE *out, const char *name, const char *suffix, const char *const *labels, double value)
+void metrics_write_sample(FILE *out, const char *name, const char *suffix, const char *const *labels, double value)
 {
     fprintf(out, "%s%s", name, suffix);
     for (size_t i = 0; labels && labels[i]; i += 2) {
@@ -106,7 +106,7 @@ static void write_line(FILE *out, const char *name, const char *suffix, const ch
     fprintf(out, "%s %.15g\n", labels && *labels ? "}" : "", value);
 }
 
-static void write_heading(FILE *out, const char *name, const char *type, const char *help)
+void metrics_write_heading(FILE *out, const char *name, const char *type, const char *help)
 {
     fprintf(out, "# HELP %s %s\n# TYPE %s %s\n", name, help, name, type);
 }
@@ -115,7 +115,7 @@ static void write_series(FILE *out, const metric_kind *kind, const series *each)
 {
     const char *labels[] = {kind->labels[0], each->labels[0], kind->labels[1], each->labels[1], NULL};
     if (kind->type == COUNTER) {
-        write_line(out, kind->name, "", labels, each->sum);
+        metrics_write_sample(out, kind->name, "", labels, each->sum);
         return;
     }
     /* A histogram has one label at most. */
@@ -126,10 +126,10 @@ static void write_series(FILE *out, const metric_kind *kind, const series *each)
         snprintf(bound, sizeof bound, "%g", BUCKET_SECONDS[i]);
         bucket_labels[1] = i < BUCKETS - 1 ? bound : "+Inf";
         count += each->buckets[i];
-        write_line(out, kind->name, "_bucket", bucket_labels, (double)count);
+        metrics_write_sample(out, kind->name, "_bucket", bucket_labels, (double)count);
     }
-    write_line(out, kind->name, "_sum", labels, each->sum);
-    write_line(out, kind->name, "_count", labels, (double)count);
+    metrics_write_sample(out, kind->name, "_sum", labels, each->sum);
+    metrics_write_sample(out, kind->name, "_count", labels, (double)count);
 }
 
 void metrics_write(FILE *out)
@@ -137,21 +137,11 @@ void metrics_write(FILE *out)
     pthread_mutex_lock(&lock);
     for (size_t metric = 0; metric < METRIC_COUNT; metric++) {
         const metric_kind *kind = &KINDS[metric];
-        write_heading(out, kind->name, kind->type == COUNTER ? "counter" : "histogram", kind->help);
+        metrics_write_heading(out, kind->name, kind->type == COUNTER ? "counter" : "histogram", kind->help);
         for (size_t i = 0; i < kept[metric].count; i++)
             write_series(out, kind, &kept[metric].all[i]);
         if (!kind->labels[0] && !kept[metric].count)
             write_series(out, kind, &(series){0});
     }
     pthread_mutex_unlock(&lock);
-}
-
-void metrics_write_gauge(FILE *out, const char *name, const char *help)
-{
-    write_heading(out, name, "gauge", help);
-}
-
-void metrics_write_sample(FILE *out, const char *name, const char *const *labels, double value)
-{
-    write_line(out, name, "", labels, value);
 }

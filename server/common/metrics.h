@@ -25,7 +25,7 @@ void metrics_write(FILE *out);
 
 /* For values that are read when they are asked for: the heading of a gauge, then each of its samples. `labels` holds
  * names and values in turn, ended by NULL, and may be NULL. */
-void metrics_write_gauge(FILE *out, const char *name, const char *help);
-void metrics_write_sample(FILE *out, const char *name, const char *const *labels, double value);
+void metrics_write_heading(FILE *out, const char *name, const char *type, const char *help);
+void metrics_write_sample(FILE *out, const char *name, const char *suffix, const char *const *labels, double value);
 
 #endif

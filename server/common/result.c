@@ -28,25 +28,22 @@ void result_free_files(image_file files[GLISK_IMAGE_KINDS])
     }
 }
 
-size_t result_images_size(const image_file *files, size_t count)
+char *result_json_with_images(const char *before, const image_file *files, size_t count, const char *after)
 {
-    size_t most = sizeof "\"images\":{}";
+    size_t most = strlen(before) + sizeof "\"images\":{}" + strlen(after);
     for (size_t i = 0; i < count; i++)
         most += sizeof ",\"\":\"\"" + strlen(files[i].name) + BASE64_ENCODE_RAW_LENGTH(files[i].size);
-    return most;
-}
-
-char *result_write_images(char *text, const image_file *files, size_t count)
-{
-    char *end = stpcpy(text, "\"images\":{");
+    char *text = malloc(most);
+    if (!text)
+        return NULL;
+    char *end = stpcpy(stpcpy(text, before), "\"images\":{");
     for (size_t i = 0; i < count; i++) {
-        end = stpcpy(end, i ? ",\"" : "\"");
-        end = stpcpy(end, files[i].name);
-        end = stpcpy(end, "\":\"");
+        end += sprintf(end, "%s\"%s\":\"", i ? "," : "", files[i].name);
         base64_encode_raw(end, files[i].size, files[i].bytes);
         end = stpcpy(end + BASE64_ENCODE_RAW_LENGTH(files[i].size), "\"");
     }
-    return stpcpy(end, "}");
+    stpcpy(stpcpy(end, "}"), after);
+    return text;
 }
 
 void result_add_step(glisk_result *result, step_place place, const char *name, double ms)
@@ -105,4 +102,35 @@ void result_server_timing(const glisk_result *result, char *text, size_t size)
         snprintf(text + used, size - used, "%s%s;dur=%.3f%s", i ? ", " : "", pass->name, pass->ms,
                  pass->cached ? ";desc=\"cached\"" : "");
     }
+}
+
+const char *picture_name(const char *name)
+{
+    for (glisk_image_kind kind = 0; kind < GLISK_IMAGE_KINDS; kind++)
+        if (strcmp(name, glisk_image_name(kind)) == 0)
+            return glisk_image_name(kind);
+    return NULL;
+}
+
+char *picture_in_base64(const char *prefix, const void *file, size_t size)
+{
+    char *text = calloc(strlen(prefix) + BASE64_ENCODE_RAW_LENGTH(size) + 1, 1);
+    if (text)
+        base64_encode_raw(stpcpy(text, prefix), size, file);
+    return text;
+}
+
+uint8_t *picture_decode(const cJSON *image, size_t *size)
+{
+    if (!cJSON_IsString(image))
+        return NULL;
+    size_t length = strlen(image->valuestring);
+    uint8_t *bytes = malloc(BASE64_DECODE_LENGTH(length) + 1);
+    struct base64_decode_ctx decoder;
+    base64_decode_init(&decoder);
+    if (bytes && base64_decode_update(&decoder, size, bytes, length, image->valuestring) &&
+        base64_decode_final(&decoder))
+        return bytes;
+    free(bytes);
+    return NULL;
 }

@@ -29,7 +29,6 @@ page() {
     done <"$here/console.html"
 }
 
-echo '#include "console/console.h"'
 echo "const char CONSOLE_POLICY[] = \"default-src 'none'; script-src $(allow "$script"); style-src $(allow "$style"); \""
 echo "    \"img-src blob: data:; connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; \""
 echo "    \"require-trusted-types-for 'script'\";"

@@ -80,21 +80,10 @@ static void add_missing(cJSON *problem, const glisk_error *error)
 
 static unsigned status_of(glisk_error_code code)
 {
-    switch (code) {
-    case GLISK_ERROR_SYNTAX:
-        return 400;
-    case GLISK_ERROR_TOO_LARGE:
-        return 413;
-    case GLISK_ERROR_INVALID:
-    case GLISK_ERROR_MISSING:
-        return 422;
-    case GLISK_ERROR_BUSY:
-        return 429;
-    case GLISK_ERROR_FULL:
-        return 507;
-    default:
-        return 500;
-    }
+    static const unsigned STATUS[] = {
+        [GLISK_ERROR_SYNTAX] = 400,  [GLISK_ERROR_TOO_LARGE] = 413, [GLISK_ERROR_INVALID] = 422,
+        [GLISK_ERROR_MISSING] = 422, [GLISK_ERROR_BUSY] = 429,      [GLISK_ERROR_FULL] = 507};
+    return code < sizeof STATUS / sizeof *STATUS && STATUS[code] ? STATUS[code] : 500;
 }
 
 cJSON *http_problem(unsigned status, const glisk_error *error)

@@ -54,6 +54,8 @@ typedef struct {
     void (*end)(http_call *call); /* if `begin` set call->stream: after the handler, a refusal or a hang-up */
 } http_stream;
 
+typedef void http_handler(void *user, http_call *call, http_reply *reply);
+
 typedef struct {
     const char *method; /* GET answers HEAD too */
     const char *path;   /* may end with *, for any rest */
@@ -62,8 +64,8 @@ typedef struct {
         ROUTE_READ,
         ROUTE_WORK, /* has a body; refused while draining, and a drain waits for it */
     } kind;
-    bool takes_file; /* the body may have `file_bytes`, rather than `body_bytes` */
-    void (*handle)(void *user, http_call *call, http_reply *reply);
+    bool takes_file; /* the body may have `asset_bytes`, rather than `body_bytes` */
+    http_handler *handle;
     const http_stream *stream; /* NULL to collect the body */
     /* May be NULL. Rewrites the 401 that a call gets in place of the handler's reply. */
     void (*without_token)(const http_call *call, http_reply *refusal);

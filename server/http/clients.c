@@ -2,11 +2,8 @@
 
 #include <math.h>
 #include <poll.h>
-#include <pthread.h>
-#include <stdbool.h>
 #include <stdlib.h>
 #include <sys/eventfd.h>
-#include <sys/queue.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -20,16 +17,6 @@ struct client_entry {
     double due; /* on clock_ms; infinite while it is served */
     bool cut;
     LIST_ENTRY(client_entry) link;
-};
-
-struct client_list {
-    size_t most;
-    double patience_ms;
-    int stop;
-    pthread_t watcher;
-    pthread_mutex_t lock; /* guards the rest, and the entries */
-    LIST_HEAD(, client_entry) entries;
-    size_t open, served, closing;
 };
 
 /* These two need the lock. The connection's own thread wakes, finds its socket ended, and closes it. */
@@ -64,32 +51,21 @@ static void *watch(void *argument)
     return NULL;
 }
 
-client_list *clients_create(size_t most, double seconds)
+bool clients_start(client_list *all, size_t most, double seconds)
 {
-    client_list *all = malloc(sizeof *all);
-    if (!all)
-        return NULL;
-    *all = (client_list){.most = most,
-                         .patience_ms = seconds * 1000,
-                         .stop = eventfd(0, EFD_CLOEXEC),
-                         .lock = PTHREAD_MUTEX_INITIALIZER};
-    if (all->stop >= 0 && pthread_create(&all->watcher, NULL, watch, all) == 0)
-        return all;
-    if (all->stop >= 0)
+    *all = (client_list){.most = most, .timeout_ms = seconds * 1000, .lock = PTHREAD_MUTEX_INITIALIZER};
+    all->stop = eventfd(0, EFD_CLOEXEC);
+    bool ok = all->stop >= 0 && pthread_create(&all->watcher, NULL, watch, all) == 0;
+    if (!ok)
         close(all->stop);
-    free(all);
-    return NULL;
+    return ok;
 }
 
-void clients_destroy(client_list **all)
+void clients_stop(client_list *all)
 {
-    if (!*all)
-        return;
-    eventfd_write((*all)->stop, 1);
-    pthread_join((*all)->watcher, NULL);
-    close((*all)->stop);
-    free(*all);
-    *all = NULL;
+    eventfd_write(all->stop, 1);
+    pthread_join(all->watcher, NULL);
+    close(all->stop);
 }
 
 client_entry *clients_add(client_list *all, int socket)
@@ -97,7 +73,7 @@ client_entry *clients_add(client_list *all, int socket)
     client_entry *client = malloc(sizeof *client);
     if (!client)
         return NULL;
-    *client = (client_entry){.all = all, .socket = socket, .due = clock_ms() + all->patience_ms};
+    *client = (client_entry){.all = all, .socket = socket, .due = clock_ms() + all->timeout_ms};
     pthread_mutex_lock(&all->lock);
     client_entry *displaced = ++all->open > all->most ? soonest_due(all) : NULL;
     if (displaced)
@@ -147,17 +123,17 @@ size_t client_is_served(client_entry *client)
 
 void client_must_send(client_entry *client)
 {
-    set_due(client, client->all->patience_ms);
+    set_due(client, client->all->timeout_ms);
 }
 
 void client_must_read(client_entry *client, size_t bytes)
 {
-    set_due(client, 2 * client->all->patience_ms + ms_for(bytes));
+    set_due(client, 2 * client->all->timeout_ms + ms_for(bytes));
 }
 
 void client_has_sent(client_entry *client, size_t bytes)
 {
     pthread_mutex_lock(&client->all->lock);
-    client->due = fmin(client->due + ms_for(bytes), clock_ms() + client->all->patience_ms);
+    client->due = fmin(client->due + ms_for(bytes), clock_ms() + client->all->timeout_ms);
     pthread_mutex_unlock(&client->all->lock);
 }

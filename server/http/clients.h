@@ -5,15 +5,25 @@
 #ifndef GLISK_HTTP_CLIENTS_H
 #define GLISK_HTTP_CLIENTS_H
 
-#include <stddef.h>
+#include <pthread.h>
+#include <stdbool.h>
+#include <sys/queue.h>
 
-typedef struct client_list client_list;
 typedef struct client_entry client_entry;
 
-/* NULL if memory or threads ran out. */
-client_list *clients_create(size_t most, double seconds);
+typedef struct {
+    size_t most;
+    double timeout_ms;
+    int stop;
+    pthread_t watcher;
+    pthread_mutex_t lock; /* guards the rest, and the entries */
+    LIST_HEAD(, client_entry) entries;
+    size_t open, served, closing;
+} client_list;
+
+bool clients_start(client_list *all, size_t most, double seconds);
 /* Every entry must have been removed. */
-void clients_destroy(client_list **all);
+void clients_stop(client_list *all);
 
 /* The client has `seconds` for its header. NULL if memory ran out. Remove it before the socket is closed. */
 client_entry *clients_add(client_list *all, int socket);

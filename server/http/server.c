@@ -1,16 +1,15 @@
 #include "http/server.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <microhttpd.h>
 #include <poll.h>
-#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "http/clients.h"
 #include "http/record.h"
 
 enum {
@@ -20,14 +19,6 @@ enum {
     CONNECTION_BYTES = 128 << 10, /* holds the headers, and each piece of a body */
     DISCARD_MS = 10000,           /* how long a refused body is read, so that its sender gets to hear why */
     DISCARD_PAUSE_MS = 2000,
-};
-
-struct http_server {
-    http_server_desc desc;
-    struct MHD_Daemon *daemon;
-    atomic_bool closing, draining;
-    atomic_size_t working;
-    client_list *clients;
 };
 
 /* One request and its reply. */
@@ -57,7 +48,7 @@ static bool route_matches(const http_route *route, const char *path)
 
 static const http_route *find_route(const http_server *server, const char *method, const char *path)
 {
-    for (const http_route *route = server->desc.routes; route->path; route++)
+    for (const http_route *route = server->routes; route->path; route++)
         if (route_matches(route, path) && route_takes(route, method))
             return route;
     return NULL;
@@ -66,7 +57,7 @@ static const http_route *find_route(const http_server *server, const char *metho
 static void refuse_unrouted(const http_server *server, const char *method, const char *path, http_reply *reply)
 {
     char allowed[128] = "", known[768] = "";
-    for (const http_route *route = server->desc.routes; route->path; route++) {
+    for (const http_route *route = server->routes; route->path; route++) {
         size_t used = strlen(known);
         snprintf(known + used, sizeof known - used, "%s%s %s", used ? ", " : "", route->method, route->path);
         used = strlen(allowed);
@@ -82,9 +73,14 @@ static void refuse_unrouted(const http_server *server, const char *method, const
     http_reply_header(reply, "Allow", allowed);
 }
 
+static unsigned client_seconds(const http_server *server)
+{
+    return (unsigned)fmin((double)server->limits->client_seconds, 1e6);
+}
+
 static uint64_t most_bytes(const http_server *server, const exchange *ex)
 {
-    return ex->route->takes_file ? server->desc.file_bytes : server->desc.body_bytes;
+    return ex->route->takes_file ? server->limits->asset_bytes : server->limits->body_bytes;
 }
 
 static void refuse_too_large(const http_server *server, exchange *ex)
@@ -100,10 +96,10 @@ static uint64_t declared_size(const http_call *call)
 }
 
 /* All that can be decided from the headers. */
-static void screen(http_server *server, exchange *ex, const char *method, const char *path)
+static void check_headers(http_server *server, exchange *ex, const char *method, const char *path)
 {
     ex->route = find_route(server, method, path);
-    if (!guard_admits(&server->desc.guard, &ex->call, !ex->route || ex->route->kind != ROUTE_OPEN, &ex->reply)) {
+    if (!guard_admits(&server->guard, &ex->call, !ex->route || ex->route->kind != ROUTE_OPEN, &ex->reply)) {
         if (ex->reply.status == 401 && ex->route && ex->route->without_token)
             ex->route->without_token(&ex->call, &ex->reply);
         return;
@@ -120,8 +116,8 @@ static void screen(http_server *server, exchange *ex, const char *method, const 
     else if (declared_size(&ex->call) > most_bytes(server, ex))
         refuse_too_large(server, ex);
     else if (ex->route->stream)
-        ex->route->stream->begin(server->desc.user, &ex->call, &ex->reply);
-    else if (declared_size(&ex->call) > server->desc.memory->capacity)
+        ex->route->stream->begin(server->user, &ex->call, &ex->reply);
+    else if (declared_size(&ex->call) > server->memory->capacity)
         http_reply_no_memory(&ex->reply, &ex->call.memory, CLAIM_TOO_LARGE, declared_size(&ex->call));
 }
 
@@ -170,7 +166,7 @@ static enum MHD_Result send_reply(const http_server *server, exchange *ex)
     http_reply *reply = &ex->reply;
     /* A source goes on using what its handler claimed. */
     if (!reply->source.read)
-        budget_settle(&ex->call.memory, reply->body ? reply->size : 0);
+        budget_resize(&ex->call.memory, reply->body ? reply->size : 0);
     client_must_read(ex->client, reply->size);
     struct MHD_Response *response = make_response(ex);
     if (!response)
@@ -180,7 +176,7 @@ static enum MHD_Result send_reply(const http_server *server, exchange *ex)
     MHD_add_response_header(response, "X-Request-Id", reply->request_id);
     for (size_t i = 0; i < reply->header_count; i++)
         MHD_add_response_header(response, reply->headers[i].name, reply->headers[i].value);
-    if (server->closing || ex->body_unread)
+    if (server->stopping || ex->body_unread)
         MHD_add_response_header(response, "Connection", "close");
     enum MHD_Result queued = MHD_queue_response(ex->call.connection, reply->status, response);
     MHD_destroy_response(response);
@@ -196,12 +192,12 @@ static enum MHD_Result begin(http_server *server, struct MHD_Connection *connect
         return MHD_NO;
     client_must_send(client);
     ex->client = client;
-    ex->idle_seconds = 2 * server->desc.client_seconds;
-    ex->call.memory.from = server->desc.memory;
+    ex->idle_seconds = 2 * client_seconds(server);
+    ex->call.memory.from = server->memory;
     ex->call.connection = connection;
     ex->call.socket = MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
     record_begin(&ex->record, &ex->call, method, path, &ex->reply);
-    screen(server, ex, method, path);
+    check_headers(server, ex, method, path);
     /* A reply at this point ends the connection, which is worth it only to spare a body. */
     ex->body_unread =
         ex->reply.status && (declared_size(&ex->call) > 0 || http_call_header(&ex->call, "Transfer-Encoding"));
@@ -225,7 +221,7 @@ static bool make_room(const http_server *server, exchange *ex, size_t needed)
         return true;
     uint64_t declared = declared_size(&ex->call), most = declared >= needed ? declared : most_bytes(server, ex);
     size_t capacity = needed + needed / 4 < most ? needed + needed / 4 : most;
-    claim_outcome outcome = budget_ask(&ex->call.memory, capacity, NULL);
+    claim_outcome outcome = budget_reserve(&ex->call.memory, capacity, NULL);
     char *body = outcome == CLAIM_GRANTED ? realloc(ex->call.body, capacity + 1) : NULL;
     if (!body) {
         http_reply_no_memory(&ex->reply, &ex->call.memory, outcome, capacity);
@@ -263,7 +259,7 @@ static enum MHD_Result receive(http_server *server, exchange *ex, const char *by
     if (ex->reply.status) {
         ex->refused_at = clock_ms();
         drop_body(ex);
-        budget_settle(&ex->call.memory, 0);
+        budget_resize(&ex->call.memory, 0);
     }
     return MHD_YES;
 }
@@ -272,15 +268,16 @@ static enum MHD_Result answer(http_server *server, exchange *ex, const char *pat
 {
     if (!ex->reply.status && ex->route->kind == ROUTE_WORK)
         append(server, ex, "", 0); /* an empty body is a text too */
-    if (client_is_served(ex->client) > server->desc.connections && !ex->reply.status && ex->route->kind == ROUTE_WORK)
+    if (client_is_served(ex->client) > server->limits->connections && !ex->reply.status &&
+        ex->route->kind == ROUTE_WORK)
         http_reply_problem(&ex->reply, 429,
-                           "the queue is full: the limit connections, %zu, is reached; try again shortly",
-                           server->desc.connections);
+                           "the queue is full: the limit connections, %" PRIu64 ", is reached; try again shortly",
+                           server->limits->connections);
     if (!ex->reply.status) {
         ex->call.path_rest = path + strcspn(ex->route->path, "*");
         ex->call.received_at = clock_ms();
         count_idleness(ex, false);
-        ex->route->handle(server->desc.user, &ex->call, &ex->reply);
+        ex->route->handle(server->user, &ex->call, &ex->reply);
         count_idleness(ex, true);
     }
     drop_body(ex);
@@ -323,7 +320,7 @@ static void on_completed(void *user, struct MHD_Connection *connection, void **s
     if (ex->reply.source.end)
         ex->reply.source.end(ex->reply.source.state);
     record_end(&ex->record, ex->route, &ex->call, &ex->reply, how == MHD_REQUEST_TERMINATED_COMPLETED_OK);
-    budget_settle(&ex->call.memory, 0);
+    budget_resize(&ex->call.memory, 0);
     client_must_read(ex->client, 0);
     server->working -= ex->working;
     if (ex->body_unread && how == MHD_REQUEST_TERMINATED_COMPLETED_OK)
@@ -336,68 +333,38 @@ static void on_completed(void *user, struct MHD_Connection *connection, void **s
 static void on_connection(void *user, struct MHD_Connection *connection, void **client,
                           enum MHD_ConnectionNotificationCode event)
 {
-    const http_server *server = user;
+    http_server *server = user;
     if (event == MHD_CONNECTION_NOTIFY_STARTED)
-        *client = clients_add(server->clients,
+        *client = clients_add(&server->clients,
                               MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd);
     else if (*client)
         clients_remove(*client);
 }
 
-static struct MHD_Daemon *start_daemon(http_server *server)
+bool http_server_start(http_server *server, glisk_error *error)
 {
-    const http_server_desc *desc = &server->desc;
+    size_t most = server->limits->connections + SPARE_CONNECTIONS;
     struct MHD_OptionItem options[] = {
-        {MHD_OPTION_LISTEN_SOCKET, desc->listener, NULL},
-        {MHD_OPTION_CONNECTION_LIMIT, (intptr_t)desc->connections + SPARE_CONNECTIONS + CLOSING_CONNECTIONS, NULL},
-        {MHD_OPTION_CONNECTION_TIMEOUT, 2 * (intptr_t)desc->client_seconds, NULL},
+        {MHD_OPTION_LISTEN_SOCKET, server->listener, NULL},
+        {MHD_OPTION_CONNECTION_LIMIT, (intptr_t)most + CLOSING_CONNECTIONS, NULL},
+        {MHD_OPTION_CONNECTION_TIMEOUT, 2 * (intptr_t)client_seconds(server), NULL},
         {MHD_OPTION_CONNECTION_MEMORY_LIMIT, CONNECTION_BYTES, NULL},
         {MHD_OPTION_THREAD_STACK_SIZE, STACK_BYTES, NULL},
         {MHD_OPTION_END, 0, NULL},
     };
-    return MHD_start_daemon(MHD_USE_THREAD_PER_CONNECTION | MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_ITC, 0, NULL, NULL,
-                            on_request, server, MHD_OPTION_ARRAY, options, MHD_OPTION_NOTIFY_COMPLETED, on_completed,
-                            server, MHD_OPTION_NOTIFY_CONNECTION, on_connection, server, MHD_OPTION_END);
-}
-
-http_server *http_server_start(const http_server_desc *desc, glisk_error *error)
-{
-    http_server *server = calloc(1, sizeof *server);
-    if (server) {
-        server->desc = *desc;
-        server->clients = clients_create(desc->connections + SPARE_CONNECTIONS, desc->client_seconds);
-        server->daemon = server->clients ? start_daemon(server) : NULL;
+    if (clients_start(&server->clients, most, client_seconds(server))) {
+        server->daemon =
+            MHD_start_daemon(MHD_USE_THREAD_PER_CONNECTION | MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_ITC, 0, NULL, NULL,
+                             on_request, server, MHD_OPTION_ARRAY, options, MHD_OPTION_NOTIFY_COMPLETED, on_completed,
+                             server, MHD_OPTION_NOTIFY_CONNECTION, on_connection, server, MHD_OPTION_END);
+        if (!server->daemon)
+            clients_stop(&server->clients);
     }
-    if (server && server->daemon)
-        return server;
-    if (server)
-        clients_destroy(&server->clients);
-    free(server);
-    glisk_error_set(error, GLISK_ERROR_IO, NULL, "cannot start the HTTP server");
-    return NULL;
+    return server->daemon || glisk_error_set(error, GLISK_ERROR_IO, NULL, "cannot start the HTTP server");
 }
 
-void http_server_end_keep_alive(http_server *server)
+void http_server_stop(http_server *server)
 {
-    server->closing = true;
-}
-
-void http_server_drain(http_server *server)
-{
-    server->draining = true;
-}
-
-bool http_server_working(const http_server *server)
-{
-    return server->working > 0;
-}
-
-void http_server_stop(http_server **server)
-{
-    if (*server) {
-        MHD_stop_daemon((*server)->daemon);
-        clients_destroy(&(*server)->clients);
-    }
-    free(*server);
-    *server = NULL;
+    MHD_stop_daemon(server->daemon);
+    clients_stop(&server->clients);
 }

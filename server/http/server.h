@@ -5,35 +5,30 @@
 #ifndef GLISK_HTTP_SERVER_H
 #define GLISK_HTTP_SERVER_H
 
-#include "http/call.h"
-#include "http/guard.h"
+#include <stdatomic.h>
 
-typedef struct http_server http_server;
+#include "http/clients.h"
+#include "http/guard.h"
 
 typedef struct {
     int listener; /* a listening socket, which the server takes over */
     http_guard guard;
     const http_route *routes; /* ended by a row with no path */
     void *user;               /* for the handlers */
-    uint64_t body_bytes;      /* of one request */
-    uint64_t file_bytes;      /* of one request whose route takes a file */
-    budget *memory;           /* for bodies and replies */
-    size_t connections;
-    unsigned client_seconds;
-} http_server_desc;
+    const glisk_limits *limits;
+    budget *memory; /* for bodies and replies */
 
-http_server *http_server_start(const http_server_desc *desc, glisk_error *error);
+    atomic_bool stopping;  /* each reply closes its connection, so that a proxy keeps none to send on later */
+    atomic_bool draining;  /* ROUTE_WORK gets 503. The rest is still answered, so that probes can see the drain */
+    atomic_size_t working; /* the ROUTE_WORK calls that are being received, handled or sent */
+    struct MHD_Daemon *daemon;
+    client_list clients;
+} http_server;
 
-/* From now on each reply closes its connection, so that a proxy keeps none to send on later. */
-void http_server_end_keep_alive(http_server *server);
-
-/* From now on ROUTE_WORK gets 503. The rest is still answered, so that probes can see the drain. */
-void http_server_drain(http_server *server);
-
-/* Whether a ROUTE_WORK call is still being received, handled or sent. */
-bool http_server_working(const http_server *server);
+/* `server` has its first six members set, and stays where it is. Its owner sets `stopping` and `draining`. */
+bool http_server_start(http_server *server, glisk_error *error);
 
 /* Closes every connection, and waits for its handler. */
-void http_server_stop(http_server **server);
+void http_server_stop(http_server *server);
 
 #endif

@@ -1,12 +1,16 @@
 #include "options/options.h"
 
 #include <ctype.h>
+#include <fnmatch.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
+#include "base/text.h"
+#include "common/error.h"
+#include "common/log.h"
 #include "options/token.h"
-#include "options/variables.h"
 
 typedef enum {
     FLAG_SWITCH,
@@ -22,7 +26,7 @@ typedef enum {
 typedef struct {
     const char *name;
     const char *short_name;
-    unsigned commands; /* a flag of `serve` has a GLISK_* twin */
+    unsigned commands; /* a flag of `serve` also has a GLISK_* variable */
     flag_type type;
     size_t offset;
     const char *value_name;
@@ -107,8 +111,8 @@ static bool belongs(const flag *row, command_id command)
     return (row->commands & command) || row->offset == AT(help);
 }
 
-/* "--token-file" has the twin GLISK_TOKEN_FILE. */
-static bool twin_name(const flag *row, char name[64])
+/* "--token-file" has the variable GLISK_TOKEN_FILE. */
+static bool variable_name(const flag *row, char name[64])
 {
     snprintf(name, 64, "GLISK_%s", row->name + 2);
     for (char *c = name; *c; c++)
@@ -121,28 +125,16 @@ static bool refuse(glisk_error *error, const char *source, const char *wanted, c
     return glisk_error_set(error, GLISK_ERROR_INVALID, NULL, "%s takes %s, not \"%s\"", source, wanted, value);
 }
 
-static bool set_switch(bool *target, const char *source, const char *value, glisk_error *error)
-{
-    static const char *const WORDS[] = {"0", "1", "false", "true", "no", "yes", "off", "on"};
-    for (size_t i = 0; i < sizeof WORDS / sizeof *WORDS; i++) {
-        if (strcasecmp(value, WORDS[i]) == 0) {
-            *target = i % 2;
-            return true;
-        }
-    }
-    return refuse(error, source, "1, 0, true or false", value);
-}
+static const char *const SWITCH_WORDS[] = {"0", "1", "false", "true", "no", "yes", "off", "on", NULL};
+static const char *const SANDBOX_WORDS[] = {[SANDBOX_ON] = "on", [SANDBOX_LOG] = "log", [SANDBOX_OFF] = "off", NULL};
 
-static bool set_sandbox(sandbox_mode *target, const char *source, const char *value, glisk_error *error)
+/* The index of the word, or of the NULL that ends the list. */
+static size_t find_word(const char *const *words, const char *value)
 {
-    static const char *const WORDS[] = {[SANDBOX_ON] = "on", [SANDBOX_LOG] = "log", [SANDBOX_OFF] = "off"};
-    for (size_t i = 0; i < sizeof WORDS / sizeof *WORDS; i++) {
-        if (strcasecmp(value, WORDS[i]) == 0) {
-            *target = (sandbox_mode)i;
-            return true;
-        }
-    }
-    return refuse(error, source, "on, log or off", value);
+    size_t index = 0;
+    while (words[index] && strcasecmp(value, words[index]) != 0)
+        index++;
+    return index;
 }
 
 static bool set_number(const flag *row, void *target, const char *source, const char *value, glisk_error *error)
@@ -184,7 +176,8 @@ static bool set(const flag *row, const char *source, const char *value, options 
     text_list *list = target;
     switch (row->type) {
     case FLAG_SWITCH:
-        return set_switch(target, source, value, error);
+        *(bool *)target = find_word(SWITCH_WORDS, value) % 2;
+        return SWITCH_WORDS[find_word(SWITCH_WORDS, value)] || refuse(error, source, "1, 0, true or false", value);
     case FLAG_TEXT:
         *(const char **)target = value;
         return true;
@@ -194,7 +187,8 @@ static bool set(const flag *row, const char *source, const char *value, options 
     case FLAG_DEVICES:
         return devices_parse_choice(value, target) || refuse(error, source, "all, software or numbers like 0,2", value);
     case FLAG_SANDBOX:
-        return set_sandbox(target, source, value, error);
+        *(sandbox_mode *)target = find_word(SANDBOX_WORDS, value);
+        return SANDBOX_WORDS[*(sandbox_mode *)target] || refuse(error, source, "on, log or off", value);
     case FLAG_LIMITS:
         return set_limits(target, source, value, error);
     default:
@@ -202,12 +196,22 @@ static bool set(const flag *row, const char *source, const char *value, options 
     }
 }
 
+/* Kubernetes's links to services whose names begin with glisk; deploy/compose.cpu.yaml's variable; the tests' two. */
+static const char *const OF_OTHERS[] = {"*_SERVICE_HOST",       "*_SERVICE_PORT*", "*_PORT_[0-9]*_*P*",
+                                        "GLISK_PUBLISHED_PORT", "GLISK_BINARY",    "GLISK_UPDATE_DOCS"};
+
+/* Whether Kubernetes made this value, as it makes GLISK_PORT=tcp://... in every pod beside a service named glisk. */
+static bool variable_is_service_link(const char *value)
+{
+    return fnmatch("tcp://*", value, 0) == 0 || fnmatch("udp://*", value, 0) == 0 || fnmatch("sctp://*", value, 0) == 0;
+}
+
 static bool set_initial(const flag *row, options *parsed, glisk_error *error)
 {
-    char twin[64];
-    const char *value = twin_name(row, twin) ? getenv(twin) : NULL;
+    char variable[64];
+    const char *value = variable_name(row, variable) ? getenv(variable) : NULL;
     if (value && *value && !variable_is_service_link(value))
-        return set(row, twin, value, parsed, error);
+        return set(row, variable, value, parsed, error);
     return !row->initial || set(row, row->name, row->initial, parsed, error);
 }
 
@@ -248,15 +252,32 @@ static void find_data_dir(options *parsed)
     parsed->data_dir = size < PATH_MAX ? path : NULL;
 }
 
+/* The value is never logged. */
+static void warn_if_unknown(const char *name)
+{
+    for (size_t i = 0; i < sizeof OF_OTHERS / sizeof *OF_OTHERS; i++)
+        if (fnmatch(OF_OTHERS[i], name, 0) == 0)
+            return;
+    char variables[FLAG_COUNT][64];
+    suggestion search = {.typed = name};
+    suggestion_offer(&search, TOKEN_VARIABLE);
+    for (size_t i = 0; i < FLAG_COUNT; i++)
+        if (variable_name(&FLAGS[i], variables[i]))
+            suggestion_offer(&search, variables[i]);
+    if (strcmp(name, search.nearest) != 0)
+        log_line("warning: the variable %s is unknown and has no effect; the nearest is %s", name, search.nearest);
+}
+
 static void warn_of_unknown_variables(void)
 {
-    char twins[FLAG_COUNT][64];
-    const char *known[FLAG_COUNT + 1] = {TOKEN_VARIABLE};
-    size_t count = 1;
-    for (size_t i = 0; i < FLAG_COUNT; i++)
-        if (twin_name(&FLAGS[i], twins[i]))
-            known[count++] = twins[i];
-    variables_warn_of_unknown(known, count);
+    for (char **entry = environ; *entry; entry++) {
+        char name[256];
+        const char *equals = strchr(*entry, '=');
+        if (!equals || strncasecmp(*entry, "GLISK_", strlen("GLISK_")) != 0 || variable_is_service_link(equals + 1))
+            continue;
+        snprintf(name, sizeof name, "%.*s", (int)(equals - *entry), *entry);
+        warn_if_unknown(name);
+    }
 }
 
 /* A command that has no use for the token keeps no copy. An empty one stops a daemon that could mean to be closed. */
@@ -275,7 +296,7 @@ bool options_parse(command_id command, int count, char **arguments, options *par
     parsed->upload_folders.items = calloc((size_t)count + 1, sizeof(char *));
     if (!parsed->assignments.items || !parsed->upload_folders.items || !parsed->operands.items ||
         !token_take_variable(&parsed->token))
-        return glisk_error_set(error, GLISK_ERROR_MEMORY, NULL, "out of memory");
+        return fail_memory(error);
     find_data_dir(parsed);
     warn_of_unknown_variables();
     for (const flag *row = FLAGS; row < FLAGS_END; row++)
@@ -307,7 +328,7 @@ void options_release(options *parsed)
 
 static void print_flag(const flag *row, FILE *out)
 {
-    char twin[64];
+    char variable[64];
     fputs("  ", out);
     if (row->short_name)
         fprintf(out, "%s, ", row->short_name);
@@ -316,8 +337,8 @@ static void print_flag(const flag *row, FILE *out)
         fprintf(out, " %s", row->value_name);
     if (row->initial)
         fprintf(out, "  (default %s)", row->initial);
-    if (twin_name(row, twin))
-        fprintf(out, "  [%s]", twin);
+    if (variable_name(row, variable))
+        fprintf(out, "  [%s]", variable);
     fprintf(out, "\n      %s.\n", row->help);
     glisk_limits defaults = glisk_limits_default();
     glisk_limit limit;

@@ -10,6 +10,11 @@
  * in /proc/PID/environ. False if memory runs out. */
 bool token_take_variable(char **value);
 
+static inline bool token_is_given(const options *given)
+{
+    return given->token_file || given->token;
+}
+
 /* The file's one line, or else the variable's, less a byte order mark and the white space around it. */
 char *token_load(const options *given, glisk_error *error);
 

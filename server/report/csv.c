@@ -30,13 +30,6 @@ bool csv_note_columns(csv_columns *columns, const cJSON *row)
            note_keys(&columns->passes, record_member(row, "passes"));
 }
 
-void csv_release_columns(csv_columns *columns)
-{
-    cJSON_Delete(columns->pointers);
-    cJSON_Delete(columns->passes);
-    *columns = (csv_columns){0};
-}
-
 /* A spreadsheet takes a cell for a formula by its first sign, quoted or not, and some skip blanks to find it. */
 static bool looks_like_formula(const char *text)
 {

@@ -6,7 +6,7 @@
 #include <stdbool.h>
 #include <stdio.h>
 
-/* Objects whose keys are the names, in the order first seen. Start with both NULL. */
+/* Objects whose keys are the names, in the order first seen. Start with both NULL, and delete both. */
 typedef struct {
     cJSON *pointers, *passes;
 } csv_columns;
@@ -16,6 +16,5 @@ bool csv_note_columns(csv_columns *columns, const cJSON *row);
 bool csv_print_row(const csv_columns *columns, const cJSON *row, FILE *out);
 
 void csv_print_header(const csv_columns *columns, FILE *out);
-void csv_release_columns(csv_columns *columns);
 
 #endif

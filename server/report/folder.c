@@ -2,19 +2,19 @@
 
 #include <ctype.h>
 #include <dirent.h>
-#include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/list.h"
+#include "common/error.h"
 #include "glisk/image.h"
-#include "report/pins.h"
 
-enum { STATE_VERSION = 1, LONGEST_NAME = 128, MOST_STATE_BYTES = 1 << 28 };
+enum { STATE_VERSION = 1, LONGEST_NAME = 128, MOST_PIN_BYTES = 128, MOST_STATE_BYTES = 1 << 28 };
 
 void folder_path(char path[PATH_MAX], const char *folder, const char *format, ...)
 {
@@ -35,17 +35,7 @@ bool folder_write(const char *folder, const output_file *files, size_t count, gl
 {
     char state[PATH_MAX];
     folder_path(state, folder, FOLDER_STATE);
-    return files_write_via(state, files, count, error);
-}
-
-static cJSON *read_json(const char *path)
-{
-    size_t size;
-    glisk_error ignored;
-    char *text = file_read(path, MOST_STATE_BYTES, &size, &ignored);
-    cJSON *json = text ? cJSON_ParseWithLength(text, size) : NULL;
-    free(text);
-    return json;
+    return files_write(state, files, count, error);
 }
 
 int folder_lock(const char *folder)
@@ -77,37 +67,28 @@ static bool is_output_name(const char *name)
            strcasecmp(name, "report.html") == 0;
 }
 
-static bool check_unused(const char *folder, const char *identity, glisk_error *error)
+/* What the sweep may write must be none of its inputs, nor lie in a folder that no sweep has claimed. */
+static bool check_contents(const char *folder, const char *identity, const glisk_inputs *inputs, glisk_error *error)
 {
     DIR *listing = opendir(folder);
     if (!listing)
-        return glisk_error_set(error, GLISK_ERROR_IO, NULL, "cannot use the folder %s: %s", folder, strerror(errno));
-    const struct dirent *entry;
-    while ((entry = readdir(listing)) && !is_output_name(entry->d_name))
-        continue;
-    /* Looked for last: a shard that started alongside writes the identity before any picture. */
-    bool unused = !entry || access(identity, F_OK) == 0 ||
-                  glisk_error_set(error, GLISK_ERROR_IO, NULL,
-                                  "%s is no sweep's folder, and holds %s, which a sweep would overwrite; choose "
-                                  "another folder",
-                                  folder, entry->d_name);
-    closedir(listing);
-    return unused;
-}
-
-static bool check_inputs(const char *folder, const glisk_inputs *inputs, glisk_error *error)
-{
-    DIR *listing = opendir(folder);
-    if (!listing)
-        return glisk_error_set(error, GLISK_ERROR_IO, NULL, "cannot use the folder %s: %s", folder, strerror(errno));
+        return glisk_error_set(error, GLISK_ERROR_IO, NULL, "cannot use the folder %s: %m", folder);
     bool ok = true;
+    char path[PATH_MAX] = "";
     for (const struct dirent *entry; ok && (entry = readdir(listing));) {
-        char path[PATH_MAX];
+        if (!is_output_name(entry->d_name))
+            continue;
         folder_path(path, folder, "%s", entry->d_name);
-        ok = !is_output_name(entry->d_name) || inputs_check_output(inputs, path, error);
+        ok = inputs_check_output(inputs, path, error);
     }
     closedir(listing);
-    return ok;
+    /* The identity is looked for last: a shard that started alongside writes it before any picture. */
+    return ok && inputs_check_output(inputs, identity, error) &&
+           (!*path || access(identity, F_OK) == 0 ||
+            glisk_error_set(error, GLISK_ERROR_IO, NULL,
+                            "%s is no sweep's folder, and holds %s, which a sweep would overwrite; choose "
+                            "another folder",
+                            folder, basename(path)));
 }
 
 static int compare_assets(const void *a, const void *b)
@@ -141,13 +122,64 @@ static bool is_id(const char *content)
     return strncmp(content, "sha256:", strlen("sha256:")) == 0;
 }
 
-bool folder_fail_changed(const char *folder, const char *asset, glisk_error *error)
+static bool fail_changed(const char *folder, const char *asset, glisk_error *error)
 {
     return glisk_error_set(
         error, GLISK_ERROR_IO, NULL,
         "%s was made from other assets: \"%s\", or a file that it names, has changed; restore it, or "
         "choose another folder",
         folder, asset);
+}
+
+/* A pin holds the digest of a file that the points read by path, so that a folder never holds pictures of two versions.
+ * Digests come from the renderer, so they also cover a daemon's library, and a file that changes during a run. */
+static void pin_path(char pin[PATH_MAX], const char *folder, const char *path)
+{
+    glisk_asset_id name = glisk_asset_id_of(path, strlen(path));
+    folder_path(pin, folder, FOLDER_STATE "/pin-%s", strchr(name.text, ':') + 1);
+}
+
+/* Fails if `path` is pinned to another digest. */
+static bool pins_check(const char *folder, const char *path, const char *digest, glisk_error *error)
+{
+    char pin[PATH_MAX];
+    pin_path(pin, folder, path);
+    if (access(pin, F_OK) != 0)
+        return true;
+    size_t size;
+    char *pinned = file_read(pin, MOST_PIN_BYTES, &size, error);
+    bool same = pinned && (strcmp(pinned, digest) == 0 || fail_changed(folder, path, error));
+    free(pinned);
+    return same;
+}
+
+/* Under the lock, since shards may meet a file at the same time. */
+static bool pin_once(const char *folder, const char *path, const char *digest, glisk_error *error)
+{
+    output_file pin = {.bytes = digest, .size = strlen(digest)};
+    pin_path(pin.path, folder, path);
+    if (access(pin.path, F_OK) == 0)
+        return pins_check(folder, path, digest, error);
+    int lock = folder_lock(folder);
+    bool ok = access(pin.path, F_OK) == 0 || folder_write(folder, &pin, 1, error);
+    close(lock);
+    return ok && pins_check(folder, path, digest, error);
+}
+
+bool folder_pin(const char *folder, const cJSON *line, glisk_error *error)
+{
+    const cJSON *files = record_member(record_member(line, "stats"), "files");
+    const cJSON *first = cJSON_IsObject(files) ? files->child : NULL;
+    /* All are checked first, so that a point that is refused pins nothing. */
+    for (const cJSON *file = first; file; file = file->next)
+        if (cJSON_IsString(file) && !pins_check(folder, file->string, file->valuestring, error))
+            return false;
+    for (const cJSON *file = first; file; file = file->next)
+        if (cJSON_IsString(file) && !pin_once(folder, file->string, file->valuestring, error))
+            return false;
+    /* Pinned by its place in the sweep, since its name changes when it is uploaded. */
+    const char *compared = cJSON_GetStringValue(record_member(line, "compared"));
+    return !compared || pin_once(folder, "/compare", compared, error);
 }
 
 static const char *reference_at(const glisk_sweep_file *sweep, const char *pointer)
@@ -169,7 +201,7 @@ static bool check_assets(const char *folder, const glisk_sweep_file *sweep, cons
         if (was && strcmp(was, is) == 0)
             continue;
         if (!was || is_id(was) || !is_id(is))
-            return folder_fail_changed(folder, reference_at(sweep, asset->string), error);
+            return fail_changed(folder, reference_at(sweep, asset->string), error);
         if (!pins_check(folder, was, strchr(is, ':') + 1, error))
             return false;
     }
@@ -195,17 +227,17 @@ static bool settle_identity(const char *folder, const glisk_sweep_file *sweep, o
                             glisk_error *error)
 {
     bool claimed = access(file->path, F_OK) == 0;
-    cJSON *before = claimed ? read_json(file->path) : NULL;
+    cJSON *before = claimed ? file_read_json(file->path, MOST_STATE_BYTES) : NULL;
     bool ok = !claimed || check_identity(folder, sweep, before, identity, error);
     cJSON_Delete(before);
     if (!ok)
         return false;
     char *text = cJSON_Print(identity);
     if (!text)
-        return glisk_error_set(error, GLISK_ERROR_MEMORY, NULL, "out of memory");
+        return fail_memory(error);
     file->bytes = text;
     file->size = strlen(text);
-    ok = files_write(file, 1, error);
+    ok = files_write(NULL, file, 1, error);
     free(text);
     return ok;
 }
@@ -218,46 +250,36 @@ bool folder_claim(const char *folder, const glisk_sweep_file *sweep, const glisk
     char state[PATH_MAX];
     folder_path(state, folder, FOLDER_STATE);
     folder_path(file.path, folder, FOLDER_STATE "/sweep.json");
-    if (!file_make_folder(folder, error) || !check_inputs(folder, inputs, error) ||
-        !inputs_check_output(inputs, file.path, error) || !check_unused(folder, file.path, error) ||
+    if (!file_make_folder(folder, error) || !check_contents(folder, file.path, inputs, error) ||
         !file_make_folder(state, error))
         return false;
     cJSON *identity = make_identity(sweep);
     if (!identity)
-        return glisk_error_set(error, GLISK_ERROR_MEMORY, NULL, "out of memory");
+        return fail_memory(error);
     int lock = folder_lock(folder);
     bool ok = settle_identity(folder, sweep, &file, identity, error);
-    if (lock >= 0)
-        close(lock);
+    close(lock);
     cJSON_Delete(identity);
     return ok;
-}
-
-static int compare_indices(const void *a, const void *b)
-{
-    return (*(const uint64_t *)a > *(const uint64_t *)b) - (*(const uint64_t *)a < *(const uint64_t *)b);
 }
 
 bool folder_list(const char *folder, uint64_t **indices, size_t *count, glisk_error *error)
 {
     char state[PATH_MAX];
     folder_path(state, folder, FOLDER_STATE);
-    *indices = NULL;
+    struct dirent **entries;
+    int found = scandir(state, &entries, NULL, versionsort);
+    if (found < 0)
+        return glisk_error_set(error, GLISK_ERROR_IO, NULL, "cannot read %s: %m", state);
+    *indices = allocated(calloc((size_t)found + 1, sizeof **indices), error);
     *count = 0;
-    DIR *listing = opendir(state);
-    if (!listing)
-        return glisk_error_set(error, GLISK_ERROR_IO, NULL, "cannot read %s: %s", state, strerror(errno));
-    bool ok = true;
-    for (const struct dirent *entry; ok && (entry = readdir(listing));) {
-        uint64_t index;
-        const char *rest = after_index(entry->d_name, &index);
-        if (rest && strcmp(rest, ".json") == 0)
-            ok = LIST_APPEND(*indices, *count, index);
+    for (int i = 0; i < found; i++) {
+        const char *rest = *indices ? after_index(entries[i]->d_name, &(*indices)[*count]) : NULL;
+        *count += rest && strcmp(rest, ".json") == 0;
+        free(entries[i]);
     }
-    closedir(listing);
-    if (*indices)
-        qsort(*indices, *count, sizeof **indices, compare_indices);
-    return ok || glisk_error_set(error, GLISK_ERROR_MEMORY, NULL, "out of memory");
+    free(entries);
+    return *indices != NULL;
 }
 
 static bool has_pictures(const char *folder, const cJSON *files)
@@ -278,7 +300,7 @@ cJSON *folder_read_record(const char *folder, uint64_t index)
 {
     char path[PATH_MAX];
     folder_record_path(path, folder, index);
-    cJSON *record = read_json(path);
+    cJSON *record = file_read_json(path, MOST_STATE_BYTES);
     if (has_pictures(folder, record_member(record, "files")))
         return record;
     cJSON_Delete(record);
@@ -287,6 +309,5 @@ cJSON *folder_read_record(const char *folder, uint64_t index)
 
 bool record_is_ok(const cJSON *record)
 {
-    const char *status = cJSON_GetStringValue(record_member(record, "status"));
-    return status && strcmp(status, "ok") == 0;
+    return strcmp(record_text(record, "status"), "ok") == 0;
 }

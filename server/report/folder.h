@@ -4,10 +4,7 @@
 #ifndef GLISK_REPORT_FOLDER_H
 #define GLISK_REPORT_FOLDER_H
 
-#include <cJSON.h>
-#include <limits.h>
-
-#include "common/inputs.h"
+#include "common/files.h"
 #include "glisk/sweep_file.h"
 
 #define FOLDER_STATE ".glisk-sweep"
@@ -16,8 +13,8 @@
  * be one of the inputs. */
 bool folder_claim(const char *folder, const glisk_sweep_file *sweep, const glisk_inputs *inputs, glisk_error *error);
 
-/* Says that the asset is no longer the one that the folder's pictures show. */
-bool folder_fail_changed(const char *folder, const char *asset, glisk_error *error);
+/* Pins the files that a point read, and the pixels that it was scored against. Fails if one differs from its pin. */
+bool folder_pin(const char *folder, const cJSON *line, glisk_error *error);
 
 /* Waits until no other process holds the folder. Closing the descriptor lets go. It is -1 on storage without locks. */
 int folder_lock(const char *folder);
@@ -40,6 +37,13 @@ cJSON *folder_read_record(const char *folder, uint64_t index);
 static inline cJSON *record_member(const cJSON *object, const char *key)
 {
     return cJSON_GetObjectItemCaseSensitive(object, key);
+}
+
+/* Empty if it is not a string. */
+static inline const char *record_text(const cJSON *object, const char *key)
+{
+    const char *text = cJSON_GetStringValue(record_member(object, key));
+    return text ? text : "";
 }
 
 bool record_is_ok(const cJSON *record);

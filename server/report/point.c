@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "common/pictures.h"
-#include "report/pins.h"
+#include "common/error.h"
+#include "common/result.h"
 #include "report/thumbnail.h"
 
 static const char ERROR_MAP[] = "flip";
@@ -15,11 +15,6 @@ typedef struct {
     size_t count;
 } file_list;
 
-static bool fail_memory(glisk_error *error)
-{
-    return glisk_error_set(error, GLISK_ERROR_MEMORY, NULL, "out of memory");
-}
-
 /* The colour picture stands for the point, or else the first. */
 static void add_thumbnail(const point_saver *saver, const char *name, const output_file *file, cJSON *record)
 {
@@ -27,7 +22,7 @@ static void add_thumbnail(const point_saver *saver, const char *name, const outp
     const char *key = strcmp(name, ERROR_MAP) == 0 ? "error_map" : "thumbnail";
     if (record_member(record, key) && !color)
         return;
-    char *uri = thumbnail_make(file->bytes, file->size, color, saver->thumbnail_side, saver->limits);
+    char *uri = thumbnail_make(file->bytes, file->size, color, glisk_sweep_total(saver->sweep), saver->limits);
     cJSON_DeleteItemFromObjectCaseSensitive(record, key);
     if (uri)
         cJSON_AddStringToObject(record, key, uri);
@@ -38,7 +33,7 @@ static bool add_picture(const point_saver *saver, uint64_t index, const cJSON *i
                         glisk_error *error)
 {
     bool error_map = image->string && strcmp(image->string, ERROR_MAP) == 0;
-    bool known = error_map || (image->string && picture_kind(image->string) != GLISK_IMAGE_KINDS);
+    bool known = error_map || (image->string && picture_name(image->string));
     output_file file = {.size = 0};
     uint8_t *bytes = known && list->count <= GLISK_IMAGE_KINDS ? picture_decode(image, &file.size) : NULL;
     if (!bytes)
@@ -46,14 +41,14 @@ static bool add_picture(const point_saver *saver, uint64_t index, const cJSON *i
                                index);
     file.bytes = bytes;
     add_thumbnail(saver, image->string, &file, record);
-    if (error_map && !saver->keep_error_maps) {
+    if (error_map && !glisk_sweep_settings_of(saver->sweep)->error_maps) {
         free(bytes);
         return true;
     }
     folder_path(file.path, saver->folder, "%" PRIu64 ".%s.%s", index, image->string,
                 glisk_format_of_bytes(bytes, file.size)->extension + 1);
     list->files[list->count++] = file;
-    return cJSON_AddNumberToObject(record_member(record, "files"), strrchr(file.path, '/') + 1, (double)file.size) ||
+    return cJSON_AddNumberToObject(record_member(record, "files"), basename(file.path), (double)file.size) ||
            fail_memory(error);
 }
 
@@ -70,8 +65,7 @@ static bool add_record(const char *folder, uint64_t index, const cJSON *record, 
 
 bool point_save(const point_saver *saver, uint64_t index, cJSON *line, glisk_error *error)
 {
-    if (!pins_settle(saver->folder, record_member(record_member(line, "stats"), "files"), error) ||
-        !pins_settle_compared(saver->folder, record_member(line, "compared"), error))
+    if (!folder_pin(saver->folder, line, error))
         return false;
     cJSON *images = cJSON_DetachItemFromObjectCaseSensitive(line, "images");
     cJSON_DeleteItemFromObjectCaseSensitive(line, "values");

@@ -2,12 +2,12 @@
 #ifndef GLISK_REPORT_POINT_H
 #define GLISK_REPORT_POINT_H
 
+#include "glisk/sweep.h"
 #include "report/folder.h"
 
 typedef struct {
     const char *folder;
-    int thumbnail_side;
-    bool keep_error_maps; /* as files, and not only as thumbnails */
+    const glisk_sweep *sweep;
     const glisk_limits *limits;
 } point_saver;
 

@@ -5,6 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "common/error.h"
 #include "report/csv.h"
 #include "report/folder.h"
 #include "report/page.h"
@@ -21,12 +22,6 @@ typedef struct {
     summary_counts counts;
 } summary;
 
-static const char *text_of(const cJSON *object, const char *key)
-{
-    const char *text = cJSON_GetStringValue(record_member(object, key));
-    return text ? text : "";
-}
-
 static void move_member(cJSON *from, const char *key, cJSON *to)
 {
     cJSON_AddItemToObject(to, key, cJSON_DetachItemFromObjectCaseSensitive(from, key));
@@ -34,9 +29,9 @@ static void move_member(cJSON *from, const char *key, cJSON *to)
 
 static bool add_error(const cJSON *problem, cJSON *row)
 {
-    const char *pointer = text_of(problem, "pointer");
+    const char *pointer = record_text(problem, "pointer");
     char *text;
-    if (asprintf(&text, "%s%s%s", pointer, *pointer ? ": " : "", text_of(problem, "detail")) < 0)
+    if (asprintf(&text, "%s%s%s", pointer, *pointer ? ": " : "", record_text(problem, "detail")) < 0)
         return false;
     bool ok = cJSON_AddStringToObject(row, "error", text);
     free(text);
@@ -48,7 +43,7 @@ static bool add_passes(const cJSON *stats, cJSON *row)
     cJSON *times = cJSON_AddObjectToObject(row, "passes");
     const cJSON *passes = record_member(stats, "passes");
     for (const cJSON *pass = passes ? passes->child : NULL; times && pass; pass = pass->next)
-        if (!cJSON_AddNumberToObject(times, text_of(pass, "name"), cJSON_GetNumberValue(record_member(pass, "ms"))))
+        if (!cJSON_AddNumberToObject(times, record_text(pass, "name"), cJSON_GetNumberValue(record_member(pass, "ms"))))
             return false;
     return times != NULL;
 }
@@ -56,7 +51,7 @@ static bool add_passes(const cJSON *stats, cJSON *row)
 /* 0.1.0 is the only release whose stats do not name it. */
 static bool add_version(const cJSON *stats, cJSON *row)
 {
-    const char *version = text_of(stats, "version");
+    const char *version = record_text(stats, "version");
     return !stats || cJSON_AddStringToObject(row, "version", *version ? version : "0.1.0");
 }
 
@@ -162,8 +157,7 @@ static bool write_both(summary *all, const char *title, glisk_error *error)
     folder_path(files[1].path, all->folder, "report.html");
     files[0].bytes = texts[0];
     files[1].bytes = texts[1];
-    ok = ok ? folder_write(all->folder, files, 2, error)
-            : glisk_error_set(error, GLISK_ERROR_MEMORY, NULL, "out of memory");
+    ok = ok ? folder_write(all->folder, files, 2, error) : fail_memory(error);
     free(texts[0]);
     free(texts[1]);
     return ok;
@@ -176,11 +170,11 @@ bool summary_write(const char *folder, const glisk_sweep *sweep, const char *tit
     /* Or a shard that read the records early could write its files last. */
     int lock = folder_lock(folder);
     bool ok = folder_list(folder, &all.indices, &all.count, error) && write_both(&all, title, error);
-    if (lock >= 0)
-        close(lock);
+    close(lock);
     *counts = all.counts;
     free(all.indices);
-    csv_release_columns(&all.columns);
+    cJSON_Delete(all.columns.pointers);
+    cJSON_Delete(all.columns.passes);
     glisk_pareto_release(&all.front);
     return ok;
 }

@@ -2,20 +2,14 @@
  */
 #include "report/thumbnail.h"
 
-#include <nettle/base64.h>
 #include <stdlib.h>
-#include <string.h>
 #include <webp/encode.h>
 
 #include "assets/image/bitmap.h"
 #include "base/srgb.h"
+#include "common/result.h"
 
 enum { QUALITY = 80, EFFORT = 2 };
-
-int thumbnail_side(uint64_t points)
-{
-    return points <= 64 ? 640 : points <= 400 ? 320 : points <= 2000 ? 160 : 96;
-}
 
 static float brightest(const bitmap *image, size_t samples)
 {
@@ -41,15 +35,6 @@ static void narrow(bitmap *image, bool color)
     }
 }
 
-static char *data_uri(const uint8_t *bytes, size_t size)
-{
-    static const char START[] = "data:image/webp;base64,";
-    char *uri = calloc(sizeof START + BASE64_ENCODE_RAW_LENGTH(size), 1);
-    if (uri)
-        base64_encode_raw(stpcpy(uri, START), size, bytes);
-    return uri;
-}
-
 static char *shrink(const bitmap *image, int side)
 {
     WebPConfig config;
@@ -68,20 +53,20 @@ static char *shrink(const bitmap *image, int side)
     int width = (int)fmax(1, round(image->width * scale)), height = (int)fmax(1, round(image->height * scale));
     bool ok = WebPPictureImportRGBA(&picture, image->rgba, 4 * image->width) &&
               (scale >= 1 || WebPPictureRescale(&picture, width, height)) && WebPEncode(&config, &picture);
-    char *uri = ok ? data_uri(file.mem, file.size) : NULL;
+    char *uri = ok ? picture_in_base64("data:image/webp;base64,", file.mem, file.size) : NULL;
     WebPPictureFree(&picture);
     WebPMemoryWriterClear(&file);
     return uri;
 }
 
-char *thumbnail_make(const uint8_t *file, size_t size, bool color, int side, const glisk_limits *limits)
+char *thumbnail_make(const uint8_t *file, size_t size, bool color, uint64_t points, const glisk_limits *limits)
 {
     bitmap image;
     glisk_error ignored;
     if (!bitmap_decode(file, size, &(asset_ref){"picture", ""}, limits, &image, &ignored))
         return NULL;
     narrow(&image, color);
-    char *uri = shrink(&image, side);
+    char *uri = shrink(&image, points <= 64 ? 640 : points <= 400 ? 320 : points <= 2000 ? 160 : 96);
     free(image.rgba);
     return uri;
 }

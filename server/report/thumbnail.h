@@ -3,11 +3,8 @@
 
 #include "glisk/limits.h"
 
-/* The longer side of the thumbnails of a sweep with so many points. */
-int thumbnail_side(uint64_t points);
-
 /* A small copy of an image file, as a data: URI, for the caller to free. NULL if the file cannot be decoded. Linear
- * colours are clipped; other linear data is scaled to fit. */
-char *thumbnail_make(const uint8_t *file, size_t size, bool color, int side, const glisk_limits *limits);
+ * colours are clipped; other linear data is scaled to fit. The more points a sweep has, the smaller the copy. */
+char *thumbnail_make(const uint8_t *file, size_t size, bool color, uint64_t points, const glisk_limits *limits);
 
 #endif

@@ -13,15 +13,12 @@ job_order sweep_order(const sweep_run_desc *desc, int cancel)
 
 bool sweep_ask(const sweep_run_desc *desc, job_order order, char *text, job_answer *answer, sweep_fault *fault)
 {
-    /* The terminator is the zero byte before an empty argument. */
     order.task.payload = text;
-    order.task.size = strlen(text) + 1;
+    order.task.size = strlen(text);
     job_outcome outcome = pool_run(desc->workers, &order, answer);
-    if (outcome == JOB_ANSWERED) {
+    if (outcome == JOB_ANSWERED || outcome == JOB_NO_WORKER) {
+        fault->status = outcome == JOB_NO_WORKER ? 503 : 0;
         fault->error = answer->error;
-    } else if (outcome == JOB_NO_WORKER) {
-        fault->status = 503;
-        glisk_error_set(&fault->error, GLISK_ERROR_DEVICE, NULL, "no worker could be started");
     } else if (outcome == JOB_LATE) {
         fault->status = 504;
         glisk_error_set(&fault->error, GLISK_ERROR_CANCELLED, NULL,

@@ -25,18 +25,15 @@ static cJSON *whole_number(uint64_t number)
 /* Deletes `json`. With files, they become its member `images`. */
 static char *print_line(cJSON *json, const image_file *files, size_t count)
 {
-    char *head = cJSON_PrintUnformatted(json);
+    char *head = cJSON_PrintUnformatted(json), *line = NULL;
     cJSON_Delete(json);
-    size_t length = head ? strlen(head) : 0;
-    char *line = head ? realloc(head, length + result_images_size(files, count) + sizeof ",}\n") : NULL;
-    if (!line) {
-        free(head);
-        return NULL;
+    if (head && count > 0) {
+        head[strlen(head) - 1] = ',';
+        line = result_json_with_images(head, files, count, "}\n");
+    } else if (head && asprintf(&line, "%s\n", head) < 0) {
+        line = NULL;
     }
-    char *end = line + length - 1;
-    if (count)
-        end = result_write_images(stpcpy(end, ","), files, count);
-    stpcpy(end, "}\n");
+    free(head);
     return line;
 }
 

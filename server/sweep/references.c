@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/error.h"
+
 enum {
     KEPT_BYTES = 256 << 20,
     ENTRY_BYTES = 64 << 10, /* counted for each beside its pixels, which bounds their number too */
@@ -18,31 +20,6 @@ typedef struct entry {
     size_t users;
     TAILQ_ENTRY(entry) link;
 } entry;
-
-struct reference_cache {
-    const sweep_run_desc *desc;
-    int cancel;
-    pthread_mutex_t lock;
-    pthread_cond_t changed;
-    TAILQ_HEAD(, entry) entries; /* the least recently used first */
-    size_t bytes;
-    budget_claim memory; /* for those bytes */
-    size_t making;       /* at most one for each worker */
-};
-
-reference_cache *references_create(const sweep_run_desc *desc, int cancel)
-{
-    reference_cache *all = calloc(1, sizeof *all);
-    if (!all)
-        return NULL;
-    all->desc = desc;
-    all->cancel = cancel;
-    all->memory.from = desc->memory;
-    pthread_mutex_init(&all->lock, NULL);
-    pthread_cond_init(&all->changed, NULL);
-    TAILQ_INIT(&all->entries);
-    return all;
-}
 
 static size_t entry_bytes(const entry *each)
 {
@@ -66,18 +43,12 @@ static void trim(reference_cache *all, size_t bytes)
         if (each->users == 0)
             forget(all, each);
     }
-    budget_settle(&all->memory, all->bytes);
+    budget_resize(&all->memory, all->bytes);
 }
 
-void references_destroy(reference_cache **all)
+void references_clear(reference_cache *all)
 {
-    if (!*all)
-        return;
-    trim(*all, 0);
-    pthread_cond_destroy(&(*all)->changed);
-    pthread_mutex_destroy(&(*all)->lock);
-    free(*all);
-    *all = NULL;
+    trim(all, 0);
 }
 
 /* The entry with these keys, or else one that was traced alike and only shown otherwise. */
@@ -97,7 +68,7 @@ static entry *find(const reference_cache *all, const glisk_reference_keys *keys)
 static entry *claim(reference_cache *all, const glisk_reference_keys *keys)
 {
     entry *found;
-    while ((found = find(all, keys)) ? found->state == ENTRY_MAKING : all->making >= pool_size(all->desc->workers))
+    while ((found = find(all, keys)) ? found->state == ENTRY_MAKING : all->making >= all->desc->workers->size)
         pthread_cond_wait(&all->changed, &all->lock);
     if (found && memcmp(&found->keys, keys, sizeof *keys) == 0) {
         TAILQ_REMOVE(&all->entries, found, link);
@@ -141,7 +112,7 @@ static bool ask_in_turns(const reference_cache *all, job_order order, const char
     for (int samples = 0;;) {
         char *copy = strdup(text);
         if (!copy)
-            return glisk_error_set(&fault->error, GLISK_ERROR_MEMORY, NULL, "out of memory");
+            return fail_memory(&fault->error);
         if (!sweep_ask(all->desc, order, copy, answer, fault))
             return false;
         if (answer->result.paused_at <= 0)
@@ -200,7 +171,7 @@ const reference_image *references_acquire(reference_cache *all, uint64_t index, 
 {
     const char *image = glisk_sweep_settings_of(all->desc->sweep)->compare_image;
     glisk_reference_keys keys = {0};
-    glisk_error_set(&fault->error, GLISK_ERROR_MEMORY, NULL, "out of memory");
+    fail_memory(&fault->error);
     char *text = image ? strdup(image) : glisk_sweep_reference(all->desc->sweep, index, &keys, &fault->error);
     if (!text)
         return NULL;

@@ -8,7 +8,16 @@
 #include "glisk/store.h"
 #include "sweep/ask.h"
 
-typedef struct reference_cache reference_cache;
+typedef struct {
+    const sweep_run_desc *desc;
+    int cancel;
+    budget_claim memory; /* for `bytes` */
+    pthread_mutex_t lock;
+    pthread_cond_t changed;
+    TAILQ_HEAD(, entry) entries; /* the least recently used first */
+    size_t bytes;
+    size_t making; /* at most one for each worker */
+} reference_cache;
 
 typedef struct {
     glisk_image image;
@@ -16,9 +25,7 @@ typedef struct {
     glisk_asset_id pixels_id; /* of an image asset only */
 } reference_image;
 
-/* `desc` must outlive them. NULL if memory ran out. */
-reference_cache *references_create(const sweep_run_desc *desc, int cancel);
-void references_destroy(reference_cache **all);
+void references_clear(reference_cache *all);
 
 /* Blocks until the point's picture is there. It stays until references_release. Safe on any thread. */
 const reference_image *references_acquire(reference_cache *all, uint64_t index, sweep_fault *fault);

@@ -8,12 +8,13 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "common/error.h"
 #include "common/metrics.h"
 #include "sweep/line.h"
 
 enum {
-    LANES_PER_WORKER = 3, /* one point is rendered, one is queued, and one is encoded */
-    MAX_LANES = LANES_PER_WORKER * GLISK_MAX_DEVICES,
+    THREADS_PER_WORKER = 3, /* one point is rendered, one is queued, and one is encoded */
+    MAX_THREADS = THREADS_PER_WORKER * GLISK_MAX_DEVICES,
     SCORING_NICENESS = 5,
 };
 
@@ -23,14 +24,14 @@ struct sweep_run {
     uint64_t count;
     pool_sequence sequence; /* zero unless it is temporal */
     int cancel;             /* readable once `stopping` */
-    reference_cache *references;
-    pthread_t lanes[MAX_LANES];
-    size_t lane_count;
+    reference_cache references;
+    pthread_t threads[MAX_THREADS];
+    size_t thread_count;
     pthread_mutex_t admission; /* points claim their memory in order, since a frame waits for those before it */
 
     pthread_mutex_t lock; /* guards the rest */
     pthread_cond_t changed;
-    size_t lanes_ended;
+    size_t threads_ended;
     uint64_t begun, rendered, sent, failed;
     uint32_t frames_failed;                /* since the last that succeeded */
     char *line;                            /* the next to hand out */
@@ -54,9 +55,9 @@ static bool claim_memory(const sweep_run *run, sweep_point *point, budget_claim 
 {
     const sweep_run_desc *desc = &run->desc;
     uint64_t bytes = desc->point_bytes + budget_for_reply(glisk_sweep_image_bytes(desc->sweep, point->index));
-    budget_patience patience = {clock_ms() + desc->timeout_seconds * 1000, -1, run->cancel};
+    budget_wait patience = {clock_ms() + desc->timeout_seconds * 1000, -1, run->cancel};
     claim_outcome outcome =
-        desc->own_bytes + bytes > desc->memory->capacity ? CLAIM_TOO_LARGE : budget_ask(claim, bytes, &patience);
+        desc->own_bytes + bytes > desc->memory->capacity ? CLAIM_TOO_LARGE : budget_reserve(claim, bytes, &patience);
     point->fault.stopped = outcome == CLAIM_CANCELLED;
     if (outcome != CLAIM_GRANTED)
         point->fault.status = budget_explain(desc->memory, outcome, desc->own_bytes + bytes, &point->fault.error);
@@ -118,7 +119,7 @@ static bool await_turn(sweep_run *run, uint64_t nth)
 /* Takes the line over, with its claim. A sequence ends at the first frame that a drain has stopped. */
 static void hand_over(sweep_run *run, uint64_t nth, const sweep_point *point, char *line, budget_claim *claim)
 {
-    budget_settle(claim, line ? strlen(line) : 0);
+    budget_resize(claim, line ? strlen(line) : 0);
     pthread_mutex_lock(&run->lock);
     if (!await_turn(run, nth)) {
         free(line);
@@ -156,21 +157,19 @@ static bool run_point(sweep_run *run)
     render_point(run, nth, &point, has_memory);
     const reference_image *against = NULL;
     if (point.ok && run->settings->compare) {
-        against = references_acquire(run->references, point.index, &point.fault);
+        against = references_acquire(&run->references, point.index, &point.fault);
         point.ok = against != NULL;
     }
-    char *line = NULL;
-    if (!point.fault.stopped)
-        line = line_of_point(run->desc.sweep, &point, against);
+    char *line = point.fault.stopped ? NULL : line_of_point(run->desc.sweep, &point, against);
     if (against)
-        references_release(run->references, against);
+        references_release(&run->references, against);
     job_answer_release(&point.answer);
     hand_over(run, nth, &point, line, &claim);
-    budget_settle(&claim, 0);
+    budget_resize(&claim, 0);
     return true;
 }
 
-static void *run_lane(void *argument)
+static void *run_thread(void *argument)
 {
     sweep_run *run = argument;
     /* A software renderer shares its cores with the scoring, which would add to the next point's cost. On Linux,
@@ -180,18 +179,18 @@ static void *run_lane(void *argument)
     while (run_point(run))
         continue;
     pthread_mutex_lock(&run->lock);
-    run->lanes_ended++;
+    run->threads_ended++;
     pthread_cond_broadcast(&run->changed);
     pthread_mutex_unlock(&run->lock);
     return NULL;
 }
 
 /* Returns 0 or an errno. */
-static int start_lanes(sweep_run *run)
+static int start_threads(sweep_run *run)
 {
-    size_t wanted = LANES_PER_WORKER * (run->sequence.number ? 1 : pool_size(run->desc.workers));
-    for (; run->lane_count < wanted && run->lane_count < run->count; run->lane_count++) {
-        int failure = pthread_create(&run->lanes[run->lane_count], NULL, run_lane, run);
+    size_t wanted = THREADS_PER_WORKER * (run->sequence.number ? 1 : run->desc.workers->size);
+    for (; run->thread_count < wanted && run->thread_count < run->count; run->thread_count++) {
+        int failure = pthread_create(&run->threads[run->thread_count], NULL, run_thread, run);
         if (failure)
             return failure;
     }
@@ -220,30 +219,31 @@ uint64_t sweep_history_bytes(const glisk_sweep *sweep, const glisk_limits *limit
 
 sweep_run *sweep_run_start(const sweep_run_desc *desc, glisk_error *error)
 {
-    pool_sequence sequence = {0};
-    if (glisk_sweep_settings_of(desc->sweep)->temporal &&
-        !pool_begin_sequence(desc->workers, desc->history_bytes, &sequence, error))
+    sweep_run *run = allocated(malloc(sizeof *run), error);
+    if (!run)
         return NULL;
-    sweep_run *run = calloc(1, sizeof *run);
-    int failure = ENOMEM;
-    if (run) {
-        run->desc = *desc;
-        run->settings = glisk_sweep_settings_of(desc->sweep);
-        run->count = glisk_sweep_count(desc->sweep);
-        run->sequence = sequence;
-        pthread_mutex_init(&run->admission, NULL);
-        pthread_mutex_init(&run->lock, NULL);
-        pthread_cond_init(&run->changed, NULL);
-        run->cancel = eventfd(0, EFD_CLOEXEC);
-        run->references = run->cancel >= 0 ? references_create(&run->desc, run->cancel) : NULL;
-        failure = run->references ? start_lanes(run) : errno;
-    } else {
-        pool_end_sequence(desc->workers, &sequence);
-    }
-    if (failure) {
+    int cancel = eventfd(0, EFD_CLOEXEC), failure = cancel < 0 ? errno : 0;
+    *run = (sweep_run){.desc = *desc,
+                       .settings = glisk_sweep_settings_of(desc->sweep),
+                       .count = glisk_sweep_count(desc->sweep),
+                       .cancel = cancel,
+                       .references = {&run->desc,
+                                      cancel,
+                                      {.from = desc->memory},
+                                      PTHREAD_MUTEX_INITIALIZER,
+                                      .changed = PTHREAD_COND_INITIALIZER},
+                       .admission = PTHREAD_MUTEX_INITIALIZER,
+                       .lock = PTHREAD_MUTEX_INITIALIZER,
+                       .changed = PTHREAD_COND_INITIALIZER};
+    TAILQ_INIT(&run->references.entries);
+    bool has_room =
+        !run->settings->temporal || pool_begin_sequence(desc->workers, desc->history_bytes, &run->sequence, error);
+    if (has_room && !failure)
+        failure = start_threads(run);
+    if (failure)
         glisk_error_set(error, GLISK_ERROR_MEMORY, NULL, "cannot start the sweep: %s", strerror(failure));
+    if (!has_room || failure)
         sweep_run_destroy(&run);
-    }
     return run;
 }
 
@@ -254,17 +254,17 @@ static void await_line(sweep_run *run, int timeout_ms)
     long long nanoseconds = until.tv_nsec + timeout_ms * 1000000LL;
     until.tv_sec += nanoseconds / 1000000000;
     until.tv_nsec = nanoseconds % 1000000000;
-    while (!run->line && run->lanes_ended < run->lane_count &&
+    while (!run->line && run->threads_ended < run->thread_count &&
            pthread_cond_clockwait(&run->changed, &run->lock, CLOCK_MONOTONIC, &until) == 0)
         continue;
 }
 
 sweep_event sweep_run_next(sweep_run *run, int timeout_ms, char **line, size_t *size)
 {
-    budget_settle(&run->sent_memory, 0);
+    budget_resize(&run->sent_memory, 0);
     pthread_mutex_lock(&run->lock);
     await_line(run, timeout_ms);
-    if (!run->line && !run->ended && !run->broken && run->lanes_ended == run->lane_count) {
+    if (!run->line && !run->ended && !run->broken && run->threads_ended == run->thread_count) {
         run->line = line_of_end(run->sent == run->count, run->sent, run->failed, &run->front);
         run->ended = true;
         run->broken = !run->line;
@@ -290,18 +290,15 @@ void sweep_run_destroy(sweep_run **run)
     pthread_mutex_lock(&ending->lock);
     stop(ending);
     pthread_mutex_unlock(&ending->lock);
-    for (size_t i = 0; i < ending->lane_count; i++)
-        pthread_join(ending->lanes[i], NULL);
+    for (size_t i = 0; i < ending->thread_count; i++)
+        pthread_join(ending->threads[i], NULL);
     pool_end_sequence(ending->desc.workers, &ending->sequence);
-    references_destroy(&ending->references);
+    references_clear(&ending->references);
     glisk_pareto_release(&ending->front);
     free(ending->line);
-    budget_settle(&ending->line_memory, 0);
-    budget_settle(&ending->sent_memory, 0);
-    pthread_mutex_destroy(&ending->admission);
+    budget_resize(&ending->line_memory, 0);
+    budget_resize(&ending->sent_memory, 0);
     close(ending->cancel);
-    pthread_cond_destroy(&ending->changed);
-    pthread_mutex_destroy(&ending->lock);
     free(ending);
     *run = NULL;
 }

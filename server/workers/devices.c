@@ -51,7 +51,7 @@ static _Noreturn void list_and_exit(int channel)
     _exit(channel_write(channel, &answer, sizeof answer) ? EXIT_SUCCESS : EXIT_FAILURE);
 }
 
-bool devices_list_apart(device_set *found, glisk_error *error)
+bool devices_list_in_child(device_set *found, glisk_error *error)
 {
     int ends[2];
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)

@@ -20,7 +20,7 @@ typedef struct {
 bool devices_parse_choice(const char *text, device_choice *choice);
 
 /* glisk_device_list in a child process, so that no driver enters this one. Call it before starting any thread. */
-bool devices_list_apart(device_set *found, glisk_error *error);
+bool devices_list_in_child(device_set *found, glisk_error *error);
 
 /* Picks at least one usable device, or says why it cannot. */
 bool devices_choose(const device_set *found, const device_choice *choice, device_set *chosen, glisk_error *error);

@@ -28,8 +28,8 @@ void forecast_learn(job_queue *queue, const job *ended)
 void forecast_forget_if_idle(job_queue *queue)
 {
     bool idle = TAILQ_EMPTY(&queue->jobs);
-    for (size_t i = 0; i < queue->taker_count; i++)
-        idle = idle && !queue->takers[i].running;
+    for (size_t i = 0; i < queue->consumer_count; i++)
+        idle = idle && !queue->consumers[i].running;
     if (idle)
         memset(queue->recent_ms, 0, sizeof queue->recent_ms);
 }
@@ -39,8 +39,8 @@ void forecast_forget_if_idle(job_queue *queue)
 static void expect_durations(const job_queue *queue, double now, double allowed_ms, double expected[JOB_CLASSES])
 {
     double running[JOB_CLASSES] = {0};
-    for (size_t i = 0; i < queue->taker_count; i++) {
-        const job *taken = queue->takers[i].running;
+    for (size_t i = 0; i < queue->consumer_count; i++) {
+        const job *taken = queue->consumers[i].running;
         if (taken)
             running[class_of(&taken->task)] = fmax(running[class_of(&taken->task)], now - taken->taken_at);
     }
@@ -56,10 +56,10 @@ typedef struct {
     double free_in_ms; /* infinite if it has failed */
 } outlook;
 
-static outlook worker_outlook(const job_queue *queue, size_t taker, double now, const double expected[JOB_CLASSES])
+static outlook worker_outlook(const job_queue *queue, size_t consumer, double now, const double expected[JOB_CLASSES])
 {
-    const job *taken = queue->takers[taker].running;
-    worker_state state = supervisor_state(queue->takers[taker].worker);
+    const job *taken = queue->consumers[consumer].running;
+    worker_state state = supervisor_state(queue->consumers[consumer].worker);
     if (state == WORKER_FAILED)
         return (outlook){true, INFINITY};
     /* A job that nobody wants is being cancelled. */
@@ -71,8 +71,8 @@ static outlook worker_outlook(const job_queue *queue, size_t taker, double now, 
 static outlook *first_free(const job_queue *queue, outlook *workers, const job *entry)
 {
     outlook *best = workers;
-    for (size_t i = 0; i < queue->taker_count; i++) {
-        if (queue->takers[i].worker == entry->task.worker)
+    for (size_t i = 0; i < queue->consumer_count; i++) {
+        if (queue->consumers[i].worker == entry->task.worker)
             return &workers[i];
         if (workers[i].free_in_ms < best->free_in_ms || (best->busy && !workers[i].busy))
             best = &workers[i];
@@ -88,7 +88,7 @@ job_forecast forecast_job(job_queue *queue, const job *asked, double allowed_ms)
     pthread_mutex_lock(&queue->lock);
     double now = clock_ms();
     expect_durations(queue, now, allowed_ms, expected);
-    for (size_t i = 0; i < queue->taker_count; i++)
+    for (size_t i = 0; i < queue->consumer_count; i++)
         workers[i] = worker_outlook(queue, i, now, expected);
     for (const job *entry = TAILQ_FIRST(&queue->jobs); entry; entry = TAILQ_NEXT(entry, link)) {
         outlook *worker = first_free(queue, workers, entry);

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/clock.h"
+#include "common/error.h"
 #include "glisk/material.h"
 #include "glisk/store.h"
 #include "glisk/sweep.h"
@@ -18,18 +19,6 @@ glisk_renderer_desc job_renderer_desc(const worker_setup *setup)
                                  .limits = setup->limits};
 }
 
-static glisk_request *parse(const job_input *input, glisk_error *error)
-{
-    return glisk_request_parse(input->body, input->size, &input->setup->limits, error);
-}
-
-/* Whatever the job missed first, the client hears of every absent file. */
-static void add_missing(const job_input *input, const glisk_request *request, glisk_error *error)
-{
-    if (!input->setup->trusted_paths)
-        glisk_library_add_missing(*input->setup->library ? input->setup->library : NULL, request, error);
-}
-
 /* Frees the file. Returns whether there was one. */
 static bool send_file(void *file, size_t size)
 {
@@ -40,25 +29,30 @@ static bool send_file(void *file, size_t size)
     return made;
 }
 
-bool job_render(const job_input *input, glisk_error *error)
+static bool render(const job_input *input, const glisk_request *request, double begun, glisk_error *error)
 {
-    double begun = clock_ms();
-    glisk_request *request = parse(input, error);
     double parsed = clock_ms();
     glisk_result result = {0};
-    bool ok =
-        request && glisk_renderer_render(input->renderer, request, input->options, &input->progress, &result, error);
-    worker_times times = {.parse_ms = parsed - begun, .work_ms = clock_ms() - parsed};
+    bool ok = glisk_renderer_render(input->renderer, request, input->options, &input->progress, &result, error);
     if (ok)
-        channel_send_result(CHANNEL_WORKER_FD, &result, &times);
+        channel_send_result(CHANNEL_WORKER_FD, &result, &(worker_times){parsed - begun, clock_ms() - parsed});
     glisk_result_release(&result);
-    if (!ok)
-        add_missing(input, request, error);
-    glisk_request_destroy(&request);
     return ok;
 }
 
-bool job_decode(const job_input *input, glisk_error *error)
+static bool bake_or_inspect(const job_input *input, const glisk_request *request, glisk_error *error)
+{
+    if (input->kind == MESSAGE_INSPECT) {
+        char *text = glisk_renderer_inspect(input->renderer, request, error);
+        return send_file(text, text ? strlen(text) : 0);
+    }
+    uint8_t *file;
+    size_t size;
+    return glisk_renderer_bake(input->renderer, request, input->argument, &input->progress, &file, &size, error) &&
+           send_file(file, size);
+}
+
+static bool decode(const job_input *input, glisk_error *error)
 {
     glisk_renderer_desc where = job_renderer_desc(input->setup);
     glisk_result result = {.image_count = 1, .facts = "{}"};
@@ -67,29 +61,6 @@ bool job_decode(const job_input *input, glisk_error *error)
         channel_send_result(CHANNEL_WORKER_FD, &result, &(worker_times){0});
     free(result.images[0].pixels);
     return ok;
-}
-
-bool job_bake(const job_input *input, glisk_error *error)
-{
-    glisk_request *request = parse(input, error);
-    uint8_t *file = NULL;
-    size_t size = 0;
-    bool ok = request &&
-              glisk_renderer_bake(input->renderer, request, input->argument, &input->progress, &file, &size, error);
-    if (!ok)
-        add_missing(input, request, error);
-    glisk_request_destroy(&request);
-    return ok && send_file(file, size);
-}
-
-bool job_inspect(const job_input *input, glisk_error *error)
-{
-    glisk_request *request = parse(input, error);
-    char *text = request ? glisk_renderer_inspect(input->renderer, request, error) : NULL;
-    if (!text)
-        add_missing(input, request, error);
-    glisk_request_destroy(&request);
-    return send_file(text, text ? strlen(text) : 0);
 }
 
 static bool store_map(const job_input *input, const glisk_material_map *map, glisk_asset_id *id, glisk_error *error)
@@ -115,11 +86,10 @@ static bool send_material(const glisk_material *material, const char *const *ref
     char *text = whole ? cJSON_PrintUnformatted(answer) : NULL;
     cJSON_Delete(answer);
     free(fields);
-    return send_file(text, text ? strlen(text) : 0) ||
-           glisk_error_set(error, GLISK_ERROR_MEMORY, NULL, "out of memory");
+    return send_file(text, text ? strlen(text) : 0) || fail_memory(error);
 }
 
-bool job_material(const job_input *input, glisk_error *error)
+static bool make_material(const job_input *input, glisk_error *error)
 {
     glisk_material_desc desc = {.zip = (const uint8_t *)input->body,
                                 .zip_size = input->size,
@@ -136,5 +106,20 @@ bool job_material(const job_input *input, glisk_error *error)
     }
     ok = ok && send_material(&material, references, error);
     glisk_material_release(&material);
+    return ok;
+}
+
+bool job_run(const job_input *input, glisk_error *error)
+{
+    if (input->kind == MESSAGE_MATERIAL || input->kind == MESSAGE_DECODE)
+        return (input->kind == MESSAGE_MATERIAL ? make_material : decode)(input, error);
+    double begun = clock_ms();
+    glisk_request *request = glisk_request_parse(input->body, input->size, &input->setup->limits, error);
+    bool ok = request && (input->kind == MESSAGE_RENDER ? render(input, request, begun, error)
+                                                        : bake_or_inspect(input, request, error));
+    /* Whatever the job missed first, the client hears of every absent file. */
+    if (!ok && !input->setup->trusted_paths)
+        glisk_library_add_missing(job_renderer_desc(input->setup).library, request, error);
+    glisk_request_destroy(&request);
     return ok;
 }

@@ -5,6 +5,7 @@
 #include "workers/channel.h"
 
 typedef struct {
+    message_type kind;
     const worker_setup *setup;
     glisk_renderer *renderer;
     glisk_progress progress;
@@ -13,10 +14,8 @@ typedef struct {
     size_t size; /* of the body */
 } job_input;
 
-/* Each sends its answer, or else fills `error`. A daemon that is gone is noticed at the next read. */
-typedef bool job_function(const job_input *input, glisk_error *error);
-
-job_function job_render, job_bake, job_inspect, job_material, job_decode;
+/* Sends the answer, or else fills `error`. A daemon that is gone is noticed at the next read. */
+bool job_run(const job_input *input, glisk_error *error);
 
 /* It points into `setup`. */
 glisk_renderer_desc job_renderer_desc(const worker_setup *setup);

@@ -11,34 +11,24 @@
 
 #include "base/clock.h"
 #include "common/budget.h"
+#include "common/error.h"
 #include "common/log.h"
 #include "workers/forecast.h"
 
-struct pool {
-    job_queue queue;
-    int stop;
-    size_t places;
-    atomic_size_t places_taken;
-    size_t size;
-    pthread_mutex_t lock; /* for the supervisors' sequences */
-    supervisor supervisors[GLISK_MAX_DEVICES];
-};
+enum { MOST_HISTORY_BYTES = 1 << 30 }; /* of the sequences of one worker */
 
 static int add_supervisor(pool *workers, const pool_desc *desc)
 {
     supervisor *added = &workers->supervisors[workers->size];
-    added->device = desc->devices->devices[workers->size];
-    added->setup.device = added->device;
-    added->setup.token_in_environment = desc->token_in_environment;
-    added->setup.sandbox = desc->sandbox;
-    added->setup.trusted_paths = desc->trusted_paths;
-    added->setup.limits = budget_of_worker(desc->limits, desc->devices->count);
+    added->setup = (worker_setup){
+        desc->devices->devices[workers->size], desc->sandbox, .token_in_environment = desc->token_in_environment,
+        .trusted_paths = desc->trusted_paths, .limits = budget_of_worker(desc->limits, desc->devices->count)};
     snprintf(added->setup.token_file, sizeof added->setup.token_file, "%s", desc->token_file ? desc->token_file : "");
     snprintf(added->setup.library, sizeof added->setup.library, "%s", desc->library ? desc->library : "");
     snprintf(added->setup.data_dir, sizeof added->setup.data_dir, "%s", desc->data_dir ? desc->data_dir : "");
     added->queue = &workers->queue;
     added->stop = workers->stop;
-    added->pending = queue_add_taker(&workers->queue, added);
+    added->pending = queue_add_consumer(&workers->queue, added);
     int failure = added->pending < 0 ? errno : pthread_create(&added->thread, NULL, supervisor_run, added);
     if (!failure)
         workers->size++;
@@ -47,17 +37,16 @@ static int add_supervisor(pool *workers, const pool_desc *desc)
 
 pool *pool_create(const pool_desc *desc, glisk_error *error)
 {
-    pool *workers = calloc(1, sizeof *workers);
-    if (!workers) {
-        glisk_error_set(error, GLISK_ERROR_MEMORY, NULL, "out of memory");
+    pool *workers = allocated(calloc(1, sizeof *workers), error);
+    if (!workers)
         return NULL;
-    }
     if (desc->sandbox != SANDBOX_ON)
         log_line("warning: --sandbox %s refuses the workers no system call; render only files that you trust",
                  desc->sandbox == SANDBOX_LOG ? "log" : "off");
-    workers->places = desc->queue + desc->devices->count;
+    workers->slots = desc->queue + desc->devices->count;
     pthread_mutex_init(&workers->lock, NULL);
-    queue_init(&workers->queue);
+    pthread_mutex_init(&workers->queue.lock, NULL);
+    TAILQ_INIT(&workers->queue.jobs);
     workers->stop = eventfd(0, EFD_CLOEXEC);
     int failure = workers->stop >= 0 ? 0 : errno;
     while (!failure && workers->size < desc->devices->count)
@@ -78,31 +67,23 @@ void pool_destroy(pool **workers)
     for (size_t i = 0; i < ending->size; i++)
         pthread_join(ending->supervisors[i].thread, NULL);
     queue_destroy(&ending->queue);
-    pthread_mutex_destroy(&ending->lock);
     close(ending->stop);
     free(ending);
     *workers = NULL;
 }
 
-bool pool_take_place(pool *workers)
+bool pool_acquire_slot(pool *workers)
 {
-    size_t taken = workers->places_taken;
-    while (taken < workers->places)
-        if (atomic_compare_exchange_weak(&workers->places_taken, &taken, taken + 1))
+    size_t taken = workers->slots_taken;
+    while (taken < workers->slots)
+        if (atomic_compare_exchange_weak(&workers->slots_taken, &taken, taken + 1))
             return true;
     return false;
 }
 
-void pool_give_place(pool *workers)
+void pool_release_slot(pool *workers)
 {
-    workers->places_taken--;
-}
-
-static bool has_worker(const pool *workers, const job_task *task)
-{
-    if (task->worker)
-        return supervisor_state(task->worker) != WORKER_FAILED;
-    return pool_count(workers, WORKER_FAILED) < workers->size;
+    workers->slots_taken--;
 }
 
 static double ms_left(const job_order *order, double taken_at)
@@ -123,7 +104,8 @@ static bool cannot_start_in_time(pool *workers, const job *asked, const job_orde
 static job_outcome await(pool *workers, const job *asked, const job_order *order, double *wait_ms)
 {
     enum { CHECK_MS = 100 }; /* how soon a waiting job notices a drain, or that no worker is left */
-    while (has_worker(workers, &order->task)) {
+    const supervisor *only = order->task.worker;
+    while (only ? supervisor_state(only) != WORKER_FAILED : pool_is_alive(workers)) {
         double taken_at = asked->taken_at, left = ms_left(order, taken_at);
         if (taken_at == 0 && order->allowed_ms > 0 && cannot_start_in_time(workers, asked, order, wait_ms))
             return JOB_BUSY;
@@ -157,6 +139,8 @@ job_outcome pool_run(pool *workers, const job_order *order, job_answer *answer)
         asked->answer = (job_answer){0};
     }
     queue_leave(&workers->queue, asked);
+    if (outcome == JOB_NO_WORKER)
+        glisk_error_set(&answer->error, GLISK_ERROR_DEVICE, NULL, "no worker could be started");
     return outcome;
 }
 
@@ -164,23 +148,38 @@ job_outcome pool_run(pool *workers, const job_order *order, job_answer *answer)
 static int sequence_rank(const supervisor *each)
 {
     worker_state state = supervisor_state(each);
-    int load = 2 * sequences_count(&each->sequences) + (state != WORKER_IDLE);
+    int load = 2 * __builtin_popcount(each->running_sequences) + (state != WORKER_IDLE);
     return state == WORKER_IDLE || state == WORKER_BUSY ? load : load + 2 * GLISK_MAX_SEQUENCES;
+}
+
+/* A sequence is let in only if there is room for its history until its end. There is always room for one. */
+static bool has_room(const supervisor *each, uint64_t bytes)
+{
+    for (size_t i = 0; i < GLISK_MAX_SEQUENCES; i++)
+        bytes += each->history_bytes[i];
+    int count = __builtin_popcount(each->running_sequences);
+    return count == 0 ||
+           (count < GLISK_MAX_SEQUENCES && bytes <= MOST_HISTORY_BYTES && bytes <= each->setup.limits.memory_bytes / 4);
 }
 
 bool pool_begin_sequence(pool *workers, uint64_t bytes, pool_sequence *begun, glisk_error *error)
 {
     supervisor *best = NULL;
-    bool any_alive = pool_count(workers, WORKER_FAILED) < workers->size;
+    bool any_alive = pool_is_alive(workers);
     pthread_mutex_lock(&workers->lock);
     for (size_t i = 0; i < workers->size; i++) {
         supervisor *each = &workers->supervisors[i];
-        if ((!any_alive || supervisor_state(each) != WORKER_FAILED) &&
-            sequences_have_room(&each->sequences, bytes, each->setup.limits.memory_bytes) &&
+        if ((!any_alive || supervisor_state(each) != WORKER_FAILED) && has_room(each, bytes) &&
             (!best || sequence_rank(each) < sequence_rank(best)))
             best = each;
     }
-    *begun = (pool_sequence){best, best ? sequences_begin(&best->sequences, bytes) : 0};
+    if (best) {
+        unsigned slot = (unsigned)__builtin_ctz(~best->running_sequences);
+        best->running_sequences |= 1U << slot;
+        best->ended_sequences &= ~(1U << slot);
+        best->history_bytes[slot] = bytes;
+        *begun = (pool_sequence){best, slot + 1};
+    }
     pthread_mutex_unlock(&workers->lock);
     return best ||
            glisk_error_set(error, GLISK_ERROR_BUSY, NULL,
@@ -192,19 +191,16 @@ void pool_end_sequence(pool *workers, pool_sequence *ended)
     if (!ended->worker)
         return;
     pthread_mutex_lock(&workers->lock);
-    sequences_end(&workers->supervisors[ended->worker - workers->supervisors].sequences, ended->number);
+    ended->worker->running_sequences &= ~(1U << (ended->number - 1));
+    ended->worker->ended_sequences |= 1U << (ended->number - 1);
+    ended->worker->history_bytes[ended->number - 1] = 0;
     pthread_mutex_unlock(&workers->lock);
     *ended = (pool_sequence){0};
 }
 
-size_t pool_size(const pool *workers)
+bool pool_is_alive(const pool *workers)
 {
-    return workers->size;
-}
-
-const supervisor *pool_supervisor(const pool *workers, size_t index)
-{
-    return &workers->supervisors[index];
+    return pool_count(workers, WORKER_FAILED) < workers->size;
 }
 
 size_t pool_count(const pool *workers, worker_state state)
@@ -213,14 +209,4 @@ size_t pool_count(const pool *workers, worker_state state)
     for (size_t i = 0; i < workers->size; i++)
         count += supervisor_state(&workers->supervisors[i]) == state;
     return count;
-}
-
-size_t pool_waiting(const pool *workers)
-{
-    return workers->queue.waiting;
-}
-
-size_t pool_places_taken(const pool *workers)
-{
-    return workers->places_taken;
 }

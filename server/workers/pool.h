@@ -6,7 +6,14 @@
 #include "workers/devices.h"
 #include "workers/supervisor.h"
 
-typedef struct pool pool;
+typedef struct {
+    job_queue queue;
+    int stop;
+    size_t slots, size;
+    atomic_size_t slots_taken;
+    pthread_mutex_t lock; /* for the supervisors' sequences */
+    supervisor supervisors[GLISK_MAX_DEVICES];
+} pool;
 
 typedef struct {
     const device_set *devices;      /* one worker each */
@@ -33,9 +40,9 @@ typedef struct {
 
 typedef enum {
     JOB_ANSWERED,
-    JOB_LATE, /* the answer has only `taken_at`, which is 0 if no worker took it */
-    JOB_BUSY, /* it left the queue, since it could not start in time; the answer has only `wait_ms` */
-    JOB_NO_WORKER,
+    JOB_LATE,      /* the answer has only `taken_at`, which is 0 if no worker took it */
+    JOB_BUSY,      /* it left the queue, since it could not start in time; the answer has only `wait_ms` */
+    JOB_NO_WORKER, /* the answer has an error */
     JOB_CANCELLED
 } job_outcome;
 
@@ -44,16 +51,16 @@ pool *pool_create(const pool_desc *desc, glisk_error *error);
 /* No call may be under way. */
 void pool_destroy(pool **workers);
 
-/* A request holds a place from before it is parsed until it is encoded, which bounds the memory of all those steps. */
-bool pool_take_place(pool *workers);
-void pool_give_place(pool *workers);
+/* A request holds a slot from before it is parsed until it is encoded, which bounds the memory of all those steps. */
+bool pool_acquire_slot(pool *workers);
+void pool_release_slot(pool *workers);
 
 /* Blocks until the job is answered, well or badly, or is no longer wanted. The caller calls job_answer_release. */
 job_outcome pool_run(pool *workers, const job_order *order, job_answer *answer);
 
 /* A number for glisk_render_options, on the only worker that may take the frames. */
 typedef struct {
-    const supervisor *worker;
+    supervisor *worker;
     uint64_t number;
 } pool_sequence;
 
@@ -62,10 +69,7 @@ bool pool_begin_sequence(pool *workers, uint64_t bytes, pool_sequence *begun, gl
 /* Does nothing for one that is zero. */
 void pool_end_sequence(pool *workers, pool_sequence *ended);
 
-size_t pool_size(const pool *workers);
-const supervisor *pool_supervisor(const pool *workers, size_t index);
 size_t pool_count(const pool *workers, worker_state state);
-size_t pool_waiting(const pool *workers); /* jobs that no worker has taken */
-size_t pool_places_taken(const pool *workers);
+bool pool_is_alive(const pool *workers); /* some worker has not failed */
 
 #endif

@@ -19,8 +19,9 @@ enum { JOB_CLASSES = 64 }; /* of jobs that take about equally long */
 /* What is asked for. */
 typedef struct {
     message_type kind;
-    char *payload; /* from malloc */
+    char *payload; /* from malloc, with a terminator */
     size_t size;
+    const char *argument; /* may be NULL. queue_submit appends it to the payload, as channel.h lays a job out */
     glisk_render_options options;
     const struct supervisor *worker; /* the only one that may take it; NULL for any */
     bool yields;                     /* to jobs that come later and do not yield, up to a point */
@@ -59,17 +60,16 @@ typedef struct {
         const struct supervisor *worker;
         int pending; /* readable while a job waits that this worker may take */
         const job *running;
-    } takers[GLISK_MAX_DEVICES];
-    size_t taker_count;
+    } consumers[GLISK_MAX_DEVICES];
+    size_t consumer_count;
     atomic_size_t waiting;            /* how many jobs; may be read without the lock */
     double recent_ms[JOB_CLASSES][2]; /* what the last two of each class took, the later first */
 } job_queue;
 
 void job_answer_release(job_answer *answer);
 
-void queue_init(job_queue *queue);
 /* Before any job. Returns the worker's `pending`, or -1. */
-int queue_add_taker(job_queue *queue, const struct supervisor *worker);
+int queue_add_consumer(job_queue *queue, const struct supervisor *worker);
 void queue_destroy(job_queue *queue);
 
 /* The asking side. queue_submit takes the payload over, also when it fails and returns NULL. queue_leave lets go of the

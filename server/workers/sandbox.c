@@ -63,28 +63,23 @@ bool sandbox_drop_privileges(glisk_error *error)
            glisk_error_set(error, GLISK_ERROR_IO, NULL, "the worker cannot give up its privileges: %m");
 }
 
-static int refuse_if(scmp_filter_ctx filter, uint32_t refusal, int call, struct scmp_arg_cmp condition)
-{
-    return seccomp_rule_add_array(filter, refusal, call, 1, &condition);
-}
-
 /* Returns 0 or a negated errno, as libseccomp does. */
 static int add_rules(scmp_filter_ctx filter, uint32_t refusal)
 {
     /* A filter cannot read clone3's flags. ENOSYS has the C library use clone, where it can. */
     int failure = seccomp_rule_add(filter, SCMP_ACT_ERRNO(ENOSYS), SCMP_SYS(clone3), 0);
     if (!failure)
-        failure = refuse_if(filter, refusal, SCMP_SYS(clone), SCMP_A0(SCMP_CMP_MASKED_EQ, CLONE_THREAD, 0));
+        failure = seccomp_rule_add(filter, refusal, SCMP_SYS(clone), 1, SCMP_A0(SCMP_CMP_MASKED_EQ, CLONE_THREAD, 0));
     if (!failure)
-        failure = refuse_if(filter, refusal, SCMP_SYS(prlimit64), SCMP_A0(SCMP_CMP_NE, 0, 0));
+        failure = seccomp_rule_add(filter, refusal, SCMP_SYS(prlimit64), 1, SCMP_A0(SCMP_CMP_NE, 0, 0));
     for (size_t i = 0; !failure && i < COUNT(REFUSED); i++)
         failure = seccomp_rule_add(filter, refusal, REFUSED[i], 0);
     for (size_t i = 0; !failure && i < COUNT(SIGNALLING); i++)
-        failure = refuse_if(filter, refusal, SIGNALLING[i], SCMP_A0(SCMP_CMP_NE, (scmp_datum_t)getpid(), 0));
+        failure = seccomp_rule_add(filter, refusal, SIGNALLING[i], 1, SCMP_A0(SCMP_CMP_NE, (scmp_datum_t)getpid(), 0));
     /* The kernel ignores the upper half of a command, so the filter must too. */
     for (size_t i = 0; !failure && i < COUNT(COMMANDS); i++)
-        failure =
-            refuse_if(filter, refusal, COMMANDS[i].call, SCMP_A1(SCMP_CMP_MASKED_EQ, UINT32_MAX, COMMANDS[i].command));
+        failure = seccomp_rule_add(filter, refusal, COMMANDS[i].call, 1,
+                                   SCMP_A1(SCMP_CMP_MASKED_EQ, UINT32_MAX, COMMANDS[i].command));
     return failure;
 }
 

@@ -64,13 +64,19 @@ static bool lies_in(const char *file, const char *folder)
     return size == 1 || (strncmp(file, real, size) == 0 && file[size] == '/');
 }
 
-static int create_rules(glisk_error *error)
+/* Enters a Landlock domain that allows every file but `hidden`, which may be NULL. */
+static bool restrict_self(char *hidden, glisk_error *error)
 {
     struct landlock_ruleset_attr governed = {.handled_access_fs = FILE_RIGHTS | LANDLOCK_ACCESS_FS_REFER};
     int rules = (int)syscall(SYS_landlock_create_ruleset, &governed, sizeof governed, 0);
     if (rules < 0)
-        glisk_error_set(error, GLISK_ERROR_IO, NULL, "that takes Landlock, in Linux 5.19 or later: %m");
-    return rules;
+        return glisk_error_set(error, GLISK_ERROR_IO, NULL, "that takes Landlock, in Linux 5.19 or later: %m");
+    if (!hidden)
+        allow(rules, AT_FDCWD, "/");
+    bool ok = ((!hidden || allow_all_but(rules, hidden)) && syscall(SYS_landlock_restrict_self, rules, 0) == 0) ||
+              glisk_error_set(error, GLISK_ERROR_IO, NULL, "Landlock's rules cannot be made: %m");
+    close(rules);
+    return ok;
 }
 
 bool sandbox_hide_file(const char *path, const char *const *needed, glisk_error *error)
@@ -82,24 +88,11 @@ bool sandbox_hide_file(const char *path, const char *const *needed, glisk_error 
     for (; *needed; needed++)
         if (lies_in(real, *needed))
             return glisk_error_set(error, GLISK_ERROR_IO, NULL, "it lies inside %s", *needed);
-    int rules = create_rules(error);
-    if (rules < 0)
-        return false;
-    bool ok = (allow_all_but(rules, real) && syscall(SYS_landlock_restrict_self, rules, 0) == 0) ||
-              glisk_error_set(error, GLISK_ERROR_IO, NULL, "Landlock's rules cannot be made: %m");
-    close(rules);
-    return ok;
+    return restrict_self(real, error);
 }
 
 /* Any Landlock domain bars the access that ptrace would need to a process outside it. This one allows every file. */
 bool sandbox_hide_processes(glisk_error *error)
 {
-    int rules = create_rules(error);
-    if (rules < 0)
-        return false;
-    allow(rules, AT_FDCWD, "/");
-    bool ok = syscall(SYS_landlock_restrict_self, rules, 0) == 0 ||
-              glisk_error_set(error, GLISK_ERROR_IO, NULL, "Landlock's rules cannot be made: %m");
-    close(rules);
-    return ok;
+    return restrict_self(NULL, error);
 }

@@ -12,9 +12,9 @@
 enum {
     /* How long a worker that is computing may go without a heartbeat, in seconds. While its job is wanted there is no
      * limit but the job's deadline. */
-    START_PATIENCE = 600,
-    CANCEL_PATIENCE = 60,
-    JOB_PATIENCE = INT_MAX,
+    START_TIMEOUT = 600,
+    CANCEL_TIMEOUT = 60,
+    JOB_TIMEOUT = INT_MAX,
 
     DYING_MS = 30000, /* how long a killed worker may take to end */
 
@@ -27,8 +27,7 @@ static const char *const LOSS_NAMES[LOSS_KINDS] = {"died", "stuck", "device_lost
 
 static bool stopping(const supervisor *self, int timeout_ms)
 {
-    struct pollfd stop = {.fd = self->stop, .events = POLLIN};
-    return poll(&stop, 1, timeout_ms) > 0;
+    return poll(&(struct pollfd){.fd = self->stop, .events = POLLIN}, 1, timeout_ms) > 0;
 }
 
 static bool read_failure(supervisor *self, glisk_error *error)
@@ -37,7 +36,7 @@ static bool read_failure(supervisor *self, glisk_error *error)
     refusals_explain(&self->worker.refused, error);
     self->device_lost = read && error->code == GLISK_ERROR_DEVICE;
     if (self->device_lost)
-        log_line("worker %d lost device %d: %s", self->worker.pid, self->device.index, error->detail);
+        log_line("worker %d lost device %d: %s", self->worker.pid, self->setup.device.index, error->detail);
     return read;
 }
 
@@ -74,10 +73,10 @@ static bool read_answer(supervisor *self, const message *head, job *taken)
 static bool await_answer(supervisor *self, job *taken)
 {
     message head;
-    process_event event = process_wait(&self->worker, taken->abandoned, self->stop, JOB_PATIENCE, &head);
+    process_event event = process_wait(&self->worker, taken->abandoned, self->stop, JOB_TIMEOUT, &head);
     if (event == PROCESS_WOKEN) {
         channel_send(self->worker.channel, MESSAGE_CANCEL, NULL, 0);
-        event = process_wait(&self->worker, -1, self->stop, CANCEL_PATIENCE, &head);
+        event = process_wait(&self->worker, -1, self->stop, CANCEL_TIMEOUT, &head);
     }
     return event == PROCESS_SPOKE && read_answer(self, &head, taken);
 }
@@ -87,10 +86,10 @@ static bool hand_over(supervisor *self, const job *taken)
     message head;
     const job_task *task = &taken->task;
     glisk_render_options options = task->options;
-    options.ended_sequences = self->sequences.ended;
+    options.ended_sequences = self->ended_sequences;
     return channel_send(self->worker.channel, task->kind, task->payload, task->size) &&
            channel_write(self->worker.channel, &options, sizeof options) &&
-           process_wait(&self->worker, -1, self->stop, CANCEL_PATIENCE, &head) == PROCESS_SPOKE &&
+           process_wait(&self->worker, -1, self->stop, CANCEL_TIMEOUT, &head) == PROCESS_SPOKE &&
            head.type == MESSAGE_STARTED;
 }
 
@@ -122,7 +121,7 @@ static void serve_jobs(supervisor *self)
 {
     for (;;) {
         message head;
-        process_event event = process_wait(&self->worker, self->pending, self->stop, CANCEL_PATIENCE, &head);
+        process_event event = process_wait(&self->worker, self->pending, self->stop, CANCEL_TIMEOUT, &head);
         if (event == PROCESS_STOP)
             process_dismiss(&self->worker);
         if (event == PROCESS_SPOKE && head.type == MESSAGE_FAILED)
@@ -139,12 +138,12 @@ static void serve_jobs(supervisor *self)
 static bool await_ready(supervisor *self, glisk_error *error)
 {
     message head;
-    if (process_wait(&self->worker, -1, self->stop, START_PATIENCE, &head) != PROCESS_SPOKE)
+    if (process_wait(&self->worker, -1, self->stop, START_TIMEOUT, &head) != PROCESS_SPOKE)
         return false;
     if (head.type == MESSAGE_LISTENER) {
         self->worker.refused.listener = channel_read_descriptor(self->worker.channel);
         if (self->worker.refused.listener < 0 ||
-            process_wait(&self->worker, -1, self->stop, START_PATIENCE, &head) != PROCESS_SPOKE)
+            process_wait(&self->worker, -1, self->stop, START_TIMEOUT, &head) != PROCESS_SPOKE)
             return false;
     }
     if (head.type == MESSAGE_FAILED)
@@ -188,7 +187,7 @@ static void end_worker(supervisor *self, bool was_ready, bool explained)
         self->state = WORKER_FAILED;
     }
     if (!explained && !wanted)
-        log_line("worker %d on device %d %s", self->worker.pid, self->device.index, how);
+        log_line("worker %d on device %d %s", self->worker.pid, self->setup.device.index, how);
     refusals_end(&self->worker.refused);
     self->device_lost = false;
     for (size_t kind = 0; kind < GLISK_HELD_KINDS; kind++)
@@ -204,7 +203,8 @@ static bool run_worker(supervisor *self, glisk_error *error)
     if (ready) {
         self->starts++;
         self->state = WORKER_IDLE;
-        log_line("worker %d is ready on device %d: %s", self->worker.pid, self->device.index, self->device.name);
+        log_line("worker %d is ready on device %d: %s", self->worker.pid, self->setup.device.index,
+                 self->setup.device.name);
         serve_jobs(self);
         self->state = WORKER_STARTING;
     }
@@ -223,7 +223,7 @@ void *supervisor_run(void *argument)
         glisk_error error = {0};
         failures = run_worker(self, &error) ? 0 : failures + 1;
         if (error.code != GLISK_OK)
-            log_line("device %d cannot start: %s", self->device.index, error.detail);
+            log_line("device %d cannot start: %s", self->setup.device.index, error.detail);
         /* A device that worked once may come back after a reset. One that refuses from the outset will not. */
         if (failures == MAX_FAILED_STARTS || (error.code != GLISK_OK && self->starts == 0))
             self->state = WORKER_FAILED;

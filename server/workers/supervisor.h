@@ -4,7 +4,6 @@
 
 #include "workers/process.h"
 #include "workers/queue.h"
-#include "workers/sequences.h"
 
 typedef enum {
     WORKER_STARTING,
@@ -15,7 +14,6 @@ typedef enum {
 } worker_state;
 
 typedef struct supervisor {
-    glisk_device device;
     worker_setup setup;
     job_queue *queue;
     int pending; /* the queue's signal for this worker */
@@ -26,11 +24,13 @@ typedef struct supervisor {
     _Atomic worker_state state;
     atomic_uint starts; /* how many of its workers became ready */
     bool device_lost;
-    sequence_table sequences;                /* under the pool's lock */
-    _Atomic uint64_t held[GLISK_HELD_KINDS]; /* after its latest render */
+    uint32_t running_sequences;                  /* bit N - 1 stands for sequence N; under the pool's lock */
+    _Atomic uint32_t ended_sequences;            /* likewise, but it may be read at any time */
+    uint64_t history_bytes[GLISK_MAX_SEQUENCES]; /* of each that is running */
+    _Atomic uint64_t held[GLISK_HELD_KINDS];     /* after its latest render */
 } supervisor;
 
-/* The thread's function; `argument` is a supervisor with its first five members set. */
+/* The thread's function; `argument` is a supervisor with its first four members set. */
 void *supervisor_run(void *argument);
 
 /* Safe on any thread. */

@@ -38,8 +38,7 @@ static const char WARM_UP[] =
 
 static bool message_waiting(int timeout_ms)
 {
-    struct pollfd channel = {.fd = CHANNEL_WORKER_FD, .events = POLLIN};
-    return poll(&channel, 1, timeout_ms) > 0;
+    return poll(&(struct pollfd){.fd = CHANNEL_WORKER_FD, .events = POLLIN}, 1, timeout_ms) > 0;
 }
 
 static bool keep_going(void *user)
@@ -160,16 +159,16 @@ static void forget(const worker *self)
 }
 
 /* What earlier requests left in the caches must not decide whether this one fits. */
-static bool run_within_memory(worker *self, job_function *run, const job_input *input, glisk_error *error)
+static bool run_within_memory(worker *self, const job_input *input, glisk_error *error)
 {
     uint64_t before = glisk_memory_resident();
-    bool ok = run(input, error);
+    bool ok = job_run(input, error);
     if (ok || error->code != GLISK_ERROR_MEMORY)
         return ok;
     forget(self);
     bool has_more_room =
         !glisk_renderer_device(self->renderer)->software || glisk_memory_resident() + WORTH_RETRYING_BYTES < before;
-    if (has_more_room && run(input, error))
+    if (has_more_room && job_run(input, error))
         return true;
     forget(self);
     blame_limit(self, error);
@@ -191,7 +190,7 @@ static bool refuse_job(const worker *self, const message *head)
            channel_send(CHANNEL_WORKER_FD, MESSAGE_STARTED, NULL, 0) && send_failure(&error);
 }
 
-static bool serve_job(worker *self, job_function *run, const message *head)
+static bool serve_job(worker *self, const message *head)
 {
     char *payload = calloc(head->size + 1, 1);
     if (!payload) {
@@ -206,7 +205,8 @@ static bool serve_job(worker *self, job_function *run, const message *head)
     bool ok = body_end && channel_read(CHANNEL_WORKER_FD, &options, sizeof options) &&
               channel_send(CHANNEL_WORKER_FD, MESSAGE_STARTED, NULL, 0);
     if (ok) {
-        job_input input = {.setup = &self->setup,
+        job_input input = {.kind = (message_type)head->type,
+                           .setup = &self->setup,
                            .renderer = self->renderer,
                            .progress = {keep_going, self},
                            .options = &options,
@@ -215,19 +215,11 @@ static bool serve_job(worker *self, job_function *run, const message *head)
                            .size = (size_t)(body_end - payload)};
         glisk_error error = {0};
         self->cancelled = false;
-        ok = run_within_memory(self, run, &input, &error) || send_failure(&error);
+        ok = run_within_memory(self, &input, &error) || send_failure(&error);
     }
     free(payload);
     return ok;
 }
-
-static const struct {
-    message_type kind;
-    job_function *run;
-} JOBS[] = {
-    {MESSAGE_RENDER, job_render},     {MESSAGE_BAKE, job_bake},     {MESSAGE_INSPECT, job_inspect},
-    {MESSAGE_MATERIAL, job_material}, {MESSAGE_DECODE, job_decode},
-};
 
 /* The first job cancels this, and compiles what it needs itself. */
 static bool finish_warm_up(worker *self)
@@ -253,9 +245,8 @@ static bool serve_next(worker *self)
     message head;
     if (!channel_read(CHANNEL_WORKER_FD, &head, sizeof head))
         return false;
-    for (size_t i = 0; i < sizeof JOBS / sizeof *JOBS; i++)
-        if (JOBS[i].kind == head.type)
-            return serve_job(self, JOBS[i].run, &head);
+    if (head.type >= MESSAGE_RENDER && head.type <= MESSAGE_DECODE)
+        return serve_job(self, &head);
     return head.type == MESSAGE_CANCEL;
 }
 

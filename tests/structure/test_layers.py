@@ -29,7 +29,7 @@ LAYERS = [
     ["renderer/pipeline"],
     ["server/common"],
     ["server/http", "server/workers"],
-    ["server/check", "server/console", "server/options", "server/sweep"],
+    ["server/check", "server/options", "server/sweep"],
     ["server/api", "server/client", "server/report"],
     ["server/cli"],
 ]
@@ -95,7 +95,8 @@ def test_folders_form_no_circle(includes):
 
 def test_no_technique_includes_another(includes):
     assert [f"{path} -> {other}" for path, other in includes
-            if path.parts[:2] == other.parts[:2] == ("renderer", "techniques") and path.parts[2] != other.parts[2]] == []
+            if path.parts[:2] == other.parts[:2] == ("renderer", "techniques")
+            and path.parts[2] != other.parts[2]] == []
 
 
 def test_no_folder_has_too_many_modules():
