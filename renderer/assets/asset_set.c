@@ -6,12 +6,6 @@
 #include "assets/store/store.h"
 #include "base/list.h"
 
-static bool fail_memory(asset_set *set, const asset_ref *asset)
-{
-    return glisk_error_set(set->error, GLISK_ERROR_MEMORY, asset->pointer, "there is not enough memory for \"%s\"",
-                           asset_label(asset));
-}
-
 /* Lets the search go on after an absent asset. The first one's message stands for all. */
 static bool note_absent(asset_set *set)
 {
@@ -60,12 +54,9 @@ static bool open_inner(asset_set *set, const asset_ref *parent, const char *foun
     char *resolved = asset_source_resolve(parent, found, set->error);
     if (!resolved)
         return false;
-    size_t size = strlen(resolved) + 1;
-    char *kept = arena_allocate(&set->memory, size, 1);
-    if (kept)
-        *out = (asset_ref){memcpy(kept, resolved, size), parent->pointer};
+    *out = (asset_ref){arena_copy_text(&set->memory, resolved), parent->pointer};
     free(resolved);
-    return kept ? open_asset(out, ASSET_IMAGE, set) : fail_memory(set, parent);
+    return out->reference ? open_asset(out, ASSET_IMAGE, set) : asset_fail_memory(parent, set->error);
 }
 
 static void release_request(void *value)
@@ -74,28 +65,16 @@ static void release_request(void *value)
     glisk_request_destroy(&parsed);
 }
 
-static glisk_request *parse_material_file(asset_set *set, asset_entry *entry)
+static void *parse_material_file(const asset_bytes *file, const asset_ref *asset, const glisk_limits *limits,
+                                 size_t *bytes, glisk_error *error)
 {
-    const asset_ref *asset = entry->named;
-    glisk_error *error = set->error;
-    asset_bytes file;
-    if (!asset_source_read(asset_cache_source(set->cache), asset, &file, error))
-        return NULL;
-    glisk_request *parsed =
-        request_parse_material((const char *)file.bytes, file.size, asset_cache_limits(set->cache), error);
-    free(file.bytes);
-    if (!parsed) {
+    glisk_request *parsed = request_parse_material((const char *)file->bytes, file->size, limits, error);
+    if (!parsed)
         glisk_error_set(error, error->code == GLISK_ERROR_SYNTAX ? GLISK_ERROR_INVALID : error->code, asset->pointer,
                         "the material file \"%s\"%s%s: %s", asset_label(asset), *error->pointer ? ", at " : "",
                         error->pointer, error->detail);
-        return NULL;
-    }
-    entry->content = file.content;
-    digest key = asset_cache_key("material", &file.content, NULL, 0);
-    if (asset_cache_keep(set->cache, &key, parsed, sizeof *parsed + file.size, release_request))
-        return parsed;
-    fail_memory(set, asset);
-    return NULL;
+    *bytes = sizeof *parsed + file->size;
+    return parsed;
 }
 
 typedef struct {
@@ -113,10 +92,9 @@ static bool open_material_map(const asset_ref *map, asset_kind kind, void *conte
 
 static bool open_material(asset_set *set, asset_entry *entry)
 {
-    digest key = asset_cache_key("material", &entry->content, NULL, 0);
-    const glisk_request *parsed = asset_cache_find(set->cache, &key);
-    if (!parsed)
-        parsed = parse_material_file(set, entry);
+    static const asset_decoder decoder = {"material", parse_material_file, release_request};
+    const glisk_request *parsed =
+        asset_cache_load(set->cache, &decoder, entry->named, NULL, &entry->content, set->error);
     if (!parsed)
         return note_absent(set);
     entry->material = parsed->default_material;
@@ -128,7 +106,8 @@ static bool open_side_file(void *context, const char *path, glisk_error *error)
     (void)error;
     side_search *search = context;
     asset_ref *side = arena_allocate(&search->set->memory, 1, sizeof *side);
-    return side ? open_inner(search->set, search->parent, path, side) : fail_memory(search->set, search->parent);
+    return side ? open_inner(search->set, search->parent, path, side)
+                : asset_fail_memory(search->parent, search->set->error);
 }
 
 /* Reading stops at the first absent side file, so the rest are then looked for by name. */
@@ -162,12 +141,12 @@ static bool open_asset(const asset_ref *asset, asset_kind kind, void *context)
     size_t place = set->count;
     bool known = digest_map_find(&set->places, &text, &place);
     if (!digest_map_put(&set->places, &address, place) || !digest_map_put(&set->places, &text, place))
-        return fail_memory(set, asset);
+        return asset_fail_memory(asset, set->error);
     if (known)
         return true;
     asset_entry *entry = arena_allocate(&set->memory, 1, sizeof *entry);
     if (!entry || !list_reserve(&set->entries, set->count, sizeof(asset_entry *)))
-        return fail_memory(set, asset);
+        return asset_fail_memory(asset, set->error);
     set->entries[set->count++] = entry;
     entry->named = asset;
     if (!asset_source_identify(asset_cache_source(set->cache), asset, &entry->content, set->error))
@@ -206,57 +185,10 @@ char *asset_set_describe(const asset_set *set)
     return text;
 }
 
-static void release_bitmap(void *value)
-{
-    free(((bitmap *)value)->rgba);
-    free(value);
-}
-
-static digest image_key(const digest *content, bool as_stored)
-{
-    return asset_cache_key("image", content, &as_stored, sizeof as_stored);
-}
-
-static const bitmap *find_image(asset_set *set, const digest *content, bool as_stored)
-{
-    digest key = image_key(content, as_stored);
-    return asset_cache_find(set->cache, &key);
-}
-
-static const bitmap *decode_image(asset_set *set, const asset_ref *asset, const uint8_t *bytes, size_t size,
-                                  const digest *content, bool as_stored)
-{
-    static const size_t texel_bytes[] = {[SAMPLE_U8] = 4, [SAMPLE_U16] = 8, [SAMPLE_FLOAT] = 16};
-    bitmap *image = calloc(1, sizeof *image);
-    if (image && !(as_stored ? bitmap_decode_as_stored
-                             : bitmap_decode)(bytes, size, asset, asset_cache_limits(set->cache), image, set->error)) {
-        free(image);
-        return NULL;
-    }
-    digest key = image_key(content, as_stored);
-    if (image && asset_cache_keep(set->cache, &key, image, texel_bytes[image->type] * image->width * image->height,
-                                  release_bitmap))
-        return image;
-    fail_memory(set, asset);
-    return NULL;
-}
-
-static const bitmap *load_image(asset_set *set, const asset_ref *asset, digest *content)
-{
-    *content = asset_set_entry(set, asset)->content;
-    const bitmap *image = find_image(set, content, false);
-    asset_bytes file;
-    if (image || !asset_source_read(asset_cache_source(set->cache), asset, &file, set->error))
-        return image;
-    *content = file.content;
-    image = decode_image(set, asset, file.bytes, file.size, content, false);
-    free(file.bytes);
-    return image;
-}
-
 const bitmap *asset_set_image(asset_set *set, const asset_ref *asset, digest *content)
 {
-    const bitmap *image = load_image(set, asset, content);
+    *content = asset_set_entry(set, asset)->content;
+    const bitmap *image = asset_cache_load(set->cache, &bitmap_upright, asset, NULL, content, set->error);
     /* A model may hold the same file, whose rows then stay as they are. */
     if (image && image->turned)
         *content = asset_cache_key("upright", content, NULL, 0);
@@ -265,13 +197,11 @@ const bitmap *asset_set_image(asset_set *set, const asset_ref *asset, digest *co
 
 const bitmap *asset_set_model_image(asset_set *set, const asset_ref *model_asset, const model_image *image)
 {
-    const bitmap *known = find_image(set, &image->content, true);
-    if (known)
-        return known;
-    known = decode_image(set, &(asset_ref){image->name, model_asset->pointer}, image->bytes, image->size,
-                         &image->content, true);
-    if (!known)
+    asset_bytes file = {(uint8_t *)image->bytes, image->size, image->content};
+    asset_ref named = {image->name, model_asset->pointer};
+    const bitmap *decoded = asset_cache_load(set->cache, &bitmap_as_stored, &named, &file, &file.content, set->error);
+    if (!decoded)
         glisk_error_set(set->error, set->error->code, model_asset->pointer, "\"%s\": the image %s",
                         asset_label(model_asset), set->error->detail);
-    return known;
+    return decoded;
 }

@@ -3,6 +3,7 @@
 #include <stdalign.h>
 #include <stdint.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { BLOCK_BYTES = 16384 };
 
@@ -31,6 +32,12 @@ void *arena_allocate(arena *memory, size_t count, size_t item_size)
     }
     block->used += size;
     return block->bytes + block->used - size;
+}
+
+char *arena_copy_text(arena *memory, const char *text)
+{
+    char *copy = text ? arena_allocate(memory, strlen(text) + 1, 1) : NULL;
+    return copy ? memcpy(copy, text, strlen(text) + 1) : NULL;
 }
 
 void arena_free(arena *memory)

@@ -1,6 +1,9 @@
 #include "base/hash.h"
 
+#include <errno.h>
 #include <string.h>
+#include <sys/param.h>
+#include <unistd.h>
 
 hasher hasher_begin(void)
 {
@@ -32,6 +35,22 @@ digest digest_of(const void *bytes, size_t size)
     hasher hash = hasher_begin();
     hasher_add(&hash, bytes, size);
     return hasher_end(&hash);
+}
+
+int64_t digest_of_file(int file, size_t most, uint8_t *bytes, digest *out)
+{
+    uint8_t scratch[1 << 16];
+    hasher hash = hasher_begin();
+    size_t done = 0;
+    for (ssize_t count = 1; count > 0 && done < most; done += (size_t)count) {
+        uint8_t *chunk = bytes ? bytes + done : scratch;
+        count = TEMP_FAILURE_RETRY(pread(file, chunk, MIN(most - done, sizeof scratch), (off_t)done));
+        if (count < 0)
+            return -1;
+        hasher_add(&hash, chunk, (size_t)count);
+    }
+    *out = hasher_end(&hash);
+    return (int64_t)done;
 }
 
 bool digest_equal(const digest *a, const digest *b)

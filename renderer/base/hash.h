@@ -22,6 +22,9 @@ void hasher_add_text(hasher *hash, const char *text);
 digest hasher_end(hasher *hash);
 
 digest digest_of(const void *bytes, size_t size);
+/* Of up to `most` bytes from the file's start, which are also put in `bytes` unless that is NULL. Returns how many
+ * there were, or -1 with errno. The file's offset stays where it is. */
+int64_t digest_of_file(int file, size_t most, uint8_t *bytes, digest *out);
 bool digest_equal(const digest *a, const digest *b);
 
 #endif

@@ -2,28 +2,17 @@
 
 #include <ctype.h>
 #include <string.h>
+#include <sys/param.h>
+#include <utf8proc.h>
 
 /* Only the start of a word is compared, so that a huge key costs no more than a short one. */
 enum { COMPARED_BYTES = 40 };
 
-/* Follows the table of well-formed sequences in RFC 3629, section 4. */
 size_t text_character_length(const char *text, size_t size)
 {
-    const unsigned char *bytes = (const unsigned char *)text;
-    unsigned lead = bytes[0];
-    if (lead < 0x80)
-        return 1;
-    size_t length = 2 + (size_t)(lead >= 0xe0) + (size_t)(lead >= 0xf0);
-    if (lead < 0xc2 || lead > 0xf4 || size < length)
-        return 0;
-    for (size_t i = 1; i < length; i++)
-        if ((bytes[i] & 0xc0) != 0x80)
-            return 0;
-    unsigned second = bytes[1];
-    if ((lead == 0xe0 && second < 0xa0) || (lead == 0xed && second > 0x9f) || (lead == 0xf0 && second < 0x90) ||
-        (lead == 0xf4 && second > 0x8f))
-        return 0;
-    return length;
+    utf8proc_int32_t character;
+    utf8proc_ssize_t length = utf8proc_iterate((const utf8proc_uint8_t *)text, (utf8proc_ssize_t)size, &character);
+    return (size_t)MAX(length, 0);
 }
 
 void text_copy(char *out, size_t capacity, const char *text)
@@ -39,11 +28,6 @@ void text_copy(char *out, size_t capacity, const char *text)
         at += step;
     }
     out[at] = '\0';
-}
-
-static size_t smaller(size_t a, size_t b)
-{
-    return a < b ? a : b;
 }
 
 static size_t fold_case(const char *word, int *folded)
@@ -67,11 +51,11 @@ static size_t word_distance(const char *first, const char *second)
     for (size_t i = 1; i <= rows; i++) {
         cost[i][0] = i;
         for (size_t j = 1; j <= columns; j++) {
-            size_t best = smaller(cost[i - 1][j], cost[i][j - 1]) + 1;
+            size_t best = MIN(cost[i - 1][j], cost[i][j - 1]) + 1;
             if (a[i - 1] == b[j - 1])
-                best = smaller(best, cost[i - 1][j - 1]);
+                best = MIN(best, cost[i - 1][j - 1]);
             if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
-                best = smaller(best, cost[i - 2][j - 2] + 1);
+                best = MIN(best, cost[i - 2][j - 2] + 1);
             cost[i][j] = best;
         }
     }

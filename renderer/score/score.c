@@ -3,16 +3,16 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "score/vision.h"
+#include "score/flip_filter.h"
 
 typedef struct {
-    vision reference, test;
+    flip_filter reference, test;
     float farthest; /* the distance from green to blue, the largest that there is */
     uint8_t *map;   /* may be NULL */
 } comparison;
 
 /* HyAB, which suits large differences better than a straight line does, compressed. */
-static float color_distance(const vision_color *one, const vision_color *other, int lane)
+static float color_distance(const flip_color *one, const flip_color *other, int lane)
 {
     float a = one->a[lane] - other->a[lane], b = one->b[lane] - other->b[lane];
     return powf(fabsf(one->l[lane] - other->l[lane]) + sqrtf(a * a + b * b), 0.7F);
@@ -20,13 +20,13 @@ static float color_distance(const vision_color *one, const vision_color *other, 
 
 static float farthest_distance(void)
 {
-    const vision_lanes zero = {0};
-    vision_color green = vision_color_of((vision_lanes[]){zero, zero + 1, zero});
-    vision_color blue = vision_color_of((vision_lanes[]){zero, zero, zero + 1});
+    const flip_lanes zero = {0};
+    flip_color green = flip_color_of((flip_lanes[]){zero, zero + 1, zero});
+    flip_color blue = flip_color_of((flip_lanes[]){zero, zero, zero + 1});
     return color_distance(&green, &blue, 0);
 }
 
-static float pixel_error(const vision_sample *one, const vision_sample *other, int lane, float farthest)
+static float pixel_error(const flip_sample *one, const flip_sample *other, int lane, float farthest)
 {
     /* The first 40% of the range of distances gets 95% of the range of errors. */
     float distance = color_distance(&one->color, &other->color, lane) / farthest;
@@ -52,12 +52,12 @@ static void paint_error(float error, uint8_t pixel[4])
 /* The sum of the errors in the current row of the current strip. */
 static double compare_row(const comparison *pair)
 {
-    const vision *eye = &pair->test;
-    size_t first = (size_t)eye->row * eye->image->width + eye->left;
+    const flip_filter *state = &pair->test;
+    size_t first = (size_t)state->row * state->image->width + state->left;
     double sum = 0;
-    for (uint32_t column = 0; column < eye->columns; column += VISION_LANES) {
-        vision_sample one = vision_sample_at(&pair->reference, column), other = vision_sample_at(eye, column);
-        for (int lane = 0; lane < VISION_LANES && column + lane < eye->columns; lane++) {
+    for (uint32_t column = 0; column < state->columns; column += FLIP_LANES) {
+        flip_sample one = flip_sample_at(&pair->reference, column), other = flip_sample_at(state, column);
+        for (int lane = 0; lane < FLIP_LANES && column + lane < state->columns; lane++) {
             float error = pixel_error(&one, &other, lane, pair->farthest);
             sum += error;
             if (pair->map)
@@ -69,16 +69,16 @@ static double compare_row(const comparison *pair)
 
 static double mean_flip(comparison *pair, const glisk_image *reference, const glisk_image *test)
 {
-    vision_init(&pair->reference, reference);
-    vision_init(&pair->test, test);
+    flip_init(&pair->reference, reference);
+    flip_init(&pair->test, test);
     pair->farthest = farthest_distance();
     double sum = 0;
-    for (uint32_t left = 0; left < test->width; left += VISION_STRIP) {
-        vision_begin_strip(&pair->reference, left);
-        vision_begin_strip(&pair->test, left);
+    for (uint32_t left = 0; left < test->width; left += FLIP_STRIP) {
+        flip_begin_strip(&pair->reference, left);
+        flip_begin_strip(&pair->test, left);
         for (uint32_t row = 0; row < test->height; row++) {
-            vision_next_row(&pair->reference);
-            vision_next_row(&pair->test);
+            flip_next_row(&pair->reference);
+            flip_next_row(&pair->test);
             sum += compare_row(pair);
         }
     }

@@ -36,26 +36,18 @@ static bool any_pointer(const glisk_sweep *sweep, bool (*matches)(const char *sw
     return false;
 }
 
-/* Frees the text, which may be NULL if `error` is set. */
-static glisk_request *parse_text(const glisk_sweep *sweep, char *text, glisk_error *error)
-{
-    glisk_request *request = text ? glisk_request_parse(text, strlen(text), &sweep->limits, error) : NULL;
-    free(text);
-    return request;
-}
-
 static glisk_request *parse_base(const glisk_sweep *sweep, glisk_error *error)
 {
     char *text = cJSON_PrintUnformatted(sweep->base.value);
     if (!text)
         json_fail_memory(error);
-    return parse_text(sweep, text, error);
+    return point_parse(sweep, text, error);
 }
 
 static bool point_shares_fault(const glisk_sweep *sweep, uint64_t index, const glisk_error *fault)
 {
     glisk_error error = {0};
-    glisk_request *request = parse_text(sweep, glisk_sweep_request(sweep, index, &error), &error);
+    glisk_request *request = point_parse(sweep, glisk_sweep_request(sweep, index, &error), &error);
     bool same = !request && strcmp(error.pointer, fault->pointer) == 0 && strcmp(error.detail, fault->detail) == 0;
     glisk_request_destroy(&request);
     return same;
@@ -110,7 +102,7 @@ static bool has_assets(const glisk_sweep *sweep, const char *data_dir, const cha
 {
     glisk_request *request = parse_base(sweep, error);
     if (!request)
-        request = parse_text(sweep, glisk_sweep_request(sweep, 0, error), error);
+        request = point_parse(sweep, glisk_sweep_request(sweep, 0, error), error);
     *error = (glisk_error){0};
     asset_search search = {sweep, data_dir, library, trusted, any_pointer(sweep, ends_with, "/material"), error};
     if (request)

@@ -56,6 +56,8 @@ bool base_check(const glisk_sweep *sweep, glisk_error *error);
 cJSON *point_tree(const glisk_sweep *sweep, uint64_t index, glisk_error *error);
 /* Deletes the tree, which may be NULL if `error` is set. */
 char *point_print(cJSON *tree, glisk_error *error);
+/* Frees the text, which may be NULL if `error` is set. */
+glisk_request *point_parse(const glisk_sweep *sweep, char *text, glisk_error *error);
 
 /* expect.c. Each accepts a member that is absent, and leaves its result as it was. `keys` ends with NULL. */
 bool expect_object(const json_place *at, const char *const *keys, glisk_error *error);

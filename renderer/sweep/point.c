@@ -97,7 +97,7 @@ static cJSON *value_of(const point *p, const source *from)
 }
 
 /* Deletes `target` on failure. */
-static cJSON *pour_values(const point *p, value_sink *sink, cJSON *target, glisk_error *error)
+static cJSON *apply_values(const point *p, value_sink *sink, cJSON *target, glisk_error *error)
 {
     const glisk_sweep *sweep = p->sweep;
     const source_set *sets[] = {&sweep->variants[p->index / (sweep->total / sweep->variant_count)], &sweep->grid,
@@ -127,7 +127,7 @@ static bool list_value(cJSON *values, const char *pointer, cJSON *value, glisk_e
 
 cJSON *point_tree(const glisk_sweep *sweep, uint64_t index, glisk_error *error)
 {
-    return pour_values(&(point){sweep, index}, request_assign, cJSON_Duplicate(sweep->base.value, true), error);
+    return apply_values(&(point){sweep, index}, request_assign, cJSON_Duplicate(sweep->base.value, true), error);
 }
 
 char *point_print(cJSON *tree, glisk_error *error)
@@ -139,6 +139,13 @@ char *point_print(cJSON *tree, glisk_error *error)
     return text;
 }
 
+glisk_request *point_parse(const glisk_sweep *sweep, char *text, glisk_error *error)
+{
+    glisk_request *request = text ? glisk_request_parse(text, strlen(text), &sweep->limits, error) : NULL;
+    free(text);
+    return request;
+}
+
 char *glisk_sweep_request(const glisk_sweep *sweep, uint64_t index, glisk_error *error)
 {
     return point_print(point_tree(sweep, index, error), error);
@@ -147,7 +154,7 @@ char *glisk_sweep_request(const glisk_sweep *sweep, uint64_t index, glisk_error 
 char *glisk_sweep_values(const glisk_sweep *sweep, uint64_t index)
 {
     glisk_error error;
-    return point_print(pour_values(&(point){sweep, index}, list_value, cJSON_CreateObject(), &error), &error);
+    return point_print(apply_values(&(point){sweep, index}, list_value, cJSON_CreateObject(), &error), &error);
 }
 
 static bool assign_output(cJSON *root, const char *pointer, cJSON *value, glisk_error *error)
@@ -166,12 +173,11 @@ uint64_t glisk_sweep_image_bytes(const glisk_sweep *sweep, uint64_t index)
     cJSON *tree = cJSON_CreateObject();
     if (tree)
         cJSON_AddItemToObjectCS(tree, "output", cJSON_Duplicate(json_member(&sweep->base, "output").value, true));
-    char *text = point_print(pour_values(&(point){sweep, index}, assign_output, tree, &error), &error);
-    glisk_request *request = text ? glisk_request_parse(text, strlen(text), &sweep->limits, &error) : NULL;
+    char *text = point_print(apply_values(&(point){sweep, index}, assign_output, tree, &error), &error);
+    glisk_request *request = point_parse(sweep, text, &error);
     uint64_t bytes = request ? glisk_request_image_bytes(request) : 0;
     if (request && sweep->settings.compare)
         bytes += (uint64_t)request->output.width * request->output.height * SCORING_BYTES;
     glisk_request_destroy(&request);
-    free(text);
     return bytes;
 }

@@ -17,14 +17,14 @@ typedef struct {
     bool exists;
     unsigned variants; /* of an item: the shapes or types that it takes */
     size_t length;     /* of an array: the longest */
-} sighting;
+} path_entry;
 
 typedef struct {
-    sighting *all; /* once sorted, one for each path */
+    path_entry *all; /* once sorted, one for each path */
     size_t count;
     bool sorted, out_of_memory;
     char path[PATH_BYTES]; /* of the place that is being looked at */
-} survey;
+} path_index;
 
 /* A place in the field table. */
 typedef struct {
@@ -44,12 +44,12 @@ static position position_of(const field *row)
 }
 
 /* Adds a token to the path. One that is too long is cut, and no pointer can name it. */
-static void path_push(survey *seen, size_t length, const char *key)
+static void path_push(path_index *seen, size_t length, const char *key)
 {
     json_pointer(&(json_place){.parent = &(json_place){0}, .key = key}, seen->path + length, PATH_BYTES - length);
 }
 
-static void survey_add(survey *seen, sighting added)
+static void index_add(path_index *seen, path_entry added)
 {
     added.path = strdup(seen->path);
     if (!added.path || !LIST_APPEND(seen->all, seen->count, added)) {
@@ -58,12 +58,12 @@ static void survey_add(survey *seen, sighting added)
     }
 }
 
-static void survey_value(survey *seen, position at, const cJSON *value)
+static void index_value(path_index *seen, position at, const cJSON *value)
 {
     if (at.kind == AT_VALUE && cJSON_IsArray(value))
-        survey_add(seen, (sighting){.length = (size_t)cJSON_GetArraySize(value)});
+        index_add(seen, (path_entry){.length = (size_t)cJSON_GetArraySize(value)});
     if (at.kind == AT_ITEM)
-        survey_add(seen, (sighting){.exists = true, .variants = group_variant(at.group, value)});
+        index_add(seen, (path_entry){.exists = true, .variants = group_variant(at.group, value)});
     if (!cJSON_IsObject(value) || at.kind >= AT_VALUE)
         return;
     size_t length = strlen(seen->path);
@@ -71,28 +71,28 @@ static void survey_value(survey *seen, position at, const cJSON *value)
         const field *row = at.group ? group_find(at.group, member->string, ~0U) : NULL;
         path_push(seen, length, member->string);
         if (row || !at.group)
-            survey_value(seen, row ? position_of(row) : (position){at.row, at.row->group, AT_ITEM}, member);
+            index_value(seen, row ? position_of(row) : (position){at.row, at.row->group, AT_ITEM}, member);
         seen->path[length] = '\0';
     }
 }
 
 static int compare_paths(const void *a, const void *b)
 {
-    return strcmp(((const sighting *)a)->path, ((const sighting *)b)->path);
+    return strcmp(((const path_entry *)a)->path, ((const path_entry *)b)->path);
 }
 
-static void survey_sort(survey *seen)
+static void index_sort(path_index *seen)
 {
     if (seen->count)
         qsort(seen->all, seen->count, sizeof *seen->all, compare_paths);
     size_t kept = 0;
     for (size_t i = 0; i < seen->count; i++) {
-        sighting next = seen->all[i];
+        path_entry next = seen->all[i];
         if (kept == 0 || compare_paths(&seen->all[kept - 1], &next) != 0) {
             seen->all[kept++] = next;
             continue;
         }
-        sighting *last = &seen->all[kept - 1];
+        path_entry *last = &seen->all[kept - 1];
         last->exists = last->exists || next.exists;
         last->variants |= next.variants;
         last->length = next.length > last->length ? next.length : last->length;
@@ -102,20 +102,20 @@ static void survey_sort(survey *seen)
     seen->sorted = true;
 }
 
-static sighting survey_find(survey *seen)
+static path_entry index_find(path_index *seen)
 {
-    const sighting *found = seen->sorted && seen->count ? bsearch(&(sighting){.path = seen->path}, seen->all,
-                                                                  seen->count, sizeof *seen->all, compare_paths)
-                                                        : NULL;
-    return found ? *found : (sighting){0};
+    const path_entry *found = seen->sorted && seen->count ? bsearch(&(path_entry){.path = seen->path}, seen->all,
+                                                                    seen->count, sizeof *seen->all, compare_paths)
+                                                          : NULL;
+    return found ? *found : (path_entry){0};
 }
 
-/* One pointer, as it is followed. Until the survey is sorted, only the table can refuse it. */
+/* One pointer, as it is followed. Until the index is sorted, only the table can refuse it. */
 typedef struct {
-    survey *seen;
+    path_index *seen;
     const json_place *place; /* in the sweep */
     position at;
-    sighting here; /* what is known of `at` */
+    path_entry here; /* what is known of `at` */
     glisk_error *error;
 } walk;
 
@@ -154,12 +154,12 @@ static bool enter_item(walk *w, const char *token)
     const field *row = w->at.row;
     w->at = (position){row, row->group, AT_ITEM};
     /* The collections that belong to one shape are a model's parts, whose names only its file knows. */
-    if (!w->seen->sorted || row->only || survey_find(w->seen).exists)
+    if (!w->seen->sorted || row->only || index_find(w->seen).exists)
         return true;
     suggestion search = {.typed = token};
     size_t start = (size_t)(strrchr(w->seen->path, '/') - w->seen->path) + 1, offered = 0;
     for (size_t i = 0; i < w->seen->count && offered < SUGGESTION_CANDIDATES; i++) {
-        const sighting *each = &w->seen->all[i];
+        const path_entry *each = &w->seen->all[i];
         if (each->exists && strncmp(each->path, w->seen->path, start) == 0 && !strchr(each->path + start, '/')) {
             suggestion_offer(&search, each->path + start);
             offered++;
@@ -209,7 +209,7 @@ static bool enter(walk *w, const char *token)
     return w->at.row->type == &field_formats ? enter_format(w, token) : enter_element(w, token);
 }
 
-/* Leaves the pointer in the survey's path. */
+/* Leaves the pointer in the index's path. */
 static bool follow(walk *w)
 {
     char tokens[PATH_BYTES / 2];
@@ -226,23 +226,23 @@ static bool follow(walk *w)
         path_push(w->seen, strlen(w->seen->path), token);
         if (!enter(w, token))
             return false;
-        w->here = survey_find(w->seen);
+        w->here = index_find(w->seen);
     }
     return true;
 }
 
 /* A value for `shape` or `type` lets the item have that variant's fields. */
-static void survey_selector(survey *seen, const field *row, const source *from)
+static void index_selector(path_index *seen, const field *row, const source *from)
 {
     unsigned variants = 0;
     for (uint64_t i = 0; from->items && i < from->count; i++)
         for (unsigned choice = 0; cJSON_IsString(from->items[i]) && row->choices[choice]; choice++)
             variants |= strcmp(row->choices[choice], from->items[i]->valuestring) == 0 ? ONLY(choice) : 0;
     *strrchr(seen->path, '/') = '\0';
-    survey_add(seen, (sighting){.variants = variants});
+    index_add(seen, (path_entry){.variants = variants});
 }
 
-static bool visit_source(survey *seen, source *from, glisk_error *error)
+static bool visit_source(path_index *seen, source *from, glisk_error *error)
 {
     walk w = {.seen = seen, .place = &from->at, .at = ROOT, .error = error};
     if (!follow(&w))
@@ -252,15 +252,15 @@ static bool visit_source(survey *seen, source *from, glisk_error *error)
     if (seen->sorted)
         return true;
     if (!from->items)
-        survey_value(seen, w.at, from->from);
+        index_value(seen, w.at, from->from);
     for (uint64_t i = 0; from->items && i < from->count; i++)
-        survey_value(seen, w.at, from->items[i]);
+        index_value(seen, w.at, from->items[i]);
     if (w.at.kind == AT_VALUE && (strcmp(row->name, "shape") == 0 || row == light_group.rows))
-        survey_selector(seen, row, from);
+        index_selector(seen, row, from);
     return true;
 }
 
-static bool visit_sources(glisk_sweep *sweep, survey *seen, glisk_error *error)
+static bool visit_sources(glisk_sweep *sweep, path_index *seen, glisk_error *error)
 {
     source_set *set;
     for (size_t nth = 0; (set = sources_set(sweep, nth)); nth++)
@@ -272,10 +272,10 @@ static bool visit_sources(glisk_sweep *sweep, survey *seen, glisk_error *error)
 
 bool pointers_check(glisk_sweep *sweep, glisk_error *error)
 {
-    survey seen = {0};
-    survey_value(&seen, ROOT, sweep->base.value);
+    path_index seen = {0};
+    index_value(&seen, ROOT, sweep->base.value);
     bool ok = visit_sources(sweep, &seen, error);
-    survey_sort(&seen);
+    index_sort(&seen);
     ok = ok && visit_sources(sweep, &seen, error);
     for (size_t i = 0; i < seen.count; i++)
         free(seen.all[i].path);

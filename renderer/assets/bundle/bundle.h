@@ -11,7 +11,7 @@ glisk_bundle *bundle_begin(const glisk_bundle_desc *desc, glisk_error *error);
 bool bundle_add(glisk_bundle *bundle, const asset_ref *asset, asset_kind kind, glisk_asset_id *id, glisk_error *error);
 
 /* For a file that could not be added: an id that stands for its path, and that no daemon has. */
-bool bundle_add_stand_in(glisk_bundle *bundle, const asset_ref *asset, glisk_asset_id *id);
+bool bundle_add_placeholder(glisk_bundle *bundle, const asset_ref *asset, glisk_asset_id *id);
 
 /* Reads a local file if the rule in glisk/bundle.h lets it be sent. `origin` is the path in the request that led to it.
  * The caller frees `out->bytes`. */

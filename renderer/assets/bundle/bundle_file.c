@@ -1,12 +1,10 @@
 /* A path is followed just as a local render follows it. What is judged is the file that was opened, so no link and no
  * rename in between can pass one file off as another. */
-#include <inttypes.h>
 #include <libgen.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "assets/bundle/bundle.h"
@@ -59,24 +57,6 @@ static bool check_place(const glisk_bundle_desc *desc, const char *origin, const
                            asset->reference, path);
 }
 
-static bool read_whole(int file, const asset_ref *asset, uint64_t most, asset_bytes *out, glisk_error *error)
-{
-    struct stat status;
-    if (fstat(file, &status) != 0)
-        return glisk_error_set(error, GLISK_ERROR_IO, asset->pointer, "\"%s\" cannot be read: %m", asset->reference);
-    if ((uint64_t)status.st_size > most)
-        return glisk_error_set(error, GLISK_ERROR_TOO_LARGE, asset->pointer,
-                               "\"%s\" is over the limit asset_bytes, which is %" PRIu64, asset->reference, most);
-    size_t size = (size_t)status.st_size;
-    out->bytes = malloc(size + 1);
-    if (!out->bytes)
-        return glisk_error_set(error, GLISK_ERROR_MEMORY, asset->pointer, "out of memory");
-    for (ssize_t count = 1; count > 0 && out->size<size; out->size += count> 0 ? (size_t)count : 0)
-        count = read(file, out->bytes + out->size, size - out->size);
-    return out->size == size ||
-           glisk_error_set(error, GLISK_ERROR_IO, asset->pointer, "\"%s\" cannot be read to its end", asset->reference);
-}
-
 bool bundle_file_read(const glisk_bundle_desc *desc, const char *origin, const asset_ref *asset, asset_bytes *out,
                       glisk_error *error)
 {
@@ -84,12 +64,8 @@ bool bundle_file_read(const glisk_bundle_desc *desc, const char *origin, const a
     int file = library_open(desc->folder, true, asset, error);
     if (file < 0)
         return false;
-    bool ok =
-        check_place(desc, origin, asset, file, error) && read_whole(file, asset, desc->limits.asset_bytes, out, error);
+    bool ok = check_place(desc, origin, asset, file, error) &&
+              asset_file_read(file, asset, desc->limits.asset_bytes, out, error);
     close(file);
-    if (!ok) {
-        free(out->bytes);
-        *out = (asset_bytes){0};
-    }
     return ok;
 }

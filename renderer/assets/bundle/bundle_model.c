@@ -8,6 +8,7 @@
 #include "assets/bundle/bundle.h"
 #include "assets/model/model.h"
 #include "assets/store/archive.h"
+#include "base/list.h"
 #include "request/json.h"
 
 enum { MAX_CLIMB = 32 };
@@ -22,64 +23,36 @@ typedef struct {
     side_file *items;
     size_t count;
     char folder[MAX_CLIMB * sizeof LEVEL]; /* the model's, in the zip */
+    arena memory;
 } side_list;
 
-/* NULL when out of memory. `*inside` says whether the path stays in the zip. */
-static char *name_in_zip(const side_list *sides, const char *path, bool *inside)
+/* False if the path climbs out of the zip. */
+static bool name_in_zip(const side_list *sides, const side_file *side)
 {
-    char *name;
-    if (asprintf(&name, "%s%s", sides->folder, path) < 0)
-        return NULL;
-    *inside = archive_clean_path(name);
-    return name;
+    memcpy(stpcpy(side->name, sides->folder), side->path, strlen(side->path) + 1);
+    return archive_clean_path(side->name);
 }
 
-static bool deepen_for(side_list *sides, const char *path, glisk_error *error)
+/* Puts the model deep enough for the path to stay inside the zip. */
+static bool note_side(void *context, const char *path, glisk_error *error)
 {
-    for (;;) {
-        bool inside = false;
-        char *name = name_in_zip(sides, path, &inside);
-        if (!name)
-            return json_fail_memory(error);
-        free(name);
-        size_t used = strlen(sides->folder);
-        if (inside)
-            return true;
+    side_list *sides = context;
+    side_file side = {arena_copy_text(&sides->memory, path),
+                      arena_allocate(&sides->memory, sizeof sides->folder + strlen(path), 1)};
+    if (!side.path || !side.name || !LIST_APPEND(sides->items, sides->count, side))
+        return json_fail_memory(error);
+    for (size_t used = strlen(sides->folder); !name_in_zip(sides, &side); used += sizeof LEVEL - 1) {
         if (used + sizeof LEVEL > sizeof sides->folder)
             return glisk_error_set(error, GLISK_ERROR_INVALID, NULL, "the path \"%.300s\" climbs too many folders",
                                    path);
         memcpy(sides->folder + used, LEVEL, sizeof LEVEL);
     }
-}
-
-static bool note_side(void *context, const char *path, glisk_error *error)
-{
-    side_list *sides = context;
-    if ((sides->count & (sides->count - 1)) == 0) {
-        side_file *grown = reallocarray(sides->items, 2 * sides->count + 1, sizeof *grown);
-        if (!grown)
-            return json_fail_memory(error);
-        sides->items = grown;
-    }
-    sides->items[sides->count] = (side_file){.path = strdup(path)};
-    return sides->items[sides->count++].path ? deepen_for(sides, path, error) : json_fail_memory(error);
+    return true;
 }
 
 static int compare_names(const void *a, const void *b)
 {
     return strcmp(((const side_file *)a)->name, ((const side_file *)b)->name);
-}
-
-static bool name_sides(side_list *sides, glisk_error *error)
-{
-    for (size_t i = 0; i < sides->count; i++) {
-        bool inside;
-        sides->items[i].name = name_in_zip(sides, sides->items[i].path, &inside);
-        if (!sides->items[i].name)
-            return json_fail_memory(error);
-    }
-    qsort(sides->items, sides->count, sizeof *sides->items, compare_names);
-    return true;
 }
 
 /* One that is absent is left out: the daemon says so if the model needs it. */
@@ -117,9 +90,12 @@ static bool read_sides(const glisk_bundle_desc *desc, const asset_ref *asset, co
     return true;
 }
 
-static bool zip_up(const glisk_bundle_desc *desc, const asset_ref *asset, const side_list *sides, asset_bytes *file,
+static bool zip_up(const glisk_bundle_desc *desc, const asset_ref *asset, side_list *sides, asset_bytes *file,
                    glisk_error *error)
 {
+    for (size_t i = 0; i < sides->count; i++)
+        name_in_zip(sides, &sides->items[i]);
+    qsort(sides->items, sides->count, sizeof *sides->items, compare_names);
     bundle_entry *entries = calloc(sides->count + 1, sizeof *entries);
     if (!entries)
         return json_fail_memory(error);
@@ -133,24 +109,17 @@ static bool zip_up(const glisk_bundle_desc *desc, const asset_ref *asset, const 
     for (size_t i = 0; i < count; i++)
         free(entries[i].bytes);
     free(entries);
-    *file = (asset_bytes){.bytes = zip, .size = size};
+    *file = (asset_bytes){zip, size, digest_of(zip, zip ? size : 0)};
     return zip != NULL;
 }
 
 bool bundle_model_pack(const glisk_bundle_desc *desc, const asset_ref *asset, asset_bytes *file, glisk_error *error)
 {
-    model_file source = {.bytes = file->bytes,
-                         .size = file->size,
-                         .name = asset->reference,
-                         .pointer = asset->pointer,
-                         .limits = &desc->limits};
+    model_file source = {file->bytes, file->size, asset->reference, asset->pointer, .limits = &desc->limits};
     side_list sides = {0};
     bool ok = model_list_side_files(&source, note_side, &sides, error) &&
-              (sides.count == 0 || (name_sides(&sides, error) && zip_up(desc, asset, &sides, file, error)));
-    for (size_t i = 0; i < sides.count; i++) {
-        free(sides.items[i].path);
-        free(sides.items[i].name);
-    }
+              (sides.count == 0 || zip_up(desc, asset, &sides, file, error));
+    arena_free(&sides.memory);
     free(sides.items);
     return ok;
 }

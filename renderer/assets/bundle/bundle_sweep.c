@@ -172,7 +172,7 @@ static bool note_asset(walk *self, const json_place *string, asset_kind kind)
     *noted = (glisk_sweep_asset){strdup(pointer), strdup(asset.reference), strdup(*id.text ? id.text : asset.reference),
                                  sendable ? NULL : strdup(self->error->detail)};
     if (!noted->pointer || !noted->reference || !noted->content ||
-        (!sendable && !bundle_add_stand_in(file->bundle, &asset, &id)))
+        (!sendable && !bundle_add_placeholder(file->bundle, &asset, &id)))
         return json_fail_memory(self->error);
     return !*id.text || set_string(string, id.text, self->error);
 }

@@ -2,11 +2,12 @@
  * .gltf files in two folders stay apart. */
 #include "assets/gltf/model_cache.h"
 
-#include "base/list.h"
+#include <argz.h>
+#include <stdlib.h>
 
 typedef struct {
-    char **paths;
-    size_t count, bytes;
+    char *paths; /* an argz vector */
+    size_t size;
 } side_list;
 
 typedef struct {
@@ -18,11 +19,8 @@ typedef struct {
 
 static void release_sides(void *value)
 {
-    side_list *sides = value;
-    for (size_t i = 0; i < sides->count; i++)
-        free(sides->paths[i]);
-    free(sides->paths);
-    free(sides);
+    free(((side_list *)value)->paths);
+    free(value);
 }
 
 static void release_model(void *value)
@@ -31,27 +29,11 @@ static void release_model(void *value)
     model_destroy(&doomed);
 }
 
-static bool fail_memory(const asset_ref *asset, glisk_error *error)
-{
-    return glisk_error_set(error, GLISK_ERROR_MEMORY, asset->pointer, "there is not enough memory for \"%s\"",
-                           asset_label(asset));
-}
-
-static bool note_side(side_list *sides, const char *path)
-{
-    char *copy = strdup(path);
-    sides->bytes += strlen(path) + 4 * sizeof copy;
-    if (copy && LIST_APPEND(sides->paths, sides->count, copy))
-        return true;
-    free(copy);
-    return false;
-}
-
 static bool read_side(void *context, const char *path, uint8_t **bytes, size_t *size, glisk_error *error)
 {
     model_load *load = context;
-    if (!note_side(load->sides, path))
-        return fail_memory(load->asset, error);
+    if (argz_add(&load->sides->paths, &load->sides->size, path) != 0)
+        return asset_fail_memory(load->asset, error);
     char *reference = asset_source_resolve(load->asset, path, error);
     asset_bytes file;
     bool done =
@@ -67,8 +49,8 @@ static bool read_side(void *context, const char *path, uint8_t **bytes, size_t *
 
 static bool identify_sides(model_load *load, glisk_error *error)
 {
-    for (size_t i = 0; i < load->sides->count; i++) {
-        char *reference = asset_source_resolve(load->asset, load->sides->paths[i], error);
+    for (const char *path = NULL; (path = argz_next(load->sides->paths, load->sides->size, path));) {
+        char *reference = asset_source_resolve(load->asset, path, error);
         digest content;
         bool done = reference &&
                     asset_source_identify(load->source, &(asset_ref){reference, load->asset->pointer}, &content, error);
@@ -85,7 +67,7 @@ static const model *read_and_keep(asset_cache *cache, const asset_ref *asset, co
 {
     model_load load = {asset_cache_source(cache), asset, calloc(1, sizeof *load.sides), hasher_begin()};
     if (!load.sides) {
-        fail_memory(asset, error);
+        asset_fail_memory(asset, error);
         return NULL;
     }
     hasher_add(&load.whole, &bytes->content, sizeof bytes->content);
@@ -100,9 +82,9 @@ static const model *read_and_keep(asset_cache *cache, const asset_ref *asset, co
     digest sides_key = asset_cache_key("sides", &bytes->content, NULL, 0);
     digest key = asset_cache_key("model", content, NULL, 0);
     bool kept = asset_cache_keep(cache, &key, made, made->bytes, release_model);
-    if (asset_cache_keep(cache, &sides_key, load.sides, load.sides->bytes, release_sides) && kept)
+    if (asset_cache_keep(cache, &sides_key, load.sides, load.sides->size, release_sides) && kept)
         return made;
-    fail_memory(asset, error);
+    asset_fail_memory(asset, error);
     return NULL;
 }
 

@@ -65,7 +65,7 @@ static void make_vertices(builder *build)
     build->out->vertices = vertices;
 }
 
-static void tidy_extra(vertex_extra *extra)
+static void normalize_extra(vertex_extra *extra)
 {
     dvec3 tangent = dvec3_unit((dvec3){{extra->tangent[0], extra->tangent[1], extra->tangent[2]}});
     for (int i = 0; i < 3; i++)
@@ -90,7 +90,7 @@ static void make_extras(builder *build)
         fetch(build, tangents, i, extras[i].tangent);
         fetch(build, colors, i, extras[i].color);
         fetch(build, uvs, i, extras[i].second_uv);
-        tidy_extra(&extras[i]);
+        normalize_extra(&extras[i]);
         out->translucent |= extras[i].color[3] < 1;
     }
     out->extras = extras;
@@ -182,13 +182,13 @@ static void make_morphs(builder *build)
 bool gltf_read_primitive(gltf_reader *reader, const json_place *place, model_primitive *out)
 {
     builder build = {.reader = reader, .place = place, .out = out};
-    uint32_t look = gltf_index(reader, place, "material", reader->materials.count);
+    uint32_t material = gltf_index(reader, place, "material", reader->materials.count);
     bool drawn = attributes_open(reader, place, &build.source) && topology_make(reader, &build.source, &build.shape);
     if (drawn) {
         *out = (model_primitive){.indices = build.shape.indices,
                                  .vertex_count = build.shape.vertex_count,
                                  .triangle_count = build.shape.triangle_count,
-                                 .material = look == MODEL_NONE ? gltf_default_material(reader) : look};
+                                 .material = material == MODEL_NONE ? gltf_default_material(reader) : material};
         check_material(&build);
         make_vertices(&build);
         make_extras(&build);

@@ -71,9 +71,34 @@ bool bitmap_decode(const uint8_t *bytes, size_t size, const asset_ref *asset, co
     return decode_bitmap(&d, out);
 }
 
-bool bitmap_decode_as_stored(const uint8_t *bytes, size_t size, const asset_ref *asset, const glisk_limits *limits,
-                             bitmap *out, glisk_error *error)
+static void *new_bitmap(decoding d, size_t *bytes)
 {
-    decoding d = {.bytes = bytes, .size = size, .asset = asset, .limits = limits, .error = error, .as_stored = true};
-    return decode_bitmap(&d, out);
+    bitmap *image = malloc(sizeof *image);
+    if (!(image ? decode_bitmap(&d, image) : decoding_out_of_memory(&d))) {
+        free(image);
+        return NULL;
+    }
+    *bytes = 4 * sample_size(d.image.type) * d.image.width * d.image.height;
+    return image;
 }
+
+static void *new_upright(const asset_bytes *file, const asset_ref *asset, const glisk_limits *limits, size_t *bytes,
+                         glisk_error *error)
+{
+    return new_bitmap((decoding){file->bytes, file->size, asset, limits, error, .as_stored = false}, bytes);
+}
+
+static void *new_as_stored(const asset_bytes *file, const asset_ref *asset, const glisk_limits *limits, size_t *bytes,
+                           glisk_error *error)
+{
+    return new_bitmap((decoding){file->bytes, file->size, asset, limits, error, .as_stored = true}, bytes);
+}
+
+static void release_bitmap(void *value)
+{
+    free(((bitmap *)value)->rgba);
+    free(value);
+}
+
+const asset_decoder bitmap_upright = {"upright image", new_upright, release_bitmap};
+const asset_decoder bitmap_as_stored = {"stored image", new_as_stored, release_bitmap};

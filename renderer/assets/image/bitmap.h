@@ -2,7 +2,7 @@
 #ifndef GLISK_ASSETS_IMAGE_BITMAP_H
 #define GLISK_ASSETS_IMAGE_BITMAP_H
 
-#include "assets/store/source.h"
+#include "assets/store/asset_cache.h"
 
 typedef enum { SAMPLE_U8, SAMPLE_U16, SAMPLE_FLOAT } sample_type;
 
@@ -21,9 +21,8 @@ typedef struct {
 bool bitmap_decode(const uint8_t *bytes, size_t size, const asset_ref *asset, const glisk_limits *limits, bitmap *out,
                    glisk_error *error);
 
-/* The same, but ignoring EXIF orientation, as glTF asks. */
-bool bitmap_decode_as_stored(const uint8_t *bytes, size_t size, const asset_ref *asset, const glisk_limits *limits,
-                             bitmap *out, glisk_error *error);
+/* For asset_cache_load. The second ignores EXIF orientation, as glTF asks. */
+extern const asset_decoder bitmap_upright, bitmap_as_stored;
 
 /* Whether the name ends as an image file's does, even of a format that cannot be read. */
 bool bitmap_has_image_extension(const char *path);

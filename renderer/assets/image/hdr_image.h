@@ -1,4 +1,4 @@
-/* Pictures of linear light. */
+/* Images in linear RGB. */
 #ifndef GLISK_ASSETS_IMAGE_HDR_IMAGE_H
 #define GLISK_ASSETS_IMAGE_HDR_IMAGE_H
 

@@ -37,7 +37,7 @@ static float brightest(const bitmap *image)
     return most;
 }
 
-static void narrow(const bitmap *image, bool light, float gain, uint8_t *out)
+static void quantize(const bitmap *image, bool light, float gain, uint8_t *out)
 {
     size_t count = (size_t)4 * image->width * image->height;
     if (image->type == SAMPLE_U8) {
@@ -67,7 +67,7 @@ static uint32_t pack_shared_exponent(const float rgb[3], float gain)
 }
 
 /* Returns new floats, or NULL when out of memory. */
-static float *shrink_floats(const float *from, mip_level large, mip_level small)
+static float *downsample_floats(const float *from, mip_level large, mip_level small)
 {
     float *to = malloc(sizeof(float[4]) * small.width * small.height);
     if (to && stbir_resize_float_generic(from, large.width, large.height, 0, to, small.width, small.height, 0, 4,
@@ -85,7 +85,7 @@ static bool fill_shared_exponent(const bitmap *image, const mipmaps *chain, uint
         mip_level level = chain->levels[i];
         if (i > 0) {
             float *larger = shrunk;
-            shrunk = shrink_floats(larger ? larger : image->rgba, chain->levels[i - 1], level);
+            shrunk = downsample_floats(larger ? larger : image->rgba, chain->levels[i - 1], level);
             free(larger);
             if (!shrunk)
                 return false;
@@ -100,7 +100,7 @@ static bool fill_shared_exponent(const bitmap *image, const mipmaps *chain, uint
     return true;
 }
 
-static bool shrink(const uint8_t *from, mip_level large, uint8_t *to, mip_level small, bool color)
+static bool downsample(const uint8_t *from, mip_level large, uint8_t *to, mip_level small, bool color)
 {
     /* Alpha may be data, or ignored, so it does not weigh the colour. */
     return stbir_resize_uint8_generic(from, large.width, large.height, 0, to, small.width, small.height, 0, 4, 3,
@@ -110,10 +110,10 @@ static bool shrink(const uint8_t *from, mip_level large, uint8_t *to, mip_level 
 
 static bool fill_bytes(const bitmap *image, bool color, const mipmaps *chain, uint8_t *texels)
 {
-    narrow(image, color && image->type == SAMPLE_FLOAT, chain->gain, texels);
+    quantize(image, color && image->type == SAMPLE_FLOAT, chain->gain, texels);
     for (int i = 1; i < chain->count; i++) {
         mip_level large = chain->levels[i - 1], small = chain->levels[i];
-        if (!shrink(texels + 4 * large.first, large, texels + 4 * small.first, small, color))
+        if (!downsample(texels + 4 * large.first, large, texels + 4 * small.first, small, color))
             return false;
     }
     return true;

@@ -1,4 +1,4 @@
-/* A picture and all its halvings, in four bytes a texel. */
+/* An image and its mip chain, in four bytes a texel. */
 #ifndef GLISK_ASSETS_IMAGE_MIPMAPS_H
 #define GLISK_ASSETS_IMAGE_MIPMAPS_H
 

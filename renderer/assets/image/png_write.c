@@ -3,13 +3,12 @@
  * the picture's size alone, so the bytes do not depend on who took which. */
 #include <isa-l/igzip_lib.h>
 #include <png.h>
-#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 #include <zlib.h>
 
 #include "assets/image/codecs.h"
-#include "base/team.h"
+#include "base/parallel.h"
 
 /* The filter works in blocks of a fixed size, which compilers vectorise at -O2. Rows have a block of slack at each end,
  * and the zeros in the first are what PNG defines to lie left of a row. A stripe fits a core's cache. */
@@ -25,7 +24,6 @@ typedef struct {
     const glisk_image *image;
     size_t pixel_bytes, row_bytes, stripe_rows, count;
     stripe *stripes;
-    atomic_size_t next;
 } png_work;
 
 static void pack_row(const glisk_image *image, size_t y, uint8_t *restrict row)
@@ -93,24 +91,22 @@ static uint8_t *filter_rows(const png_work *work, size_t first, size_t count)
     return filtered;
 }
 
-/* A stripe for which there is no memory is left without bytes. */
-static void *deflate_stripes(void *job)
+static bool deflate_stripe(void *context, size_t index, bool on_calling_thread)
 {
-    png_work *work = job;
-    for (size_t i; (i = atomic_fetch_add(&work->next, 1)) < work->count;) {
-        bool last = i + 1 == work->count;
-        size_t first = i * work->stripe_rows, rows = last ? work->image->height - first : work->stripe_rows;
-        uint8_t *filtered = filter_rows(work, first, rows);
-        if (!filtered)
-            continue;
-        stripe *out = &work->stripes[i];
-        out->filtered_size = (1 + work->row_bytes) * rows;
-        out->checksum = isal_adler32(1, filtered, out->filtered_size);
-        out->bytes = deflate_bytes(filtered, out->filtered_size, last ? DEFLATE_LAST_PIECE : DEFLATE_PIECE,
-                                   work->image->format == GLISK_FORMAT_PNG, &out->size);
-        free(filtered);
-    }
-    return NULL;
+    (void)on_calling_thread;
+    const png_work *work = context;
+    bool last = index + 1 == work->count;
+    size_t first = index * work->stripe_rows, rows = last ? work->image->height - first : work->stripe_rows;
+    uint8_t *filtered = filter_rows(work, first, rows);
+    if (!filtered)
+        return false;
+    stripe *out = &work->stripes[index];
+    out->filtered_size = (1 + work->row_bytes) * rows;
+    out->checksum = isal_adler32(1, filtered, out->filtered_size);
+    out->bytes = deflate_bytes(filtered, out->filtered_size, last ? DEFLATE_LAST_PIECE : DEFLATE_PIECE,
+                               work->image->format == GLISK_FORMAT_PNG, &out->size);
+    free(filtered);
+    return out->bytes;
 }
 
 static void on_write(png_structp png, png_bytep bytes, size_t size)
@@ -164,9 +160,6 @@ static bool write_chunks(png_structp png, png_infop info, const png_work *work)
 
 static bool write_file(const png_work *work, memory_file *file)
 {
-    for (size_t i = 0; i < work->count; i++)
-        if (!work->stripes[i].bytes)
-            return false;
     png_structp png = png_create_write_struct(PNG_LIBPNG_VER_STRING, NULL, on_error, NULL);
     png_infop info = png_create_info_struct(png);
     if (info)
@@ -186,10 +179,8 @@ bool encode_png(const glisk_image *image, memory_file *file)
     work.stripes = calloc(work.count, sizeof *work.stripes);
     if (!work.stripes)
         return false;
-    team helpers = team_start((work.count - 1) / STRIPES_WORTH_A_THREAD, deflate_stripes, &work);
-    deflate_stripes(&work);
-    team_join(&helpers);
-    bool done = write_file(&work, file);
+    bool done = parallel_for(work.count, (work.count - 1) / STRIPES_WORTH_A_THREAD, deflate_stripe, &work) &&
+                write_file(&work, file);
     for (size_t i = 0; i < work.count; i++)
         free(work.stripes[i].bytes);
     free(work.stripes);

@@ -3,14 +3,13 @@
 #include "assets/materials/dds_writer.h"
 
 #include <stb_dxt.h>
-#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "assets/image/dds.h"
 #include "assets/materials/job.h"
 #include "base/little_endian.h"
-#include "base/team.h"
+#include "base/parallel.h"
 
 enum { RUN_BLOCKS = 256 };
 
@@ -31,7 +30,8 @@ typedef struct {
     map_file_format format;
     uint8_t *out;
     size_t blocks;
-    atomic_size_t next;
+    const glisk_progress *progress;
+    glisk_error *error;
 } level_work;
 
 static uint8_t to_byte(uint16_t sample)
@@ -67,31 +67,12 @@ static void encode_block(const level_work *work, size_t index)
         bc7_encode_block(texels, block);
 }
 
-/* False when no block was left. */
-static bool encode_run(level_work *work)
+static bool encode_run(void *context, size_t run, bool on_calling_thread)
 {
-    size_t first = atomic_fetch_add(&work->next, RUN_BLOCKS);
-    for (size_t i = first; i < first + RUN_BLOCKS && i < work->blocks; i++)
+    const level_work *work = context;
+    for (size_t i = run * RUN_BLOCKS; i < (run + 1) * RUN_BLOCKS && i < work->blocks; i++)
         encode_block(work, i);
-    return first < work->blocks;
-}
-
-static void *help_encode(void *work)
-{
-    while (encode_run(work))
-        continue;
-    return NULL;
-}
-
-static bool encode_blocks(level_work *work, const glisk_progress *progress, glisk_error *error)
-{
-    team helpers = team_start(work->blocks / RUN_BLOCKS, help_encode, work);
-    bool going = true;
-    while (going && encode_run(work))
-        going = material_keep_going(progress, error);
-    atomic_store(&work->next, work->blocks);
-    team_join(&helpers);
-    return going;
+    return !on_calling_thread || material_keep_going(work->progress, work->error);
 }
 
 static bool write_level(const texel_grid *grid, map_file_format format, const glisk_progress *progress, uint8_t *out,
@@ -99,8 +80,8 @@ static bool write_level(const texel_grid *grid, map_file_format format, const gl
 {
     if (formats[format].four_cc) {
         size_t blocks = level_bytes(grid->width, grid->height, format) / formats[format].unit_bytes;
-        return encode_blocks(&(level_work){.grid = grid, .format = format, .out = out, .blocks = blocks}, progress,
-                             error);
+        level_work work = {grid, format, out, blocks, progress, error};
+        return parallel_for((blocks + RUN_BLOCKS - 1) / RUN_BLOCKS, blocks / RUN_BLOCKS, encode_run, &work);
     }
     for (size_t i = 0; i < grid_texels(grid); i++) {
         uint16_t sample = grid->samples[i * grid->channels];
@@ -146,7 +127,7 @@ static bool write_levels(const texel_grid *grid, map_file_format format, const g
     if (grid_texels(grid) == 1)
         return true;
     texel_grid half;
-    if (!grid_halve(grid, &half))
+    if (!grid_downsample(grid, &half))
         return material_fail_memory(error);
     bool written = write_levels(&half, format, progress, out + level_bytes(grid->width, grid->height, format), error);
     grid_free(&half);

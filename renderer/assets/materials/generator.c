@@ -89,7 +89,7 @@ static bool join_opacity(texel_grid *color, texel_grid *opacity)
     if (!color->samples &&
         !grid_from_color(&(bitmap){.width = 1, .height = 1, .type = SAMPLE_U8, .rgba = white}, color))
         return false;
-    if (!(grid_texels(color) < grid_texels(opacity) ? grid_stretch(color, opacity) : grid_stretch(opacity, color)))
+    if (!(grid_texels(color) < grid_texels(opacity) ? grid_upsample(color, opacity) : grid_upsample(opacity, color)))
         return false;
     for (size_t i = 0; i < grid_texels(color); i++)
         color->samples[4 * i + ALPHA] = opacity->samples[i];
@@ -183,7 +183,7 @@ static bool pack_planes(texel_grid planes[3], texel_grid *packed)
     if (!grid_create(packed->width, packed->height, 3, GRID_DATA, packed))
         return false;
     for (int c = RED; c <= BLUE; c++) {
-        if (planes[c].samples && !grid_stretch(&planes[c], packed))
+        if (planes[c].samples && !grid_upsample(&planes[c], packed))
             return false;
         for (size_t i = 0; i < grid_texels(packed); i++)
             packed->samples[3 * i + c] = planes[c].samples ? planes[c].samples[i] : c == BLUE ? 0 : GRID_ONE;

@@ -139,7 +139,7 @@ static float neighbours(int index, int new_size, int old_size, int pair[2])
     return (float)(place - before);
 }
 
-bool grid_stretch(texel_grid *grid, const texel_grid *like)
+bool grid_upsample(texel_grid *grid, const texel_grid *like)
 {
     if (grid->width == like->width && grid->height == like->height)
         return true;
@@ -208,7 +208,7 @@ static void store_mean(const texel_grid *grid, const float sums[4], uint16_t *ou
     }
 }
 
-bool grid_halve(const texel_grid *grid, texel_grid *out)
+bool grid_downsample(const texel_grid *grid, texel_grid *out)
 {
     int width = grid->width > 1 ? grid->width / 2 : 1, height = grid->height > 1 ? grid->height / 2 : 1;
     if (!grid_create(width, height, grid->channels, grid->kind, out))

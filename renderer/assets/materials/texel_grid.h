@@ -37,9 +37,9 @@ bool grid_from_normals(const bitmap *image, texel_grid *out);
 void grid_invert_channel(texel_grid *grid, int channel);
 
 /* Makes `grid` as large as `like`. Maps tile, so the filter wraps round. */
-bool grid_stretch(texel_grid *grid, const texel_grid *like);
+bool grid_upsample(texel_grid *grid, const texel_grid *like);
 
 /* The next mip level: each texel is the mean of the area that it covers. */
-bool grid_halve(const texel_grid *grid, texel_grid *out);
+bool grid_downsample(const texel_grid *grid, texel_grid *out);
 
 #endif

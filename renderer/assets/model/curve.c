@@ -23,8 +23,8 @@ static size_t key_before(const model_channel *channel, double time)
     return low;
 }
 
-/* The weights of two rotations for a steady turn the short way round. */
-static void weigh_rotations(const float *from, const float *to, double share, double weights[2])
+/* The weights of two rotations for spherical linear interpolation, the short way round (Shoemake 1985). */
+static void slerp_weights(const float *from, const float *to, double share, double weights[2])
 {
     double cosine = 0;
     for (int i = 0; i < 4; i++)
@@ -37,7 +37,7 @@ static void weigh_rotations(const float *from, const float *to, double share, do
     weights[1] *= cosine < 0 ? -1 : 1;
 }
 
-static void sample_cubic(const float *from, const float *to, size_t width, double span, double t, double *out)
+static void sample_hermite(const float *from, const float *to, size_t width, double span, double t, double *out)
 {
     const float *leaving = from + width, *arriving = to - width;
     double rise = t * t * (3 - 2 * t);
@@ -57,12 +57,12 @@ void curve_sample(const model_channel *channel, double time, double *out)
     const float *to = value_of(channel, key + 1);
     double span = (double)channel->times[key + 1] - channel->times[key], share = (time - channel->times[key]) / span;
     if (channel->curve == CURVE_CUBIC) {
-        sample_cubic(from, to, channel->width, span, share, out);
+        sample_hermite(from, to, channel->width, span, share, out);
         return;
     }
     double weights[2] = {1 - share, share};
     if (channel->path == PATH_ROTATION)
-        weigh_rotations(from, to, share, weights);
+        slerp_weights(from, to, share, weights);
     for (size_t i = 0; i < channel->width; i++)
         out[i] = weights[0] * from[i] + weights[1] * to[i];
 }

@@ -36,7 +36,7 @@ static float finite_or_zero(float value)
 }
 
 /* glTF clamps colours once all morphs are added. A UV may have overflowed. */
-static void settle_morphed(vertex *corner, vertex_extra *extra)
+static void clamp_morphed(vertex *corner, vertex_extra *extra)
 {
     corner->u = finite_or_zero(corner->u);
     corner->v = finite_or_zero(corner->v);
@@ -82,12 +82,12 @@ static vec3s direction_of(dvec3 v)
 
 static void transform_vertex(const model_matrix *matrix, vertex *corner, vertex_extra *extra)
 {
-    corner->position = dvec3_narrow(matrix_move(matrix, dvec3_widen(corner->position)));
-    corner->normal = direction_of(matrix_turn_normal(matrix, dvec3_widen(corner->normal)));
+    corner->position = dvec3_narrow(matrix_transform_point(matrix, dvec3_widen(corner->position)));
+    corner->normal = direction_of(matrix_transform_normal(matrix, dvec3_widen(corner->normal)));
     if (!extra)
         return;
-    vec3s tangent =
-        direction_of(matrix_turn(matrix, (dvec3){{extra->tangent[0], extra->tangent[1], extra->tangent[2]}}));
+    vec3s tangent = direction_of(
+        matrix_transform_vector(matrix, (dvec3){{extra->tangent[0], extra->tangent[1], extra->tangent[2]}}));
     memcpy(extra->tangent, tangent.raw, sizeof tangent.raw);
     extra->tangent[3] *= glms_vec3_norm2(tangent) == 0 ? 0 : matrix_mirrors(matrix) ? -1 : 1;
 }
@@ -107,7 +107,7 @@ void model_deform(const model *source, const model_pose *pose, uint32_t node, co
     for (size_t i = 0; i < primitive->vertex_count; i++) {
         if (skin != MODEL_NONE)
             matrix = blend_joints(primitive, i, pose->skins[skin].joints);
-        settle_morphed(&vertices[i], extras ? &extras[i] : NULL);
+        clamp_morphed(&vertices[i], extras ? &extras[i] : NULL);
         transform_vertex(&matrix, &vertices[i], extras ? &extras[i] : NULL);
     }
 }

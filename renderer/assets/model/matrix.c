@@ -49,7 +49,7 @@ model_matrix matrix_from_columns(const double columns[16])
     return out;
 }
 
-dvec3 matrix_turn(const model_matrix *matrix, dvec3 direction)
+dvec3 matrix_transform_vector(const model_matrix *matrix, dvec3 direction)
 {
     dvec3 sum = {{0}};
     for (int axis = 0; axis < 3; axis++)
@@ -57,12 +57,12 @@ dvec3 matrix_turn(const model_matrix *matrix, dvec3 direction)
     return sum;
 }
 
-dvec3 matrix_move(const model_matrix *matrix, dvec3 point)
+dvec3 matrix_transform_point(const model_matrix *matrix, dvec3 point)
 {
-    return dvec3_add(matrix_turn(matrix, point), dvec3_load(matrix->origin));
+    return dvec3_add(matrix_transform_vector(matrix, point), dvec3_load(matrix->origin));
 }
 
-dvec3 matrix_turn_normal(const model_matrix *matrix, dvec3 normal)
+dvec3 matrix_transform_normal(const model_matrix *matrix, dvec3 normal)
 {
     dvec3 sum = {{0}};
     for (int axis = 0; axis < 3; axis++) {
@@ -81,10 +81,10 @@ model_matrix model_matrix_multiply(const model_matrix *outer, const model_matrix
 {
     model_matrix out;
     for (int axis = 0; axis < 3; axis++) {
-        dvec3 turned = matrix_turn(outer, axis_of(inner, axis));
+        dvec3 turned = matrix_transform_vector(outer, axis_of(inner, axis));
         memcpy(out.axes[axis], turned.raw, sizeof turned.raw);
     }
-    dvec3 moved = matrix_move(outer, dvec3_load(inner->origin));
+    dvec3 moved = matrix_transform_point(outer, dvec3_load(inner->origin));
     memcpy(out.origin, moved.raw, sizeof moved.raw);
     return out;
 }

@@ -14,10 +14,10 @@ model_trs matrix_to_trs(const model_matrix *matrix);
 /* From 16 numbers by columns, whose last row is taken to be 0, 0, 0, 1. */
 model_matrix matrix_from_columns(const double columns[16]);
 
-dvec3 matrix_turn(const model_matrix *matrix, dvec3 direction);
-dvec3 matrix_move(const model_matrix *matrix, dvec3 point);
+dvec3 matrix_transform_vector(const model_matrix *matrix, dvec3 direction);
+dvec3 matrix_transform_point(const model_matrix *matrix, dvec3 point);
 /* By the inverse transpose, to some positive length. */
-dvec3 matrix_turn_normal(const model_matrix *matrix, dvec3 normal);
+dvec3 matrix_transform_normal(const model_matrix *matrix, dvec3 normal);
 bool matrix_mirrors(const model_matrix *matrix);
 
 #endif

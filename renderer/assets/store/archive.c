@@ -88,9 +88,7 @@ static int compare_entries(const void *a, const void *b)
 /* Frees `text`, which may be NULL. */
 static const char *keep_text(archive *zip, char *text)
 {
-    char *kept = text ? arena_allocate(&zip->memory, strlen(text) + 1, 1) : NULL;
-    if (kept)
-        memcpy(kept, text, strlen(text) + 1);
+    const char *kept = arena_copy_text(&zip->memory, text);
     free(text);
     return kept;
 }
@@ -112,10 +110,9 @@ static bool describe_entry(archive *zip, zip_uint64_t number, archive_entry *out
     size_t length = strlen(facts.name);
     if (length == 0 || strchr("/\\", facts.name[length - 1]))
         return true;
-    char *path = arena_allocate(&zip->memory, length + 1, 1);
+    char *path = arena_copy_text(&zip->memory, facts.name);
     if (!path)
         return fail_memory(error);
-    memcpy(path, facts.name, length + 1);
     if (!archive_clean_path(path))
         return glisk_error_set(error, GLISK_ERROR_INVALID, NULL, "the zip entry \"%.300s\" lies outside the archive",
                                facts.name);

@@ -113,6 +113,25 @@ bool asset_cache_keep(asset_cache *cache, const digest *key, void *value, size_t
     return true;
 }
 
+void *asset_cache_load(asset_cache *cache, const asset_decoder *decoder, const asset_ref *asset,
+                       const asset_bytes *file, digest *content, glisk_error *error)
+{
+    digest key = asset_cache_key(decoder->kind, content, NULL, 0);
+    void *value = asset_cache_find(cache, &key);
+    asset_bytes read = {.content = *content};
+    if (value || (!file && !asset_source_read(cache->source, asset, &read, error)))
+        return value;
+    size_t bytes = 0;
+    value = decoder->decode(file ? file : &read, asset, cache->limits, &bytes, error);
+    free(read.bytes);
+    *content = read.content;
+    key = asset_cache_key(decoder->kind, content, NULL, 0);
+    if (!value || asset_cache_keep(cache, &key, value, bytes, decoder->release))
+        return value;
+    asset_fail_memory(asset, error);
+    return NULL;
+}
+
 void asset_cache_resize(asset_cache *cache, const digest *key, size_t bytes)
 {
     size_t place;

@@ -27,6 +27,19 @@ void *asset_cache_find(asset_cache *cache, const digest *key);
 /* Takes the value over. When out of memory it releases it at once, and returns false. */
 bool asset_cache_keep(asset_cache *cache, const digest *key, void *value, size_t bytes, void (*release)(void *));
 
+/* How a kind of value is made from a file. `decode` returns NULL on failure, and else says how many bytes it holds. */
+typedef struct {
+    const char *kind;
+    void *(*decode)(const asset_bytes *file, const asset_ref *asset, const glisk_limits *limits, size_t *bytes,
+                    glisk_error *error);
+    void (*release)(void *value);
+} asset_decoder;
+
+/* The value for the asset's `*content`, or NULL. Only if the cache lacks it is the asset decoded: from `file`, or
+ * without one from the source, and `*content` then becomes that of what was read. */
+void *asset_cache_load(asset_cache *cache, const asset_decoder *decoder, const asset_ref *asset,
+                       const asset_bytes *file, digest *content, glisk_error *error);
+
 /* For a value that has grown or shrunk since it was kept. */
 void asset_cache_resize(asset_cache *cache, const digest *key, size_t bytes);
 

@@ -1,6 +1,5 @@
 #include "assets/store/source.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <stdarg.h>
@@ -17,7 +16,7 @@
 #include "base/text.h"
 
 /* File times tick as slowly as every 2 s, so a file that is younger can change again without its times changing. */
-enum { SETTLED_SECONDS = 3, REMEMBERED_FILES = 1021, CHUNK_BYTES = 1 << 16 };
+enum { SETTLED_SECONDS = 3, REMEMBERED_FILES = 1021 };
 
 typedef struct {
     bool used;
@@ -75,7 +74,7 @@ char *asset_source_resolve(const asset_ref *parent, const char *found, glisk_err
     char *joined;
     if (asprintf(&joined, "%.*s%s", slash ? (int)(slash + 1 - parent->reference) : 0, parent->reference, found) >= 0)
         return joined;
-    glisk_error_set(error, GLISK_ERROR_MEMORY, parent->pointer, "out of memory");
+    asset_fail_memory(parent, error);
     return NULL;
 }
 
@@ -136,33 +135,14 @@ static int open_reference(const asset_source *source, const asset_ref *asset, di
     return file;
 }
 
-static bool fail_damaged(const asset_ref *asset, const digest *wanted, glisk_error *error)
+static bool check_size(int file, const asset_ref *asset, uint64_t most_bytes, struct stat *status, glisk_error *error)
 {
-    glisk_asset_id id = store_id_of(wanted);
-    return store_fail_damaged(&id, asset->pointer, error);
-}
-
-static bool fail_read(const asset_ref *asset, glisk_error *error)
-{
-    return glisk_error_set(error, GLISK_ERROR_IO, asset->pointer, "\"%s\" cannot be read: %m", asset->reference);
-}
-
-static int open_asset(const asset_source *source, const asset_ref *asset, struct stat *status, digest *content,
-                      glisk_error *error)
-{
-    int file = open_reference(source, asset, content, error);
-    if (file < 0)
-        return -1;
     if (fstat(file, status) != 0)
-        fail_read(asset, error);
-    else if ((uint64_t)status->st_size > source->most_bytes)
-        glisk_error_set(error, GLISK_ERROR_TOO_LARGE, asset->pointer,
-                        "\"%s\" has %" PRIu64 " bytes, more than the limit asset_bytes, %" PRIu64, asset->reference,
-                        (uint64_t)status->st_size, source->most_bytes);
-    else
-        return file;
-    close(file);
-    return -1;
+        return asset_fail(asset, error, GLISK_ERROR_IO, "cannot be read: %m");
+    return (uint64_t)status->st_size <= most_bytes ||
+           asset_fail(asset, error, GLISK_ERROR_TOO_LARGE,
+                      "has %" PRIu64 " bytes, more than the limit asset_bytes, %" PRIu64, (uint64_t)status->st_size,
+                      most_bytes);
 }
 
 static bool same_time(struct timespec a, struct timespec b)
@@ -183,90 +163,78 @@ static bool is_settled(const struct stat *status, time_t now)
            (status->st_mtime <= now - SETTLED_SECONDS || status->st_mtime > now + SETTLED_SECONDS);
 }
 
-static remembered_file *slot_of(asset_source *source, const struct stat *status)
+/* Hashes the file, and puts it in `bytes` unless that is NULL. For a `stored` asset, `*content` comes in as its id. */
+static bool read_content(int file, const asset_ref *asset, const struct stat *status, bool stored, uint8_t *bytes,
+                         digest *content, glisk_error *error)
 {
-    return &source->files[(status->st_ino ^ status->st_dev) % REMEMBERED_FILES];
+    glisk_asset_id id = store_id_of(content);
+    digest wanted = *content;
+    struct stat after;
+    int64_t size = digest_of_file(file, (size_t)status->st_size, bytes, content);
+    if (size < 0 || fstat(file, &after) != 0)
+        return asset_fail(asset, error, GLISK_ERROR_IO, "cannot be read: %m");
+    if (stored)
+        return digest_equal(content, &wanted) || store_fail_damaged(&id, asset->pointer, error);
+    /* Not the change time: renaming a new version over this one moves it, and leaves what was read whole. */
+    return (size == status->st_size && after.st_size == size && same_time(after.st_mtim, status->st_mtim)) ||
+           asset_fail(asset, error, GLISK_ERROR_INVALID, "changed while it was being read");
 }
 
-/* Hashes the file and remembers the digest. The content is kept in `bytes` unless that is NULL. For a stored asset,
- * `*content` comes in as its id. */
-static bool read_content(asset_source *source, const asset_ref *asset, int file, const struct stat *status,
-                         uint8_t *bytes, digest *content, glisk_error *error)
+static bool read_whole(int file, const asset_ref *asset, const struct stat *status, bool stored, asset_bytes *out,
+                       glisk_error *error)
 {
+    out->size = (size_t)status->st_size;
+    out->bytes = malloc(out->size + 1);
+    if (out->bytes ? read_content(file, asset, status, stored, out->bytes, &out->content, error)
+                   : asset_fail_memory(asset, error))
+        return true;
+    free(out->bytes);
+    *out = (asset_bytes){0};
+    return false;
+}
+
+bool asset_file_read(int file, const asset_ref *asset, uint64_t most_bytes, asset_bytes *out, glisk_error *error)
+{
+    struct stat status;
+    return check_size(file, asset, most_bytes, &status, error) && read_whole(file, asset, &status, false, out, error);
+}
+
+/* Without `keep`, only the digest is wanted, and the file is read only if that is not known. */
+static bool load(asset_source *source, const asset_ref *asset, bool keep, asset_bytes *out, glisk_error *error)
+{
+    *out = (asset_bytes){0};
+    reference_kind kind = reference_kind_of(asset->reference);
+    if (kind == REFERENCE_DATA)
+        return source_data_read(asset, source->most_bytes, out, error);
+    int file = open_reference(source, asset, &out->content, error);
+    if (file < 0)
+        return false;
     time_t began = time(NULL);
-    uint8_t scratch[CHUNK_BYTES];
-    hasher hash = hasher_begin();
-    size_t size = (size_t)status->st_size, done = 0;
-    while (done < size) {
-        uint8_t *chunk = bytes ? bytes + done : scratch;
-        ssize_t count = read(file, chunk, size - done < CHUNK_BYTES ? size - done : CHUNK_BYTES);
-        if (count < 0 && errno == EINTR)
-            continue;
-        if (count < 0)
-            return fail_read(asset, error);
-        if (count == 0)
-            break;
-        hasher_add(&hash, chunk, (size_t)count);
-        done += (size_t)count;
-    }
-    struct stat after;
-    if (fstat(file, &after) != 0)
-        return fail_read(asset, error);
-    digest found = hasher_end(&hash);
-    if (reference_kind_of(asset->reference) == REFERENCE_STORED)
-        return digest_equal(&found, content) || fail_damaged(asset, content, error);
-    /* Not the change time: renaming a new version over this one moves it, and leaves what was read whole. */
-    if (done != size || after.st_size != status->st_size || !same_time(after.st_mtim, status->st_mtim))
-        return glisk_error_set(error, GLISK_ERROR_INVALID, asset->pointer, "\"%s\" changed while it was being read",
-                               asset->reference);
-    *content = found;
-    *slot_of(source, status) = (remembered_file){is_settled(status, began), *status, *content};
-    return true;
+    struct stat status = {0};
+    bool stored = kind == REFERENCE_STORED, done = check_size(file, asset, source->most_bytes, &status, error);
+    remembered_file *known = &source->files[(status.st_ino ^ status.st_dev) % REMEMBERED_FILES];
+    if (done && keep)
+        done = read_whole(file, asset, &status, stored, out, error);
+    else if (done && !stored && known->used && same_status(&known->status, &status))
+        out->content = known->content;
+    else if (done && !stored)
+        done = read_content(file, asset, &status, false, NULL, &out->content, error);
+    if (done && !stored)
+        *known = (remembered_file){is_settled(&status, began), status, out->content};
+    close(file);
+    return done;
 }
 
 bool asset_source_identify(asset_source *source, const asset_ref *asset, digest *content, glisk_error *error)
 {
-    reference_kind kind = reference_kind_of(asset->reference);
-    if (kind == REFERENCE_DATA) {
-        asset_bytes inline_file;
-        bool done = asset_source_read(source, asset, &inline_file, error);
-        *content = inline_file.content;
-        free(inline_file.bytes);
-        return done;
-    }
-    struct stat status;
-    int file = open_asset(source, asset, &status, content, error);
-    if (file < 0)
-        return false;
-    const remembered_file *known = slot_of(source, &status);
-    bool done = true;
-    if (kind == REFERENCE_PATH && known->used && same_status(&known->status, &status))
-        *content = known->content;
-    else if (kind == REFERENCE_PATH)
-        done = read_content(source, asset, file, &status, NULL, content, error);
-    close(file);
+    asset_bytes file;
+    bool done = load(source, asset, false, &file, error);
+    *content = file.content;
+    free(file.bytes);
     return done;
 }
 
 bool asset_source_read(asset_source *source, const asset_ref *asset, asset_bytes *out, glisk_error *error)
 {
-    *out = (asset_bytes){0};
-    if (reference_kind_of(asset->reference) == REFERENCE_DATA)
-        return source_data_read(asset, source->most_bytes, out, error);
-    struct stat status;
-    int file = open_asset(source, asset, &status, &out->content, error);
-    if (file < 0)
-        return false;
-    uint8_t *bytes = malloc((size_t)status.st_size + 1);
-    bool done = bytes ? read_content(source, asset, file, &status, bytes, &out->content, error)
-                      : glisk_error_set(error, GLISK_ERROR_MEMORY, asset->pointer, "out of memory while reading \"%s\"",
-                                        asset->reference);
-    close(file);
-    if (!done) {
-        free(bytes);
-        return false;
-    }
-    out->bytes = bytes;
-    out->size = (size_t)status.st_size;
-    return true;
+    return load(source, asset, true, out, error);
 }

@@ -42,4 +42,7 @@ bool asset_source_identify(asset_source *source, const asset_ref *asset, digest 
 /* The caller frees `out->bytes`. */
 bool asset_source_read(asset_source *source, const asset_ref *asset, asset_bytes *out, glisk_error *error);
 
+/* The same for a file that is open already. `*out` starts zeroed. */
+bool asset_file_read(int file, const asset_ref *asset, uint64_t most_bytes, asset_bytes *out, glisk_error *error);
+
 #endif

@@ -1,5 +1,4 @@
 /* Checks that a stored asset still has the content that its id stands for. */
-#include <errno.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <string.h>
@@ -8,7 +7,7 @@
 
 #include "assets/store/store.h"
 
-enum { CHUNK_BYTES = 1 << 16, REMEMBERED_ASSETS = 4096 };
+enum { REMEMBERED_ASSETS = 4096 };
 
 /* For each asset that was found whole, a digest of its id and its file's status. A collision only costs a read. A use
  * moves the file's times once a minute, so a verdict is never older than that. */
@@ -17,17 +16,8 @@ static pthread_mutex_t found_whole_lock = PTHREAD_MUTEX_INITIALIZER;
 
 bool store_file_is_whole(int file, const glisk_asset_id *id)
 {
-    uint8_t chunk[CHUNK_BYTES];
-    hasher hash = hasher_begin();
-    ssize_t count;
-    for (off_t done = 0; (count = pread(file, chunk, sizeof chunk, done)) != 0;) {
-        if (count < 0 && errno != EINTR)
-            return false;
-        hasher_add(&hash, chunk, count < 0 ? 0 : (size_t)count);
-        done += count < 0 ? 0 : count;
-    }
-    digest found = hasher_end(&hash), wanted = store_digest_of(id);
-    return digest_equal(&found, &wanted);
+    digest found, wanted = store_digest_of(id);
+    return digest_of_file(file, SIZE_MAX, NULL, &found) >= 0 && digest_equal(&found, &wanted);
 }
 
 static bool is_still_whole(int file, const glisk_asset_id *id)

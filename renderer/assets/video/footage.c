@@ -18,48 +18,34 @@ static void release_footage(void *value)
     free(doomed);
 }
 
-static bool open_footage(asset_cache *cache, const asset_ref *asset, footage *out, glisk_error *error)
+static void *open_footage(const asset_bytes *file, const asset_ref *asset, const glisk_limits *limits, size_t *bytes,
+                          glisk_error *error)
 {
-    const glisk_limits *limits = asset_cache_limits(cache);
-    asset_bytes file;
-    if (!asset_source_read(asset_cache_source(cache), asset, &file, error))
-        return false;
-    out->key = asset_cache_key("footage", &file.content, NULL, 0);
-    if (video_recognise(file.bytes, file.size))
-        out->clip = video_open(&file, asset, limits, error);
-    else if (!hdr_image_decode_flat(&file, asset, limits, true, &out->still, error) &&
+    footage *out = calloc(1, sizeof *out);
+    if (!out)
+        asset_fail_memory(asset, error);
+    else if (video_recognise(file->bytes, file->size))
+        out->clip = video_open(file, asset, limits, error);
+    else if (!hdr_image_decode_flat(file, asset, limits, true, &out->still, error) &&
              error->code == GLISK_ERROR_INVALID)
         glisk_error_set(error, error->code, asset->pointer, "%s (a video must be MP4, MOV, WebM or Matroska)",
                         error->detail);
-    free(file.bytes);
-    return out->clip || out->still.rgb;
-}
-
-static footage *read_footage(asset_cache *cache, const asset_ref *asset, glisk_error *error)
-{
-    footage *read = calloc(1, sizeof *read);
-    if (read && !open_footage(cache, asset, read, error)) {
-        free(read);
+    if (!out || (!out->clip && !out->still.rgb)) {
+        free(out);
         return NULL;
     }
-    if (read) {
-        size_t bytes = read->clip ? video_bytes(read->clip) : sizeof(float[3]) * read->still.width * read->still.height;
-        if (asset_cache_keep(cache, &read->key, read, bytes, release_footage))
-            return read;
-    }
-    glisk_error_set(error, GLISK_ERROR_MEMORY, asset->pointer, "there is not enough memory for \"%s\"",
-                    asset_label(asset));
-    return NULL;
+    out->key = asset_cache_key("footage", &file->content, NULL, 0);
+    *bytes = out->clip ? video_bytes(out->clip) : sizeof(float[3]) * out->still.width * out->still.height;
+    return out;
 }
 
 static footage *find_footage(asset_cache *cache, const asset_ref *asset, glisk_error *error)
 {
+    static const asset_decoder decoder = {"footage", open_footage, release_footage};
     digest content;
     if (!asset_source_identify(asset_cache_source(cache), asset, &content, error))
         return NULL;
-    digest key = asset_cache_key("footage", &content, NULL, 0);
-    footage *known = asset_cache_find(cache, &key);
-    return known ? known : read_footage(cache, asset, error);
+    return asset_cache_load(cache, &decoder, asset, NULL, &content, error);
 }
 
 bool footage_identify(asset_cache *cache, const asset_ref *asset, double time, digest *key, glisk_error *error)
@@ -88,5 +74,5 @@ const hdr_image *footage_load(asset_cache *cache, const asset_ref *asset, double
     if (!picture)
         return NULL;
     *aspect = picture->aspect;
-    return &picture->light;
+    return &picture->linear;
 }

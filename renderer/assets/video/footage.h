@@ -8,7 +8,7 @@
 /* Equal keys mean equal frames. No frame of a video is decoded for it. */
 bool footage_identify(asset_cache *cache, const asset_ref *asset, double time, digest *key, glisk_error *error);
 
-/* The light of the frame, over black, or NULL. It is good until the cache is trimmed or another time is asked for.
+/* The frame in linear RGB, over black, or NULL. It is good until the cache is trimmed or another time is asked for.
  * `aspect` is its width over its height as it is shown. */
 const hdr_image *footage_load(asset_cache *cache, const asset_ref *asset, double time, double *aspect,
                               glisk_error *error);

@@ -53,7 +53,7 @@ void video_close(video **clip)
     avcodec_free_context(&(*clip)->decoder);
     av_frame_free(&(*clip)->decoded);
     video_track_release(&(*clip)->track);
-    free((*clip)->picture.light.rgb);
+    free((*clip)->picture.linear.rgb);
     free(*clip);
     *clip = NULL;
 }
@@ -162,6 +162,6 @@ const video_picture *video_decode(video *clip, size_t frame, const asset_ref *as
 
 size_t video_bytes(const video *clip)
 {
-    const hdr_image *light = &clip->picture.light;
-    return clip->track.bytes + HELD_FRAMES * clip->frame_bytes + sizeof(float[3]) * light->width * light->height;
+    const hdr_image *linear = &clip->picture.linear;
+    return clip->track.bytes + HELD_FRAMES * clip->frame_bytes + sizeof(float[3]) * linear->width * linear->height;
 }

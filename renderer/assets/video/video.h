@@ -7,8 +7,8 @@
 typedef struct video video;
 
 typedef struct {
-    hdr_image light; /* upright */
-    double aspect;   /* width over height as it is shown */
+    hdr_image linear; /* upright */
+    double aspect;    /* width over height as it is shown */
 } video_picture;
 
 /* Whether the bytes start as an MP4, MOV, WebM or Matroska file does. */

@@ -183,7 +183,7 @@ bool video_frame_linearize(decoding *d, const video_track *track, const AVFrame 
         return decoding_refuse(d, "has the colour matrix \"%s\"; a video must be BT.601, BT.709, BT.2020 or RGB",
                                name ? name : "unknown");
     }
-    float *rgb = reallocarray(out->light.rgb, (size_t)frame->width * (size_t)frame->height, sizeof(float[3]));
+    float *rgb = reallocarray(out->linear.rgb, (size_t)frame->width * (size_t)frame->height, sizeof(float[3]));
     if (!rgb)
         return decoding_out_of_memory(d);
     AVRational pixel = track->pixel_aspect.num > 0 ? track->pixel_aspect : frame->sample_aspect_ratio;

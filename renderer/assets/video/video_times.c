@@ -50,7 +50,7 @@ static double last_length(const video_track *track)
 }
 
 /* Gives a video of constant rate its exact times, so that rounding does not add up as it loops. */
-static void even_out(video_track *track)
+static void snap_to_frame_rate(video_track *track)
 {
     if (track->rate.num <= 0 || track->rate.den <= 0)
         return;
@@ -81,6 +81,6 @@ bool video_track_time(decoding *d, video_track *track)
         track->frames[i].start = (track->frames[i].start - first) * tick;
     track->duration = track->frames[track->frame_count - 1].start + last_length(track);
     track->slack = fmin(tick, MILLISECOND) / 2;
-    even_out(track);
+    snap_to_frame_rate(track);
     return true;
 }

@@ -1,4 +1,4 @@
-/* The parts of a video: its packets, their times, and the light of a decoded frame. */
+/* The parts of a video: its packets, their times, and the colour of a decoded frame. */
 #ifndef GLISK_ASSETS_VIDEO_VIDEO_TRACK_H
 #define GLISK_ASSETS_VIDEO_VIDEO_TRACK_H
 
