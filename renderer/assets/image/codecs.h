@@ -3,8 +3,9 @@
 #define GLISK_ASSETS_IMAGE_CODECS_H
 
 #include "assets/image/bitmap.h"
-#include "assets/image/encoding.h"
+#include "base/encoding.h"
 #include "base/little_endian.h"
+#include "glisk/image.h"
 
 /* What makes stored pixels upright: the stored axes that run backwards, and then whether rows become columns. */
 typedef struct {

@@ -1,8 +1,10 @@
-/* What the encoders share: a file in memory, and deflate. */
-#ifndef GLISK_ASSETS_IMAGE_ENCODING_H
-#define GLISK_ASSETS_IMAGE_ENCODING_H
+/* What encoders of files share: a file in memory, and deflate. */
+#ifndef GLISK_BASE_ENCODING_H
+#define GLISK_BASE_ENCODING_H
 
-#include "glisk/image.h"
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
 
 /* A file that grows in memory. A zeroed one is empty; `bytes` comes from malloc. */
 typedef struct {

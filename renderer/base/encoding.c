@@ -1,4 +1,4 @@
-#include "assets/image/encoding.h"
+#include "base/encoding.h"
 
 #include <isa-l/igzip_lib.h>
 #include <stdlib.h>
