@@ -11,3 +11,4 @@ for file in "$@"; do
 done
 echo '    {0, 0},'
 echo '};'
+echo '_Static_assert(sizeof shader_files / sizeof *shader_files < MOST_SHADER_FILES, "too many shaders");'

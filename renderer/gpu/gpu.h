@@ -23,7 +23,7 @@ typedef struct {
     size_t own_bytes; /* of memory apart from the host's, that was free at the start; 0 if the driver does not tell */
 
     unsigned first_runs; /* how many programs have run, and so been compiled */
-    program *programs, *current, *slate;
+    program *programs, *current, *sampler_reset;
     GLuint no_groups; /* an indirect dispatch of nothing */
     pooled_texture *in_use, *idle;
     size_t texture_objects, texture_bytes; /* of all that exist, buffers included */

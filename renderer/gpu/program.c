@@ -229,6 +229,15 @@ void uniform_texture(gpu *g, const char *name, texture value)
         glBindTextureUnit((GLuint)u->unit, value.id);
 }
 
+void uniform_textures(gpu *g, const char *prefix, const char *const *names, const texture *values, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        char name[sizeof((uniform *)NULL)->name];
+        snprintf(name, sizeof name, "%s%s", prefix, names[i]);
+        uniform_texture(g, name, values[i]);
+    }
+}
+
 bool program_ready(gpu *g)
 {
     for (GLint i = 0; gpu_ok(g) && i < g->current->uniform_count; i++)
@@ -242,31 +251,31 @@ bool program_ready(gpu *g)
     return true;
 }
 
-static void slate_create(gpu *g)
+static void sampler_reset_create(gpu *g)
 {
     enum { SLOTS = 32 };
-    program *slate = find_program(g, "reset_samplers", "");
-    if (!slate)
+    program *sampler_reset = find_program(g, "reset_samplers", "");
+    if (!sampler_reset)
         return;
     GLint units[SLOTS];
     for (int i = 0; i < SLOTS; i++)
         units[i] = SLOTS;
-    glProgramUniform1iv(slate->id, glGetUniformLocation(slate->id, "slots"), SLOTS, units);
+    glProgramUniform1iv(sampler_reset->id, glGetUniformLocation(sampler_reset->id, "slots"), SLOTS, units);
     glCreateBuffers(1, &g->no_groups);
     glNamedBufferStorage(g->no_groups, 3 * sizeof(GLuint), (const GLuint[3]){0}, 0);
     glBindBuffer(GL_DISPATCH_INDIRECT_BUFFER, g->no_groups);
-    g->slate = slate;
+    g->sampler_reset = sampler_reset;
 }
 
 /* Mesa sets no sampler state for a table, so its slot keeps that of whichever program last had a picture there, and
  * llvmpipe compiles a shader again for each mix of such leftovers. This makes them always the same. */
-static void wipe_slate(gpu *g)
+static void reset_samplers(gpu *g)
 {
-    if (!g->slate)
-        slate_create(g);
-    if (!g->slate)
+    if (!g->sampler_reset)
+        sampler_reset_create(g);
+    if (!g->sampler_reset)
         return;
-    glUseProgram(g->slate->id);
+    glUseProgram(g->sampler_reset->id);
     glDispatchComputeIndirect(0);
     glUseProgram(g->current->id);
 }
@@ -276,7 +285,7 @@ void program_run(gpu *g, int width, int height)
     if (!program_ready(g))
         return;
     if (g->device.software)
-        wipe_slate(g);
+        reset_samplers(g);
     const GLint *group = g->current->group_size;
     glDispatchCompute((GLuint)((width + group[0] - 1) / group[0]), (GLuint)((height + group[1] - 1) / group[1]), 1);
     glMemoryBarrier(GL_ALL_BARRIER_BITS);
@@ -290,7 +299,7 @@ void program_dispatch(gpu *g, int width, int height)
 
 void programs_destroy(gpu *g)
 {
-    if (g->slate)
+    if (g->sampler_reset)
         glDeleteBuffers(1, &g->no_groups);
     while (g->programs) {
         program *p = g->programs;

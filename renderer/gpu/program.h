@@ -20,6 +20,9 @@ void uniform_floats(gpu *g, const char *name, const float *values);
 /* For a sampler or an image. */
 void uniform_texture(gpu *g, const char *name, texture value);
 
+/* The same for several, whose names share a prefix. */
+void uniform_textures(gpu *g, const char *prefix, const char *const *names, const texture *values, size_t count);
+
 /* Runs a compute program on at least so many threads. */
 void program_run(gpu *g, int width, int height);
 

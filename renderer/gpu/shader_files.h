@@ -7,6 +7,8 @@ typedef struct {
     const char *text;
 } shader_file;
 
+enum { MOST_SHADER_FILES = 256 };
+
 extern const shader_file shader_files[];
 
 #endif

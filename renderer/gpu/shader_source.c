@@ -29,10 +29,13 @@ static bool starts_with(const char *text, const char *start)
     return strncmp(text, start, strlen(start)) == 0;
 }
 
-/* A compiler's message names a file by its index in shader_files. */
-static bool expand(FILE *out, const shader_file *file, const char *macros)
+/* Includes each file once, and notes it in `seen`. A compiler's message names a file by its index in shader_files. */
+static bool expand(FILE *out, const shader_file *file, const char *macros, bool *seen)
 {
     static const char include[] = "#include \"";
+    if (seen[file - shader_files])
+        return true;
+    seen[file - shader_files] = true;
     int number = 1;
     for (const char *line = file->text; *line; number++) {
         size_t length = strcspn(line, "\n") + 1;
@@ -42,7 +45,7 @@ static bool expand(FILE *out, const shader_file *file, const char *macros)
             if (!included)
                 return false;
             fprintf(out, "#line 1 %td\n", included - shader_files);
-            if (!expand(out, included, macros))
+            if (!expand(out, included, macros, seen))
                 return false;
             fprintf(out, "#line %d %td\n", number + 1, file - shader_files);
         } else {
@@ -68,7 +71,7 @@ char *shader_source(const char *pass, const char *extension, const char *macros)
     FILE *out = file ? open_memstream(&text, &size) : NULL;
     if (!out)
         return NULL;
-    bool whole = expand(out, file, macros);
+    bool seen[MOST_SHADER_FILES] = {0}, whole = expand(out, file, macros, seen);
     if (fclose(out) != 0 || !whole) {
         free(text);
         return NULL;

@@ -3,47 +3,40 @@
 #include <float.h>
 #include <stdlib.h>
 
-#include "gpu_scene/geometry.h"
+#include "gpu/program.h"
+#include "gpu/row.h"
 #include "scene/accel/bvh4.h"
 #include "scene/geometry/mesh.h"
+#include "tables/geometry.h"
 
-/* These and the row are as in shaders/gpu_scene/bvh.glsl. */
-enum { TREE_CASTS_SHADOW = 1, TREE_IN_REFLECTIONS = 2, TREE_DYNAMIC = 4, TREE_SCREEN = 8, TREE_FLAG_BITS = 4 };
-enum { ROW_SOLID = 1, ROW_ROUGH = 2, ROW_VARIED = 4 };
-
-typedef struct {
-    vec4s inverse[3]; /* the rows of the inverse of the linear part, each with a coordinate of the translation */
-    uint32_t traits;
-    float clearness;
-    uint32_t mesh_rank, first_triangle;
-} tree_row;
+ROW(tlas_row, TLAS_ROW);
 
 static void fail_memory(gpu *g)
 {
     if (gpu_ok(g))
-        glisk_error_set(&g->error, GLISK_ERROR_MEMORY, NULL, "out of memory for the trees that rays walk");
+        glisk_error_set(&g->error, GLISK_ERROR_MEMORY, NULL, "out of memory for the BVH");
 }
 
 /* The cache owns it. */
-static const bvh4 *mesh_tree(const job *j, const mesh *shape)
+static const bvh4 *mesh_blas(gpu *g, asset_cache *decoded, const mesh *shape)
 {
     digest key = asset_cache_key("tree", &shape->key, "", 0);
-    bvh4 *tree = asset_cache_find(j->decoded, &key);
+    bvh4 *tree = asset_cache_find(decoded, &key);
     if (tree)
         return tree;
-    bounds *boxes = gpu_host_memory(j->gpu, shape->triangle_count, sizeof *boxes);
+    bounds *boxes = gpu_host_memory(g, shape->triangle_count, sizeof *boxes);
     for (size_t i = 0; boxes && i < shape->triangle_count; i++)
         boxes[i] = mesh_triangle_box(shape, i);
     tree = boxes ? bvh4_build(boxes, NULL, shape->triangle_count) : NULL;
     free(boxes);
-    if (tree && asset_cache_keep(j->decoded, &key, tree, sizeof *tree + tree->count * sizeof(bvh4_node), free))
+    if (tree && asset_cache_keep(decoded, &key, tree, sizeof *tree + tree->count * sizeof(bvh4_node), free))
         return tree;
-    fail_memory(j->gpu);
+    fail_memory(g);
     return NULL;
 }
 
 /* Puts trees end to end in a table, and notes where each starts, or -1 for an empty one. */
-static texture trees_upload(gpu *g, const bvh4 *const *trees, size_t count, int32_t *roots)
+static texture bvhs_upload(gpu *g, const bvh4 *const *trees, size_t count, int32_t *roots)
 {
     size_t used = 0;
     for (size_t i = 0; i < count && gpu_ok(g) && trees[i]; i++) {
@@ -57,20 +50,20 @@ static texture trees_upload(gpu *g, const bvh4 *const *trees, size_t count, int3
     return table;
 }
 
-void mesh_trees_build(job *j)
+blas_tables blas_upload(gpu *g, const scene *world, asset_cache *decoded)
 {
-    gpu *g = j->gpu;
-    size_t count = j->world.mesh_count;
-    uint32_t *order = mesh_order(j);
+    size_t count = world->mesh_count;
+    uint32_t *order = mesh_order(g, world);
     const bvh4 **trees = gpu_host_memory(g, count, sizeof(const bvh4 *));
     int32_t *roots = gpu_host_memory(g, count, sizeof *roots);
     for (size_t i = 0; i < count && gpu_ok(g); i++)
-        trees[i] = mesh_tree(j, &j->world.meshes[order[i]]);
-    j->mesh_trees.nodes = trees_upload(g, trees, count, roots);
-    j->mesh_trees.roots = texture_create_table(g, GL_R32UI, count, roots);
+        trees[i] = mesh_blas(g, decoded, &world->meshes[order[i]]);
+    blas_tables blas = {.nodes = bvhs_upload(g, trees, count, roots)};
+    blas.roots = texture_create_table(g, GL_R32UI, count, roots);
     free(roots);
     free(trees);
     free(order);
+    return blas;
 }
 
 /* Returns the determinant. */
@@ -88,7 +81,7 @@ static double matrix_norm(const dvec3 m[3])
 
 /* A flattened instance is given the least thickness that floats can tell, along the one direction that its adjugate
  * has. False for a line or a point. */
-static bool invert(const instance *placed, vec4s inverse[3])
+static bool invert(const instance *placed, tlas_row *row)
 {
     dvec3 axes[3], rows[3];
     for (int i = 0; i < 3; i++)
@@ -101,13 +94,14 @@ static bool invert(const instance *placed, vec4s inverse[3])
     }
     if (!(matrix_norm(rows) < 1e18 * fabs(determinant)))
         return false;
+    vec4s *inverse[] = {&row->from_x, &row->from_y, &row->from_z};
     for (int i = 0; i < 3; i++)
-        inverse[i] = glms_vec4(dvec3_narrow(dvec3_scale(rows[i], 1 / determinant)), placed->transform.col[3].raw[i]);
+        *inverse[i] = glms_vec4(dvec3_narrow(dvec3_scale(rows[i], 1 / determinant)), placed->transform.col[3].raw[i]);
     return true;
 }
 
 /* As opacity() in shaders/gpu_scene/raster.frag has it, but for an alpha that varies. */
-static float clearness_of(const material *m, const instance *placed)
+static float transmittance_of(const material *m, const instance *placed)
 {
     float luminance = glms_vec3_dot(glms_vec3(m->base_color), (vec3s){{0.2126F, 0.7152F, 0.0722F}});
     float metallic = m->specular_glossiness ? 0 : m->metallic;
@@ -117,105 +111,102 @@ static float clearness_of(const material *m, const instance *placed)
 }
 
 /* Returns its family, or FAMILIES if no ray can hit it. */
-static tree_family describe_instance(const job *j, const instance *placed, tree_row *row)
+static shape_family describe_instance(const scene *world, const mesh_start *starts, const instance *placed,
+                                      tlas_row *row)
 {
-    const mesh *shape = &j->world.meshes[placed->mesh];
-    if (placed->flags & INSTANCE_ALPHA_ZERO || !shape->triangle_count || !invert(placed, row->inverse))
+    const mesh *shape = &world->meshes[placed->mesh];
+    if (placed->flags & INSTANCE_ALPHA_ZERO || !shape->triangle_count || !invert(placed, row))
         return FAMILIES;
     bool varied = placed->flags & INSTANCE_ALPHA_VARIES;
     shape_kind kind = varied ? SHAPE_MESH : mesh_primitive_kind(shape);
-    row->traits = (kind == SHAPE_BOX || kind == SHAPE_SPHERE ? ROW_SOLID : 0) |
-                  (placed->flags & INSTANCE_LOW_LOD ? ROW_ROUGH : 0) | (varied ? ROW_VARIED : 0);
-    row->clearness = clearness_of(&j->world.materials[placed->material], placed);
-    row->first_triangle = (uint32_t)j->placed.starts[placed->mesh].triangle;
+    row->traits = (kind == SHAPE_BOX || kind == SHAPE_SPHERE ? TLAS_SOLID : 0) |
+                  (placed->flags & INSTANCE_LOW_LOD ? TLAS_LOW_LOD : 0) | (varied ? TLAS_ALPHA_VARIES : 0);
+    row->transmittance = transmittance_of(&world->materials[placed->material], placed);
+    row->first_triangle = (int)starts[placed->mesh].triangle;
     if (kind == SHAPE_PLANE || kind == SHAPE_BOX)
         return FAMILY_FLAT;
     return kind == SHAPE_SPHERE || kind == SHAPE_CYLINDER ? FAMILY_ROUND : FAMILY_MESH;
 }
 
-static int32_t leaf_of(const job *j, size_t index)
+static int32_t leaf_of(const scene *world, size_t index)
 {
-    const instance *placed = &j->world.instances[index];
-    return (int32_t)index << TREE_FLAG_BITS | (placed->flags & INSTANCE_CASTS_SHADOW ? TREE_CASTS_SHADOW : 0) |
-           (placed->flags & INSTANCE_IN_REFLECTIONS ? TREE_IN_REFLECTIONS : 0) |
-           (placed->flags & INSTANCE_DYNAMIC ? TREE_DYNAMIC : 0) |
-           (placed->object_id > j->request->object_count ? TREE_SCREEN : 0);
+    const instance *placed = &world->instances[index];
+    return (int32_t)((uint32_t)index << RAY_MASK_BITS | (placed->flags & INSTANCE_CASTS_SHADOW ? RAY_CASTS_SHADOW : 0) |
+                     (placed->flags & INSTANCE_IN_REFLECTIONS ? RAY_IN_REFLECTIONS : 0) |
+                     (placed->flags & INSTANCE_DYNAMIC ? RAY_DYNAMIC : 0) |
+                     (placed->object_id > world->object_count - world->screen_count ? RAY_SCREEN : 0));
 }
 
-static void families_build(job *j, const tree_family *families)
+static void families_build(gpu *g, const scene *world, const shape_family *families, tlas_tables *tlas)
 {
-    gpu *g = j->gpu;
     bvh4 *trees[FAMILIES] = {0};
-    bounds *boxes = gpu_host_memory(g, j->world.instance_count, sizeof *boxes);
-    int32_t *leaves = gpu_host_memory(g, j->world.instance_count, sizeof *leaves);
-    for (tree_family family = 0; family < FAMILIES && gpu_ok(g); family++) {
+    bounds *boxes = gpu_host_memory(g, world->instance_count, sizeof *boxes);
+    int32_t *leaves = gpu_host_memory(g, world->instance_count, sizeof *leaves);
+    for (shape_family family = 0; family < FAMILIES && gpu_ok(g); family++) {
         size_t count = 0;
-        for (size_t i = 0; i < j->world.instance_count; i++) {
+        for (size_t i = 0; i < world->instance_count; i++) {
             if (families[i] == family) {
-                boxes[count] = j->world.instances[i].box;
-                leaves[count++] = leaf_of(j, i);
+                boxes[count] = world->instances[i].box;
+                leaves[count++] = leaf_of(world, i);
             }
         }
         trees[family] = bvh4_build(boxes, leaves, count);
         if (!trees[family])
             fail_memory(g);
     }
-    j->instance_tree.nodes = trees_upload(g, (const bvh4 *const *)trees, FAMILIES, j->instance_tree.roots);
-    for (tree_family family = 0; family < FAMILIES; family++)
+    tlas->nodes = bvhs_upload(g, (const bvh4 *const *)trees, FAMILIES, tlas->roots);
+    for (shape_family family = 0; family < FAMILIES; family++)
         free(trees[family]);
     free(leaves);
     free(boxes);
 }
 
 /* Each mesh's place in the tables. The caller frees them. */
-static uint32_t *mesh_ranks(const job *j)
+static uint32_t *mesh_ranks(gpu *g, const scene *world)
 {
-    uint32_t *order = mesh_order(j), *ranks = gpu_host_memory(j->gpu, j->world.mesh_count, sizeof *ranks);
-    for (uint32_t i = 0; ranks && i < j->world.mesh_count; i++)
+    uint32_t *order = mesh_order(g, world), *ranks = gpu_host_memory(g, world->mesh_count, sizeof *ranks);
+    for (uint32_t i = 0; ranks && i < world->mesh_count; i++)
         ranks[order[i]] = i;
     free(order);
     return ranks;
 }
 
-void instance_tree_build(job *j)
+tlas_tables tlas_upload(gpu *g, const scene *world, const instance_tables *instances)
 {
-    gpu *g = j->gpu;
-    size_t count = j->world.instance_count;
-    j->instance_tree = (instance_tree){0};
-    uint32_t *ranks = mesh_ranks(j);
-    tree_row *rows = gpu_host_memory(g, count, sizeof *rows);
-    tree_family *families = gpu_host_memory(g, count, sizeof *families);
+    size_t count = world->instance_count;
+    tlas_tables tlas = {0};
+    uint32_t *ranks = mesh_ranks(g, world);
+    tlas_row *rows = gpu_host_memory(g, count, sizeof *rows);
+    shape_family *families = gpu_host_memory(g, count, sizeof *families);
     for (size_t i = 0; i < count && gpu_ok(g); i++) {
-        families[i] = describe_instance(j, &j->world.instances[i], &rows[i]);
-        rows[i].mesh_rank = ranks[j->world.instances[i].mesh];
-        j->instance_tree.varied |= (rows[i].traits & ROW_VARIED) != 0;
+        families[i] = describe_instance(world, instances->starts, &world->instances[i], &rows[i]);
+        rows[i].mesh = (int)ranks[world->instances[i].mesh];
+        tlas.alpha_varies |= (rows[i].traits & TLAS_ALPHA_VARIES) != 0;
     }
-    j->instance_tree.rows = texture_create_table(g, GL_RGBA32UI, TEXELS(*rows) * count, rows);
+    tlas.rows = texture_create_table(g, GL_RGBA32UI, TEXELS(*rows) * count, rows);
     free(rows);
     free(ranks);
-    families_build(j, families);
+    families_build(g, world, families, &tlas);
     free(families);
+    return tlas;
 }
 
-const char *trees_macro(const job *j)
+const char *bvh_macro(const tlas_tables *tlas)
 {
-    static const char *const macros[] = {"", "TREE_NEEDS 1", "TREE_NEEDS 2", "TREE_NEEDS 3"};
-    static const char *const without_flats[] = {"", "TREE_NEEDS 9", "TREE_NEEDS 10", "TREE_NEEDS 11"};
-    const int32_t *roots = j->instance_tree.roots;
+    static const char *const macros[] = {"", "BVH_NEEDS 1", "BVH_NEEDS 2", "BVH_NEEDS 3"};
+    static const char *const without_flats[] = {"", "BVH_NEEDS 9", "BVH_NEEDS 10", "BVH_NEEDS 11"};
+    const int32_t *roots = tlas->roots;
     int needs = (roots[FAMILY_ROUND] >= 0) + 2 * (roots[FAMILY_MESH] >= 0);
-    return j->instance_tree.varied ? "TREE_NEEDS 7" : roots[FAMILY_FLAT] >= 0 ? macros[needs] : without_flats[needs];
+    return tlas->alpha_varies ? "BVH_NEEDS 7" : roots[FAMILY_FLAT] >= 0 ? macros[needs] : without_flats[needs];
 }
 
-void trees_bind(const job *j)
+void bvh_bind(gpu *g, const blas_tables *blas, const tlas_tables *tlas)
 {
     static const char *const names[FAMILIES] = {"flat_root", "round_root", "mesh_root"};
-    gpu *g = j->gpu;
-    const instance_tree *tree = &j->instance_tree;
-    geometry_bind(j, j->request->output.samples);
-    uniform_texture(g, "mesh_nodes", j->mesh_trees.nodes);
-    uniform_texture(g, "instance_nodes", tree->nodes);
-    uniform_texture(g, "tree_rows", tree->rows);
-    uniform_texture(g, "mesh_roots", j->mesh_trees.roots);
-    for (tree_family family = 0; family < FAMILIES; family++)
-        uniform_number(g, names[family], tree->roots[family]);
+    uniform_texture(g, "blas_nodes", blas->nodes);
+    uniform_texture(g, "tlas_nodes", tlas->nodes);
+    uniform_texture(g, "tlas_rows", tlas->rows);
+    uniform_texture(g, "blas_roots", blas->roots);
+    for (shape_family family = 0; family < FAMILIES; family++)
+        uniform_number(g, names[family], tlas->roots[family]);
 }

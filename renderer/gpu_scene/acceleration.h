@@ -1,19 +1,30 @@
-/* Builds the trees of shaders/gpu_scene/bvh.glsl, which says what a shader may ask of them. */
-#ifndef GLISK_PASSES_TREES_H
-#define GLISK_PASSES_TREES_H
+/* Builds the two-level BVH of shaders/gpu_scene/bvh.glsl. */
+#ifndef GLISK_GPU_SCENE_ACCELERATION_H
+#define GLISK_GPU_SCENE_ACCELERATION_H
 
-#include "pipeline/job.h"
+#include "gpu_scene/geometry.h"
 
-/* Reads only what meshes_hash() adds. */
-void mesh_trees_build(job *j);
+/* A bottom-level BVH for each mesh, in the order of mesh_tables. */
+typedef struct {
+    texture nodes;
+    texture roots; /* the first node of each */
+} blas_tables;
 
-/* After mesh_trees_build() and instances_upload(). */
-void instance_tree_build(job *j);
+/* Instances that are tested alike share a top-level BVH: planes and boxes, spheres and cylinders, and all others. */
+typedef enum { FAMILY_FLAT, FAMILY_ROUND, FAMILY_MESH, FAMILIES } shape_family;
+
+typedef struct {
+    texture rows, nodes;
+    int32_t roots[FAMILIES]; /* -1 for none */
+    bool alpha_varies;       /* on some instance */
+} tlas_tables;
+
+/* Reads only what meshes_hash() adds. `decoded` keeps each mesh's BVH. */
+blas_tables blas_upload(gpu *g, const scene *world, asset_cache *decoded);
+tlas_tables tlas_upload(gpu *g, const scene *world, const instance_tables *instances);
 
 /* For program_use(): it leaves out the tests that this scene does not need. It does not need or define MAPS. */
-const char *trees_macro(const job *j);
-
-/* Binds the geometry too. */
-void trees_bind(const job *j);
+const char *bvh_macro(const tlas_tables *tlas);
+void bvh_bind(gpu *g, const blas_tables *blas, const tlas_tables *tlas);
 
 #endif

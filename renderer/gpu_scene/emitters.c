@@ -2,15 +2,12 @@
 
 #include <stdlib.h>
 
-#include "gpu_scene/acceleration.h"
-#include "gpu_scene/maps.h"
+#include "gpu/program.h"
+#include "gpu/row.h"
 #include "gpu_scene/materials.h"
-#include "techniques/gbuffer/gbuffer.h"
+#include "tables/lights.h"
 
-typedef struct {
-    uint32_t instance, triangle;
-    float up_to, share;
-} emitter_row;
+ROW(emitter_row, EMITTER_ROW);
 
 static float brightness_of(const scene *world, const instance *placed, unsigned left_out)
 {
@@ -39,15 +36,14 @@ static double list_triangles(const scene *world, unsigned left_out, emitter_row 
             if (!isnormal(own))
                 continue;
             power += own;
-            rows[(*count)++] = (emitter_row){(uint32_t)i, (uint32_t)k, .share = own};
+            rows[(*count)++] = (emitter_row){(int)i, (int)k, .share = own};
         }
     }
     return power;
 }
 
-emitter_list emitters_upload(const job *j, unsigned left_out)
+emitter_list emitters_upload(gpu *g, const scene *world, unsigned left_out)
 {
-    const scene *world = &j->world;
     size_t most = 0, count = 0;
     bool mapped = false;
     float brightest = 0;
@@ -61,25 +57,22 @@ emitter_list emitters_upload(const job *j, unsigned left_out)
                             : INFINITY;
         }
     }
-    emitter_row *rows = gpu_host_memory(j->gpu, most, sizeof *rows);
+    emitter_row *rows = gpu_host_memory(g, most, sizeof *rows);
     double power = rows ? list_triangles(world, left_out, rows, &count) : 0, up_to = 0;
     for (size_t i = 0; i < count; i++) {
         up_to += rows[i].share / power;
         rows[i].share = (float)(rows[i].share / power);
         rows[i].up_to = (float)up_to;
     }
-    emitter_list list = {texture_create_table(j->gpu, GL_RGBA32UI, count, rows), (int)count, (float)power, brightest,
+    emitter_list list = {texture_create_table(g, GL_RGBA32UI, count, rows), (int)count, (float)power, brightest,
                          mapped};
     free(rows);
     return list;
 }
 
-void emitters_shine(const job *j, const ray_batch *rays)
+void emitters_bind(gpu *g, const emitter_list *emitters)
 {
-    program_use(j->gpu, "emitters", rays->diffuse ? "DIFFUSE" : "", j->emitters.mapped ? "MAPS" : "", trees_macro(j),
-                maps_macro(j), NULL);
-    trees_bind(j);
-    rays_bind(j, rays);
-    uniform_texture(j->gpu, "out_light", rays->aimed_light);
-    blocks_dispatch(j->gpu, &rays->blocks);
+    uniform_texture(g, "emitter_table", emitters->table);
+    uniform_number(g, "emitter_count", emitters->count);
+    uniform_number(g, "emitter_power", emitters->power);
 }

@@ -1,15 +1,22 @@
-/* Glowing surfaces as lights (shaders/gpu_scene/emitters.glsl). */
-#ifndef GLISK_PASSES_EMITTERS_H
-#define GLISK_PASSES_EMITTERS_H
+/* Emissive triangles as lights (shaders/gpu_scene/emitters.glsl). */
+#ifndef GLISK_GPU_SCENE_EMITTERS_H
+#define GLISK_GPU_SCENE_EMITTERS_H
 
-#include "resources/rays.h"
+#include "gpu/texture.h"
+#include "scene/scene.h"
 
-/* Lists the glowing triangles of the instances that have no flag of `left_out`. */
-emitter_list emitters_upload(const job *j, unsigned left_out);
-
-/* Traces the aimed twins of a batch of rays, and stores what they bring in its `aimed_light`. */
-void emitters_shine(const job *j, const ray_batch *rays);
+typedef struct {
+    texture table;
+    int count;
+    float power;
+    float brightest; /* luminance; infinite if some are in no probe, so that only light sampling finds them */
+    bool mapped;     /* some emit by a map */
+} emitter_list;
 
 bool emitters_any(const scene *world);
+
+/* Lists those of the instances that have no flag of `left_out`. */
+emitter_list emitters_upload(gpu *g, const scene *world, unsigned left_out);
+void emitters_bind(gpu *g, const emitter_list *emitters);
 
 #endif

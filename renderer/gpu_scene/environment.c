@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "gpu/program.h"
+
 /* NULL for the colour, or without one the studio. */
 static const asset_ref *map_for(const global_spec *global, sky_role role)
 {
@@ -19,30 +21,31 @@ static const asset_ref *map_for(const global_spec *global, sky_role role)
     return NULL;
 }
 
-void environment_identify(job *j)
+environment environment_identify(gpu *g, const global_spec *global, asset_source *assets)
 {
-    const global_spec *global = &j->request->global;
-    for (sky_role role = 0; role < SKY_ROLES && gpu_ok(j->gpu); role++) {
+    environment e = {.spec = global};
+    for (sky_role role = 0; role < SKY_ROLES && gpu_ok(g); role++) {
         const asset_ref *map = map_for(global, role);
         if (map)
-            asset_source_identify(j->assets, map, &j->sky_contents[role], &j->gpu->error);
+            asset_source_identify(assets, map, &e.contents[role], &g->error);
         else
-            j->sky_contents[role] =
-                digest_of(global->color.value, global->color.given ? sizeof global->color.value : 0);
+            e.contents[role] = digest_of(global->color.value, global->color.given ? sizeof global->color.value : 0);
     }
+    return e;
 }
 
-static bool load_map(job *j, sky_role role, hdr_image *map)
+static bool load_map(gpu *g, const environment *e, sky_role role, asset_source *assets, const glisk_limits *limits,
+                     hdr_image *map)
 {
-    const global_spec *global = &j->request->global;
+    const global_spec *global = e->spec;
     const asset_ref *asset = map_for(global, role);
-    glisk_error *error = &j->gpu->error;
+    glisk_error *error = &g->error;
     if (asset) {
         asset_bytes file;
-        if (!asset_source_read(j->assets, asset, &file, error))
+        if (!asset_source_read(assets, asset, &file, error))
             return false;
-        bool loaded = digest_equal(&file.content, &j->sky_contents[role])
-                          ? hdr_image_decode(&file, asset, j->limits, map, error)
+        bool loaded = digest_equal(&file.content, &e->contents[role])
+                          ? hdr_image_decode(&file, asset, limits, map, error)
                           : glisk_error_set(error, GLISK_ERROR_INVALID, asset->pointer,
                                             "the file changed while it was being read; send the request again");
         free(file.bytes);
@@ -50,7 +53,7 @@ static bool load_map(job *j, sky_role role, hdr_image *map)
     }
     if (!global->color.given)
         return sky_studio(map, error);
-    *map = (hdr_image){.width = 1, .height = 1, .rgb = gpu_host_memory(j->gpu, 3, sizeof(float))};
+    *map = (hdr_image){.width = 1, .height = 1, .rgb = gpu_host_memory(g, 3, sizeof(float))};
     for (int i = 0; map->rgb && i < 3; i++)
         map->rgb[i] = (float)global->color.value[i];
     return map->rgb != NULL;
@@ -64,57 +67,63 @@ static texture cube_upload(gpu *g, const sky_cube *levels, int count)
     return cube;
 }
 
-static void prepare_role(job *j, sky_role role)
+static sky_maps prefilter(gpu *g, const hdr_image *map)
 {
-    environment *made = &j->skies[role];
-    hdr_image map = {0};
     sky prepared;
-    if (load_map(j, role, &map) && sky_prepare(&map, &prepared, &j->gpu->error)) {
-        made->map = texture_create_map(j->gpu, map.width, map.height, map.rgb);
-        made->levels = cube_upload(j->gpu, prepared.levels, prepared.level_count);
-        made->irradiance = cube_upload(j->gpu, &prepared.irradiance, 1);
-        made->sun_count = prepared.sun_count;
-        for (size_t i = 0; i < prepared.sun_count; i++)
-            made->suns[i] = prepared.suns[i];
-        sky_release(&prepared);
-    }
-    free(map.rgb);
+    if (!sky_prepare(map, &prepared, &g->error))
+        return (sky_maps){0};
+    sky_maps made = {.map = texture_create_map(g, map->width, map->height, map->rgb),
+                     .levels = cube_upload(g, prepared.levels, prepared.level_count),
+                     .irradiance = cube_upload(g, &prepared.irradiance, 1),
+                     .sun_count = prepared.sun_count};
+    for (size_t i = 0; i < prepared.sun_count; i++)
+        made.suns[i] = prepared.suns[i];
+    sky_release(&prepared);
+    return made;
 }
 
-void environment_prepare(job *j)
+environment_maps environment_prepare(gpu *g, const environment *e, asset_source *assets, const glisk_limits *limits)
 {
-    for (sky_role role = 0; role < SKY_ROLES && gpu_ok(j->gpu); role++) {
+    environment_maps maps = {0};
+    for (sky_role role = 0; role < SKY_ROLES && gpu_ok(g); role++) {
         sky_role same = 0;
-        while (!digest_equal(&j->sky_contents[same], &j->sky_contents[role]))
+        while (!digest_equal(&e->contents[same], &e->contents[role]))
             same++;
+        hdr_image map = {0};
         if (same < role)
-            j->skies[role] = j->skies[same];
-        else
-            prepare_role(j, role);
+            maps.roles[role] = maps.roles[same];
+        else if (load_map(g, e, role, assets, limits, &map))
+            maps.roles[role] = prefilter(g, &map);
+        free(map.rgb);
     }
+    return maps;
 }
 
-static float turn_of(const job *j)
+bool environment_is_split(const environment *e)
 {
-    return glm_rad((float)fmod(j->request->global.rotation, 360));
+    return !digest_equal(&e->contents[SKY_DIFFUSE], &e->contents[SKY_SPECULAR]);
 }
 
-light environment_sun(const job *j, sky_role role, size_t index)
+static float turn_of(const environment *e)
 {
-    light sun = j->skies[role].suns[index];
-    sun.direction = glms_vec3_rotate(sun.direction, turn_of(j), (vec3s){{0, 1, 0}});
-    sun.intensity = glms_vec3_scale(sun.intensity, (float)j->request->global.intensity);
+    return glm_rad((float)fmod(e->spec->rotation, 360));
+}
+
+light environment_sun(const environment *e, sky_role role, size_t index)
+{
+    light sun = e->maps.roles[role].suns[index];
+    sun.direction = glms_vec3_rotate(sun.direction, turn_of(e), (vec3s){{0, 1, 0}});
+    sun.intensity = glms_vec3_scale(sun.intensity, (float)e->spec->intensity);
     return sun;
 }
 
-void environment_bind(const job *j, sky_role role)
+void environment_bind(gpu *g, const environment *e, sky_role role)
 {
-    const environment *made = &j->skies[role];
-    gpu *g = j->gpu;
+    const sky_maps *made = &e->maps.roles[role];
     uniform_texture(g, "sky_map", made->map);
     uniform_texture(g, "sky_levels", made->levels);
     uniform_texture(g, "sky_irradiance", made->irradiance);
-    uniform_pair(g, "sky_turn", cosf(turn_of(j)), sinf(turn_of(j)));
-    uniform_number(g, "sky_intensity", j->request->global.intensity);
+    uniform_pair(g, "sky_turn", cosf(turn_of(e)), sinf(turn_of(e)));
+    uniform_number(g, "sky_intensity", e->spec->intensity);
     uniform_number(g, "sky_texel_angle", 4 * M_PI / (6.0 * made->levels.width * made->levels.width));
 }

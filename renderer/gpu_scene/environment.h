@@ -1,17 +1,42 @@
-/* The global environment on the device. */
-#ifndef GLISK_PASSES_ENVIRONMENT_H
-#define GLISK_PASSES_ENVIRONMENT_H
+/* The global environment on the device (shaders/gpu_scene/sky.glsl). */
+#ifndef GLISK_GPU_SCENE_ENVIRONMENT_H
+#define GLISK_GPU_SCENE_ENVIRONMENT_H
 
-#include "pipeline/job.h"
+#include "assets/store/source.h"
+#include "gpu/texture.h"
+#include "scene/sky/sky.h"
 
-/* Sets `sky_contents`: the keys of the maps or the colour, before they are turned or dimmed. */
-void environment_identify(job *j);
-void environment_prepare(job *j);
+/* A request may give diffuse light and reflections maps of their own. */
+typedef enum { SKY_BACKGROUND, SKY_DIFFUSE, SKY_SPECULAR, SKY_ROLES } sky_role;
+
+typedef struct {
+    texture map, levels, irradiance;
+    light suns[SKY_MAX_SUNS];
+    size_t sun_count;
+} sky_maps;
+
+typedef struct {
+    sky_maps roles[SKY_ROLES];
+} environment_maps;
+
+typedef struct {
+    const global_spec *spec;
+    digest contents[SKY_ROLES]; /* the keys of the maps or the colour, before they are turned or dimmed */
+    environment_maps maps;
+} environment;
+
+/* Fills all but `maps`. */
+environment environment_identify(gpu *g, const global_spec *global, asset_source *assets);
+
+/* Reads only `contents`. */
+environment_maps environment_prepare(gpu *g, const environment *e, asset_source *assets, const glisk_limits *limits);
+
+/* Whether diffuse light and reflections have different maps. */
+bool environment_is_split(const environment *e);
 
 /* A sun as the request turns and dims it. */
-light environment_sun(const job *j, sky_role role, size_t index);
+light environment_sun(const environment *e, sky_role role, size_t index);
 
-/* Sets the uniforms of shaders/gpu_scene/sky.glsl. */
-void environment_bind(const job *j, sky_role role);
+void environment_bind(gpu *g, const environment *e, sky_role role);
 
 #endif

@@ -3,19 +3,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "gpu_scene/maps.h"
-#include "gpu_scene/materials.h"
-#include "techniques/temporal/temporal.h"
+#include "gpu/program.h"
+#include "gpu/row.h"
+#include "gpu_scene/selection.h"
+#include "tables/geometry.h"
 
-typedef struct {
-    float rows[3][4];
-    uint32_t first_triangle, material, flags, object_id;
-    vec4s mirror_plane, low;
-    vec3s high;
-    int32_t extras_offset;
-} instance_row;
-
-enum { NO_EXTRAS = 1 << 30 };
+ROW(instance_row, INSTANCE_ROW);
 
 static int compare_meshes(const void *a, const void *b, void *meshes)
 {
@@ -47,27 +40,27 @@ static uint32_t *sorted_indices(gpu *g, size_t count, int (*compare)(const void 
     return order;
 }
 
-uint32_t *mesh_order(const job *j)
+uint32_t *mesh_order(gpu *g, const scene *world)
 {
-    return sorted_indices(j->gpu, j->world.mesh_count, compare_meshes, j->world.meshes);
+    return sorted_indices(g, world->mesh_count, compare_meshes, world->meshes);
 }
 
-void meshes_hash(const job *j, hasher *hash)
+void meshes_hash(gpu *g, const scene *world, hasher *hash)
 {
-    uint32_t *order = mesh_order(j);
-    for (size_t i = 0; order && i < j->world.mesh_count; i++)
-        hasher_add(hash, &j->world.meshes[order[i]].key, sizeof(digest));
+    uint32_t *order = mesh_order(g, world);
+    for (size_t i = 0; order && i < world->mesh_count; i++)
+        hasher_add(hash, &world->meshes[order[i]].key, sizeof(digest));
     free(order);
 }
 
 /* The start of each mesh, and after them the end of the last. The caller frees them. */
-static mesh_start *mesh_starts(const job *j)
+static mesh_start *mesh_starts(gpu *g, const scene *world)
 {
-    size_t count = j->world.mesh_count;
-    uint32_t *order = mesh_order(j);
-    mesh_start *starts = gpu_host_memory(j->gpu, count + 1, sizeof *starts);
+    size_t count = world->mesh_count;
+    uint32_t *order = mesh_order(g, world);
+    mesh_start *starts = gpu_host_memory(g, count + 1, sizeof *starts);
     for (size_t i = 0; starts && i < count; i++) {
-        const mesh *m = &j->world.meshes[order[i]];
+        const mesh *m = &world->meshes[order[i]];
         starts[order[i]] = starts[count];
         starts[count].vertex += m->vertex_count;
         starts[count].extra += m->extras ? m->vertex_count : 0;
@@ -77,34 +70,31 @@ static mesh_start *mesh_starts(const job *j)
     return starts;
 }
 
-static void mesh_upload(job *j, const mesh *m, mesh_start start)
+static void mesh_upload(gpu *g, const mesh_tables *tables, const mesh *m, mesh_start start)
 {
-    gpu *g = j->gpu;
     size_t triangles = m->triangle_count + m->lod_triangle_count;
     uint32_t *indices = gpu_host_memory(g, triangles, 3 * sizeof *indices);
     for (size_t i = 0; indices && i < 3 * triangles; i++)
         indices[i] = m->indices[i] + (uint32_t)start.vertex;
-    texture_fill_table(g, j->meshes.triangles, start.triangle, triangles, indices);
-    texture_fill_table(g, j->meshes.vertices, TEXELS(vertex) * start.vertex, TEXELS(vertex) * m->vertex_count,
+    texture_fill_table(g, tables->triangles, start.triangle, triangles, indices);
+    texture_fill_table(g, tables->vertices, TEXELS(vertex) * start.vertex, TEXELS(vertex) * m->vertex_count,
                        m->vertices);
     if (m->extras)
-        texture_fill_table(g, j->meshes.extras, TEXELS(vertex_extra) * start.extra,
+        texture_fill_table(g, tables->extras, TEXELS(vertex_extra) * start.extra,
                            TEXELS(vertex_extra) * m->vertex_count, m->extras);
     free(indices);
 }
 
-void meshes_upload(job *j)
+mesh_tables meshes_upload(gpu *g, const scene *world)
 {
-    mesh_start *starts = mesh_starts(j);
-    if (!starts)
-        return;
-    mesh_start end = starts[j->world.mesh_count];
-    j->meshes.vertices = texture_create_table(j->gpu, GL_RGBA32F, TEXELS(vertex) * end.vertex, NULL);
-    j->meshes.extras = texture_create_table(j->gpu, GL_RGBA32F, TEXELS(vertex_extra) * end.extra, NULL);
-    j->meshes.triangles = texture_create_table(j->gpu, GL_RGB32UI, end.triangle, NULL);
-    for (size_t i = 0; i < j->world.mesh_count; i++)
-        mesh_upload(j, &j->world.meshes[i], starts[i]);
+    mesh_start *starts = mesh_starts(g, world), end = starts ? starts[world->mesh_count] : (mesh_start){0};
+    mesh_tables tables = {.vertices = texture_create_table(g, GL_RGBA32F, TEXELS(vertex) * end.vertex, NULL),
+                          .extras = texture_create_table(g, GL_RGBA32F, TEXELS(vertex_extra) * end.extra, NULL),
+                          .triangles = texture_create_table(g, GL_RGB32UI, end.triangle, NULL)};
+    for (size_t i = 0; starts && i < world->mesh_count; i++)
+        mesh_upload(g, &tables, &world->meshes[i], starts[i]);
     free(starts);
+    return tables;
 }
 
 /* Neither the screen nor a probe holds a surface that is nowhere opaque. */
@@ -116,62 +106,53 @@ static uint32_t surface_flags(const instance *placed)
            (unsigned)placed->mirror << SURFACE_MIRROR_SHIFT;
 }
 
-static texture instance_table(const job *j)
+static texture instance_table(gpu *g, const scene *world, const mesh_start *starts, const mirror_list *mirrors)
 {
-    instance_row *rows = gpu_host_memory(j->gpu, j->world.instance_count, sizeof *rows);
-    for (size_t i = 0; rows && i < j->world.instance_count; i++) {
-        const instance *placed = &j->world.instances[i];
-        const mesh *m = &j->world.meshes[placed->mesh];
-        mesh_start start = j->placed.starts[placed->mesh];
+    instance_row *rows = gpu_host_memory(g, world->instance_count, sizeof *rows);
+    for (size_t i = 0; rows && i < world->instance_count; i++) {
+        const instance *placed = &world->instances[i];
+        const mesh *m = &world->meshes[placed->mesh];
+        mesh_start start = starts[placed->mesh];
         float outward = placed->flags & INSTANCE_FLIPPED ? -1 : 1;
+        mat4s to = glms_mat4_transpose(placed->transform);
         rows[i] =
-            (instance_row){.first_triangle = (uint32_t)start.triangle,
-                           .material = placed->material,
+            (instance_row){to.col[0],
+                           to.col[1],
+                           to.col[2],
+                           .first_triangle = (int)start.triangle,
+                           .material = (int)placed->material,
                            .flags = surface_flags(placed),
                            .object_id = placed->object_id,
-                           .mirror_plane = placed->mirror ? j->mirrors.all[placed->mirror - 1].plane : glms_vec4_zero(),
-                           .low = glms_vec4(placed->box.min, m->closed ? outward : 0),
+                           .mirror_plane = placed->mirror ? mirrors->all[placed->mirror - 1].plane : glms_vec4_zero(),
+                           .low = placed->box.min,
+                           .outward = m->closed ? outward : 0,
                            .high = placed->box.max,
-                           .extras_offset = m->extras ? (int32_t)start.extra - (int32_t)start.vertex : NO_EXTRAS};
-        mat4s transposed = glms_mat4_transpose(placed->transform);
-        memcpy(rows[i].rows, transposed.raw, sizeof rows[i].rows);
+                           .extras = m->extras ? (int32_t)start.extra - (int32_t)start.vertex : NO_EXTRAS};
     }
-    texture table = texture_create_table(j->gpu, GL_RGBA32UI, TEXELS(*rows) * j->world.instance_count, rows);
+    texture table = texture_create_table(g, GL_RGBA32UI, TEXELS(*rows) * world->instance_count, rows);
     free(rows);
     return table;
 }
 
-static bool is_crowd(const scene *world, unsigned dynamic)
+instance_tables instances_upload(gpu *g, const scene *world, const mirror_list *mirrors)
 {
-    for (size_t i = 0; i < world->instance_count; i++)
-        if ((world->instances[i].flags & (INSTANCE_LOW_LOD | INSTANCE_DYNAMIC)) == (INSTANCE_LOW_LOD | dynamic))
-            return true;
-    return false;
+    instance_tables tables = {.starts = mesh_starts(g, world),
+                              .draw_order = sorted_indices(g, world->instance_count, compare_instances, world),
+                              .any_low_lod = scene_has(world, INSTANCE_LOW_LOD)};
+    tables.rows = instance_table(g, world, tables.starts, mirrors);
+    return tables;
 }
 
-void instances_upload(job *j)
+void instances_release(instance_tables *instances)
 {
-    j->placed.static_crowd = is_crowd(&j->world, 0);
-    j->placed.dynamic_crowd = is_crowd(&j->world, INSTANCE_DYNAMIC);
-    j->placed.starts = mesh_starts(j);
-    j->placed.draw_order = sorted_indices(j->gpu, j->world.instance_count, compare_instances, &j->world);
-    j->placed.instances = instance_table(j);
-    j->placed.materials = materials_upload(j);
+    free(instances->starts);
+    free(instances->draw_order);
 }
 
-void instances_release(instance_tables *placed)
+void geometry_bind(gpu *g, const mesh_tables *meshes, const instance_tables *instances)
 {
-    free(placed->starts);
-    free(placed->draw_order);
-}
-
-void geometry_bind(const job *j, int samples)
-{
-    maps_bind(j, samples);
-    uniform_number(j->gpu, "faint_roughness", temporal_samples(j) > 1 ? 0.55 : 0.35);
-    uniform_texture(j->gpu, "extra_table", j->meshes.extras);
-    uniform_texture(j->gpu, "instance_table", j->placed.instances);
-    uniform_texture(j->gpu, "material_table", j->placed.materials);
-    uniform_texture(j->gpu, "triangle_table", j->meshes.triangles);
-    uniform_texture(j->gpu, "vertex_table", j->meshes.vertices);
+    uniform_texture(g, "instance_table", instances->rows);
+    uniform_texture(g, "triangle_table", meshes->triangles);
+    uniform_texture(g, "vertex_table", meshes->vertices);
+    uniform_texture(g, "extra_table", meshes->extras);
 }

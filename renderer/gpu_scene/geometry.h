@@ -1,23 +1,37 @@
-/* Puts the scene in the tables of shaders/gpu_scene/geometry.glsl. */
-#ifndef GLISK_PASSES_GEOMETRY_H
-#define GLISK_PASSES_GEOMETRY_H
+/* Puts meshes and instances in the tables of shaders/gpu_scene/geometry.glsl. */
+#ifndef GLISK_GPU_SCENE_GEOMETRY_H
+#define GLISK_GPU_SCENE_GEOMETRY_H
 
-#include "pipeline/job.h"
+#include "gpu/texture.h"
+#include "scene/mirrors.h"
 
-/* The flags that a G-buffer adds to those of its instances, as in shaders/lib/gbuffer.glsl. */
-enum { SURFACE_CATCHER = 1 << 0, SURFACE_TRACED = 1 << 4, SURFACE_MIRROR_SHIFT = 5 };
+/* The scene's meshes, in the order of their keys. */
+typedef struct {
+    texture vertices, extras, triangles;
+} mesh_tables;
+
+/* Where one of them starts in each table. */
+typedef struct {
+    size_t vertex, extra, triangle;
+} mesh_start;
+
+typedef struct {
+    texture rows;
+    mesh_start *starts;   /* by mesh */
+    uint32_t *draw_order; /* instances, with those that one call can draw together */
+    bool any_low_lod;
+} instance_tables;
 
 /* Adds all that meshes_upload() reads. */
-void meshes_hash(const job *j, hasher *hash);
-void meshes_upload(job *j);
+void meshes_hash(gpu *g, const scene *world, hasher *hash);
+mesh_tables meshes_upload(gpu *g, const scene *world);
 
 /* The indices of the meshes, in the order of the tables. The caller frees them. */
-uint32_t *mesh_order(const job *j);
+uint32_t *mesh_order(gpu *g, const scene *world);
 
-void instances_upload(job *j);
-void instances_release(instance_tables *placed);
+instance_tables instances_upload(gpu *g, const scene *world, const mirror_list *mirrors);
+void instances_release(instance_tables *instances);
 
-/* `samples` is how many jittered frames will be averaged. */
-void geometry_bind(const job *j, int samples);
+void geometry_bind(gpu *g, const mesh_tables *meshes, const instance_tables *instances);
 
 #endif

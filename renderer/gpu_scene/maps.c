@@ -3,32 +3,28 @@
 #include <stdlib.h>
 
 #include "assets/image/mipmaps.h"
+#include "gpu/program.h"
+#include "gpu/row.h"
+#include "tables/images.h"
 
 /* A wide page is the largest texture that OpenGL 4.5 promises: 1 GiB. */
-enum { NARROW_BITS = 12, WIDE_BITS = 14, PAGE_ROWS = 1 << 14 };
+enum { NARROW_BITS = 12, WIDE_BITS = 14, PAGE_ROWS = 1 << PAGE_ROW_BITS };
 
-/* A flag beside an image's last level. */
-enum { SHARED_EXPONENT = 1 << 8 };
+ROW(image_row, IMAGE_ROW);
+ROW(level_row, LEVEL_ROW);
 
-typedef struct {
-    uint32_t first, width, height;
-    float gain;
-} level_row;
-
-typedef struct {
-    uint32_t first_row, last_level, width, height;
-} image_row;
+#define IS_SRGB(slot, srgb) [slot] = (srgb),
 
 size_t map_entry(const material *m, map_slot slot)
 {
-    return 2 * (size_t)m->maps[slot].image + (slot <= MAP_SPECULAR_COLOR);
+    static const bool srgb[MAP_SLOTS] = {MATERIAL_MAPS(IS_SRGB)};
+    return 2 * (size_t)m->maps[slot].image + srgb[slot];
 }
 
 /* A flag for each entry; the caller frees them. */
-static bool *entries_used(const job *j)
+static bool *entries_used(gpu *g, const scene *world)
 {
-    const scene *world = &j->world;
-    bool *used = gpu_host_memory(j->gpu, 2 * world->image_count, sizeof *used);
+    bool *used = gpu_host_memory(g, 2 * world->image_count, sizeof *used);
     for (size_t i = 0; used && world->image_count > 0 && i < world->instance_count; i++) {
         const material *m = &world->materials[world->instances[i].material];
         for (map_slot slot = 0; slot < MAP_SLOTS; slot++)
@@ -38,11 +34,11 @@ static bool *entries_used(const job *j)
     return used;
 }
 
-void maps_hash(const job *j, hasher *hash)
+void maps_hash(gpu *g, const scene *world, hasher *hash)
 {
-    bool *used = entries_used(j);
-    for (size_t i = 0; used && i < j->world.image_count; i++) {
-        hasher_add(hash, &j->world.images[i].key, sizeof(digest));
+    bool *used = entries_used(g, world);
+    for (size_t i = 0; used && i < world->image_count; i++) {
+        hasher_add(hash, &world->images[i].key, sizeof(digest));
         hasher_add(hash, &used[2 * i], 2 * sizeof *used);
     }
     free(used);
@@ -65,34 +61,32 @@ static size_t rows_of(const bitmap *image, int row_bits)
     return ((mipmaps_texel_count(image) - 1) >> row_bits) + 1;
 }
 
-static size_t rows_needed(const job *j, const bool *used, int row_bits)
+static size_t rows_needed(const scene *world, const bool *used, int row_bits)
 {
     size_t rows = 0;
-    for (size_t entry = 0; entry < 2 * j->world.image_count; entry++)
+    for (size_t entry = 0; entry < 2 * world->image_count; entry++)
         if (used[entry])
-            rows += rows_of(j->world.images[entry / 2].pixels, row_bits);
+            rows += rows_of(world->images[entry / 2].pixels, row_bits);
     return rows;
 }
 
-static void check_room(const job *j, size_t rows)
+static void check_room(gpu *g, const scene *world, const glisk_limits *limits, size_t rows, int row_bits)
 {
-    gpu *g = j->gpu;
-    unsigned long long bytes = 4ULL * rows << j->maps.row_bits, with_images = bytes + maps_decoded_bytes(&j->world);
+    unsigned long long bytes = 4ULL * rows << row_bits, with_images = bytes + maps_decoded_bytes(world);
     if (rows > (size_t)MAP_PAGES * PAGE_ROWS)
         glisk_error_set(&g->error, GLISK_ERROR_TOO_LARGE, "/scene/materials",
                         "the maps take %llu MiB with their mipmaps, and a scene may have %d GiB of them", bytes >> 20,
                         MAP_PAGES);
-    else if (g->device.software && with_images > j->limits->memory_bytes)
+    else if (g->device.software && with_images > limits->memory_bytes)
         glisk_error_set(&g->error, GLISK_ERROR_TOO_LARGE, "/scene/materials",
                         "the maps need %llu MiB, and the limit memory_bytes leaves this renderer %llu",
-                        with_images >> 20, (unsigned long long)j->limits->memory_bytes >> 20);
+                        with_images >> 20, (unsigned long long)limits->memory_bytes >> 20);
 }
 
-static void pages_create(job *j, size_t rows)
+static void pages_create(gpu *g, map_images *maps, size_t rows)
 {
-    map_images *maps = &j->maps;
-    for (size_t first = 0; first < rows && gpu_ok(j->gpu); first += PAGE_ROWS)
-        maps->pages[maps->page_count++] = texture_create(j->gpu, GL_R32UI, 1 << maps->row_bits,
+    for (size_t first = 0; first < rows && gpu_ok(g); first += PAGE_ROWS)
+        maps->pages[maps->page_count++] = texture_create(g, GL_R32UI, 1 << maps->row_bits,
                                                          rows - first < PAGE_ROWS ? (int)(rows - first) : PAGE_ROWS);
 }
 
@@ -108,25 +102,22 @@ static void pages_fill(const map_images *maps, int first, int end, const uint8_t
 }
 
 /* Returns the next free row. */
-static int upload_entry(job *j, size_t entry, int row, size_t *next_level_row)
+static int upload_entry(gpu *g, const scene *world, map_images *maps, size_t entry, int row, size_t *next_level_row)
 {
-    gpu *g = j->gpu;
-    map_images *maps = &j->maps;
-    const bitmap *image = j->world.images[entry / 2].pixels;
+    const bitmap *image = world->images[entry / 2].pixels;
     int rows = (int)rows_of(image, maps->row_bits);
     uint8_t *texels = gpu_host_memory(g, (size_t)rows << maps->row_bits, 4);
     mipmaps chain;
     if (texels && mipmaps_build(image, entry % 2, texels, &chain, &g->error)) {
         pages_fill(maps, row, row + rows, texels);
         maps->shared_exponents |= chain.shared_exponent;
-        uint32_t last_level = ((uint32_t)chain.count - 1) | (chain.shared_exponent ? SHARED_EXPONENT : 0);
-        image_row head = {(uint32_t)*next_level_row, last_level, (uint32_t)chain.levels[0].width,
-                          (uint32_t)chain.levels[0].height};
+        int last_level = (chain.count - 1) | (chain.shared_exponent ? SHARED_EXPONENT : 0);
+        image_row head = {(int)*next_level_row, last_level, chain.levels[0].width, chain.levels[0].height};
         texture_fill_table(g, maps->table, entry, 1, &head);
         for (int i = 0; i < chain.count; i++) {
             const mip_level *level = &chain.levels[i];
-            level_row described = {(uint32_t)(((size_t)row << maps->row_bits) + level->first), (uint32_t)level->width,
-                                   (uint32_t)level->height, chain.gain};
+            level_row described = {(int)(((size_t)row << maps->row_bits) + level->first), level->width, level->height,
+                                   chain.gain};
             texture_fill_table(g, maps->table, (*next_level_row)++, 1, &described);
         }
     }
@@ -135,36 +126,35 @@ static int upload_entry(job *j, size_t entry, int row, size_t *next_level_row)
     return row + rows;
 }
 
-void maps_upload(job *j)
+map_images maps_upload(gpu *g, const scene *world, const glisk_limits *limits)
 {
-    bool *used = entries_used(j);
+    bool *used = entries_used(g, world);
     if (!used)
-        return;
-    map_images *maps = &j->maps;
-    size_t entries = 2 * j->world.image_count;
-    *maps = (map_images){.row_bits = rows_needed(j, used, NARROW_BITS) > PAGE_ROWS ? WIDE_BITS : NARROW_BITS};
-    size_t rows = rows_needed(j, used, maps->row_bits), next_level_row = entries;
-    check_room(j, rows);
-    pages_create(j, rows ? rows : 1);
-    maps->table = texture_create_table(j->gpu, GL_RGBA32UI, entries * (1 + MOST_MIP_LEVELS), NULL);
+        return (map_images){0};
+    map_images maps = {.row_bits = rows_needed(world, used, NARROW_BITS) > PAGE_ROWS ? WIDE_BITS : NARROW_BITS};
+    size_t entries = 2 * world->image_count, rows = rows_needed(world, used, maps.row_bits), next_level_row = entries;
+    check_room(g, world, limits, rows, maps.row_bits);
+    pages_create(g, &maps, rows ? rows : 1);
+    maps.table = texture_create_table(g, GL_RGBA32UI, entries * (1 + MOST_MIP_LEVELS), NULL);
     int row = 0;
-    for (size_t entry = 0; entry < entries && gpu_ok(j->gpu); entry++)
+    for (size_t entry = 0; entry < entries && gpu_ok(g); entry++)
         if (used[entry])
-            row = upload_entry(j, entry, row, &next_level_row);
+            row = upload_entry(g, world, &maps, entry, row, &next_level_row);
     free(used);
+    return maps;
 }
 
-const char *maps_macro(const job *j)
+const char *maps_macro(const map_images *maps)
 {
-    return j->maps.page_count > 1 || j->maps.shared_exponents ? "" : "PLAIN_MAPS";
+    return maps->page_count > 1 || maps->shared_exponents ? "" : "PLAIN_MAPS";
 }
 
-void maps_bind(const job *j, int samples)
+void maps_bind(gpu *g, const map_images *maps, int samples)
 {
     static const char *const names[MAP_PAGES] = {"image_page_0", "image_page_1", "image_page_2", "image_page_3"};
     for (int i = 0; i < MAP_PAGES; i++)
-        uniform_texture(j->gpu, names[i], j->maps.pages[i < j->maps.page_count ? i : 0]);
-    uniform_texture(j->gpu, "image_table", j->maps.table);
-    uniform_number(j->gpu, "image_row_bits", j->maps.row_bits);
-    uniform_pair(j->gpu, "map_sharpness", fmax(1 / sqrt(samples), 0.5), fmin(fmax(1.5 / samples, 0.2), 1));
+        uniform_texture(g, names[i], maps->pages[i < maps->page_count ? i : 0]);
+    uniform_texture(g, "image_table", maps->table);
+    uniform_number(g, "image_row_bits", maps->row_bits);
+    uniform_pair(g, "map_sharpness", fmax(1 / sqrt(samples), 0.5), fmin(fmax(1.5 / samples, 0.2), 1));
 }

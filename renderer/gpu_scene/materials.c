@@ -2,10 +2,14 @@
 
 #include <stdlib.h>
 
-#include "gpu_scene/maps.h"
+#include "gpu/program.h"
+#include "gpu/row.h"
+#include "tables/images.h"
 
-enum { MATERIAL_TEXELS = 6, MAP_TEXELS = 3 };
-enum { WORKFLOW_METALLIC, WORKFLOW_UNLIT, WORKFLOW_SPECULAR_GLOSSINESS };
+ROW(material_row, MATERIAL_ROW);
+ROW(map_row, MAP_ROW);
+
+enum { BRDF_TABLE_SIDE = 33 };
 
 static int map_count(const material *m)
 {
@@ -20,62 +24,67 @@ bool instance_is_mapped(const scene *world, const instance *placed)
     return world->meshes[placed->mesh].extras || map_count(&world->materials[placed->material]) > 0;
 }
 
-const char *materials_macro(const job *j, selection chosen)
+const char *materials_macro(const scene *world, selection chosen)
 {
-    for (size_t i = 0; i < j->world.instance_count; i++) {
-        const instance *placed = &j->world.instances[i];
-        if (selection_has(chosen, &j->world, placed) && instance_is_mapped(&j->world, placed))
+    for (size_t i = 0; i < world->instance_count; i++) {
+        const instance *placed = &world->instances[i];
+        if (selection_has(chosen, world, placed) && instance_is_mapped(world, placed))
             return "MAPS";
     }
     return "";
 }
 
-/* As look_fetch() in shaders/gpu_scene/materials.glsl reads it. */
-static void describe_factors(const material *m, size_t first_map, vec4s *row)
+#define COPY_FACTOR(type, name, initial, map) .name = m->name,
+
+static material_row material_row_of(const material *m, size_t first_map)
 {
-    float contrast = (m->ior - 1) / (m->ior + 1), f0 = m->specular_glossiness ? 1 : contrast * contrast;
-    int workflow = m->unlit                 ? WORKFLOW_UNLIT
+    material_row row = {MATERIAL_FACTORS(COPY_FACTOR).one_sided = m->one_sided, .first_map = (int)first_map,
+                        .map_count = map_count(m)};
+    float contrast = (m->ior - 1) / (m->ior + 1);
+    row.specular_color = glms_vec3_scale(m->specular_color, m->specular_glossiness ? 1 : contrast * contrast);
+    row.metallic = m->specular_glossiness ? 0 : m->metallic;
+    row.workflow = m->unlit                 ? WORKFLOW_UNLIT
                    : m->specular_glossiness ? WORKFLOW_SPECULAR_GLOSSINESS
                                             : WORKFLOW_METALLIC;
     /* No alpha is below a cutoff of 0, so that makes a surface opaque. */
-    float cutoff = m->alpha_mode == ALPHA_BLEND ? -1 : m->alpha_mode == ALPHA_MASK ? m->alpha_cutoff : 0;
-    row[0] = m->base_color;
-    row[1] = glms_vec4(m->emissive, cutoff);
-    row[2] = (vec4s){{m->roughness, m->specular_glossiness ? 0 : m->metallic, m->transmission, (float)workflow}};
-    row[3] = glms_vec4(glms_vec3_scale(m->specular_color, f0), m->specular);
-    row[4] = (vec4s){{m->clearcoat, m->clearcoat_roughness, (float)first_map, (float)map_count(m)}};
-    row[5] = (vec4s){{m->screen_specular, m->screen_diffuse, m->one_sided}};
+    row.alpha_cutoff = m->alpha_mode == ALPHA_BLEND ? -1 : m->alpha_mode == ALPHA_MASK ? m->alpha_cutoff : 0;
+    return row;
 }
 
-/* As map_fetch() in shaders/gpu_scene/maps.glsl reads it. */
-static void describe_map(const material *m, map_slot slot, vec4s *row)
+static map_row map_row_of(const material *m, map_slot slot)
 {
     const material_map *map = &m->maps[slot];
     const float *u = map->transform[0], *v = map->transform[1];
-    row[0] = (vec4s){{u[0], u[1], u[2], (float)slot}};
-    row[1] = (vec4s){{v[0], v[1], v[2], map->strength}};
-    row[2] = (vec4s){{(float)map_entry(m, slot), (float)(map->uv_set | map->nearest << 1), (float)map->wrap[0],
-                      (float)map->wrap[1]}};
+    size_t entry = map_entry(m, slot);
+    unsigned flags = (map->uv_set ? MAP_SECOND_UV : 0) | (map->nearest ? MAP_NEAREST : 0) | (entry % 2 ? MAP_SRGB : 0);
+    return (map_row){{{u[0], u[1], u[2]}}, slot,  {{v[0], v[1], v[2]}}, map->strength,
+                     (int)entry,           flags, map->wrap[0],         map->wrap[1]};
 }
 
-texture materials_upload(const job *j)
+texture materials_upload(gpu *g, const scene *world)
 {
-    const scene *world = &j->world;
-    size_t next = MATERIAL_TEXELS * world->material_count, count = next;
+    size_t first_map = TEXELS(material_row) * world->material_count, maps = 0;
     for (size_t i = 0; i < world->material_count; i++)
-        count += (size_t)MAP_TEXELS * map_count(&world->materials[i]);
-    vec4s *rows = gpu_host_memory(j->gpu, count, sizeof *rows);
+        maps += (size_t)map_count(&world->materials[i]);
+    size_t texels = first_map + TEXELS(map_row) * maps;
+    material_row *rows = gpu_host_memory(g, texels, sizeof(vec4s));
+    maps = 0;
     for (size_t i = 0; rows && i < world->material_count; i++) {
-        const material *m = &world->materials[i];
-        describe_factors(m, next, &rows[MATERIAL_TEXELS * i]);
-        for (map_slot slot = 0; slot < MAP_SLOTS; slot++) {
-            if (m->maps[slot].used) {
-                describe_map(m, slot, &rows[next]);
-                next += MAP_TEXELS;
-            }
-        }
+        rows[i] = material_row_of(&world->materials[i], first_map + TEXELS(map_row) * maps);
+        for (map_slot slot = 0; slot < MAP_SLOTS; slot++)
+            if (world->materials[i].maps[slot].used)
+                ((map_row *)(rows + world->material_count))[maps++] = map_row_of(&world->materials[i], slot);
     }
-    texture table = texture_create_table(j->gpu, GL_RGBA32F, count, rows);
+    texture table = texture_create_table(g, GL_RGBA32UI, texels, rows);
     free(rows);
+    return table;
+}
+
+texture brdf_table_create(gpu *g)
+{
+    texture table = texture_create(g, GL_RGBA32F, BRDF_TABLE_SIDE, BRDF_TABLE_SIDE);
+    program_use(g, "brdf_table", NULL);
+    uniform_texture(g, "table", table);
+    program_dispatch(g, BRDF_TABLE_SIDE, BRDF_TABLE_SIDE);
     return table;
 }

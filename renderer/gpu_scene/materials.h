@@ -1,15 +1,17 @@
-/* Puts the scene's materials in the table of shaders/gpu_scene/maps.glsl. */
-#ifndef GLISK_PASSES_MATERIALS_H
-#define GLISK_PASSES_MATERIALS_H
+/* Puts the scene's materials in the table of shaders/gpu_scene/materials.glsl. */
+#ifndef GLISK_GPU_SCENE_MATERIALS_H
+#define GLISK_GPU_SCENE_MATERIALS_H
 
-#include "gpu_scene/raster.h"
+#include "gpu_scene/maps.h"
+#include "gpu_scene/selection.h"
 
-texture materials_upload(const job *j);
+texture materials_upload(gpu *g, const scene *world);
 
-/* The macro that shaders/gpu_scene/materials.glsl needs for these instances. */
-const char *materials_macro(const job *j, selection chosen);
+/* Integrates the table of shaders/lib/bsdf.glsl. */
+texture brdf_table_create(gpu *g);
 
-/* Whether shading an instance takes the macro MAPS. */
+/* Whether shading an instance takes the macro MAPS, and that macro if any of the chosen does. */
 bool instance_is_mapped(const scene *world, const instance *placed);
+const char *materials_macro(const scene *world, selection chosen);
 
 #endif

@@ -3,14 +3,13 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "gpu_scene/geometry.h"
-#include "gpu_scene/maps.h"
+#include "gpu/program.h"
 
 /* Where alpha varies, what is beyond these counts as wholly clear or wholly opaque, and needs no layer. */
 static const float NEARLY_CLEAR = 0.01F, NEARLY_OPAQUE = 0.99F;
 
 /* Within this radius of its bounds, a stand-in's outline is off by less than half a pixel. */
-static const float ROUGH_PIXELS = 24;
+static const float LOW_LOD_PIXELS = 24;
 
 typedef enum { SIDES_NONE, SIDES_BOTH, SIDES_ONE } sides;
 
@@ -19,22 +18,6 @@ typedef struct {
     vec4s planes[6];
     vec3s eye;
 } frustum;
-
-bool selection_has(selection chosen, const scene *world, const instance *placed)
-{
-    const material *m = &world->materials[placed->material];
-    float opacity = placed->flags & INSTANCE_BLENDED ? m->base_color.w * (1 - 0.9F * m->transmission) : 1;
-    return (placed->flags & chosen.with) == chosen.with && !(placed->flags & (chosen.without | INSTANCE_ALPHA_ZERO)) &&
-           opacity >= chosen.least_opacity;
-}
-
-bool selection_any(selection chosen, const scene *world)
-{
-    for (size_t i = 0; i < world->instance_count; i++)
-        if (selection_has(chosen, world, &world->instances[i]))
-            return true;
-    return false;
-}
 
 static vec4s clip_about_eye(const view *v)
 {
@@ -60,15 +43,16 @@ static vec2s plane_range(const frustum *f, int index, bounds box)
     return (vec2s){{middle - reach, middle + reach}};
 }
 
-static sides sides_to_draw(const job *j, const frustum *f, raster_mode mode, selection chosen, const instance *placed)
+static sides sides_to_draw(const gpu_scene *s, const frustum *f, raster_mode mode, selection chosen,
+                           const instance *placed)
 {
     for (int i = 0; i < 6; i++)
         if (plane_range(f, i, placed->box).y < 0)
             return SIDES_NONE;
-    bool closed = j->world.meshes[placed->mesh].closed;
+    bool closed = s->world->meshes[placed->mesh].closed;
     if (mode == RASTER_BACKS)
         return closed && !(placed->flags & INSTANCE_ALPHA_VARIES) ? SIDES_ONE : SIDES_NONE;
-    if (chosen.by_camera && j->world.materials[placed->material].one_sided)
+    if (chosen.by_camera && s->world->materials[placed->material].one_sided)
         return SIDES_ONE;
     /* The inside of an opaque solid shows only where a plane cuts it or the camera is in it. */
     bool whole = plane_range(f, 0, placed->box).x > 0 && plane_range(f, 1, placed->box).x > 0;
@@ -86,45 +70,39 @@ static float narrowest_pixel(const view *v, vec3s point)
 
 /* A stand-in lies inside its mesh, so a shadow cast by the full one would fall on it. Shadows always take the stand-in.
  */
-static bool drawn_roughly(const view *v, raster_mode mode, const instance *placed)
+static bool drawn_low_lod(const view *v, raster_mode mode, const instance *placed)
 {
     return placed->flags & INSTANCE_LOW_LOD &&
-           (mode == RASTER_DEPTH || mode == RASTER_VEILS ||
-            bounds_radius(placed->box) < ROUGH_PIXELS * narrowest_pixel(v, bounds_centre(placed->box)));
+           (mode == RASTER_DEPTH || mode == RASTER_TRANSMITTANCE ||
+            bounds_radius(placed->box) < LOW_LOD_PIXELS * narrowest_pixel(v, bounds_centre(placed->box)));
+}
+
+static bool too_many_in_full(const gpu_scene *s)
+{
+    uint64_t triangles = 0;
+    for (size_t i = 0; i < s->world->instance_count; i++)
+        triangles += s->world->meshes[s->world->instances[i].mesh].triangle_count;
+    return triangles > s->most_triangles;
 }
 
 /* The scene was counted with its crowds as stand-ins, but a view draws in full those that it sees large. */
-static void check_triangles(const job *j, const view *v, selection chosen)
+void raster_check_triangles(gpu *g, const gpu_scene *s, const view *v, selection chosen)
 {
+    if (!gpu_ok(g) || !too_many_in_full(s))
+        return;
     frustum f = frustum_of(v);
     uint64_t triangles = 0;
-    for (size_t i = 0; i < j->world.instance_count; i++) {
-        const instance *placed = &j->world.instances[i];
-        const mesh *m = &j->world.meshes[placed->mesh];
-        if (selection_has(chosen, &j->world, placed) &&
-            sides_to_draw(j, &f, RASTER_VISIBILITY, chosen, placed) != SIDES_NONE)
-            triangles += drawn_roughly(v, RASTER_VISIBILITY, placed) ? m->lod_triangle_count : m->triangle_count;
+    for (size_t i = 0; i < s->world->instance_count; i++) {
+        const instance *placed = &s->world->instances[i];
+        const mesh *m = &s->world->meshes[placed->mesh];
+        if (selection_has(chosen, s->world, placed) &&
+            sides_to_draw(s, &f, RASTER_VISIBILITY, chosen, placed) != SIDES_NONE)
+            triangles += drawn_low_lod(v, RASTER_VISIBILITY, placed) ? m->lod_triangle_count : m->triangle_count;
     }
-    if (gpu_ok(j->gpu) && triangles > j->limits->triangles)
-        glisk_error_set(&j->gpu->error, GLISK_ERROR_TOO_LARGE, "/scene/objects",
+    if (triangles > s->most_triangles)
+        glisk_error_set(&g->error, GLISK_ERROR_TOO_LARGE, "/scene/objects",
                         "one view draws %" PRIu64 " triangles, but the limit \"triangles\" is %" PRIu64, triangles,
-                        j->limits->triangles);
-}
-
-static bool too_many_in_full(const job *j)
-{
-    uint64_t triangles = 0;
-    for (size_t i = 0; i < j->world.instance_count; i++)
-        triangles += j->world.meshes[j->world.instances[i].mesh].triangle_count;
-    return triangles > j->limits->triangles;
-}
-
-void raster_check_camera(const job *j)
-{
-    if (!gpu_ok(j->gpu) || !too_many_in_full(j))
-        return;
-    view v = view_of(j->eye, j->request->output.width, j->request->output.height);
-    check_triangles(j, &v, (selection){.by_camera = true});
+                        s->most_triangles);
 }
 
 static bool same_call(const instance *a, const instance *b)
@@ -132,30 +110,30 @@ static bool same_call(const instance *a, const instance *b)
     return a->mesh == b->mesh && (a->flags & INSTANCE_FLIPPED) == (b->flags & INSTANCE_FLIPPED);
 }
 
-static void draw_list(const job *j, const view *v, const uint32_t *list, size_t count, bool roughly)
+static void draw_list(gpu *g, const gpu_scene *s, const view *v, const uint32_t *list, size_t count, bool low_lod)
 {
-    texture_mark mark = textures_mark(j->gpu);
-    texture ids = texture_create_table(j->gpu, GL_R32UI, count, list);
+    texture_mark mark = textures_mark(g);
+    texture ids = texture_create_table(g, GL_R32UI, count, list);
     glBindVertexBuffer(1, ids.buffer, 0, sizeof *list);
     const camera *c = &v->camera;
     bool mirrored = glms_vec3_dot(glms_vec3_cross(c->right, c->up), c->forward) > 0;
-    for (size_t first = 0, end = 0; first < count && gpu_ok(j->gpu); first = end) {
-        const instance *placed = &j->world.instances[list[first]];
-        while (end < count && same_call(placed, &j->world.instances[list[end]]))
+    for (size_t first = 0, end = 0; first < count && gpu_ok(g); first = end) {
+        const instance *placed = &s->world->instances[list[first]];
+        while (end < count && same_call(placed, &s->world->instances[list[end]]))
             end++;
         /* Rows run from the top, which turns the winding over. */
         glFrontFace(mirrored == ((placed->flags & INSTANCE_FLIPPED) != 0) ? GL_CW : GL_CCW);
-        const mesh *m = &j->world.meshes[placed->mesh];
-        size_t skipped = roughly ? m->triangle_count : 0,
-               triangles = roughly ? m->lod_triangle_count : m->triangle_count;
-        uintptr_t offset = (j->placed.starts[placed->mesh].triangle + skipped) * 3 * sizeof(uint32_t);
-        uniform_number(j->gpu, "first_triangle", (double)skipped);
-        if (program_ready(j->gpu))
+        const mesh *m = &s->world->meshes[placed->mesh];
+        size_t skipped = low_lod ? m->triangle_count : 0,
+               triangles = low_lod ? m->lod_triangle_count : m->triangle_count;
+        uintptr_t offset = (s->instances.starts[placed->mesh].triangle + skipped) * 3 * sizeof(uint32_t);
+        uniform_number(g, "first_triangle", (double)skipped);
+        if (program_ready(g))
             glDrawElementsInstancedBaseInstance(GL_TRIANGLES, (GLsizei)(3 * triangles), GL_UNSIGNED_INT,
                                                 (const void *)offset, // NOLINT: GL takes offsets so
                                                 (GLsizei)(end - first), (GLuint)first);
     }
-    textures_release(j->gpu, mark);
+    textures_release(g, mark);
 }
 
 static void set_enabled(GLenum what, bool enabled)
@@ -167,14 +145,14 @@ static void attach_and_clear(const raster_target *target)
 {
     static const GLenum attachments[] = {GL_COLOR_ATTACHMENT0, GL_COLOR_ATTACHMENT1};
     raster_mode mode = target->mode;
-    int colors = mode == RASTER_VEILS ? 2 : mode != RASTER_DEPTH && mode != RASTER_BACKS;
+    int colors = mode == RASTER_TRANSMITTANCE ? 2 : mode != RASTER_DEPTH && mode != RASTER_BACKS;
     glFramebufferTexture(GL_FRAMEBUFFER, GL_DEPTH_ATTACHMENT, target->depth.id, 0);
     glFramebufferTexture(GL_FRAMEBUFFER, attachments[0], colors > 0 ? target->color.id : 0, 0);
     glFramebufferTexture(GL_FRAMEBUFFER, attachments[1], colors > 1 ? target->other.id : 0, 0);
     glDrawBuffers(colors, attachments);
     glDisable(GL_SCISSOR_TEST);
-    glDepthMask(mode != RASTER_VEILS);
-    if (mode == RASTER_VEILS) {
+    glDepthMask(mode != RASTER_TRANSMITTANCE);
+    if (mode == RASTER_TRANSMITTANCE) {
         glClearBufferfv(GL_COLOR, 0, (const GLfloat[]){0, 0, 0, 0});
         glClearBufferfv(GL_COLOR, 1, (const GLfloat[]){1, 1, 1, 1});
     } else if (mode != RASTER_OCCLUDERS) {
@@ -185,20 +163,20 @@ static void attach_and_clear(const raster_target *target)
     glEnable(GL_SCISSOR_TEST);
 }
 
-void raster_begin(const job *j, const raster_target *target)
+void raster_begin(gpu *g, const gpu_scene *s, const raster_target *target)
 {
-    if (!gpu_ok(j->gpu))
+    if (!gpu_ok(g))
         return;
     attach_and_clear(target);
-    set_enabled(GL_BLEND, target->mode == RASTER_VEILS);
+    set_enabled(GL_BLEND, target->mode == RASTER_TRANSMITTANCE);
     glBlendEquationi(0, GL_MAX);
     glBlendFunci(1, GL_DST_COLOR, GL_ZERO);
     /* A decal that lies in an opaque surface stays visible. */
     set_enabled(GL_POLYGON_OFFSET_FILL, target->mode == RASTER_OCCLUDERS);
     glPolygonOffset(-0.05F, -16);
 
-    glBindBuffer(GL_ELEMENT_ARRAY_BUFFER, j->meshes.triangles.buffer);
-    glBindVertexBuffer(0, j->meshes.vertices.buffer, 0, sizeof(vertex));
+    glBindBuffer(GL_ELEMENT_ARRAY_BUFFER, s->meshes.triangles.buffer);
+    glBindVertexBuffer(0, s->meshes.vertices.buffer, 0, sizeof(vertex));
     glVertexAttribFormat(0, 3, GL_FLOAT, GL_FALSE, offsetof(vertex, position));
     glVertexAttribIFormat(1, 1, GL_INT, 0);
     glVertexBindingDivisor(1, 1);
@@ -207,16 +185,17 @@ void raster_begin(const job *j, const raster_target *target)
     glCullFace(target->mode == RASTER_BACKS ? GL_FRONT : GL_BACK);
 }
 
-static void use_raster(const job *j, const raster_target *target, const view *v, selection chosen, bool varied)
+static void use_raster(gpu *g, const gpu_scene *s, const raster_target *target, const view *v, selection chosen,
+                       bool varied)
 {
     static const char *const macros[] = {
         [RASTER_DEPTH] = "",        [RASTER_VISIBILITY] = "VISIBILITY", [RASTER_BACKS] = "BACKS",
-        [RASTER_PEELED] = "PEELED", [RASTER_OCCLUDERS] = "OCCLUDERS",   [RASTER_VEILS] = "VEILS",
+        [RASTER_PEELED] = "PEELED", [RASTER_OCCLUDERS] = "OCCLUDERS",   [RASTER_TRANSMITTANCE] = "TRANSLUCENT_SHADOWS",
     };
-    gpu *g = j->gpu;
     mat4s matrix = view_clip_matrix(v);
-    program_use(g, "raster", macros[target->mode], varied ? "CUTOUT" : "", varied ? maps_macro(j) : "", NULL);
-    geometry_bind(j, chosen.by_camera ? j->request->output.samples : 1);
+    program_use(g, "raster", macros[target->mode], varied ? "CUTOUT" : "", varied ? maps_macro(&s->maps) : "", NULL);
+    gpu_scene_bind(g, s);
+    maps_bind(g, &s->maps, target->samples ? target->samples : 1);
     uniform_floats(g, "raster_eye", v->camera.position.raw);
     uniform_floats(g, "raster_matrix", matrix.raw[0]);
     uniform_floats(g, "raster_clip", clip_about_eye(v).raw);
@@ -227,34 +206,34 @@ static void use_raster(const job *j, const raster_target *target, const view *v,
                  chosen.with & INSTANCE_BLENDED ? NEARLY_OPAQUE : 2);
 }
 
-void raster_draw(const job *j, const raster_target *target, const view *v, int x, int y, selection chosen)
+void raster_draw(gpu *g, const gpu_scene *s, const raster_target *target, const view *v, int x, int y, selection chosen)
 {
-    if (target->mode == RASTER_VISIBILITY && (j->placed.static_crowd || j->placed.dynamic_crowd) && too_many_in_full(j))
-        check_triangles(j, v, chosen);
+    if (target->mode == RASTER_VISIBILITY && s->instances.any_low_lod)
+        raster_check_triangles(g, s, v, chosen);
     set_enabled(GL_CLIP_DISTANCE0, !glms_vec3_eq(glms_vec3(v->clip), 0));
     glScissor(x + v->crop.x, y + v->crop.y, v->crop.width, v->crop.height);
     glViewport(x, y, v->width, v->height);
     frustum f = frustum_of(v);
-    const uint32_t *among = chosen.among ? chosen.among : j->placed.draw_order;
-    size_t among_count = chosen.among ? chosen.among_count : j->world.instance_count;
-    uint32_t *list = gpu_host_memory(j->gpu, among_count, sizeof *list);
+    const uint32_t *among = chosen.among ? chosen.among : s->instances.draw_order;
+    size_t among_count = chosen.among ? chosen.among_count : s->world->instance_count;
+    uint32_t *list = gpu_host_memory(g, among_count, sizeof *list);
     for (int kind = 0; kind < 8 && list; kind++) {
         sides wanted = kind & 1 ? SIDES_BOTH : SIDES_ONE;
         unsigned varied = kind & 2 ? INSTANCE_ALPHA_VARIES : 0;
-        bool roughly = kind & 4;
+        bool low_lod = kind & 4;
         size_t count = 0;
         for (size_t i = 0; i < among_count; i++) {
-            const instance *placed = &j->world.instances[among[i]];
+            const instance *placed = &s->world->instances[among[i]];
             if ((placed->flags & INSTANCE_ALPHA_VARIES) == varied &&
-                drawn_roughly(v, target->mode, placed) == roughly && selection_has(chosen, &j->world, placed) &&
-                sides_to_draw(j, &f, target->mode, chosen, placed) == wanted)
+                drawn_low_lod(v, target->mode, placed) == low_lod && selection_has(chosen, s->world, placed) &&
+                sides_to_draw(s, &f, target->mode, chosen, placed) == wanted)
                 list[count++] = among[i];
         }
         if (count == 0)
             continue;
-        use_raster(j, target, v, chosen, varied);
+        use_raster(g, s, target, v, chosen, varied);
         set_enabled(GL_CULL_FACE, wanted == SIDES_ONE);
-        draw_list(j, v, list, count, roughly);
+        draw_list(g, s, v, list, count, low_lod);
     }
     free(list);
 }

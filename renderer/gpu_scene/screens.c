@@ -4,25 +4,18 @@
 #include <stdlib.h>
 
 #include "assets/image/mipmaps.h"
+#include "gpu/program.h"
+#include "gpu/row.h"
 #include "scene/screen_pictures.h"
+#include "tables/images.h"
 
-/* As screen_fetch() in shaders/gpu_scene/screens.glsl reads it. */
-typedef struct {
-    vec4s centre, right, up;
-    uint32_t first_level, level_count, emitter_samples, mask_level;
-    vec2s region;
-    uint32_t uv_samples, unused;
-    vec4s mask_ends;
-} screen_row;
-
-typedef struct {
-    uint32_t first, width, height, unused;
-} level_row;
+ROW(screen_row, SCREEN_ROW);
+ROW(level_row, LEVEL_ROW);
 
 /* A picture in the tables. Screens that show the same one share it. */
 typedef struct {
     const hdr_image *pixels;
-    uint32_t first_level, level_count;
+    int first_level, level_count;
 } placed_picture;
 
 typedef struct {
@@ -31,14 +24,14 @@ typedef struct {
     size_t picture_count, level_count, texel_count;
 } layout;
 
-void frames_hash(const job *j, hasher *hash)
+void screens_hash(gpu *g, const scene *world, asset_cache *decoded, double time, hasher *hash)
 {
-    hasher_add(hash, j->world.origin, sizeof j->world.origin);
-    for (size_t i = 0; i < j->world.screen_count && gpu_ok(j->gpu); i++) {
-        const screen_spec *spec = j->world.screens[i].spec;
+    hasher_add(hash, world->origin, sizeof world->origin);
+    for (size_t i = 0; i < world->screen_count && gpu_ok(g); i++) {
+        const screen_spec *spec = world->screens[i].spec;
         digest keys[2] = {0};
-        if (screen_frame_identify(j->decoded, spec, j->request->time, &keys[0], &j->gpu->error))
-            screen_mask_identify(j->decoded, spec, &keys[1], &j->gpu->error);
+        if (screen_frame_identify(decoded, spec, time, &keys[0], &g->error))
+            screen_mask_identify(decoded, spec, &keys[1], &g->error);
         hasher_add(hash, keys, sizeof keys);
     }
 }
@@ -48,9 +41,9 @@ static placed_picture place(layout *plan, const hdr_image *pixels)
     for (size_t i = 0; i < plan->picture_count; i++)
         if (plan->pictures[i].pixels == pixels)
             return plan->pictures[i];
-    placed_picture placed = {pixels, (uint32_t)plan->level_count, 0};
-    for (uint32_t width = (uint32_t)pixels->width, height = (uint32_t)pixels->height;;) {
-        plan->levels[plan->level_count++] = (level_row){(uint32_t)plan->texel_count, width, height, 0};
+    placed_picture placed = {pixels, (int)plan->level_count, 0};
+    for (int width = pixels->width, height = pixels->height;;) {
+        plan->levels[plan->level_count++] = (level_row){(int)plan->texel_count, width, height, 0};
         plan->texel_count += (size_t)width * height;
         placed.level_count++;
         if (width == 1 && height == 1)
@@ -69,20 +62,23 @@ static vec2s letterboxed(vec2s region, double aspect)
                       : (vec2s){{(float)(region.x * excess), region.y}};
 }
 
-static screen_row describe(const job *j, const screen *s, layout *plan)
+static screen_row describe(gpu *g, const scene *world, asset_cache *decoded, double time, const screen *s, layout *plan)
 {
     screen_frame frame;
     screen_mask mask;
-    if (!screen_frame_load(j->decoded, s->spec, j->request->time, &frame, &j->gpu->error) ||
-        !screen_mask_load(j->decoded, s->spec, &mask, &j->gpu->error))
+    if (!screen_frame_load(decoded, s->spec, time, &frame, &g->error) ||
+        !screen_mask_load(decoded, s->spec, &mask, &g->error))
         return (screen_row){0};
-    uint32_t levels_start = (uint32_t)(TEXELS(screen_row) * j->world.screen_count);
-    uint32_t samples = (uint32_t)s->spec->emitter_samples;
+    int levels_start = (int)(TEXELS(screen_row) * world->screen_count);
+    int samples = s->spec->emitter_samples;
     placed_picture picture = place(plan, frame.pixels);
     vec2s shown = letterboxed(s->half_size, frame.aspect);
-    return (screen_row){.centre = glms_vec4(s->centre, (float)s->spec->intensity),
-                        .right = glms_vec4(s->axes.col[0], shown.x),
-                        .up = glms_vec4(s->axes.col[1], shown.y),
+    return (screen_row){.centre = s->centre,
+                        .intensity = (float)s->spec->intensity,
+                        .right = s->axes.col[0],
+                        .half_width = shown.x,
+                        .up = s->axes.col[1],
+                        .half_height = shown.y,
                         .first_level = levels_start + picture.first_level,
                         .level_count = picture.level_count,
                         .emitter_samples = s->spec->diffuse_model == DIFFUSE_EMITTER_UV ? samples : 0,
@@ -93,62 +89,61 @@ static screen_row describe(const job *j, const screen *s, layout *plan)
 }
 
 /* Each level has the mean of the one before, so a blurred screen gives as much light as a sharp one. */
-static void upload_levels(job *j, const level_row *levels, placed_picture picture)
+static void upload_levels(gpu *g, texture texels, const level_row *levels, placed_picture picture)
 {
     const float *larger = picture.pixels->rgb;
     float *made = NULL;
-    for (const level_row *to = levels; to < levels + picture.level_count && gpu_ok(j->gpu); to++) {
+    for (const level_row *to = levels; to < levels + picture.level_count && gpu_ok(g); to++) {
         size_t count = (size_t)to->width * to->height;
         if (to > levels) {
-            float *smaller = gpu_host_memory(j->gpu, count, 3 * sizeof *smaller);
-            if (smaller &&
-                !stbir_resize_float_generic(larger, (int)to[-1].width, (int)to[-1].height, 0, smaller, (int)to->width,
-                                            (int)to->height, 0, 3, STBIR_ALPHA_CHANNEL_NONE, 0, STBIR_EDGE_CLAMP,
-                                            STBIR_FILTER_BOX, STBIR_COLORSPACE_LINEAR, NULL))
-                glisk_error_set(&j->gpu->error, GLISK_ERROR_MEMORY, NULL, "out of memory for a screen's picture");
+            float *smaller = gpu_host_memory(g, count, 3 * sizeof *smaller);
+            if (smaller && !stbir_resize_float_generic(larger, to[-1].width, to[-1].height, 0, smaller, to->width,
+                                                       to->height, 0, 3, STBIR_ALPHA_CHANNEL_NONE, 0, STBIR_EDGE_CLAMP,
+                                                       STBIR_FILTER_BOX, STBIR_COLORSPACE_LINEAR, NULL))
+                glisk_error_set(&g->error, GLISK_ERROR_MEMORY, NULL, "out of memory for a screen's picture");
             free(made);
             larger = made = smaller;
         }
-        texture_fill_table(j->gpu, j->frames.texels, to->first, count, larger);
+        texture_fill_table(g, texels, to->first, count, larger);
     }
     free(made);
 }
 
-void frames_upload(job *j)
+screen_tables screens_upload(gpu *g, const scene *world, asset_cache *decoded, double time, const glisk_limits *limits)
 {
-    gpu *g = j->gpu;
-    size_t count = j->world.screen_count, levels_start = TEXELS(screen_row) * count;
+    size_t count = world->screen_count, levels_start = TEXELS(screen_row) * count;
     screen_row *rows = gpu_host_memory(g, count, sizeof *rows);
     layout plan = {.pictures = gpu_host_memory(g, 2 * count, sizeof *plan.pictures),
                    .levels = gpu_host_memory(g, 2 * count * MOST_MIP_LEVELS, sizeof *plan.levels)};
     for (size_t i = 0; i < count && gpu_ok(g); i++) {
-        rows[i] = describe(j, &j->world.screens[i], &plan);
-        if (gpu_ok(g) && plan.texel_count > j->limits->image_pixels)
+        rows[i] = describe(g, world, decoded, time, &world->screens[i], &plan);
+        if (gpu_ok(g) && plan.texel_count > limits->image_pixels)
             glisk_error_set(&g->error, GLISK_ERROR_TOO_LARGE, "/scene/screens",
                             "the screens' pictures, with their smaller copies, are past the limit `image_pixels`, "
                             "which is %llu",
-                            (unsigned long long)j->limits->image_pixels);
+                            (unsigned long long)limits->image_pixels);
     }
-    j->frames.table = texture_create_table(g, GL_RGBA32UI, levels_start + plan.level_count, NULL);
-    j->frames.texels = texture_create_table(g, GL_RGB32F, plan.texel_count, NULL);
-    texture_fill_table(g, j->frames.table, 0, levels_start, rows);
-    texture_fill_table(g, j->frames.table, levels_start, plan.level_count, plan.levels);
+    screen_tables tables = {texture_create_table(g, GL_RGBA32UI, levels_start + plan.level_count, NULL),
+                            texture_create_table(g, GL_RGB32F, plan.texel_count, NULL)};
+    texture_fill_table(g, tables.table, 0, levels_start, rows);
+    texture_fill_table(g, tables.table, levels_start, plan.level_count, plan.levels);
     for (size_t i = 0; i < plan.picture_count; i++)
-        upload_levels(j, &plan.levels[plan.pictures[i].first_level], plan.pictures[i]);
+        upload_levels(g, tables.texels, &plan.levels[plan.pictures[i].first_level], plan.pictures[i]);
     free(rows);
     free(plan.pictures);
     free(plan.levels);
+    return tables;
 }
 
-const char *frames_macro(const job *j)
+const char *screens_macro(const scene *world)
 {
-    return j->world.screen_count > 0 ? "SCREENS" : "";
+    return world->screen_count > 0 ? "SCREENS" : "";
 }
 
-void frames_bind(const job *j)
+void screens_bind(gpu *g, const screen_tables *screens, const scene *world)
 {
-    uniform_texture(j->gpu, "screen_table", j->frames.table);
-    uniform_texture(j->gpu, "frame_texels", j->frames.texels);
-    uniform_number(j->gpu, "screen_count", (double)j->world.screen_count);
-    uniform_number(j->gpu, "first_screen_id", (double)j->request->object_count + 1);
+    uniform_texture(g, "screen_table", screens->table);
+    uniform_texture(g, "screen_texels", screens->texels);
+    uniform_number(g, "screen_count", (double)world->screen_count);
+    uniform_number(g, "first_screen_id", (double)(world->object_count - world->screen_count) + 1);
 }

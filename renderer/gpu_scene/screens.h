@@ -1,15 +1,20 @@
-/* Puts the screens, with the frames that they show, in the tables of shaders/gpu_scene/screens.glsl. */
-#ifndef GLISK_PASSES_FRAMES_H
-#define GLISK_PASSES_FRAMES_H
+/* Puts the video screens, with the frames that they show, in the tables of shaders/gpu_scene/screens.glsl. */
+#ifndef GLISK_GPU_SCENE_SCREENS_H
+#define GLISK_GPU_SCENE_SCREENS_H
 
-#include "pipeline/job.h"
+#include "gpu/texture.h"
+#include "scene/scene.h"
 
-/* Adds the pixels that frames_upload() reads. */
-void frames_hash(const job *j, hasher *hash);
-void frames_upload(job *j);
+typedef struct {
+    texture table, texels;
+} screen_tables;
+
+/* Adds the pixels that screens_upload() reads. */
+void screens_hash(gpu *g, const scene *world, asset_cache *decoded, double time, hasher *hash);
+screen_tables screens_upload(gpu *g, const scene *world, asset_cache *decoded, double time, const glisk_limits *limits);
 
 /* "SCREENS" if the scene has any. */
-const char *frames_macro(const job *j);
-void frames_bind(const job *j);
+const char *screens_macro(const scene *world);
+void screens_bind(gpu *g, const screen_tables *screens, const scene *world);
 
 #endif

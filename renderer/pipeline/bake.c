@@ -1,108 +1,123 @@
 #include "pipeline/bake.h"
 
-#include "gpu_scene/emitters.h"
-#include "techniques/diffuse/ambient.h"
+#include "pipeline/gather.h"
+#include "pipeline/quality.h"
+#include "techniques/diffuse/diffuse.h"
 #include "techniques/direct/area_lights.h"
 #include "techniques/direct/lighting.h"
 #include "techniques/direct/shadows.h"
-#include "techniques/gbuffer/gbuffer.h"
-#include "techniques/probes/probes.h"
 
 /* The early bounces are blurred by the later ones: they get by with few rays, which march the coarse probes. */
 enum { EARLY_RAYS = 2, LAST_RAYS = 16, SCREEN_RAYS = 16, FILTER_ROUNDS = 2 };
 
 static probe_set unlit(gpu *g, probe_set probes)
 {
-    surface_buffer *atlas = &probes.atlas;
-    atlas->arriving = texture_create(g, GL_RGBA32F, atlas->width, atlas->height);
+    gbuffer *atlas = &probes.atlas;
+    atlas->irradiance = texture_create(g, GL_RGBA32F, atlas->width, atlas->height);
     atlas->ambient = texture_create_zeroed(g, GL_RGBA32F, atlas->width, atlas->height);
     return probes;
 }
 
+/* What the bounces of one bake share. */
+typedef struct {
+    gpu *gpu;
+    gpu_scene scene; /* without what is dynamic */
+    const probe_captures *captures;
+    gbuffer points;
+    irradiance_grid light;
+} baking;
+
 /* A probe from a file keeps the light that it was saved with. */
-static void restore_loaded(const job *j, const probe_set *probes)
+static void restore_loaded(const baking *b, const probe_set *probes)
 {
-    const probe_set *saved = probes->side == j->captures.fine.side ? &j->captures.fine : &j->captures.coarse;
-    for (size_t i = 0; i < j->world.probe_count; i++)
-        if (j->world.probes[i].spec->map.reference)
-            probe_copy_light(j->gpu, saved, probes, (int)i);
+    const probe_set *saved = probes->side == b->captures->fine.side ? &b->captures->fine : &b->captures->coarse;
+    for (size_t i = 0; i < b->scene.world->probe_count; i++)
+        if (b->scene.world->probes[i].spec->map.reference)
+            probe_copy_light(b->gpu, saved, probes, (int)i);
 }
 
-static void spread(const job *j, const gathered_light *light, const probe_set *probes)
+static void spread(const baking *b, const probe_set *probes)
 {
-    ambient_spread(j, light, &probes->atlas, (vec2s){{0}}, NULL);
-    restore_loaded(j, probes);
+    diffuse_upsample(b->gpu, &b->scene, &BAKE_QUALITY, &b->light, &probes->atlas, (vec2s){{0}}, NULL);
+    restore_loaded(b, probes);
 }
 
-static void bounce(const job *j, const surface_buffer *points, const gathered_light *light, int number, int ray_count)
+static void bounce(const baking *b, const probe_set *marched, int number, int ray_count)
 {
-    texture_mark mark = textures_mark(j->gpu);
-    screen_answers no_screen = screen_answers_create(j->gpu, 1, 1);
-    ray_batch rays = {.senders = points,
-                      .blocks = points->shown,
-                      .aimed = j->emitters.count > 0,
-                      .aimed_light = texture_create(j->gpu, GL_RGBA32F, points->width, points->height),
+    gpu *g = b->gpu;
+    texture_mark mark = textures_mark(g);
+    probe_tier tier = {.set = *marched, .everywhere = true};
+    tier.set.pool = marched->count;
+    ray_results unknown = ray_results_create(g, 1, 1);
+    ray_batch rays = {&b->points,
+                      b->points.shown,
+                      &BAKE_QUALITY,
                       .diffuse = true,
-                      .baking = true,
+                      .sampled_emitters = b->scene.emitters.count > 0,
+                      .sampled_light = texture_create(g, GL_RGBA32F, b->points.width, b->points.height),
                       .seed = (uint32_t)number,
-                      .count = ray_count};
+                      .count = ray_count,
+                      .baking = true};
     for (; rays.index < rays.count; rays.index++) {
-        if (rays.aimed)
-            emitters_shine(j, &rays);
-        diffuse_add(j, &rays, &no_screen, light);
-        gpu_wait(j->gpu);
+        if (rays.sampled_emitters)
+            emitters_sample(g, &b->scene, &rays);
+        diffuse_add(g, &b->scene, &tier, &rays, &unknown, &b->light);
+        gpu_wait(g);
     }
-    diffuse_filter(j->gpu, light, &points->shown, rays.count, FILTER_ROUNDS);
-    textures_release(j->gpu, mark);
+    diffuse_filter(g, &b->light, &b->points.shown, rays.count, FILTER_ROUNDS);
+    textures_release(g, mark);
 }
 
-static void relight(const job *j)
+static void relight(gpu *g, const gpu_scene *s, shadow_maps shadows, const probe_captures *captures, int bounces,
+                    const probe_set *fine)
 {
-    job fine = *j;
-    if (selection_any((selection){.with = INSTANCE_DYNAMIC | INSTANCE_CASTS_SHADOW}, &j->world))
-        fine.shadows = shadows_draw(j, INSTANCE_DYNAMIC);
-    fine.emitters = emitters_upload(j, INSTANCE_DYNAMIC);
-    job coarse = fine;
-    coarse.probes = unlit(j->gpu, j->captures.coarse);
-    lighting_run(&fine, &fine.probes.atlas, false, 0);
-    lighting_run(&coarse, &coarse.probes.atlas, false, 0);
-    restore_loaded(j, &fine.probes);
-    restore_loaded(j, &coarse.probes);
+    baking b = {g, *s, .captures = captures};
+    if (scene_has(s->world, INSTANCE_DYNAMIC | INSTANCE_CASTS_SHADOW))
+        shadows = shadows_draw(g, s, INSTANCE_DYNAMIC);
+    b.scene.emitters = emitters_upload(g, s->world, INSTANCE_DYNAMIC);
+    probe_set coarse = unlit(g, captures->coarse);
+    lighting_run(g, s, &shadows, &fine->atlas, NULL, 0);
+    lighting_run(g, s, &shadows, &coarse.atlas, NULL, 0);
+    restore_loaded(&b, fine);
+    restore_loaded(&b, &coarse);
 
     /* Rays read the coarse probes' ambient light, so the estimate in progress goes elsewhere. */
-    surface_buffer points = coarse.probes.atlas;
-    points.ambient = texture_create(j->gpu, GL_RGBA32F, points.width, points.height);
-    gathered_light light = gathered_light_create(j, points.width, points.height);
-    light.square = coarse.probes.side;
-    gathered_light_place(j->gpu, &light, &points);
-    int bounces = j->request->probe_settings.bounces;
-    if (j->world.screen_count > 0) {
-        screens_gather(j, &(ray_batch){&points, points.shown, .baking = true, .count = SCREEN_RAYS}, &light);
-        spread(j, &light, bounces > 1 ? &coarse.probes : &fine.probes);
+    b.points = coarse.atlas;
+    b.points.ambient = texture_create(g, GL_RGBA32F, b.points.width, b.points.height);
+    b.light = irradiance_grid_create(g, b.points.width, b.points.height, s->world->screen_count > 0);
+    b.light.square = coarse.side;
+    irradiance_grid_place(g, &b.light, &b.points);
+    if (s->world->screen_count > 0) {
+        gather_screens(g, s,
+                       (ray_batch){&b.points, b.points.shown, &BAKE_QUALITY, .baking = true, .count = SCREEN_RAYS},
+                       SIZE_MAX, &b.light);
+        spread(&b, bounces > 1 ? &coarse : fine);
     }
     for (int number = 1; number <= bounces; number++) {
         bool last = number == bounces;
-        bounce(last ? &fine : &coarse, &points, &light, number, last ? LAST_RAYS : EARLY_RAYS);
-        spread(j, &light, number + 1 < bounces ? &coarse.probes : &fine.probes);
+        bounce(&b, last ? fine : &coarse, number, last ? LAST_RAYS : EARLY_RAYS);
+        spread(&b, number + 1 < bounces ? &coarse : fine);
     }
 }
 
-void bake_probes(job *j)
+probe_set bake_probes(gpu *g, const gpu_scene *s, const shadow_maps *shadows, const probe_captures *captures,
+                      int bounces)
 {
-    j->probes = unlit(j->gpu, j->captures.fine);
-    if (j->probes.count == 0)
-        return;
-    texture_mark mark = textures_mark(j->gpu);
-    relight(j);
-    probes_measure(j->gpu, &j->probes);
-    textures_release(j->gpu, mark);
+    probe_set probes = unlit(g, captures->fine);
+    if (probes.count == 0)
+        return probes;
+    texture_mark mark = textures_mark(g);
+    relight(g, s, *shadows, captures, bounces, &probes);
+    probes_measure(g, &probes);
+    textures_release(g, mark);
+    return probes;
 }
 
-void bake_rejoin_captures(job *j)
+probe_set bake_rejoin(const probe_set *baked, const probe_captures *captures)
 {
-    probe_set baked = j->probes;
-    j->probes = j->captures.fine;
-    j->probes.atlas.arriving = baked.atlas.arriving;
-    j->probes.atlas.ambient = baked.atlas.ambient;
-    j->probes.dimmest = baked.dimmest;
+    probe_set probes = captures->fine;
+    probes.atlas.irradiance = baked->atlas.irradiance;
+    probes.atlas.ambient = baked->atlas.ambient;
+    probes.dimmest = baked->dimmest;
+    return probes;
 }

@@ -23,7 +23,7 @@ cache_entry *cache_find(cache *c, const digest *key)
     return NULL;
 }
 
-const cache_entry *cache_latest(const cache *c, const void *kind)
+const cache_entry *cache_latest(const cache *c, unsigned kind)
 {
     const cache_entry *entry = c->first;
     while (entry && entry->kind != kind)
@@ -60,7 +60,7 @@ static void drop(gpu *g, cache_entry **at)
     free(entry);
 }
 
-void cache_trim_kind(cache *c, gpu *g, const void *kind, size_t most)
+void cache_trim_kind(cache *c, gpu *g, unsigned kind, size_t most)
 {
     size_t seen = 0;
     for (cache_entry **at = &c->first; *at;) {

@@ -8,7 +8,7 @@
 typedef struct cache_entry {
     struct cache_entry *next;
     digest key;
-    const void *kind;
+    unsigned kind;
     texture_set textures;
     unsigned passes; /* that made it, as bits of pass_id */
     _Alignas(max_align_t) unsigned char value[];
@@ -22,7 +22,7 @@ typedef struct {
 cache_entry *cache_find(cache *c, const digest *key);
 
 /* The most recently used entry of a kind, or NULL. */
-const cache_entry *cache_latest(const cache *c, const void *kind);
+const cache_entry *cache_latest(const cache *c, unsigned kind);
 
 /* How many textures and buffers the entries own. */
 size_t cache_objects(const cache *c);
@@ -31,7 +31,7 @@ size_t cache_objects(const cache *c);
 cache_entry *cache_store(cache *c, gpu *g, const digest *key, const void *value, size_t size, texture_mark mark);
 
 /* These drop the least recently used entries, so no request may be using those. */
-void cache_trim_kind(cache *c, gpu *g, const void *kind, size_t most);
+void cache_trim_kind(cache *c, gpu *g, unsigned kind, size_t most);
 /* Returns the bytes that are left in use. */
 size_t cache_trim(cache *c, gpu *g, size_t budget);
 

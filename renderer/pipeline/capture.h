@@ -1,10 +1,10 @@
 /* Places the probes and captures the surfaces that they see. No light changes the result. */
-#ifndef GLISK_CAPTURE_H
-#define GLISK_CAPTURE_H
+#ifndef GLISK_PIPELINE_CAPTURE_H
+#define GLISK_PIPELINE_CAPTURE_H
 
 #include "pipeline/job.h"
 
-/* Fills `captures`. */
-void capture_probes(job *j);
+/* It moves the scene's loaded probes to where they were captured. */
+probe_captures capture_probes(job *j);
 
 #endif

@@ -1,37 +1,38 @@
 #include "pipeline/frame.h"
 
-#include "gpu_scene/emitters.h"
 #include "pipeline/gather.h"
+#include "resources/hiz.h"
+#include "tables/geometry.h"
 #include "techniques/accumulation/adaptive.h"
 #include "techniques/accumulation/resolve.h"
-#include "techniques/diffuse/ambient.h"
+#include "techniques/diffuse/diffuse.h"
 #include "techniques/direct/area_lights.h"
 #include "techniques/direct/lighting.h"
 #include "techniques/reflections/filter.h"
-#include "techniques/reflections/hiz.h"
+#include "techniques/reflections/ray_rate.h"
 #include "techniques/reflections/reflections.h"
-#include "techniques/reflections/world_rays.h"
-#include "techniques/temporal/temporal.h"
 
 enum { MAX_LAYERS = 64 };
 
 /* What the layers of one picture share. */
 typedef struct {
-    const job *job;
+    light_transport transport;
     timer *timer;
     view view;
+    const mirror_list *mirrors;
     screen_source opaque_points, opaque_frame; /* what the rays of blended layers march */
-    gathered_light mirrored_light[MAX_MIRRORS];
-} shading;
+    irradiance_grid mirrored_light[MAX_MIRRORS];
+    picture picture;
+} frame;
 
-/* One jittered frame of one layer. */
+/* One jittered sample of one layer. */
 typedef struct {
     screen_source *source;
     int index;
-    const frame_sums *sums;
-    pace *pace;
-    ray_blocks *thinned; /* if given, it receives the blocks of the one frame, some of which are thinned */
-} frame;
+    const accumulation *sums;
+    adaptive_sampler *sampler;
+    ray_tiles *rates; /* if given, the only sample sends rays at a variable rate, and this receives its tiles */
+} sample;
 
 /* A lattice over the pixel whose mean is the pixel's centre. It is visited in pairs of opposite points, so that the
  * first few frames are balanced too. */
@@ -49,174 +50,151 @@ static vec2s jitter_shifted(vec2s jitter, uint32_t steps)
                     (float)remainder(jitter.y + steps * 0.5698402909980532, 1)}};
 }
 
-static int rays_per_frame(const glisk_request *request)
-{
-    return request->ssr.enabled && request->ssr.rough == ROUGH_STOCHASTIC ? request->ssr.rays : 1;
-}
-
-static bool may_thin(const job *j)
-{
-    const ssr_settings *ssr = &j->request->ssr;
-    bool plain_rays = !ssr->enabled || (ssr->rough == ROUGH_STOCHASTIC && ssr->rays == 1 && ssr->resolution_scale == 1);
-    return plain_rays && temporal_samples(j) == 1 && !selection_any((selection){.with = INSTANCE_CATCHER}, &j->world);
-}
-
 /* Layer 0 is opaque; 1 is the nearest blended surface, 2 the next. */
-static gbuffer_options layer_options(const job *j, int layer)
+static gbuffer_options layer_options(const light_transport *t, int layer)
 {
-    return (gbuffer_options){.layer = layer,
-                             .chosen = {.with = layer ? INSTANCE_BLENDED : INSTANCE_OPAQUE, .by_camera = true},
-                             .wanted = WITH_RELIEF,
-                             .samples = temporal_samples(j),
-                             .traced = layer == 0 && j->request->ssr.enabled};
+    return (gbuffer_options){.chosen = {.with = layer ? INSTANCE_BLENDED : INSTANCE_OPAQUE, .by_camera = true},
+                             .wanted = LAYER_BASE,
+                             .samples = t->quality->pooled_samples,
+                             .raster_samples = t->quality->samples,
+                             .faint_roughness = t->quality->faint_roughness,
+                             .layer = layer,
+                             .ssr = layer == 0 && t->ssr->enabled ? &t->ssr->thickness : NULL};
 }
 
-/* A mirror shows a blended surface as solid in the share of its frames that matches the surface's alpha. */
-static gbuffer_options mirror_options(const job *j, float progress)
+/* A mirror shows a blended surface as solid in the share of its samples that matches the surface's alpha. */
+static gbuffer_options mirror_options(const light_transport *t, float progress)
 {
-    return (gbuffer_options){.chosen = {.with = INSTANCE_IN_REFLECTIONS, .least_opacity = progress, .by_camera = true},
-                             .wanted = WITH_RELIEF,
-                             .samples = temporal_samples(j),
-                             .traced = true,
-                             .all_solid = true};
-}
-
-/* Takes one ray a pixel through the tiers. */
-static void follow_rays(const shading *s, const ray_batch *rays, const screen_source *marched, screen_answers screen,
-                        const frame_sums *sums)
-{
-    const job *j = s->job;
-    texture_mark mark = textures_mark(j->gpu);
-    if (marched) {
-        timer_resume(s->timer, rays->mirror ? PASS_PLANAR : PASS_SSR);
-        ssr_trace(j, rays, marched, &screen);
-    }
-    if (j->request->rays.enabled) {
-        timer_start(s->timer, PASS_RAYS);
-        screen = world_rays_trace(j, rays, &screen);
-    }
-    timer_resume(s->timer, PASS_REFLECTIONS);
-    reflections_add(j, rays, &screen, sums);
-    textures_release(j->gpu, mark);
+    gbuffer_options options = layer_options(t, 0);
+    options.chosen = (selection){.with = INSTANCE_IN_REFLECTIONS, .least_opacity = progress, .by_camera = true};
+    options.ssr = &t->ssr->thickness;
+    options.all_solid = true;
+    return options;
 }
 
 /* Sends the reflection rays of the pixels on one mirror, or with 0 on none. They march `marched` first, if given. */
-static void add_reflections(const shading *s, const frame *f, int mirror, block_list blocks,
-                            const screen_source *marched)
+static void add_reflections(const frame *f, const sample *s, int number, tile_list tiles, const screen_source *marched)
 {
-    const job *j = s->job;
-    const glisk_request *request = j->request;
-    const view *v = &f->source->view;
-    double scale = marched && !mirror ? request->ssr.resolution_scale : 1;
-    screen_answers screen = screen_answers_create(j->gpu, (int)ceil(v->width * scale), (int)ceil(v->height * scale));
-    int per_frame = rays_per_frame(request);
-    ray_batch rays = {.senders = &f->source->surfaces,
-                      .blocks = blocks,
-                      .mirror = mirror,
-                      .aimed = rays_can_aim(j) && scale == 1 && temporal_samples(j) > 1 &&
-                               !(request->ssr.enabled && request->ssr.rough == ROUGH_BLUR),
-                      .aimed_light = texture_create(j->gpu, GL_RGBA32F, v->width, v->height),
-                      .seed = request->output.seed,
-                      .frame = j->options.frame,
-                      .count = per_frame * request->output.samples,
+    const light_transport *t = &f->transport;
+    const quality *q = t->quality;
+    gpu *g = t->gpu;
+    const view *v = &s->source->view;
+    double scale = marched && !number ? t->ssr->resolution_scale : 1;
+    ray_results on_screen = ray_results_create(g, (int)ceil(v->width * scale), (int)ceil(v->height * scale));
+    ray_batch rays = {&s->source->surfaces,
+                      tiles,
+                      q,
+                      .mirror = number,
+                      .sampled_emitters = tiers_sample_emitters(t) && q->sampled_emitters && scale == 1,
+                      .sampled_light = texture_create(g, GL_RGBA32F, v->width, v->height),
+                      .seed = q->seed,
+                      .count = q->reflection_rays * q->samples,
                       .jitter = v->jitter};
-    for (int i = 0; i < per_frame && gpu_ok(j->gpu); i++) {
-        rays.index = f->index * per_frame + i;
-        if (rays.aimed) {
-            timer_resume(s->timer, PASS_REFLECTIONS);
-            emitters_shine(j, &rays);
+    for (int i = 0; i < q->reflection_rays && gpu_ok(g); i++) {
+        texture_mark mark = textures_mark(g);
+        rays.index = s->index * q->reflection_rays + i;
+        if (rays.sampled_emitters) {
+            timer_resume(f->timer, PASS_REFLECTIONS);
+            emitters_sample(g, t->scene, &rays);
         }
-        if (j->world.screen_count > 0) {
-            timer_start(s->timer, PASS_SCREENS);
-            screens_reflect(j, &rays);
+        if (t->scene->world->screen_count > 0) {
+            timer_start(f->timer, PASS_SCREENS);
+            screens_sample_specular(g, t->scene, &rays, false);
         }
-        follow_rays(s, &rays, marched, screen, f->sums);
-    }
-}
-
-static void add_mirror(const shading *s, const frame *f, int index)
-{
-    const job *j = s->job;
-    gpu *g = j->gpu;
-    timer_start(s->timer, PASS_PLANAR);
-    block_list blocks = surface_blocks_traced(g, &f->source->surfaces, index + 1, &f->sums->states);
-    if (blocks.count == 0)
-        return;
-    screen_source seen = {.view = view_mirrored(&f->source->view, &j->mirrors.all[index], j->world.box),
-                          .surfaces = surface_buffer_create(g, s->view.width, s->view.height, true)};
-    float within = (float)fmod(0.5 + j->options.frame * 0.6180339887498949, 1);
-    gbuffer_options options = mirror_options(j, ((float)f->index + within) / (float)j->request->output.samples);
-    gbuffer_capture(j, &seen.view, &options, &seen.surfaces);
-    lighting_run(j, &seen.surfaces, true, f->index);
-    ambient_spread(j, &s->mirrored_light[index], &seen.surfaces, seen.view.jitter, NULL);
-    pyramid_build(g, &seen.surfaces);
-    add_reflections(s, f, index + 1, blocks, &seen);
-}
-
-static void add_frame(const shading *s, const frame *f, const gbuffer_options *options, const gathered_light *light)
-{
-    const job *j = s->job;
-    gpu *g = j->gpu;
-    const ssr_settings *ssr = &j->request->ssr;
-    const screen_source *marched = ssr->enabled ? &s->opaque_frame : NULL;
-    surface_buffer *surfaces = &f->source->surfaces;
-    texture_mark mark = textures_mark(g);
-    timer_start(s->timer, PASS_GBUFFER);
-    raster_target drawn = gbuffer_rasterise(j, &f->source->view, options);
-    surfaces->shown = pace_frame(g, f->pace, f->index, &f->source->view, &drawn, surfaces);
-    gbuffer_fill(j, &f->source->view, options, &drawn, &surfaces->shown, surfaces);
-    timer_start(s->timer, PASS_LIGHTING);
-    lighting_run(j, surfaces, true, f->index);
-    ambient_spread(j, light, surfaces, f->source->view.jitter, f->sums);
-    if (ssr->enabled)
-        timer_start(s->timer, PASS_SSR);
-    if (options->traced && ssr->trace == TRACE_HIZ)
-        pyramid_build(g, surfaces);
-    timer_start(s->timer, PASS_REFLECTIONS);
-    if (f->thinned) {
-        *f->thinned = thinning_divide(g, surfaces, f->sums->albedo);
-        mark = textures_mark(g);
-        add_reflections(s, f, 0, f->thinned->thin, marched);
-    }
-    add_reflections(s, f, 0, f->thinned ? f->thinned->dense : surface_blocks_traced(g, surfaces, 0, &f->sums->states),
-                    marched);
-    for (int i = 0; i < j->mirrors.count; i++) {
+        ray_results found =
+            tiers_trace(t, &rays, marched, number ? &f->mirrors->all[number - 1] : NULL, on_screen, f->timer);
+        timer_resume(f->timer, PASS_REFLECTIONS);
+        reflections_add(g, t->scene, t->probes, &rays, &found, s->sums);
         textures_release(g, mark);
-        add_mirror(s, f, i);
+    }
+}
+
+static void add_mirror(const frame *f, const sample *s, int index)
+{
+    const light_transport *t = &f->transport;
+    gpu *g = t->gpu;
+    timer_start(f->timer, PASS_PLANAR);
+    tile_list tiles = gbuffer_tiles_traced(g, &s->source->surfaces, index + 1, &s->sums->states);
+    if (tiles.count == 0)
+        return;
+    screen_source seen = {.view = view_mirrored(&s->source->view, &f->mirrors->all[index], t->scene->world->box),
+                          .surfaces = gbuffer_create(g, f->view.width, f->view.height, true)};
+    float within = (float)fmod(0.5 + t->quality->frame * 0.6180339887498949, 1);
+    gbuffer_options options = mirror_options(t, ((float)s->index + within) / (float)t->quality->samples);
+    gbuffer_capture(g, t->scene, &seen.view, &options, &seen.surfaces);
+    lighting_run(g, t->scene, t->shadows, &seen.surfaces, t->quality, s->index);
+    diffuse_upsample(g, t->scene, t->quality, &f->mirrored_light[index], &seen.surfaces, seen.view.jitter, NULL);
+    hiz_build(g, &seen.surfaces);
+    add_reflections(f, s, index + 1, tiles, &seen);
+}
+
+static void add_sample(const frame *f, const sample *s, const gbuffer_options *options, const irradiance_grid *light)
+{
+    const light_transport *t = &f->transport;
+    gpu *g = t->gpu;
+    const screen_source *marched = t->ssr->enabled ? &f->opaque_frame : NULL;
+    const view *v = &s->source->view;
+    gbuffer *surfaces = &s->source->surfaces;
+    texture_mark mark = textures_mark(g);
+
+    timer_start(f->timer, PASS_GBUFFER);
+    raster_target drawn = gbuffer_rasterise(g, t->scene, v, options);
+    surfaces->shown = adaptive_frame(g, s->sampler, s->index, v, &drawn, surfaces);
+    gbuffer_fill(g, t->scene, v, options, &drawn, &surfaces->shown, surfaces);
+
+    timer_start(f->timer, PASS_LIGHTING);
+    lighting_run(g, t->scene, t->shadows, surfaces, t->quality, s->index);
+    diffuse_upsample(g, t->scene, t->quality, light, surfaces, v->jitter, s->sums);
+
+    if (t->ssr->enabled)
+        timer_start(f->timer, PASS_SSR);
+    if (options->ssr && t->ssr->trace == TRACE_HIZ)
+        hiz_build(g, surfaces);
+
+    timer_start(f->timer, PASS_REFLECTIONS);
+    if (s->rates) {
+        *s->rates = ray_rate_choose(g, surfaces, s->sums->albedo);
+        mark = textures_mark(g);
+        add_reflections(f, s, 0, s->rates->sparse, marched);
+    }
+    add_reflections(f, s, 0, s->rates ? s->rates->dense : gbuffer_tiles_traced(g, surfaces, 0, &s->sums->states),
+                    marched);
+    for (int i = 0; i < f->mirrors->count; i++) {
+        textures_release(g, mark);
+        add_mirror(f, s, i);
     }
     textures_release(g, mark);
 }
 
 /* Shades a layer in `source`, and lays it over the picture so far. */
-static void shade_layer(const shading *s, gbuffer_options options, screen_source *source, const gathered_light *light)
+static void shade_layer(const frame *f, gbuffer_options options, screen_source *source, const irradiance_grid *light)
 {
-    const job *j = s->job;
-    int samples = j->request->output.samples;
-    texture_mark mark = textures_mark(j->gpu);
-    timer_resume(s->timer, PASS_GBUFFER);
-    bool over = source != &s->opaque_frame;
-    /* The sums of a sheer layer also have room for the share of world-space rays. */
-    bool sheer = over || j->request->rays.enabled || selection_any((selection){.with = INSTANCE_CATCHER}, &j->world);
-    frame_sums sums = frame_sums_create(j->gpu, s->view.width, s->view.height, sheer);
-    pace paced = pace_begin(j->gpu, &sums, samples, rays_per_frame(j->request));
-    gbuffer_clear(j->gpu, &source->surfaces);
-    bool thins = !over && may_thin(j);
-    ray_blocks blocks = {0};
-    for (int i = 0; i < samples && gpu_ok(j->gpu); i++) {
-
-        source->view = s->view;
-        source->view.jitter = jitter_shifted(jitter_of(i, samples), j->options.frame);
-        add_frame(s, &(frame){source, i, &sums, &paced, thins ? &blocks : NULL}, &options, light);
+    const light_transport *t = &f->transport;
+    const quality *q = t->quality;
+    gpu *g = t->gpu;
+    texture_mark mark = textures_mark(g);
+    timer_resume(f->timer, PASS_GBUFFER);
+    bool over = source != &f->opaque_frame, catchers = scene_has(t->scene->world, INSTANCE_CATCHER);
+    /* The sums of a translucent layer also have room for the share of world-space rays. */
+    accumulation sums = accumulation_create(g, f->view.width, f->view.height, over || q->world_rays || catchers);
+    adaptive_sampler sampler = adaptive_begin(g, &sums, q->samples, q->reflection_rays);
+    gbuffer_clear(g, &source->surfaces);
+    bool variable_rate = q->variable_rate && !over;
+    ray_tiles tiles = {0};
+    for (int i = 0; i < q->samples && gpu_ok(g); i++) {
+        source->view = f->view;
+        source->view.jitter = jitter_shifted(jitter_of(i, q->samples), q->frame);
+        add_sample(f, &(sample){source, i, &sums, &sampler, variable_rate ? &tiles : NULL}, &options, light);
     }
-    pace_end(&paced);
-    timer_start(s->timer, PASS_FILTER);
-    if (!thins)
-        blocks.dense = blocks_with_light(j->gpu, sums.albedo);
+    adaptive_end(&sampler);
+
+    timer_start(f->timer, PASS_FILTER);
+    if (!variable_rate)
+        tiles.dense = tiles_with_light(g, sums.albedo);
     filtered_light filtered =
-        filter_reflections(j, &source->surfaces, &sums, &blocks,
-                           (int)fmin((double)rays_per_frame(j->request) * temporal_samples(j), INT32_MAX));
-    resolve_picture(j, &sums, filtered, over, &j->picture);
-    textures_release(j->gpu, mark);
+        filter_reflections(g, &source->surfaces, &sums, &tiles, (filter_settings){q, t->ssr->blur_levels, catchers});
+    resolve_picture(g, &sums, filtered, over, &f->picture);
+    textures_release(g, mark);
 }
 
 static bool has_clearcoat(const scene *world)
@@ -227,86 +205,80 @@ static bool has_clearcoat(const scene *world)
     return false;
 }
 
-static void shade_clearcoat(const shading *s, const gathered_light *light)
+static void shade_clearcoat(const frame *f, const irradiance_grid *light)
 {
-    gpu *g = s->job->gpu;
+    gpu *g = f->transport.gpu;
     texture_mark mark = textures_mark(g);
-    gbuffer_options options = layer_options(s->job, 0);
-    options.wanted = CLEARCOAT;
-    options.traced = false;
-    screen_source source = {.surfaces = surface_buffer_create(g, s->view.width, s->view.height, true)};
-    shade_layer(s, options, &source, light);
+    gbuffer_options options = layer_options(&f->transport, 0);
+    options.wanted = LAYER_CLEARCOAT;
+    options.ssr = NULL;
+    screen_source source = {.surfaces = gbuffer_create(g, f->view.width, f->view.height, true)};
+    shade_layer(f, options, &source, light);
     textures_release(g, mark);
 }
 
-static int count_layers(const shading *s, surface_buffer *scratch)
+static int count_layers(const frame *f, gbuffer *scratch)
 {
-    texture_mark mark = textures_mark(s->job->gpu);
+    const light_transport *t = &f->transport;
+    texture_mark mark = textures_mark(t->gpu);
     int count = 0;
     for (; count <= MAX_LAYERS; count++) {
-        gbuffer_options options = layer_options(s->job, count + 1);
-        gbuffer_capture(s->job, &s->view, &options, scratch);
+        gbuffer_options options = layer_options(t, count + 1);
+        gbuffer_capture(t->gpu, t->scene, &f->view, &options, scratch);
         if (scratch->shown.count == 0)
             break;
     }
-    textures_release(s->job->gpu, mark);
+    textures_release(t->gpu, mark);
     return count;
 }
 
 /* From the back to the front. */
-static void shade_blended_layers(const shading *s)
+static void shade_blended_layers(const frame *f)
 {
-    const job *j = s->job;
-    timer_resume(s->timer, PASS_GBUFFER);
-    screen_source source = {.surfaces = surface_buffer_create(j->gpu, s->view.width, s->view.height, true)};
-    int count = count_layers(s, &source.surfaces);
+    const light_transport *t = &f->transport;
+    gpu *g = t->gpu;
+    timer_resume(f->timer, PASS_GBUFFER);
+    screen_source source = {.surfaces = gbuffer_create(g, f->view.width, f->view.height, true)};
+    int count = count_layers(f, &source.surfaces);
     if (count > MAX_LAYERS)
-        glisk_error_set(&j->gpu->error, GLISK_ERROR_TOO_LARGE, "/scene/objects",
+        glisk_error_set(&g->error, GLISK_ERROR_TOO_LARGE, "/scene/objects",
                         "more than %d blended surfaces lie behind one another; use `alpha_mode` \"mask\" for some",
                         MAX_LAYERS);
-    for (int layer = count; layer > 0 && gpu_ok(j->gpu); layer--) {
-        texture_mark mark = textures_mark(j->gpu);
-        timer_start(s->timer, PASS_DIFFUSE);
-        gathered_light light = gather_diffuse(j, &s->view, layer_options(j, layer), &s->opaque_points, NULL);
-        shade_layer(s, layer_options(j, layer), &source, &light);
-        textures_release(j->gpu, mark);
+    for (int layer = count; layer > 0 && gpu_ok(g); layer--) {
+        texture_mark mark = textures_mark(g);
+        timer_start(f->timer, PASS_DIFFUSE);
+        irradiance_grid light = gather_diffuse(t, &f->view, layer_options(t, layer), &f->opaque_points, NULL);
+        shade_layer(f, layer_options(t, layer), &source, &light);
+        textures_release(g, mark);
     }
 }
 
-void shade_check_memory(const job *j)
+picture frame_render(const light_transport *t, const view *v, const mirror_list *mirrors, timer *clock)
 {
-    /* The picture, a G-buffer, the sums and the filter's buffers are all held at once. */
-    enum { LEAST_BYTES_PER_PIXEL = 22 * 16 };
-    const output_spec *output = &j->request->output;
-    unsigned long long needed = 1ULL * LEAST_BYTES_PER_PIXEL * output->width * output->height;
-    if (j->gpu->device.software && needed > j->limits->memory_bytes)
-        glisk_error_set(&j->gpu->error, GLISK_ERROR_TOO_LARGE, "/output/width",
-                        "%d by %d pixels need more than %llu MiB, and the limit memory_bytes leaves this renderer %llu",
-                        output->width, output->height, needed >> 20, (unsigned long long)j->limits->memory_bytes >> 20);
-}
-
-void shade_picture(job *j, timer *t)
-{
-    gpu *g = j->gpu;
-    shading s = {.job = j, .timer = t, .view = view_of(j->eye, j->request->output.width, j->request->output.height)};
-    bool blended = selection_any((selection){.with = INSTANCE_BLENDED}, &j->world);
-    timer_start(t, PASS_DIFFUSE);
-    j->picture = picture_create(g, s.view.width, s.view.height);
+    gpu *g = t->gpu;
+    const scene *world = t->scene->world;
+    bool blended = scene_has(world, INSTANCE_BLENDED);
+    timer_start(clock, PASS_DIFFUSE);
+    frame f = {*t, clock, *v, mirrors, .picture = picture_create(g, v->width, v->height)};
     texture_mark mark = textures_mark(g);
-    gathered_light light = gather_diffuse(j, &s.view, layer_options(j, 0), NULL, blended ? &s.opaque_points : NULL);
-    s.opaque_frame.wall_edge_on = view_misses_wall(&s.view, &j->world);
-    s.opaque_frame.surfaces = surface_buffer_create(g, s.view.width, s.view.height, true);
-    for (int i = 0; i < j->mirrors.count; i++) {
-        timer_resume(t, PASS_PLANAR);
-        view mirrored = view_mirrored(&s.view, &j->mirrors.all[i], j->world.box);
-        s.mirrored_light[i] = gather_diffuse(j, &mirrored, mirror_options(j, 0.5F), NULL, NULL);
+
+    irradiance_grid light = gather_diffuse(t, v, layer_options(t, 0), NULL, blended ? &f.opaque_points : NULL);
+    f.opaque_frame.wall_edge_on = view_misses_wall(v, world);
+    f.opaque_frame.surfaces = gbuffer_create(g, v->width, v->height, true);
+    for (int i = 0; i < mirrors->count; i++) {
+        timer_resume(clock, PASS_PLANAR);
+        view mirrored = view_mirrored(v, &mirrors->all[i], world->box);
+        f.mirrored_light[i] = gather_diffuse(t, &mirrored, mirror_options(t, 0.5F), NULL, NULL);
     }
-    shade_layer(&s, layer_options(j, 0), &s.opaque_frame, &light);
-    if (has_clearcoat(&j->world))
-        shade_clearcoat(&s, &light);
+
+    shade_layer(&f, layer_options(t, 0), &f.opaque_frame, &light);
+    if (has_clearcoat(world))
+        shade_clearcoat(&f, &light);
     if (blended)
-        shade_blended_layers(&s);
-    timer_resume(t, PASS_FILTER);
-    resolve_figures(g, &j->picture);
+        shade_blended_layers(&f);
+
+    timer_resume(clock, PASS_FILTER);
+    picture_measure(g, &f.picture);
     textures_release(g, mark);
+    return f.picture;
 }

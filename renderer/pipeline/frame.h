@@ -1,14 +1,10 @@
-/* The sequence that shades the camera's view: gather diffuse light once, add up the jittered frames, filter. */
-#ifndef GLISK_SHADE_H
-#define GLISK_SHADE_H
+/* One frame, in order: gather diffuse light once, then for each layer add up the jittered samples and filter. */
+#ifndef GLISK_PIPELINE_FRAME_H
+#define GLISK_PIPELINE_FRAME_H
 
-#include "pipeline/job.h"
-#include "pipeline/timer.h"
+#include "pipeline/tiers.h"
+#include "resources/picture.h"
 
-/* Fails at once if the picture alone cannot fit the memory of a software device. */
-void shade_check_memory(const job *j);
-
-/* Fills `picture`. */
-void shade_picture(job *j, timer *t);
+picture frame_render(const light_transport *t, const view *v, const mirror_list *mirrors, timer *clock);
 
 #endif

@@ -1,95 +1,109 @@
 #include "pipeline/gather.h"
 
-#include "gpu_scene/emitters.h"
+#include "resources/hiz.h"
+#include "tables/geometry.h"
+#include "techniques/diffuse/diffuse.h"
 #include "techniques/direct/area_lights.h"
 #include "techniques/direct/lighting.h"
-#include "techniques/reflections/hiz.h"
-#include "techniques/reflections/world_rays.h"
-#include "techniques/temporal/temporal.h"
 
-enum { RAYS_PER_SAMPLE = 2, FEW_SAMPLES = 4, FILTER_ROUNDS = 4 };
+enum { FILTER_ROUNDS = 4, SCREEN_FILTER_ROUNDS = 2 };
 
-/* In pixels. Diffuse light has no more detail in a larger picture, and few rays cannot resolve all that it has. */
-static double point_spacing(const view *v, int samples)
+/* In a small picture the filter would reach across real changes in the screens' light, so more rays take its place. */
+enum { FEW_PIXELS = 160 * 160, UNFILTERED_RAYS = 8 };
+
+static bool any_screen_uses(const scene *world, diffuse_model_kind model)
 {
-    bool few = samples < FEW_SAMPLES;
-    double points_across = few ? 80 : 190 * pow(fmax(samples / 6.0, 1), 0.2);
-    return fmin(fmax(sqrt((double)v->width * v->height) / points_across, 1), few ? 8 : 4);
+    for (size_t i = 0; i < world->screen_count; i++)
+        if (world->screens[i].spec->diffuse_model == model)
+            return true;
+    return false;
 }
 
-static void add_rays(const job *j, ray_batch *rays, const screen_source *source, const gathered_light *light)
+void gather_screens(gpu *g, const gpu_scene *s, ray_batch rays, size_t pixels, const irradiance_grid *light)
 {
-    texture_mark mark = textures_mark(j->gpu);
-    screen_answers screen = screen_answers_create(j->gpu, rays->senders->width, rays->senders->height);
-    for (rays->index = 0; rays->index < rays->count && gpu_ok(j->gpu); rays->index++) {
-        /* Aimed rays are the less noisy kind, so one serves two rounds. */
-        if (rays->aimed && rays->index % 2 == 0) {
-            ray_batch twins = *rays;
-            twins.index /= 2;
-            twins.count = (rays->count + 1) / 2;
-            emitters_shine(j, &twins);
-        }
-        if (source)
-            ssr_trace(j, rays, source, &screen);
-        texture_mark traced = textures_mark(j->gpu);
-        screen_answers answers = j->request->rays.enabled ? world_rays_trace(j, rays, &screen) : screen;
-        diffuse_add(j, rays, &answers, light);
-        textures_release(j->gpu, traced);
-        gpu_wait(j->gpu);
-    }
-    textures_release(j->gpu, mark);
-}
-
-static void gather_at(const job *j, const screen_source *points, const screen_source *behind,
-                      const gathered_light *light)
-{
-    gpu *g = j->gpu;
-    const glisk_request *request = j->request;
-    const surface_buffer *surfaces = &points->surfaces;
-    bool on_screen = request->ssr.enabled && request->ssr.diffuse;
     texture_mark mark = textures_mark(g);
-    ray_batch rays = {.senders = surfaces,
-                      .blocks = surfaces->shown,
-                      .diffuse = true,
-                      .aimed = rays_can_aim(j),
-                      .aimed_light = texture_create(g, GL_RGBA32F, surfaces->width, surfaces->height),
-                      .seed = ~request->output.seed,
-                      .frame = j->options.frame,
-                      .count = 1};
-    if (j->world.screen_count > 0) {
-        ray_batch shadow_rays = rays;
-        shadow_rays.count = RAYS_PER_SAMPLE * request->output.samples;
-        screens_gather(j, &shadow_rays, light);
+    irradiance_grid own = irradiance_grid_renewed(g, *light);
+    if (any_screen_uses(s->world, DIFFUSE_AREA)) {
+        rays.count *= pixels > FEW_PIXELS ? 1 : UNFILTERED_RAYS;
+        screens_sample_diffuse(g, s, rays, &own);
+        if (pixels > FEW_PIXELS)
+            diffuse_filter(g, &own, &rays.tiles, rays.count, SCREEN_FILTER_ROUNDS);
     }
-    if (on_screen && !behind) {
-        /* The surfaces that rays hit on the screen need some ambient light of their own to begin with. */
-        lighting_run(j, surfaces, false, 0);
-        pyramid_build(g, surfaces);
-        add_rays(j, &rays, NULL, light);
-    }
-    rays.seed = request->output.seed;
-    rays.count = RAYS_PER_SAMPLE * request->output.samples;
-    add_rays(j, &rays, !on_screen ? NULL : behind ? behind : points, light);
-    diffuse_filter(g, light, &surfaces->shown, RAYS_PER_SAMPLE * temporal_samples(j), FILTER_ROUNDS);
+    if (any_screen_uses(s->world, DIFFUSE_EMITTER_UV))
+        screens_add_emitter_uv(g, s, &rays, &own);
+    texture_copy(g, own.bounce, light->screens);
     textures_release(g, mark);
 }
 
-gathered_light gather_diffuse(const job *j, const view *v, gbuffer_options options, const screen_source *behind,
-                              screen_source *own)
+static void add_rays(const light_transport *t, ray_batch rays, const screen_source *marched,
+                     const irradiance_grid *light)
 {
-    gpu *g = j->gpu;
-    screen_source points = {.view = view_reduced(v, point_spacing(v, temporal_samples(j)))};
-    points.wall_edge_on = view_misses_wall(&points.view, &j->world);
-    gathered_light light = gathered_light_create(j, points.view.width, points.view.height);
+    gpu *g = t->gpu;
+    for (rays.index = 0; rays.index < rays.count && gpu_ok(g); rays.index++) {
+        texture_mark mark = textures_mark(g);
+        /* Light samples are the less noisy kind, so one serves two rounds. */
+        if (rays.sampled_emitters && rays.index % 2 == 0) {
+            ray_batch halved = rays;
+            halved.index /= 2;
+            halved.count = (rays.count + 1) / 2;
+            emitters_sample(g, t->scene, &halved);
+        }
+        ray_results found = ray_results_create(g, rays.senders->width, rays.senders->height);
+        found = tiers_trace(t, &rays, marched, NULL, found, NULL);
+        diffuse_add(g, t->scene, t->probes, &rays, &found, light);
+        textures_release(g, mark);
+        gpu_wait(g);
+    }
+}
+
+static void gather_at(const light_transport *t, size_t pixels, const screen_source *points, const screen_source *behind,
+                      const irradiance_grid *light)
+{
+    gpu *g = t->gpu;
+    const quality *q = t->quality;
+    const gbuffer *surfaces = &points->surfaces;
     texture_mark mark = textures_mark(g);
-    points.surfaces = surface_buffer_create(g, points.view.width, points.view.height, true);
-    options.traced = j->request->ssr.enabled && j->request->ssr.diffuse && !behind;
+    ray_batch rays = {surfaces,
+                      surfaces->shown,
+                      q,
+                      .diffuse = true,
+                      .sampled_emitters = tiers_sample_emitters(t),
+                      .sampled_light = texture_create(g, GL_RGBA32F, surfaces->width, surfaces->height),
+                      .seed = ~q->seed,
+                      .count = q->diffuse_rays};
+    if (t->scene->world->screen_count > 0)
+        gather_screens(g, t->scene, rays, pixels, light);
+    if (q->diffuse_ssr && !behind) {
+        /* The surfaces that rays hit on the screen need some ambient light of their own to begin with. */
+        lighting_run(g, t->scene, t->shadows, surfaces, NULL, 0);
+        hiz_build(g, surfaces);
+        rays.count = 1;
+        add_rays(t, rays, NULL, light);
+    }
+    rays.seed = q->seed;
+    rays.count = q->diffuse_rays;
+    add_rays(t, rays, !q->diffuse_ssr ? NULL : behind ? behind : points, light);
+    diffuse_filter(g, light, &surfaces->shown, q->diffuse_rays * q->pooled_frames, FILTER_ROUNDS);
+    textures_release(g, mark);
+}
+
+irradiance_grid gather_diffuse(const light_transport *t, const view *v, gbuffer_options options,
+                               const screen_source *behind, screen_source *own)
+{
+    gpu *g = t->gpu;
+    const scene *world = t->scene->world;
+    screen_source points = {.view = view_reduced(v, t->quality->diffuse_spacing)};
+    points.wall_edge_on = view_misses_wall(&points.view, world);
+    irradiance_grid light = irradiance_grid_create(g, points.view.width, points.view.height, world->screen_count > 0);
+    texture_mark mark = textures_mark(g);
+    points.surfaces = gbuffer_create(g, points.view.width, points.view.height, true);
+    options.ssr = t->quality->diffuse_ssr && !behind ? &t->ssr->thickness : NULL;
     options.all_solid = true;
-    options.wanted = WITHOUT_RELIEF;
+    options.wanted = LAYER_UNMAPPED;
     options.samples = 1;
-    gbuffer_capture(j, &points.view, &options, &points.surfaces);
-    gathered_light_place(g, &light, &points.surfaces);
-    gather_at(j, &points, behind, &light);
+    gbuffer_capture(g, t->scene, &points.view, &options, &points.surfaces);
+    irradiance_grid_place(g, &light, &points.surfaces);
+    gather_at(t, (size_t)v->width * v->height, &points, behind, &light);
     if (own)
         *own = points;
     else

@@ -1,14 +1,17 @@
-/* The sequence that gathers diffuse light for a view, at a sparse grid of points. */
-#ifndef GLISK_GATHER_H
-#define GLISK_GATHER_H
+/* The sequences of passes that gather diffuse light. */
+#ifndef GLISK_PIPELINE_GATHER_H
+#define GLISK_PIPELINE_GATHER_H
 
-#include "techniques/diffuse/diffuse.h"
+#include "pipeline/tiers.h"
+#include "resources/irradiance_grid.h"
 #include "techniques/gbuffer/gbuffer.h"
-#include "techniques/reflections/ssr.h"
 
-/* `options` choose the view's surfaces. Their rays march `behind` if it is given, and else those surfaces themselves,
- * which are then left in `own` unless that is NULL. */
-gathered_light gather_diffuse(const job *j, const view *v, gbuffer_options options, const screen_source *behind,
-                              screen_source *own);
+/* At a sparse grid of points on the surfaces that `options` choose. Their rays march `behind` if it is given, and else
+ * those surfaces themselves, which are then left in `own` unless that is NULL. */
+irradiance_grid gather_diffuse(const light_transport *t, const view *v, gbuffer_options options,
+                               const screen_source *behind, screen_source *own);
+
+/* Fills the grid's `screens`, from `rays.count` shadow rays a point, for a picture of so many pixels. */
+void gather_screens(gpu *g, const gpu_scene *s, ray_batch rays, size_t pixels, const irradiance_grid *light);
 
 #endif

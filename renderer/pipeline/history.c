@@ -2,10 +2,7 @@
 
 #include <stdlib.h>
 
-#include "gpu_scene/screens.h"
 #include "pipeline/keys.h"
-#include "techniques/temporal/motion.h"
-#include "techniques/temporal/temporal.h"
 
 struct history {
     history *next;
@@ -39,11 +36,11 @@ static void history_drop(history **at, gpu *g)
 }
 
 /* A frame that went on from any other history would give other bytes than its sequence should. */
-static bool follows(const history *last, const job *j)
+static bool follows(const history *last, const glisk_render_options *options, glisk_error *error)
 {
-    uint32_t wanted = j->options.frame - j->options.frames_failed - 1;
+    uint32_t wanted = options->frame - options->frames_failed - 1;
     return (last && last->frame == wanted) ||
-           glisk_error_set(&j->gpu->error, GLISK_ERROR_HISTORY, NULL,
+           glisk_error_set(error, GLISK_ERROR_HISTORY, NULL,
                            "the sequence has lost its history of frame %u, as happens when its worker is replaced; "
                            "send the sweep again",
                            wanted);
@@ -60,7 +57,7 @@ void history_open(history_list *list, job *j)
     if (first)
         history_drop(history_find(list, j->options.sequence), j->gpu);
     const history *last = *history_find(list, j->options.sequence);
-    if (!first && !follows(last, j))
+    if (!first && !follows(last, &j->options, &j->gpu->error))
         return;
     const output_spec *output = &j->request->output;
     if (last && last->record.pose.view.width == output->width && last->record.pose.view.height == output->height)
@@ -71,30 +68,6 @@ void history_open(history_list *list, job *j)
     list->open->sequence = j->options.sequence;
     list->open->frame = j->options.frame;
     j->record = &list->open->record;
-}
-
-/* All that colours a surface which stays in place. `time` counts only through what it changes. */
-static digest light_key(const job *j)
-{
-    glisk_request timeless = *j->request;
-    timeless.camera = (camera_spec){0};
-    timeless.time = 0;
-    timeless.output.seed = 0;
-    timeless.output.samples = 0;
-    hasher hash = hasher_begin();
-    request_hash(&timeless, ~(unsigned)(READS_STATIC_SHAPES | READS_DYNAMIC_SHAPES | READS_DISPLAY), &hash);
-    key_add_sky(j, &hash);
-    frames_hash(j, &hash);
-    return hasher_end(&hash);
-}
-
-static digest shape_key(const job *j)
-{
-    hasher hash = hasher_begin();
-    request_hash(j->request, READS_STATIC_SHAPES | READS_DYNAMIC_SHAPES, &hash);
-    key_add_baked(j, &hash);
-    hasher_add(&hash, &j->world.dynamic_assets, sizeof(digest));
-    return hasher_end(&hash);
 }
 
 static bool views_equal(const view *a, const view *b)
@@ -123,11 +96,11 @@ void history_record(job *j, bool pooled)
     if (!now || !gpu_ok(j->gpu))
         return;
     texture_mark mark = textures_mark(j->gpu);
-    scene_pose_take(j, &now->pose);
+    now->pose = scene_pose_take(j->gpu, &j->scene, j->request, &j->view);
     if (pooled) {
-        now->light = pooled_light_create(j->gpu, now->pose.view.width, now->pose.view.height);
-        now->light_key = light_key(j);
-        now->shape_key = shape_key(j);
+        now->light = temporal_history_create(j->gpu, now->pose.view.width, now->pose.view.height);
+        now->light_key = sequence_light_key(j);
+        now->shape_key = sequence_shape_key(j);
         now->change = change_between(j->before, now);
         now->depth = j->before ? temporal_depth(now->change, j->before->depth) : 0;
     }

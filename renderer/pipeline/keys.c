@@ -1,45 +1,146 @@
 #include "pipeline/keys.h"
 
-#include "gpu_scene/screens.h"
+enum {
+    READS_SCREENS = READS_SCREEN_PLACES | READS_SCREEN_LIGHT,
+    READS_CAPTURED = READS_STATIC_SHAPES | READS_STATIC_MATERIALS | READS_SCREEN_PLACES | READS_PROBES,
+    READS_BAKED = READS_CAPTURED | READS_SCREENS | READS_LIGHT_PLACES | READS_LIGHT_COLORS | READS_SKY,
+    READS_OBJECTS = READS_STATIC_SHAPES | READS_STATIC_MATERIALS | READS_DYNAMIC_SHAPES | READS_DYNAMIC_MATERIALS,
+    READS_PICTURE = READS_BAKED | READS_OBJECTS | READS_VIEW | READS_TIERS,
+};
 
-void key_add_sky(const job *j, hasher *hash)
+/* What a step reads beyond the request's rows. */
+enum {
+    MESHES = 1 << 0,
+    MAPS = 1 << 1,
+    FRAMES = 1 << 2, /* of the screens */
+    SKY = 1 << 3,
+    LIGHT_PLACES = 1 << 4,
+    LIGHT_COLORS = 1 << 5,
+    CASTERS = 1 << 6,
+    STATIC_ASSETS = 1 << 7,
+    DYNAMIC_ASSETS = 1 << 8,
+    PROBE_FILES = 1 << 9,
+    ORIGIN = 1 << 10,
+    CAMERA = 1 << 11,
+    TIME_LIMIT = 1 << 12,
+    /* A solid that holds a light is a room, and gets automatic probes. */
+    CAPTURED = LIGHT_PLACES | STATIC_ASSETS | ORIGIN | PROBE_FILES,
+    BAKED = CAPTURED | SKY | LIGHT_COLORS | FRAMES,
+    PICTURE = BAKED | DYNAMIC_ASSETS | CAMERA,
+};
+
+static const struct {
+    unsigned rows, others;
+} step_reads[] = {
+    [STEP_MESHES] = {0, MESHES},
+    [STEP_MAPS] = {0, MAPS},
+    [STEP_SCREENS] = {READS_SCREENS, FRAMES},
+    [STEP_BVH] = {0, MESHES},
+    [STEP_ENVIRONMENT] = {0, SKY},
+    [STEP_LIGHT_GRID] = {READS_LIGHT_PLACES | READS_LIGHT_COLORS, LIGHT_PLACES | LIGHT_COLORS | ORIGIN},
+    [STEP_SKY_DISTRIBUTION] = {0, SKY},
+    [STEP_EMITTERS] = {READS_OBJECTS, STATIC_ASSETS | DYNAMIC_ASSETS},
+    [STEP_SHADOWS] = {0, CASTERS | LIGHT_PLACES},
+    [STEP_CAPTURES] = {READS_CAPTURED, CAPTURED},
+    [STEP_PROBES] = {READS_BAKED, BAKED},
+    [STEP_PICTURE] = {READS_PICTURE, PICTURE},
+    [STEP_REFERENCE] = {READS_PICTURE & ~(READS_PROBES | READS_TIERS), (PICTURE & ~PROBE_FILES) | TIME_LIMIT},
+};
+
+/* As they stand in the scene, since models and skies bring lights too. */
+static void add_lights(const light_list *lights, bool with_colors, hasher *hash)
 {
-    hasher_add(hash, j->sky_contents, sizeof j->sky_contents);
+    for (size_t i = 0; i < lights->count; i++) {
+        const light *l = &lights->all[i];
+        float numbers[] = {(float)l->type, l->shadows, l->range, l->cos_inner, l->cos_outer, l->angular_radius};
+        hasher_add(hash, numbers, sizeof numbers);
+        hasher_add(hash, &l->position, sizeof l->position);
+        hasher_add(hash, &l->direction, sizeof l->direction);
+        hasher_add(hash, &l->across, sizeof l->across);
+        hasher_add(hash, &l->size, sizeof l->size);
+        if (with_colors)
+            hasher_add(hash, &l->intensity, sizeof l->intensity);
+    }
 }
 
-void key_add_objects(const job *j, hasher *hash)
+/* Of a material, a shadow depends only on what lets light through, or moves the surface. */
+static void add_caster(const scene *world, const instance *placed, hasher *hash)
 {
-    hasher_add(hash, &j->world.static_assets, sizeof(digest));
-    hasher_add(hash, &j->world.dynamic_assets, sizeof(digest));
+    const material *m = &world->materials[placed->material];
+    hasher_add(hash, &placed->flags, sizeof placed->flags);
+    hasher_add(hash, &placed->transform, sizeof placed->transform);
+    hasher_add(hash, &world->meshes[placed->mesh].key, sizeof(digest));
+    if (!(placed->flags & (INSTANCE_BLENDED | INSTANCE_ALPHA_VARIES)))
+        return;
+    const material_map *map = &m->maps[MAP_BASE_COLOR];
+    float numbers[] = {m->alpha_cutoff,    (float)m->alpha_mode, m->transmission,     m->metallic, map->used,
+                       (float)map->uv_set, (float)map->wrap[0],  (float)map->wrap[1], map->nearest};
+    hasher_add(hash, numbers, sizeof numbers);
+    hasher_add(hash, &m->base_color, sizeof m->base_color);
+    if (map->used) {
+        hasher_add(hash, map->transform, sizeof map->transform);
+        hasher_add(hash, &world->images[map->image].key, sizeof(digest));
+    }
 }
 
-/* A solid that holds a light is a room, and gets automatic probes. */
-void key_add_captured(const job *j, hasher *hash)
+static void add_probe_files(gpu *g, const scene *world, asset_source *assets, hasher *hash)
 {
-    key_add_lights(j, false, hash);
-    hasher_add(hash, &j->world.static_assets, sizeof(digest));
-    hasher_add(hash, j->world.origin, sizeof j->world.origin);
-    for (size_t i = 0; i < j->world.probe_count && gpu_ok(j->gpu); i++) {
-        const asset_ref *map = &j->world.probes[i].spec->map;
+    for (size_t i = 0; i < world->probe_count && gpu_ok(g); i++) {
+        const asset_ref *map = &world->probes[i].spec->map;
         digest content = {0};
         if (map->reference)
-            asset_source_identify(j->assets, map, &content, &j->gpu->error);
+            asset_source_identify(assets, map, &content, &g->error);
         hasher_add(hash, &content, sizeof content);
     }
 }
 
-void key_add_baked(const job *j, hasher *hash)
+static digest key_of(const job *j, const glisk_request *request, int name, unsigned rows, unsigned others)
 {
-    key_add_captured(j, hash);
-    key_add_sky(j, hash);
-    key_add_lights(j, true, hash);
-    frames_hash(j, hash);
+    const scene *world = &j->world;
+    hasher hash = hasher_begin();
+    hasher_add(&hash, &name, sizeof name);
+    request_hash(request, rows, &hash);
+    if (others & MESHES)
+        meshes_hash(j->gpu, world, &hash);
+    if (others & MAPS)
+        maps_hash(j->gpu, world, &hash);
+    if (others & FRAMES)
+        screens_hash(j->gpu, world, j->decoded, j->request->time, &hash);
+    if (others & PROBE_FILES)
+        add_probe_files(j->gpu, world, j->assets, &hash);
+    hasher_add(&hash, &world->instance_count, others & CASTERS ? sizeof world->instance_count : 0);
+    for (size_t i = 0; others & CASTERS && i < world->instance_count; i++)
+        add_caster(world, &world->instances[i], &hash);
+    if (others & LIGHT_PLACES)
+        add_lights(&j->scene.lights, others & LIGHT_COLORS, &hash);
+    mat4s seen = view_screen_matrix(&j->view);
+    hasher_add(&hash, &seen, others & CAMERA ? sizeof seen : 0);
+    hasher_add(&hash, j->scene.environment.contents, others & SKY ? sizeof j->scene.environment.contents : 0);
+    hasher_add(&hash, &world->static_assets, others & STATIC_ASSETS ? sizeof(digest) : 0);
+    hasher_add(&hash, &world->dynamic_assets, others & DYNAMIC_ASSETS ? sizeof(digest) : 0);
+    hasher_add(&hash, world->origin, others & ORIGIN ? sizeof world->origin : 0);
+    hasher_add(&hash, &j->options.reference_seconds, others & TIME_LIMIT ? sizeof(double) : 0);
+    return hasher_end(&hash);
 }
 
-void key_add_picture(const job *j, hasher *hash)
+digest step_key(const job *j, step_id step)
 {
-    key_add_baked(j, hash);
-    key_add_objects(j, hash);
-    mat4s seen = view_screen_matrix(&(view){.camera = j->eye, .width = 1, .height = 1});
-    hasher_add(hash, &seen, sizeof seen);
+    return key_of(j, j->request, (int)step, step_reads[step].rows, step_reads[step].others);
+}
+
+/* `time` counts only through what it changes. */
+digest sequence_light_key(const job *j)
+{
+    glisk_request timeless = *j->request;
+    timeless.camera = (camera_spec){0};
+    timeless.time = 0;
+    timeless.output.seed = 0;
+    timeless.output.samples = 0;
+    return key_of(j, &timeless, -1, ~(unsigned)(READS_STATIC_SHAPES | READS_DYNAMIC_SHAPES | READS_DISPLAY),
+                  SKY | FRAMES);
+}
+
+digest sequence_shape_key(const job *j)
+{
+    return key_of(j, j->request, -1, READS_STATIC_SHAPES | READS_DYNAMIC_SHAPES, BAKED | DYNAMIC_ASSETS);
 }

@@ -4,7 +4,6 @@
 
 #include "pipeline/history.h"
 #include "pipeline/pipeline.h"
-#include "techniques/direct/lighting.h"
 
 struct glisk_renderer {
     gpu gpu;
@@ -83,7 +82,7 @@ static void count_held(glisk_renderer *renderer, uint64_t held[GLISK_HELD_KINDS]
                                         textures_idle_objects(g) - texture_set_objects(&renderer->constants);
 }
 
-static job job_begin(glisk_renderer *renderer, const glisk_request *request, const glisk_progress *progress)
+static job job_create(glisk_renderer *renderer, const glisk_request *request, const glisk_progress *progress)
 {
     gpu_begin(&renderer->gpu, progress);
     return (job){.gpu = &renderer->gpu,
@@ -91,17 +90,18 @@ static job job_begin(glisk_renderer *renderer, const glisk_request *request, con
                  .limits = &renderer->limits,
                  .assets = renderer->assets,
                  .decoded = renderer->decoded,
-                 .brdf_table = renderer->brdf_table};
+                 .results = &renderer->results,
+                 .scene.brdf_table = renderer->brdf_table};
 }
 
 bool glisk_renderer_render(glisk_renderer *renderer, const glisk_request *request, const glisk_render_options *options,
                            const glisk_progress *progress, glisk_result *result, glisk_error *error)
 {
-    job j = job_begin(renderer, request, progress);
+    job j = job_create(renderer, request, progress);
     j.options = options ? *options : (glisk_render_options){0};
     *result = (glisk_result){0};
     history_open(&renderer->histories, &j);
-    pipeline_render(&j, &renderer->results, result);
+    pipeline_render(&j, result);
     bool succeeded = gpu_end(j.gpu, error);
     history_close(&renderer->histories, &j, succeeded);
     count_held(renderer, result->held);
@@ -113,9 +113,9 @@ bool glisk_renderer_render(glisk_renderer *renderer, const glisk_request *reques
 bool glisk_renderer_bake(glisk_renderer *renderer, const glisk_request *request, const char *probe,
                          const glisk_progress *progress, uint8_t **file, size_t *size, glisk_error *error)
 {
-    job j = job_begin(renderer, request, progress);
+    job j = job_create(renderer, request, progress);
     *file = NULL;
-    pipeline_bake(&j, &renderer->results, probe, file, size);
+    pipeline_bake(&j, probe, file, size);
     if (gpu_end(j.gpu, error))
         return true;
     free(*file);
@@ -125,8 +125,8 @@ bool glisk_renderer_bake(glisk_renderer *renderer, const glisk_request *request,
 
 char *glisk_renderer_inspect(glisk_renderer *renderer, const glisk_request *request, glisk_error *error)
 {
-    job j = job_begin(renderer, request, NULL);
-    char *text = pipeline_inspect(&j, &renderer->results);
+    job j = job_create(renderer, request, NULL);
+    char *text = pipeline_inspect(&j);
     if (gpu_end(j.gpu, error))
         return text;
     free(text);

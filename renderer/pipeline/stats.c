@@ -39,29 +39,28 @@ static void add_numbers(cJSON *object, const char *name, const double *values, i
         cJSON_Delete(array);
 }
 
-static void add_camera(cJSON *facts, const job *j)
+static void add_camera(cJSON *facts, const camera *eye, const scene *world)
 {
     double view[16], projection[16];
-    camera_matrices(&j->eye, &j->world, view, projection);
+    camera_matrices(eye, world, view, projection);
     cJSON *described = cJSON_AddObjectToObject(facts, "camera");
     add_numbers(described, "view", view, 16);
     add_numbers(described, "projection", projection, 16);
-    cJSON_AddNumberToObject(described, "near", j->eye.near);
-    cJSON_AddNumberToObject(described, "far", j->eye.far);
+    cJSON_AddNumberToObject(described, "near", eye->near);
+    cJSON_AddNumberToObject(described, "far", eye->far);
 }
 
-static void add_ranges(cJSON *facts, const job *j)
+static void add_ranges(cJSON *facts, const camera *eye, const scene *world, double motion)
 {
-    const scene *world = &j->world;
     double low[3] = {0}, high[3] = {0};
     for (int i = 0; i < 3 && !bounds_is_empty(world->box); i++) {
         low[i] = world->origin[i] + world->box.min.raw[i];
         high[i] = world->origin[i] + world->box.max.raw[i];
     }
     cJSON *ranges = cJSON_AddObjectToObject(facts, "ranges");
-    add_numbers(ranges, "depth", (const double[]){j->eye.near, j->eye.far}, 2);
-    if (j->motion.range > 0)
-        add_numbers(ranges, "motion", (const double[]){-j->motion.range, j->motion.range}, 2);
+    add_numbers(ranges, "depth", (const double[]){eye->near, eye->far}, 2);
+    if (motion > 0)
+        add_numbers(ranges, "motion", (const double[]){-motion, motion}, 2);
     cJSON *position = cJSON_AddObjectToObject(ranges, "position");
     add_numbers(position, "min", low, 3);
     add_numbers(position, "max", high, 3);
@@ -89,9 +88,8 @@ __attribute__((format(printf, 2, 3))) static void warn(cJSON *warnings, const ch
     va_end(values);
 }
 
-static bool add_warnings(cJSON *facts, const job *j)
+static bool add_warnings(cJSON *facts, const glisk_request *request, const scene *world)
 {
-    const scene *world = &j->world;
     cJSON *warnings = cJSON_AddArrayToObject(facts, "warnings");
     if (!warnings)
         return false;
@@ -103,27 +101,27 @@ static bool add_warnings(cJSON *facts, const job *j)
         if (placed->flags & INSTANCE_PLANAR && !placed->mirror && placed->object_id != told) {
             told = placed->object_id;
             warn(warnings, "`planar_reflection` is ignored on \"%s\", where it shows no large flat side",
-                 j->request->objects[told - 1].name);
+                 request->objects[told - 1].name);
         }
     }
     return true;
 }
 
-char *facts_describe(const job *j, bool shaded)
+char *stats_describe(const job *j, bool shaded)
 {
     cJSON *facts = cJSON_CreateObject();
     cJSON_AddStringToObject(facts, "version", GLISK_VERSION);
     cJSON_AddStringToObject(facts, "device", j->gpu->device.name);
     if (shaded) {
         add_sources(facts, &j->picture);
-        cJSON_AddNumberToObject(facts, "exposure", output_exposure(j));
+        cJSON_AddNumberToObject(facts, "exposure", output_exposure(&j->request->exposure, &j->world, &j->picture));
     }
     if (j->picture.traced_samples > 0)
         add_reference(facts, &j->picture);
-    add_camera(facts, j);
-    add_ranges(facts, j);
+    add_camera(facts, &j->view.camera, &j->world);
+    add_ranges(facts, &j->view.camera, &j->world, j->motion_range);
     add_object_ids(facts, j->request);
-    bool whole = cJSON_AddRawToObject(facts, "files", j->world.files) && add_warnings(facts, j);
+    bool whole = cJSON_AddRawToObject(facts, "files", j->world.files) && add_warnings(facts, j->request, &j->world);
     char *text = whole ? cJSON_PrintUnformatted(facts) : NULL;
     cJSON_Delete(facts);
     if (!text)

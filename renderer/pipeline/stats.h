@@ -5,6 +5,6 @@
 #include "pipeline/job.h"
 
 /* A JSON object that the caller frees. `shaded` says whether the job has a picture. */
-char *facts_describe(const job *j, bool shaded);
+char *stats_describe(const job *j, bool shaded);
 
 #endif

@@ -12,7 +12,7 @@ typedef enum {
     PASS_SCENE,
     PASS_MESHES,
     PASS_MAPS,
-    PASS_TREES,
+    PASS_BVH,
     PASS_FRAMES,
     PASS_ENVIRONMENT,
     PASS_LIGHT_GRID,

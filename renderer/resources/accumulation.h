@@ -1,19 +1,21 @@
-/* The sums over a picture's frames. shaders/diffuse/ambient.comp and reflections.comp say what each holds. */
-#ifndef GLISK_PASSES_SUMS_H
-#define GLISK_PASSES_SUMS_H
+/* The sums over a picture's frames. shaders/diffuse/upsample.comp and reflections.comp say what each holds. */
+#ifndef GLISK_RESOURCES_ACCUMULATION_H
+#define GLISK_RESOURCES_ACCUMULATION_H
 
-#include "pipeline/job.h"
+#include "gpu/tiles.h"
 
 typedef struct {
     texture color, ambient, albedo, guide, light, moments, shares;
     texture cover;  /* only for a layer that may show what is behind it though it covers a pixel */
-    texture states; /* of each block: shaders/resources/tile_states.glsl. Its x is above 0 if the block sends rays. */
-} frame_sums;
+    texture states; /* of each tile: shaders/resources/tile_states.glsl. Its x is above 0 if the tile sends rays. */
+} accumulation;
 
-frame_sums frame_sums_create(gpu *g, int width, int height, bool sheer);
-void frame_sums_bind(gpu *g, const frame_sums *sums);
+/* Like the sums' `light`, and like their `shares` in w. */
+typedef struct {
+    texture light, caught;
+} filtered_light;
 
-/* Marks the blocks that need the rest of their reflection rays. The caller frees the marks. */
-uint32_t *frame_sums_find_noise(gpu *g, const frame_sums *sums, int rays_so_far, int rays_in_all);
+accumulation accumulation_create(gpu *g, int width, int height, bool translucent);
+void accumulation_bind(gpu *g, const accumulation *sums);
 
 #endif

@@ -1,6 +1,6 @@
 #version 450
-// variants: SHEER
-// Marks the blocks in which a pixel differs from a neighbour, so that more jittered frames would change it.
+// variants: TRANSLUCENT
+// Marks the tiles in which a pixel differs from a neighbour, so that more jittered frames would change it.
 
 #include "lib/tiles.glsl"
 #include "lib/math.glsl"
@@ -22,7 +22,7 @@ bool differs_from(ivec2 pixel, ivec2 other)
     vec3 own_guide = imageLoad(sum_guide, pixel).xyz, guide_beside = imageLoad(sum_guide, other).xyz;
     found = found || distance(own_guide, guide_beside) > 2.0 * tolerance * (length(own_guide) + 0.02 * own.a);
     found = found || differ(imageLoad(sum_albedo, pixel).rgb, imageLoad(sum_albedo, other).rgb, 0.1 * own.a);
-#ifdef SHEER
+#ifdef TRANSLUCENT
     found = found || differ(imageLoad(sum_cover, pixel).rgb, imageLoad(sum_cover, other).rgb, 0.3 * own.a);
 #endif
     return found;
@@ -33,11 +33,11 @@ void main()
     ivec2 pixel;
     if (!grid_pixel(pixel))
         return;
-    // Each pixel looks at one diagonal neighbour: away from the middle of its block, so that a border is seen from both
+    // Each pixel looks at one diagonal neighbour: away from the middle of its tile, so that a border is seen from both
     // sides, but for half of the inner pixels, which look across the middle.
-    ivec2 within = pixel % BLOCK, outward = mix(ivec2(1), ivec2(-1), lessThan(within, BLOCK / 2));
+    ivec2 within = pixel % TILE, outward = mix(ivec2(1), ivec2(-1), lessThan(within, TILE / 2));
     outward *= ((pixel.x ^ pixel.y) & 1) == 0 && within.x % 7 != 0 && within.y % 3 != 0 ? -1 : 1;
     ivec2 other = clamp(pixel + outward, ivec2(0), size - 1);
     if (differs_from(pixel, other) || other == pixel)
-        imageStore(out_marks, pixel / BLOCK, vec4(1.0));
+        imageStore(out_marks, pixel / TILE, vec4(1.0));
 }

@@ -1,5 +1,5 @@
 #version 450
-// Decides, after the first few frames, which blocks of lib/tiles.glsl need no more reflection rays: those where the
+// Decides, after the first few frames, which tiles of lib/tiles.glsl need no more reflection rays: those where the
 // filter will leave no visible noise.
 
 #include "lib/grid.glsl"
@@ -26,13 +26,13 @@ float error_left(ivec2 pixel)
 
 void main()
 {
-    ivec2 block;
-    if (!grid_pixel(block))
+    ivec2 tile;
+    if (!grid_pixel(tile))
         return;
-    // A block that the picture's border cuts has too few pixels to judge by.
-    ivec2 first = block * ivec2(8, 4);
+    // A tile that the picture's border cuts has too few pixels to judge by.
+    ivec2 first = tile * ivec2(8, 4);
     float budget = 32.0 * square(tolerance), error = all(lessThanEqual(first + ivec2(8, 4), picture_size)) ? 0.0 : HUGE;
     for (int i = 0; i < 32 && error <= budget; i++)
         error += error_left(first + ivec2(i & 7, i >> 3));
-    imageStore(out_marks, block, vec4(error > budget));
+    imageStore(out_marks, tile, vec4(error > budget));
 }

@@ -1,6 +1,6 @@
 #version 450
 // variants: FIRST
-// Marks the sleeping blocks in which this frame sees something new; in the FIRST, anything. The planes of the others move
+// Marks the inactive tiles in which this frame sees something new; in the FIRST, anything. The planes of the others move
 // with the jitter, as if they had been drawn again.
 
 #include "lib/tiles.glsl"
@@ -28,5 +28,5 @@ void main()
     imageStore(planes, pixel, vec4(depth, plane.yz, plane.w >= NO_BACK ? plane.w : plane.w == plane.x ? depth : min(plane.w, depth)));
 #endif
     if (changed)
-        imageStore(out_marks, pixel / BLOCK, vec4(1.0));
+        imageStore(out_marks, pixel / TILE, vec4(1.0));
 }

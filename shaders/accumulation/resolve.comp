@@ -1,6 +1,6 @@
 #version 450
-// variants: SHEER OVER
-// Turns the sums of a layer's frames into the linear picture. SHEER is for layers with glass or a catcher in them, and
+// variants: TRANSLUCENT OVER
+// Turns the sums of a layer's frames into the linear picture. TRANSLUCENT is for layers with glass or a catcher in them, and
 // with OVER the picture already holds the layers behind this one.
 
 #include "resources/tile_states.glsl"
@@ -13,7 +13,7 @@ layout(rgba32f) uniform image2D out_reflection; // with the share of world-space
 layout(rgba32f) uniform image2D out_sources;    // the shares of planar mirrors, of the screen with those rays, and of probes
 layout(rgba32f) uniform image2D out_cover; // how much of the background it hides, by colour; how much shows a surface
 
-// Both are sums over the block's frames.
+// Both are sums over the tile's frames.
 vec4 lay(vec4 sum, vec4 behind, vec4 cover, float frames)
 {
 #ifdef OVER
@@ -31,18 +31,18 @@ void main()
     vec4 color = texelFetch(sum_color, pixel, 0), rough = texelFetch(sum_ambient, pixel, 0);
     vec4 albedo = texelFetch(sum_albedo, pixel, 0), light = texelFetch(filtered, pixel, 0);
     vec3 reflection = rough.rgb + albedo.rgb * light.rgb / max(light.a, TINY);
-    BlockState state = block_state(pixel);
+    TileState state = tile_state(pixel);
     float frames = max(state.frames, 1.0);
     vec4 moments = texelFetch(sum_moments, pixel, 0);
     vec4 shares = vec4(texelFetch(sum_shares, pixel, 0).xyz, moments.w) * (frames / max(state.ray_frames, 1.0));
     shares.yz += vec2(rough.a, albedo.a);
-#ifdef SHEER
+#ifdef TRANSLUCENT
     shares.w += texelFetch(sum_cover, pixel, 0).w;
 #endif
-    // A block that settled early may count a frame that later missed the surface.
+    // A tile that converged early may count a frame that later missed the surface.
     shares *= min(color.a / max(shares.x + shares.y + shares.z, TINY), 1.0);
     vec4 cover = vec4(color.a);
-#ifdef SHEER
+#ifdef TRANSLUCENT
     // On a catcher, the reflection of an object takes the place of the background's.
     vec3 opacity = texelFetch(sum_cover, pixel, 0).rgb;
     float replaced = luminance(albedo.rgb) * texelFetch(caught, pixel, 0).w / max(light.a * color.a, TINY);

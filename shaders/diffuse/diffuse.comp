@@ -9,7 +9,7 @@
 #include "lib/tiles.glsl"
 #include "resources/hierarchy_path.glsl"
 
-layout(rgba32f) uniform image2D mean_sky, mean_bounce, mean_tally;
+layout(rgba32f) uniform image2D mean_sky, mean_bounce, mean_moments;
 uniform writeonly image2D out_ambient; // the estimate so far, which lights the surfaces that the next rays hit
 
 const int MOST_HITS = 2;
@@ -22,22 +22,22 @@ void main()
     find_own_probe(pixel);
     Surface s = surface_at(pixel);
     Ray ray = pixel_ray(s, pixel);
-    Followed path = path_follow(ray, s.position, screen_answer(pixel), ray_random(pixel, 1u), MOST_HITS);
+    Followed path = path_follow(ray, s.position, ray_result(pixel), ray_random(pixel, 1u), MOST_HITS);
 
     vec4 sky = vec4(path.skylight * path.sky, luminance(path.skylight));
     vec4 bounce = vec4(path.light + aimed_light_at(pixel), path.share.z);
     float brightness = min(luminance(bounce.rgb + sky.rgb), 1e12);
-    vec4 tally = vec4(path.share.xy, square(brightness), brightness);
+    vec4 moments = vec4(path.share.xy, square(brightness), brightness);
     if (ray_index > 0u) {
         float share = 1.0 / float(ray_index + 1u);
         sky = mix(imageLoad(mean_sky, pixel), sky, share);
         bounce = mix(imageLoad(mean_bounce, pixel), bounce, share);
-        tally = mix(imageLoad(mean_tally, pixel), tally, share);
+        moments = mix(imageLoad(mean_moments, pixel), moments, share);
     }
     bool shown = s.footprint > 0.0;
     imageStore(mean_sky, pixel, shown ? sky : vec4(0.0));
     imageStore(mean_bounce, pixel, shown ? bounce : vec4(0.0));
-    imageStore(mean_tally, pixel, shown ? tally : vec4(0.0));
+    imageStore(mean_moments, pixel, shown ? moments : vec4(0.0));
     // The ratio that gathered_ambient() takes is biased while the rays are few.
 #ifdef SCREENS
     bounce.rgb += texelFetch(mean_screens, pixel, 0).rgb * screen_strength(s);

@@ -5,9 +5,9 @@
 #include "lib/gbuffer.glsl"
 #include "lib/tiles.glsl"
 
-layout(rgba32f) uniform readonly image2D mean_sky, mean_bounce, mean_tally, point_position;
-layout(rgba32ui) uniform readonly uimage2D point_shape;
-uniform writeonly image2D out_sky, out_bounce, out_tally;
+layout(rgba32f) uniform readonly image2D mean_sky, mean_bounce, mean_moments, point_position;
+layout(rgba32ui) uniform readonly uimage2D point_normal;
+uniform writeonly image2D out_sky, out_bounce, out_moments;
 
 uniform int stride;
 uniform float pooled_rays; // about how many stand behind each mean by now
@@ -27,25 +27,25 @@ void main()
     if (!grid_pixel(pixel))
         return;
     vec4 position = imageLoad(point_position, pixel);
-    vec3 normal = unpack_direction(imageLoad(point_shape, pixel).x);
-    vec4 sky = vec4(0.0), bounce = vec4(0.0), tally = vec4(0.0);
+    vec3 normal = unpack_direction(imageLoad(point_normal, pixel).x);
+    vec4 sky = vec4(0.0), bounce = vec4(0.0), moments = vec4(0.0);
     float total = TINY;
-    vec4 own = imageLoad(mean_tally, pixel);
+    vec4 own = imageLoad(mean_moments, pixel);
     // The first round pools too few rays to tell.
     float rays = stride > 1 ? pooled_rays : 0.0;
     ivec4 around = points_around(vec2(pixel) + 0.5);
     for (int i = 0; i < 9; i++) {
         ivec2 offset = ivec2(i % 3, i / 3) - 1, wanted = pixel + offset * stride, at = clamp(wanted, around.xy, around.zw);
         float likeness = surface_likeness(position, normal, imageLoad(point_position, at),
-                                          unpack_direction(imageLoad(point_shape, at).x));
-        vec4 other = imageLoad(mean_tally, at);
+                                          unpack_direction(imageLoad(point_normal, at).x));
+        vec4 other = imageLoad(mean_moments, at);
         float weight = at == wanted && position.w > 0.0 ? likeness * exp2(-surprise(own, other, rays) - float(abs(offset.x) + abs(offset.y))) : 0.0;
         sky += weight * imageLoad(mean_sky, at);
         bounce += weight * imageLoad(mean_bounce, at);
-        tally += weight * other;
+        moments += weight * other;
         total += weight;
     }
     imageStore(out_sky, pixel, sky / total);
     imageStore(out_bounce, pixel, bounce / total);
-    imageStore(out_tally, pixel, tally / total);
+    imageStore(out_moments, pixel, moments / total);
 }

@@ -1,5 +1,5 @@
 #version 450
-// variants: PICTURE SUNS VEILS BOXES CULLED SLICED UNSHADOWED NO_LIGHTS
+// variants: PICTURE SUNS TRANSLUCENT_SHADOWS BOXES CULLED SLICED UNSHADOWED NO_LIGHTS
 // The direct light at each texel, stored for rays, and with PICTURE also as it leaves toward the eye. With SLICED, a
 // dispatch adds one slice of each texel's lights to the sums of those before.
 
@@ -7,7 +7,7 @@
 #include "lib/tiles.glsl"
 #include "resources/light_sums.glsl"
 
-uniform writeonly image2D out_arriving, out_direct;
+uniform writeonly image2D out_irradiance, out_direct;
 
 #ifdef SLICED
 uniform int slice_first, slice_length;
@@ -50,7 +50,7 @@ void main()
     imageStore(out_unfinished, pixel, vec4(walk.unfinished && s.footprint > 0.0));
 #endif
     DirectLight stored = sums_stored(sums);
-    imageStore(out_arriving, pixel, pack_direct_light(stored));
+    imageStore(out_irradiance, pixel, pack_direct_light(stored));
 
 #ifdef PICTURE
     Albedo albedo = material_albedo(s.material, dot(s.normal, view));

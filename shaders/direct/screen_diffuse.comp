@@ -1,5 +1,5 @@
 #version 450
-// variants: EMITTER_UV TREE_NEEDS=7
+// variants: EMITTER_UV BVH_NEEDS=7
 // Adds a few shadow rays toward the screens to each point's mean of their light. With EMITTER_UV, it instead adds the
 // light of the screens that use that model to the finished mean.
 
@@ -12,7 +12,7 @@
 #include "resources/rays.glsl"
 #include "gpu_scene/screen_sampling.glsl"
 
-layout(rgba32f) uniform image2D mean_bounce, mean_tally;
+layout(rgba32f) uniform image2D mean_bounce, mean_moments;
 uniform uint rays_now;
 uniform bool baking;
 
@@ -36,13 +36,13 @@ vec4 ray_light(Surface s, ivec2 pixel, uint index)
         Screen screen = screen_fetch(i);
         ScreenView view = screen_view(screen, origin);
         ScreenSample point = screen_sample_at(screen, view, screen_draw(screen, view, random));
-        bool counts = screen.emitter_samples == 0 && s.footprint > 0.0 && dot(point.direction, s.face) > 0.0;
+        bool counts = screen.row.emitter_samples == 0 && s.footprint > 0.0 && dot(point.direction, s.face) > 0.0;
         vec3 light = screen_picture(screen, point.place, point.area / (4.0 * ray_count)) *
                      (point.solid_angle * max(dot(point.direction, s.normal), 0.0) / PI);
         shortlist_offer(list, point, vec4(light, 0.0), counts ? luminance(light) : 0.0);
     }
     vec3 light = list.carried.rgb * list.total *
-                 trees_clearness(origin, list.direction, list.reach, TREE_CASTS_SHADOW, baking ? TREE_DYNAMIC : 0u);
+                 bvh_transmittance(origin, list.direction, list.reach, RAY_CASTS_SHADOW, baking ? RAY_DYNAMIC : 0u);
     return vec4(light, luminance(light) * sheen(s, list.direction));
 }
 
@@ -59,14 +59,14 @@ void main()
         mean += vec4(light, luminance(light));
     }
 #else
-    vec4 tally = imageLoad(mean_tally, pixel);
+    vec4 moments = imageLoad(mean_moments, pixel);
     for (uint i = ray_index; i < ray_index + rays_now; i++) {
         vec4 light = ray_light(s, pixel, i);
         float brightness = min(luminance(light.rgb), 1e12);
         mean += light / ray_count;
-        tally.zw += vec2(square(brightness), brightness) / ray_count;
+        moments.zw += vec2(square(brightness), brightness) / ray_count;
     }
-    imageStore(mean_tally, pixel, tally);
+    imageStore(mean_moments, pixel, moments);
 #endif
     imageStore(mean_bounce, pixel, mean);
 }

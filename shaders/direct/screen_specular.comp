@@ -1,5 +1,5 @@
 #version 450
-// variants: IMAGE TREE_NEEDS=7
+// variants: IMAGE BVH_NEEDS=7
 // What the screens add to each pixel's reflection ray. A ray from the lobe may meet one, and another is aimed at each;
 // the two kinds share the light by the balance heuristic (Veach 1997). With IMAGE, the mean for `screen_specular`.
 
@@ -37,7 +37,7 @@ vec4 round_light(Surface s, Lobe lobe, uint number, bool sends)
     Ray ray = ray_reflected(s, toward_eye(s.position), sobol(number, seed));
     vec2 random = sobol(number, seed + 3u);
     Shortlist list = shortlist_begin(sobol(number, seed + 6u).x);
-    ScreenCrossing crossing = screens_cross(ray.origin, ray.direction);
+    ScreenHit crossing = screens_intersect(ray.origin, ray.direction);
     for (int i = sends ? screen_count : -1; i >= int(mirror_rays) * screen_count; i--) {
         bool drawn = i == screen_count;
         Screen screen = screen_fetch(drawn ? crossing.screen : i);
@@ -48,8 +48,8 @@ vec4 round_light(Surface s, Lobe lobe, uint number, bool sends)
         bool counts = point.solid_angle > 0.0 && (drawn ? crossing.at < HUGE : dot(point.direction, s.face) > 0.0);
         offer(list, screen, point, blur_area(s, twin, point), counts ? twin.weight * odds / (1.0 + odds) : 0.0);
     }
-    vec3 clearness = trees_clearness(ray.origin, list.direction, list.reach, TREE_IN_REFLECTIONS, 0u);
-    return list.carried * list.total * vec4(clearness, luminance(clearness));
+    vec3 transmittance = bvh_transmittance(ray.origin, list.direction, list.reach, RAY_IN_REFLECTIONS, 0u);
+    return list.carried * list.total * vec4(transmittance, luminance(transmittance));
 }
 
 void main()
@@ -64,7 +64,7 @@ void main()
 #else
     bool sends = sends_ray(s);
 #endif
-    uint first = (z_order(pixel >> ray_thinning & 63) * uint(ray_count) + ray_index) * rounds;
+    uint first = (z_order(pixel >> ray_half_rate & 63) * uint(ray_count) + ray_index) * rounds;
     vec4 light = vec4(0.0);
     uint number = first;
     do {

@@ -23,7 +23,7 @@ uniform bool all_solid, opaque;
 uniform int wanted; // as triangle_surface() takes it
 
 uniform writeonly image2D out_position, out_planes;
-uniform writeonly uimage2D out_shape, out_paint, out_finish;
+uniform writeonly uimage2D out_normal, out_color, out_material;
 
 // Rounding can put a pixel's centre a little outside the triangle that covers it, and far outside a sliver.
 Surface surface_along(uvec2 visible, vec3 origin, vec3 direction, mat2x3 origin_steps, mat2x3 direction_steps)
@@ -73,9 +73,9 @@ Surface capture(ivec2 pixel, out uvec2 visible, out vec4 plane)
     float away = dot(s.position - origin, direction) / dot(direction, direction);
     s.footprint = max(view_footprint(away), TINY);
 
-    vec4 mirror = instance_texel(max(int(visible.x) - 1, 0), 4);
+    vec4 mirror = instance_fetch(max(int(visible.x) - 1, 0)).mirror_plane;
     if (dot(mirror.xyz, s.face) < 0.9999 || abs(dot(mirror, vec4(s.position, 1.0))) > s.footprint)
-        s.flags &= (1u << MIRROR_SHIFT) - 1u;
+        s.flags &= (1u << SURFACE_MIRROR_SHIFT) - 1u;
 
     // Slide along the triangle's plane to the next pixel in x and in y.
     // At the outline of a round solid, that plane would reach far behind the solid itself.
@@ -86,7 +86,7 @@ Surface capture(ivec2 pixel, out uvec2 visible, out vec4 plane)
     float depth = (k.x + k.y * away) / (k.z + k.w * away);
     float back = thickness < 0.0 ? texelFetch(backs, pixel, 0).x
                                  : max((k.x + k.y * (away + thickness)) / (k.z + k.w * (away + thickness)), TINY);
-    back = (s.flags & IN_REFLECTIONS) == 0u && !all_solid ? UNREFLECTED : back > 0.0 ? min(back, depth) : depth;
+    back = (s.flags & SURFACE_IN_REFLECTIONS) == 0u && !all_solid ? UNREFLECTED : back > 0.0 ? min(back, depth) : depth;
     plane = vec4(depth, slide * (k.y * k.z - k.x * k.w) / square(k.z + k.w * away), back);
     plane = visible.x == 0u ? NO_DEPTH : plane;
     return s;
@@ -105,8 +105,8 @@ void main()
     bool shown = visible.x != 0u && s.alpha > 0.0;
     Packed stored = pack_surface(s);
     imageStore(out_position, corner + pixel, shown ? vec4(s.position, s.footprint) : vec4(0.0));
-    imageStore(out_shape, corner + pixel, shown ? stored.shape : uvec4(0u));
-    imageStore(out_paint, corner + pixel, shown ? stored.paint : uvec4(0u));
-    imageStore(out_finish, corner + pixel, shown ? stored.finish : uvec4(0u));
+    imageStore(out_normal, corner + pixel, shown ? stored.normal : uvec4(0u));
+    imageStore(out_color, corner + pixel, shown ? stored.color : uvec4(0u));
+    imageStore(out_material, corner + pixel, shown ? stored.material : uvec4(0u));
     imageStore(out_planes, corner + pixel, plane);
 }

@@ -1,93 +1,86 @@
-// Rays against the scene's triangles. renderer/gpu_scene/acceleration.c builds the trees, and trees_macro() gives TREE_NEEDS.
+// Rays against the scene's triangles. renderer/gpu_scene/acceleration.c builds the trees, and bvh_macro() gives BVH_NEEDS.
 //
 // A ray is origin + t * direction for t above 0 and below its reach. It sees the instances that have all of the `wanted`
 // flags and none of the `unwanted`, from both sides, as shadow maps and probes do.
 //
 // llvmpipe allows an invocation 65,535 iterations in all. A ray takes 10 to 20 among a few shapes, 60 in a million
 // triangles and 120 in a crowd of thousands, so an invocation may safely trace 100 rays.
-#ifndef LIB_TREES
-#define LIB_TREES
 
 #include "gpu_scene/materials.glsl"
 #include "gpu_scene/bvh_nodes.glsl"
 
 // The sum of 1 for spheres and cylinders, 2 for meshes, 4 for an alpha that varies and 8 for no planes or boxes.
-#ifndef TREE_NEEDS
-#define TREE_NEEDS 0
+#ifndef BVH_NEEDS
+#define BVH_NEEDS 0
 #endif
 
-const uint TREE_CASTS_SHADOW = 1u, TREE_IN_REFLECTIONS = 2u, TREE_DYNAMIC = 4u, TREE_SCREEN = 8u;
+ROW(TlasRow, tlas_read, TLAS_ROW)
 
 // `at` is HUGE for none. The rest is what triangle_fetch() and triangle_surface() take.
-struct Crossing {
+struct Intersection {
     float at;
     int instance, triangle;
     vec2 weights;
 };
 
-uniform usamplerBuffer instance_nodes, mesh_nodes, mesh_roots, tree_rows;
+uniform usamplerBuffer tlas_nodes, blas_nodes, blas_roots, tlas_rows;
 uniform int flat_root, round_root, mesh_root; // of each family's tree
 
-const int TREE_FLAG_BITS = 4, TREE_ROW_STRIDE = 4;
 const int FAMILY_FLAT = 0, FAMILY_ROUND = 1, FAMILY_MESH = 2;
-const uint ROW_SOLID = 1u, ROW_ROUGH = 2u, ROW_VARIED = 4u; // a solid is a box or a sphere
 
 // A ray from a rough stand-in starts inside the full mesh, and leaves it within this many of the mesh's units.
-const float STAND_IN_GAP = 0.6;
+const float LOD_GAP = 0.6;
 
-struct Walk {
+struct Traversal {
     vec3 origin, direction;
     float reach; // shrinks to the nearest crossing, or to 0 when no light is left
     uint wanted, tested;
-    float clearness;
+    float transmittance;
     int instance;
-    int triangle; // of a mesh; for the others, minus one more than twice the family plus ROW_SOLID
+    int triangle; // of a mesh; for the others, minus one more than twice the family plus TLAS_SOLID
     vec3 place;   // the weights in a mesh's triangle, or a point of a shape
 };
 
 // A ray in the space of an instance's mesh.
-struct Visit {
+struct LocalRay {
     int instance;
     vec3 origin, direction;
     float reach;
     float blind; // back faces count from here
     uint traits;
-    float clearness;
+    float transmittance;
     int mesh, first_triangle;
 };
 
-Visit visit_begin(Walk w, int instance)
+LocalRay local_ray(Traversal w, int instance)
 {
-    int row = max(instance, 0) * TREE_ROW_STRIDE;
-    vec4 x = uintBitsToFloat(texelFetch(tree_rows, row)), y = uintBitsToFloat(texelFetch(tree_rows, row + 1));
-    vec4 z = uintBitsToFloat(texelFetch(tree_rows, row + 2));
-    uvec4 rest = texelFetch(tree_rows, row + 3);
-    mat3 inverted = mat3(x.xyz, y.xyz, z.xyz);
-    vec3 origin = (w.origin - vec3(x.w, y.w, z.w)) * inverted, direction = w.direction * inverted;
-    float blind = (rest.x & ROW_ROUGH) != 0u ? STAND_IN_GAP * inversesqrt(dot(direction, direction)) : 0.0;
-    return Visit(instance, origin, direction, instance < 0 ? 0.0 : w.reach, blind, rest.x, uintBitsToFloat(rest.y), int(rest.z),
-                 int(rest.w));
+    TlasRow row = tlas_read(tlas_rows, max(instance, 0) * ROW_TEXELS(TLAS_ROW));
+    mat3 inverted = mat3(row.from_x.xyz, row.from_y.xyz, row.from_z.xyz);
+    vec3 origin = (w.origin - vec3(row.from_x.w, row.from_y.w, row.from_z.w)) * inverted, direction = w.direction * inverted;
+    float blind = (row.traits & TLAS_LOW_LOD) != 0u ? LOD_GAP * inversesqrt(dot(direction, direction)) : 0.0;
+    return LocalRay(instance, origin, direction, instance < 0 ? 0.0 : w.reach, blind, row.traits, row.transmittance, row.mesh,
+                    row.first_triangle);
 }
 
-void walk_dim(inout Walk w, float clearness)
+void attenuate(inout Traversal w, float transmittance)
 {
-    w.clearness *= clearness;
-    w.reach = w.clearness > 0.0 ? w.reach : 0.0;
+    w.transmittance *= transmittance;
+    w.reach = w.transmittance > 0.0 ? w.reach : 0.0;
 }
 
 // For a ray that is blocked, or was idle.
-void walk_stop(inout Walk w)
+void terminate(inout Traversal w)
 {
-    w = Walk(w.origin, w.direction, 0.0, w.wanted, w.tested, floor(w.clearness), -1, 0, vec3(0.0));
+    w = Traversal(w.origin, w.direction, 0.0, w.wanted, w.tested, floor(w.transmittance), -1, 0, vec3(0.0));
 }
 
-void shape_visit(inout Walk w, Visit v, int family, bool nearest)
+void shape_intersect(inout Traversal w, LocalRay v, int family, bool nearest)
 {
-    bool solid = (v.traits & ROW_SOLID) != 0u;
-    vec2 at = family == FAMILY_FLAT ? flat_crossings(v.origin, v.direction, solid)
-                                    : round_crossings(v.origin, v.direction, solid, v.reach, v.blind);
+    bool solid = (v.traits & TLAS_SOLID) != 0u;
+    vec2 at = family == FAMILY_FLAT ? flat_intersect(v.origin, v.direction, solid)
+                                    : round_intersect(v.origin, v.direction, solid, v.reach, v.blind);
     if (!nearest) {
-        walk_dim(w, (at.x < v.reach ? v.clearness : 1.0) * (at.y < v.reach ? v.clearness : 1.0));
+        attenuate(w, (at.x < v.reach ? v.transmittance : 1.0) * (at.y < v.reach ? v.transmittance : 1.0));
     } else if (at.x < v.reach) {
         w.reach = at.x;
         w.instance = v.instance;
@@ -107,7 +100,7 @@ mat3 ray_shear(vec3 d)
 
 // Woop, Benthin and Wald 2013: two triangles get the very same number for their shared edge, so nothing slips between.
 // Returns t, or HUGE.
-float triangle_crossing(Visit v, mat3 shear, ivec3 vertices, out vec3 blend)
+float triangle_intersect(LocalRay v, mat3 shear, ivec3 vertices, out vec3 blend)
 {
     precise vec3 a = (texelFetch(vertex_table, 2 * vertices.x).xyz - v.origin) * shear;
     precise vec3 b = (texelFetch(vertex_table, 2 * vertices.y).xyz - v.origin) * shear;
@@ -121,32 +114,31 @@ float triangle_crossing(Visit v, mat3 shear, ivec3 vertices, out vec3 blend)
 }
 
 // Nearly clear and nearly opaque count as wholly so, as in renderer/gpu_scene/raster.c.
-float crossing_alpha(Visit v, ivec3 vertices, vec3 blend)
+float hit_alpha(LocalRay v, ivec3 vertices, vec3 blend)
 {
-#if (TREE_NEEDS & 4) != 0
-    int instance = max(v.instance, 0), extras = instance_extras(instance);
+#if (BVH_NEEDS & 4) != 0
+    Instance placed = instance_fetch(max(v.instance, 0));
+    int extras = placed.extras;
     Corner a = corner_fetch(extras, vertices.x), b = corner_fetch(extras, vertices.y), c = corner_fetch(extras, vertices.z);
-    Look look = look_fetch(int(instance_indices(instance).y));
-    Map map = map_fetch(look.maps.x);
-    vec4 texel = map_read(map, mat3x4(a.uvs, b.uvs, c.uvs) * blend, vec4(0.0), vec4(0.0));
-    look.color.a *= dot(vec3(a.color.a, b.color.a, c.color.a), blend);
-    look.color.a *= look.maps.y > 0 && map.slot == MAP_BASE_COLOR ? texel.a : 1.0;
-    float alpha = look_alpha(look);
-    return (v.traits & ROW_VARIED) == 0u || alpha >= 0.99 ? 1.0 : alpha < 0.01 ? 0.0 : alpha;
+    MaterialRow row = material_fetch(placed.material);
+    row.base_color.a = material_coverage(row, dot(vec3(a.color.a, b.color.a, c.color.a), blend), mat3x4(a.uvs, b.uvs, c.uvs) * blend,
+                                         vec4(0.0), vec4(0.0));
+    float alpha = material_alpha(row);
+    return (v.traits & TLAS_ALPHA_VARIES) == 0u || alpha >= 0.99 ? 1.0 : alpha < 0.01 ? 0.0 : alpha;
 #else
     return 1.0;
 #endif
 }
 
-void triangles_visit(inout Walk w, Visit v, mat3 shear, ivec4 triangles, bool nearest)
+void triangles_intersect(inout Traversal w, LocalRay v, mat3 shear, ivec4 triangles, bool nearest)
 {
     for (;;) {
         ivec3 vertices = ivec3(texelFetch(triangle_table, v.first_triangle + max(triangles.x, 0)).xyz);
         vec3 blend;
-        float at = triangle_crossing(v, shear, vertices, blend);
-        float alpha = triangles.x >= 0 && at < w.reach ? crossing_alpha(v, vertices, blend) : 0.0;
+        float at = triangle_intersect(v, shear, vertices, blend);
+        float alpha = triangles.x >= 0 && at < w.reach ? hit_alpha(v, vertices, blend) : 0.0;
         if (!nearest) {
-            walk_dim(w, 1.0 - alpha * (1.0 - v.clearness));
+            attenuate(w, 1.0 - alpha * (1.0 - v.transmittance));
         } else if (alpha > 0.0) {
             w.reach = at;
             w.instance = v.instance;
@@ -154,7 +146,7 @@ void triangles_visit(inout Walk w, Visit v, mat3 shear, ivec4 triangles, bool ne
             w.place = blend;
         }
         if (w.reach <= 0.0) {
-            walk_stop(w);
+            terminate(w);
             break;
         }
         triangles = ivec4(triangles.yzw, -1);
@@ -163,14 +155,14 @@ void triangles_visit(inout Walk w, Visit v, mat3 shear, ivec4 triangles, bool ne
     }
 }
 
-void mesh_visit(inout Walk w, Visit v, int depth, bool nearest)
+void blas_traverse(inout Traversal w, LocalRay v, int depth, bool nearest)
 {
-    Cursor c = cursor_begin(v.origin, v.direction, v.reach > 0.0 ? int(texelFetch(mesh_roots, v.mesh).x) : -1, depth);
+    Cursor c = cursor_begin(v.origin, v.direction, v.reach > 0.0 ? int(texelFetch(blas_roots, v.mesh).x) : -1, depth);
     mat3 shear = ray_shear(v.direction);
     for (;;) {
-        triangles_visit(w, v, shear, cursor_leaves(c, mesh_nodes, w.reach, uvec2(0u)), nearest);
+        triangles_intersect(w, v, shear, cursor_leaves(c, blas_nodes, w.reach, uvec2(0u)), nearest);
         if (w.reach <= 0.0) {
-            walk_stop(w);
+            terminate(w);
             break;
         }
         if (c.node < 0)
@@ -178,16 +170,16 @@ void mesh_visit(inout Walk w, Visit v, int depth, bool nearest)
     }
 }
 
-void instances_visit(inout Walk w, ivec4 leaves, int family, int depth, bool nearest)
+void instances_intersect(inout Traversal w, ivec4 leaves, int family, int depth, bool nearest)
 {
     for (;;) {
-        Visit v = visit_begin(w, leaves.x >> TREE_FLAG_BITS);
+        LocalRay v = local_ray(w, leaves.x >> RAY_MASK_BITS);
         if (family == FAMILY_MESH)
-            mesh_visit(w, v, depth, nearest);
+            blas_traverse(w, v, depth, nearest);
         else
-            shape_visit(w, v, family, nearest);
+            shape_intersect(w, v, family, nearest);
         if (w.reach <= 0.0) {
-            walk_stop(w);
+            terminate(w);
             break;
         }
         leaves = ivec4(leaves.yzw, -1);
@@ -196,14 +188,14 @@ void instances_visit(inout Walk w, ivec4 leaves, int family, int depth, bool nea
     }
 }
 
-void family_walk(inout Walk w, int root, int family, bool nearest)
+void family_traverse(inout Traversal w, int root, int family, bool nearest)
 {
     Cursor c = cursor_begin(w.origin, w.direction, root, 0);
     for (;;) {
-        ivec4 leaves = cursor_leaves(c, instance_nodes, w.reach, uvec2(w.tested, w.wanted));
-        instances_visit(w, leaves, family, c.depth, nearest);
+        ivec4 leaves = cursor_leaves(c, tlas_nodes, w.reach, uvec2(w.tested, w.wanted));
+        instances_intersect(w, leaves, family, c.depth, nearest);
         if (w.reach <= 0.0) {
-            walk_stop(w);
+            terminate(w);
             break;
         }
         if (c.node < 0)
@@ -212,34 +204,34 @@ void family_walk(inout Walk w, int root, int family, bool nearest)
 }
 
 // The cheapest family goes first, and shortens the ray for the others.
-Walk trees_walk(vec3 origin, vec3 direction, float reach, uint wanted, uint unwanted, bool nearest)
+Traversal bvh_traverse(vec3 origin, vec3 direction, float reach, uint wanted, uint unwanted, bool nearest)
 {
     // A ray that is not a number would meet every box.
     bool sound = dot(abs(origin) + abs(direction), vec3(1.0)) < HUGE && direction != vec3(0.0);
-    Walk w = Walk(origin, direction, sound ? min(reach, HUGE) : 0.0, wanted, wanted | unwanted, 1.0, -1, 0, vec3(0.0));
-#if (TREE_NEEDS & 8) == 0
-    family_walk(w, flat_root, FAMILY_FLAT, nearest);
+    Traversal w = Traversal(origin, direction, sound ? min(reach, HUGE) : 0.0, wanted, wanted | unwanted, 1.0, -1, 0, vec3(0.0));
+#if (BVH_NEEDS & 8) == 0
+    family_traverse(w, flat_root, FAMILY_FLAT, nearest);
 #endif
-#if (TREE_NEEDS & 1) != 0
-    family_walk(w, round_root, FAMILY_ROUND, nearest);
+#if (BVH_NEEDS & 1) != 0
+    family_traverse(w, round_root, FAMILY_ROUND, nearest);
 #endif
-#if (TREE_NEEDS & 2) != 0
-    family_walk(w, mesh_root, FAMILY_MESH, nearest);
+#if (BVH_NEEDS & 2) != 0
+    family_traverse(w, mesh_root, FAMILY_MESH, nearest);
 #endif
     return w;
 }
 
 // Blended surfaces are hits, but not where their alpha leaves nothing.
-Crossing trees_nearest(vec3 origin, vec3 direction, float reach, uint wanted, uint unwanted)
+Intersection bvh_closest_hit(vec3 origin, vec3 direction, float reach, uint wanted, uint unwanted)
 {
-    Walk w = trees_walk(origin, direction, reach, wanted, unwanted, true);
-    Crossing c = Crossing(w.instance < 0 ? HUGE : w.reach, max(w.instance, 0), w.triangle, w.place.yz);
+    Traversal w = bvh_traverse(origin, direction, reach, wanted, unwanted, true);
+    Intersection c = Intersection(w.instance < 0 ? HUGE : w.reach, max(w.instance, 0), w.triangle, w.place.yz);
     int shape = -1 - w.triangle;
-#if (TREE_NEEDS & 8) == 0
+#if (BVH_NEEDS & 8) == 0
     if (shape >> 1 == FAMILY_FLAT)
         c.triangle = flat_triangle(w.place, (shape & 1) != 0, c.weights);
 #endif
-#if (TREE_NEEDS & 1) != 0
+#if (BVH_NEEDS & 1) != 0
     if (shape >> 1 == FAMILY_ROUND)
         c.triangle = round_triangle(w.place, (shape & 1) != 0, c.weights);
 #endif
@@ -247,9 +239,7 @@ Crossing trees_nearest(vec3 origin, vec3 direction, float reach, uint wanted, ui
 }
 
 // The share of light that passes.
-vec3 trees_clearness(vec3 origin, vec3 direction, float reach, uint wanted, uint unwanted)
+vec3 bvh_transmittance(vec3 origin, vec3 direction, float reach, uint wanted, uint unwanted)
 {
-    return vec3(trees_walk(origin, direction, reach, wanted, unwanted, false).clearness);
+    return vec3(bvh_traverse(origin, direction, reach, wanted, unwanted, false).transmittance);
 }
-
-#endif

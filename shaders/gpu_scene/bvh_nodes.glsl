@@ -4,8 +4,6 @@
 // The loops test at their ends, since llvmpipe runs a body once more to leave from its start. But Mesa 22 goes on
 // overwriting what such a loop has made for a lane that has left, unless it is set on the way out. So each loop of the trees
 // has two exits, and they give every result in different ways.
-#ifndef LIB_TREES_NODES
-#define LIB_TREES_NODES
 
 #include "gpu_scene/bvh_shapes.glsl"
 
@@ -16,7 +14,7 @@ const float BOX_SLACK = 1.000001; // rounding must not lose a box
 int cursor_stack[72];
 
 struct Cursor {
-    vec3 origin, slowness;
+    vec3 origin, inverse_direction;
     int root;
     int node;    // the next to test, or -1 at the end
     int waiting; // the first of some siblings, times 16, and a bit for each that is still to be tested
@@ -25,14 +23,14 @@ struct Cursor {
 
 Cursor cursor_begin(vec3 origin, vec3 direction, int root, int depth)
 {
-    return Cursor(origin, slowness_of(direction), max(root, 0), root < 0 ? -1 : 0, 0, depth);
+    return Cursor(origin, inverse_direction_of(direction), max(root, 0), root < 0 ? -1 : 0, 0, depth);
 }
 
-void node_clip(usamplerBuffer nodes, int row, float origin, float slowness, inout vec4 enter, inout vec4 leave)
+void node_clip(usamplerBuffer nodes, int row, float origin, float inverse_direction, inout vec4 enter, inout vec4 leave)
 {
-    int backward = slowness < 0.0 ? 1 : 0;
-    enter = max((uintBitsToFloat(texelFetch(nodes, row + backward)) - origin) * slowness, enter);
-    leave = min((uintBitsToFloat(texelFetch(nodes, row + 1 - backward)) - origin) * slowness, leave);
+    int backward = inverse_direction < 0.0 ? 1 : 0;
+    enter = max((uintBitsToFloat(texelFetch(nodes, row + backward)) - origin) * inverse_direction, enter);
+    leave = min((uintBitsToFloat(texelFetch(nodes, row + 1 - backward)) - origin) * inverse_direction, leave);
 }
 
 // Goes to the nearest of the child nodes that were met, or else to a node that waits. `enter` is HUGE for the others.
@@ -63,9 +61,9 @@ ivec4 cursor_leaves(inout Cursor c, usamplerBuffer nodes, float reach, uvec2 fil
     for (;;) {
         int row = (c.root + max(c.node, 0)) * NODE_STRIDE;
         vec4 enter = vec4(0.0), leave = vec4(c.node < 0 ? 0.0 : reach);
-        node_clip(nodes, row, c.origin.x, c.slowness.x, enter, leave);
-        node_clip(nodes, row + 2, c.origin.y, c.slowness.y, enter, leave);
-        node_clip(nodes, row + 4, c.origin.z, c.slowness.z, enter, leave);
+        node_clip(nodes, row, c.origin.x, c.inverse_direction.x, enter, leave);
+        node_clip(nodes, row + 2, c.origin.y, c.inverse_direction.y, enter, leave);
+        node_clip(nodes, row + 4, c.origin.z, c.inverse_direction.z, enter, leave);
         ivec4 links = ivec4(texelFetch(nodes, row + 6));
         bvec4 met = lessThan(enter, leave * BOX_SLACK);
         cursor_advance(c, ~links.x, mix(vec4(HUGE), mix(vec4(HUGE), enter, lessThan(links, ivec4(0))), met));
@@ -77,11 +75,9 @@ ivec4 cursor_leaves(inout Cursor c, usamplerBuffer nodes, float reach, uvec2 fil
         }
         if (c.node < 0) {
             found = ivec4(-1);
-            c = Cursor(c.origin, c.slowness, c.root, -1, 0, 0);
+            c = Cursor(c.origin, c.inverse_direction, c.root, -1, 0, 0);
             break;
         }
     }
     return found;
 }
-
-#endif

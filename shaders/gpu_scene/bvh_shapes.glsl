@@ -1,6 +1,4 @@
 // Rays against the very triangles of the unit plane, box, sphere and cylinder of renderer/scene/geometry/primitives.c, with no tree.
-#ifndef LIB_TREES_SHAPES
-#define LIB_TREES_SHAPES
 
 #include "lib/math.glsl"
 
@@ -8,7 +6,7 @@ const int LATHE_SEGMENTS = 64, SPHERE_RINGS = 32, MOST_NEWTON_STEPS = 12;
 const float LATHE_STEP = 2.0 * PI / float(LATHE_SEGMENTS);
 
 // A finite stand-in for 1/0 avoids 0 times infinity.
-vec3 slowness_of(vec3 direction)
+vec3 inverse_direction_of(vec3 direction)
 {
     return 1.0 / mix(direction, vec3(1e-20), lessThan(abs(direction), vec3(1e-20)));
 }
@@ -16,12 +14,12 @@ vec3 slowness_of(vec3 direction)
 // Where a ray enters and leaves a box about the origin.
 vec2 box_span(vec3 origin, vec3 direction, vec3 half_size)
 {
-    vec3 slowness = slowness_of(direction), middle = -origin * slowness, half_span = half_size * abs(slowness);
+    vec3 inverse_direction = inverse_direction_of(direction), middle = -origin * inverse_direction, half_span = half_size * abs(inverse_direction);
     return vec2(greatest(middle - half_span), -greatest(-middle - half_span));
 }
 
 // Where a ray first crosses a box or a plane, and where next; HUGE for never. Planes overlap, so that walls meet.
-vec2 flat_crossings(vec3 origin, vec3 direction, bool box)
+vec2 flat_intersect(vec3 origin, vec3 direction, bool box)
 {
     vec2 span = box_span(origin, direction, box ? vec3(0.5) : vec3(0.500001, 0.0, 0.500001));
     bool met = span.x <= span.y && span.y > 0.0, outside = span.x > 0.0;
@@ -57,7 +55,7 @@ vec2 polygon_radius(vec2 x, vec2 y)
 
 // The same for a sphere or a cylinder. The radius is convex along the ray and straight over each facet, so Newton's
 // method goes from the smooth shape to the right facet in a step or two. The second crossing is the smooth shape's.
-vec2 round_crossings(vec3 origin, vec3 direction, bool sphere, float reach, float blind)
+vec2 round_intersect(vec3 origin, vec3 direction, bool sphere, float reach, float blind)
 {
     vec2 span = box_span(origin, direction, vec3(1.001, sphere ? 1.001 : 0.5, 1.001));
     float start = max(span.x, 0.0);
@@ -133,5 +131,3 @@ int round_triangle(vec3 p, bool sphere, out vec2 weights)
     int second = quad_half(across, down, radii.x, radii.y, weights);
     return first + (radii.x * radii.y == 0.0 ? segment : 2 * segment + second);
 }
-
-#endif

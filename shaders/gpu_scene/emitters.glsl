@@ -1,11 +1,11 @@
 // Glowing triangles as lights. Rays that are only drawn from the BRDF would rarely find a small, bright one, so others
 // are aimed at them, and the two kinds share its light by the balance heuristic (Veach 1997).
-#ifndef LIB_EMITTERS
-#define LIB_EMITTERS
 
 #include "gpu_scene/materials.glsl"
+#include "tables/lights.h"
 
-// Instance, triangle, the share of all power up to and including it, and its own share.
+ROW(Emitter, emitter_read, EMITTER_ROW)
+
 uniform usamplerBuffer emitter_table;
 uniform int emitter_count;
 uniform float emitter_power; // area times luminance, in all; 0 when no rays are aimed
@@ -19,7 +19,13 @@ float emitter_density(vec3 emission, float reach, float cosine)
 // The screen and the probes may hold no trace of such an emitter, so only aimed rays count its diffuse light.
 bool emitter_is_elusive(uint flags)
 {
-    return (flags & (DYNAMIC | IN_REFLECTIONS)) != IN_REFLECTIONS;
+    return (flags & (SURFACE_DYNAMIC | SURFACE_IN_REFLECTIONS)) != SURFACE_IN_REFLECTIONS;
+}
+
+// The far side of a solid shines only on what is inside it.
+bool emitter_is_hidden(Triangle t, vec3 from, vec3 direction)
+{
+    return t.instance.outward * dot(t.face, direction) > 0.0 && clamp(from, t.instance.low, t.instance.high) != from;
 }
 
 struct EmitterSample {
@@ -29,38 +35,33 @@ struct EmitterSample {
     float density; // per steradian; 0 if the point cannot shine this way
 };
 
-uvec4 emitter_choose(inout float random)
+Emitter emitter_choose(inout float random)
 {
     int low = 0, high = emitter_count - 1;
     while (low < high) {
         int middle = (low + high) >> 1;
-        bool later = uintBitsToFloat(texelFetch(emitter_table, middle).z) <= random;
+        bool later = emitter_read(emitter_table, middle).up_to <= random;
         low = later ? middle + 1 : low;
         high = later ? high : middle;
     }
-    uvec4 row = texelFetch(emitter_table, low);
-    random = saturate((uintBitsToFloat(row.z) - random) / uintBitsToFloat(row.w));
+    Emitter row = emitter_read(emitter_table, low);
+    random = saturate((row.up_to - random) / row.share);
     return row;
 }
 
 EmitterSample emitter_sample(vec3 from, vec2 random)
 {
-    uvec4 row = emitter_choose(random.x);
-    Triangle t = triangle_fetch(int(row.x), int(row.y));
+    Emitter row = emitter_choose(random.x);
+    Triangle t = triangle_fetch(row.instance, row.triangle);
     vec2 weights = sqrt(random.x) * vec2(1.0 - random.y, random.y);
     vec3 offset = t.corner + weights.x * t.edge_1 + weights.y * t.edge_2 - from;
     EmitterSample e;
     e.reach = length(offset);
     e.direction = unit(offset);
-    e.surface = triangle_surface(t, weights, -e.direction, 0.01 * mat2x3(t.edge_1, t.edge_2), WITHOUT_RELIEF);
+    e.surface = triangle_surface(t, weights, -e.direction, 0.01 * mat2x3(t.edge_1, t.edge_2), LAYER_UNMAPPED);
     e.cosine = abs(dot(t.face, e.direction));
 
-    // The far side of a solid shines only on what is inside it.
-    vec4 low = instance_texel(int(row.x), 5), high = instance_texel(int(row.x), 6);
-    bool hidden = low.w * dot(t.face, e.direction) > 0.0 && clamp(from, low.xyz, high.xyz) != from;
     float area = 0.5 * dot(cross(t.edge_1, t.edge_2), t.face);
-    e.density = hidden ? 0.0 : uintBitsToFloat(row.w) * (e.reach / max(area, TINY)) * e.reach / max(e.cosine, 1e-4);
+    e.density = emitter_is_hidden(t, from, e.direction) ? 0.0 : row.share * (e.reach / max(area, TINY)) * e.reach / max(e.cosine, 1e-4);
     return e;
 }
-
-#endif

@@ -1,39 +1,24 @@
 // The scene's triangles, by index. renderer/gpu_scene/geometry.c fills these tables.
-#ifndef LIB_GEOMETRY
-#define LIB_GEOMETRY
 
 #include "lib/gbuffer.glsl"
 #include "gpu_scene/maps.glsl"
 
-// Three rows of the transform; first triangle, material, flags and object id; its mirror's plane; the low corner of its
-// bounds, with w = 1 if it is a solid whose triangles face out, -1 if in; the high corner, with the offset from its
-// vertices to their extras.
+ROW(Instance, instance_read, INSTANCE_ROW)
+
 uniform usamplerBuffer instance_table;
 uniform usamplerBuffer triangle_table;
 uniform samplerBuffer vertex_table;   // position and u; normal and v
 uniform samplerBuffer extra_table; // tangent; colour; second UV set
 
-const int INSTANCE_STRIDE = 7, NO_EXTRAS = 1 << 30;
-
-vec4 instance_texel(int instance, int index)
+Instance instance_fetch(int index)
 {
-    return uintBitsToFloat(texelFetch(instance_table, instance * INSTANCE_STRIDE + index));
-}
-
-uvec4 instance_indices(int instance)
-{
-    return texelFetch(instance_table, instance * INSTANCE_STRIDE + 3);
-}
-
-int instance_extras(int instance)
-{
-    return int(texelFetch(instance_table, instance * INSTANCE_STRIDE + 6).w);
+    return instance_read(instance_table, index * ROW_TEXELS(INSTANCE_ROW));
 }
 
 // Multiply a vec4 from the left to place it.
-mat3x4 instance_transform(int instance)
+mat3x4 instance_transform(Instance placed)
 {
-    return mat3x4(instance_texel(instance, 0), instance_texel(instance, 1), instance_texel(instance, 2));
+    return mat3x4(placed.to_x, placed.to_y, placed.to_z);
 }
 
 struct Triangle {
@@ -41,18 +26,16 @@ struct Triangle {
     vec3 face;
     mat3 normals, axes;
     float handedness; // of the axes
-    uvec4 instance;
+    Instance instance;
     ivec3 vertices;
-    int extras;
 };
 
 Triangle triangle_fetch(int instance, int index)
 {
     Triangle t;
-    mat3x4 transform = instance_transform(instance);
-    t.instance = instance_indices(instance);
-    t.extras = instance_extras(instance);
-    t.vertices = ivec3(texelFetch(triangle_table, int(t.instance.x) + index).xyz);
+    t.instance = instance_fetch(instance);
+    mat3x4 transform = instance_transform(t.instance);
+    t.vertices = ivec3(texelFetch(triangle_table, t.instance.first_triangle + index).xyz);
     ivec3 at = t.vertices * 2;
     vec3 corner = texelFetch(vertex_table, at.x).xyz;
     t.corner = vec4(corner, 1.0) * transform;
@@ -95,8 +78,6 @@ struct Corners {
 
 Corners triangle_corners(Triangle t)
 {
-    Corner a = corner_fetch(t.extras, t.vertices.x), b = corner_fetch(t.extras, t.vertices.y), c = corner_fetch(t.extras, t.vertices.z);
+    Corner a = corner_fetch(t.instance.extras, t.vertices.x), b = corner_fetch(t.instance.extras, t.vertices.y), c = corner_fetch(t.instance.extras, t.vertices.z);
     return Corners(mat3x4(a.uvs, b.uvs, c.uvs), mat3x4(a.tangent, b.tangent, c.tangent), mat3x4(a.color, b.color, c.color));
 }
-
-#endif

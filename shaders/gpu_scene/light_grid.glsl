@@ -5,12 +5,21 @@
 //
 // The grid offers a point its candidates in a fixed order, and a walk may take a slice of them. The eight lanes of
 // llvmpipe spend up to ten loop iterations on a candidate; the host's `longest_walk` bounds their number.
-#ifndef LIB_LIGHT_WALK
-#define LIB_LIGHT_WALK
 
+#include "lib/row.glsl"
+#include "tables/lights.h"
+
+ROW(LightSource, light_source_read, LIGHT_SOURCE_ROW)
+
+uniform usamplerBuffer light_sources;
 uniform int light_count; // but for those of type `points`, whose indices follow
 
 const int ALL_LIGHTS = 0x7fffffff;
+
+LightSource light_source(int index)
+{
+    return light_source_read(light_sources, index * ROW_TEXELS(LIGHT_SOURCE_ROW));
+}
 
 struct LightWalk {
     vec3 point;
@@ -23,7 +32,6 @@ struct LightWalk {
 
 uniform int light_level_count;
 uniform usamplerBuffer light_levels, light_starts, light_entries;
-uniform samplerBuffer light_sources; // position, 1 / reach; intensity, 1 / range
 
 LightWalk light_walk(vec3 point, int first, int count)
 {
@@ -60,8 +68,8 @@ int light_next(inout LightWalk walk)
             light_enter_level(walk);
         while (walk.at < walk.end) {
             int index = int(texelFetch(light_entries, walk.at++).x);
-            vec4 sphere = texelFetch(light_sources, index * 2);
-            vec3 offset = (sphere.xyz - walk.point) * sphere.w;
+            LightSource source = light_source(index);
+            vec3 offset = (source.position - walk.point) * source.inverse_reach;
             if (dot(offset, offset) < 1.0) {
                 found = index;
                 break;
@@ -83,7 +91,5 @@ int light_next(inout LightWalk walk)
 {
     return walk.at < walk.end ? walk.at++ : -1;
 }
-
-#endif
 
 #endif

@@ -1,60 +1,18 @@
 // The surface at a point of a triangle. MAPS adds material maps and vertex colours.
-#ifndef LIB_MATERIALS
-#define LIB_MATERIALS
 
 #include "gpu_scene/geometry.glsl"
 
-const float UNLIT = 1.0, SPECULAR_GLOSSINESS = 2.0;
-
-// A material's factors, or the same times its maps.
-struct Look {
-    vec4 color;
-    vec3 emission;
-    float cutoff;
-    float roughness, metallic, transmission, workflow;
-    vec4 specular; // F0, and the weight of all of it
-    vec2 coat;     // its amount and roughness
-    float occlusion;
-    ivec2 maps;
-};
-
-Look look_fetch(int material)
+MaterialRow material_fetch(int index)
 {
-    int at = material * MATERIAL_STRIDE;
-    vec4 glow = texelFetch(material_table, at + 1), finish = texelFetch(material_table, at + 2);
-    vec4 rest = texelFetch(material_table, at + 4);
-    return Look(texelFetch(material_table, at), glow.rgb, glow.a, finish.x, finish.y, finish.z, finish.w,
-                texelFetch(material_table, at + 3), rest.xy, 1.0, ivec2(rest.zw));
+    return material_read(material_table, index * ROW_TEXELS(MATERIAL_ROW));
 }
 
-float look_alpha(Look look)
+// The alpha of its base colour at a point, before any cutoff.
+float material_coverage(MaterialRow row, float vertex_alpha, vec4 sets, vec4 along, vec4 across)
 {
-    return look.cutoff >= 0.0 ? step(look.cutoff, look.color.a) : look.color.a;
-}
-
-void look_apply(inout Look look, Map map, vec4 texel)
-{
-    int slot = map.slot;
-    look.color *= slot == MAP_BASE_COLOR ? texel : vec4(1.0);
-    look.emission *= slot == MAP_EMISSIVE ? texel.rgb : vec3(1.0);
-    look.specular.rgb *= slot == MAP_SPECULAR_COLOR ? texel.rgb : vec3(1.0);
-    if (slot == MAP_SPECULAR_COLOR && look.workflow == SPECULAR_GLOSSINESS)
-        look.roughness = 1.0 - (1.0 - look.roughness) * texel.a;
-    look.roughness *= slot == MAP_METALLIC_ROUGHNESS ? texel.g : 1.0;
-    look.metallic *= slot == MAP_METALLIC_ROUGHNESS ? texel.b : 1.0;
-    look.occlusion = slot == MAP_OCCLUSION ? mix(1.0, texel.r, map.strength) : look.occlusion;
-    look.specular.a *= slot == MAP_SPECULAR ? texel.a : 1.0;
-    look.transmission *= slot == MAP_TRANSMISSION ? texel.r : 1.0;
-    look.coat *= vec2(slot == MAP_CLEARCOAT ? texel.r : 1.0, slot == MAP_CLEARCOAT_ROUGHNESS ? texel.g : 1.0);
-}
-
-// Diffuse and specular colours are a dielectric whose F0 is free.
-Material look_material(Look look)
-{
-    bool lit = look.workflow != UNLIT;
-    float weight = lit ? look.specular.a : 0.0;
-    return Material(min(look.color.rgb, 1.0), look.roughness, lit ? look.metallic : 0.0,
-                    min(look.specular.rgb, 1.0) * weight, weight, look.transmission, lit);
+    Map map = map_fetch(row, 0);
+    float mapped = map_read(map, sets, along, across).a;
+    return row.base_color.a * (vertex_alpha * (row.map_count > 0 && map.slot == MAP_BASE_COLOR ? mapped : 1.0));
 }
 
 // Turns a normal by a normal map's texel. A two-channel map has no Z, so it is rebuilt.
@@ -80,8 +38,6 @@ vec3 normal_seen(vec3 normal, vec3 view)
     return normalize(normal + view * max(1e-3 - dot(normal, view), 0.0));
 }
 
-const int WITHOUT_RELIEF = 0, WITH_RELIEF = 1, CLEARCOAT = 2;
-
 // `pixel` holds the two sides of the pixel, in the triangle's plane. The caller sets the footprint.
 Surface triangle_surface(Triangle t, vec2 weights, vec3 view, mat2x3 pixel, int wanted)
 {
@@ -94,38 +50,37 @@ Surface triangle_surface(Triangle t, vec2 weights, vec3 view, mat2x3 pixel, int 
     float side = dot(normal, s.face) < 0.0 ? -1.0 : 1.0;
     s.smooth_normal = normal_seen(normal * side, view);
 
-    Look look = look_fetch(int(t.instance.y));
+    MaterialRow row = material_fetch(t.instance.material);
+    s.occlusion = 1.0;
 #ifdef MAPS
     Corners c = triangle_corners(t);
     mat2x4 uv_edges = mat2x4(c.uvs[1] - c.uvs[0], c.uvs[2] - c.uvs[0]);
     vec4 along = uv_edges * triangle_weights(t, pixel[0]), across = uv_edges * triangle_weights(t, pixel[1]);
-    vec4 sets = c.uvs * blend, relief = vec4(0.0);
-    int relief_slot = wanted == WITH_RELIEF ? MAP_NORMAL : wanted == CLEARCOAT ? MAP_CLEARCOAT_NORMAL : -1, relief_row = -1;
-    look.color *= clamp(c.colors * blend, 0.0, 1.0);
-    for (int row = look.maps.x; row < look.maps.x + look.maps.y * MAP_STRIDE; row += MAP_STRIDE) {
-        Map map = map_fetch(row);
+    vec4 sets = c.uvs * blend, normal_texel = vec4(0.0);
+    int normal_slot = wanted == LAYER_BASE ? MAP_NORMAL : wanted == LAYER_CLEARCOAT ? MAP_CLEARCOAT_NORMAL : -1, normal_map = -1;
+    row.base_color *= clamp(c.colors * blend, 0.0, 1.0);
+    for (int i = 0; i < row.map_count; i++) {
+        Map map = map_fetch(row, i);
         vec4 texel = map_read(map, sets, along, across);
-        look_apply(look, map, texel);
-        relief = map.slot == relief_slot ? texel : relief;
-        relief_row = map.slot == relief_slot ? row : relief_row;
+        material_apply(row, map.slot, texel);
+        s.occlusion = map.slot == MAP_OCCLUSION ? mix(1.0, texel.r, map.strength) : s.occlusion;
+        normal_texel = map.slot == normal_slot ? texel : normal_texel;
+        normal_map = map.slot == normal_slot ? i : normal_map;
     }
-    normal = relief_row >= 0 ? normal_mapped(t, c, blend, normal, map_fetch(relief_row), relief) : normal;
+    normal = normal_map >= 0 ? normal_mapped(t, c, blend, normal, map_fetch(row, normal_map), normal_texel) : normal;
 #endif
     s.normal = normal_seen(normal * side, view);
-    s.material = look_material(look);
-    s.alpha = look_alpha(look);
-    s.emission = s.material.lit ? look.emission : look.color.rgb;
-    s.occlusion = look.occlusion;
+    s.material = material_of(row);
+    s.alpha = material_alpha(row);
+    s.emission = s.material.lit ? row.emissive : row.base_color.rgb;
     // A clearcoat is shaded as a sheet of clear glass over the rest.
-    if (wanted == CLEARCOAT) {
-        s.material = Material(vec3(1.0), look.coat.y, 0.0, vec3(DIELECTRIC_F0), 1.0, 1.0, true);
-        s.alpha = look.coat.x;
+    if (wanted == LAYER_CLEARCOAT) {
+        s.material = material_clear(row.clearcoat_roughness);
+        s.alpha = row.clearcoat;
         s.emission = vec3(0.0);
     }
-    s.flags = t.instance.z | (traced_share(s.material) > 0.0 ? TRACED : 0u);
-    s.object_id = t.instance.w;
-    s.screen_strengths = texelFetch(material_table, int(t.instance.y) * MATERIAL_STRIDE + 5).xy;
+    s.flags = t.instance.flags | (traced_share(s.material) > 0.0 ? SURFACE_TRACED : 0u);
+    s.object_id = t.instance.object_id;
+    s.screen_strengths = vec2(row.screen_specular, row.screen_diffuse);
     return s;
 }
-
-#endif

@@ -1,5 +1,5 @@
 #version 450
-// variants: VISIBILITY PEELED OCCLUDERS BACKS VEILS CUTOUT PLAIN_MAPS
+// variants: VISIBILITY PEELED OCCLUDERS BACKS TRANSLUCENT_SHADOWS CUTOUT PLAIN_MAPS
 // What is kept of a triangle; by default, its depth alone. raster_mode in renderer/gpu_scene/raster.h names the others.
 // CUTOUT is for surfaces whose alpha varies.
 
@@ -18,22 +18,20 @@ uniform vec2 opacity_range; // that this draw keeps
 
 #if defined(VISIBILITY) || defined(PEELED) || defined(OCCLUDERS)
 out uvec2 visible;
-#elif defined(VEILS)
+#elif defined(TRANSLUCENT_SHADOWS)
 layout(location = 0) out vec4 nearest;
-layout(location = 1) out vec4 clearness;
+layout(location = 1) out vec4 transmittance;
 #endif
 
 // The share of light that the surface stops.
 float opacity()
 {
-    Look look = look_fetch(shown.y);
+    MaterialRow row = material_fetch(shown.y);
 #ifdef CUTOUT
-    Map map = map_fetch(look.maps.x);
-    vec4 texel = map_read(map, uv_sets, dFdx(uv_sets), dFdy(uv_sets));
-    look.color.a *= vertex_alpha * (look.maps.y > 0 && map.slot == MAP_BASE_COLOR ? texel.a : 1.0);
+    row.base_color.a = material_coverage(row, vertex_alpha, uv_sets, dFdx(uv_sets), dFdy(uv_sets));
 #endif
-    float through = look.transmission * (1.0 - look.metallic) * luminance(look.color.rgb) * 0.92;
-    return look_alpha(look) * (1.0 - (look.transmission > 0.0 ? max(through, 0.02) : 0.0));
+    float through = row.transmission * (1.0 - row.metallic) * luminance(row.base_color.rgb) * 0.92;
+    return material_alpha(row) * (1.0 - (row.transmission > 0.0 ? max(through, 0.02) : 0.0));
 }
 
 void main()
@@ -54,8 +52,8 @@ void main()
 #elif defined(BACKS)
     if (texelFetch(visibility, ivec2(gl_FragCoord.xy), 0).x != uint(shown.x))
         discard;
-#elif defined(VEILS)
+#elif defined(TRANSLUCENT_SHADOWS)
     nearest = vec4(gl_FragCoord.z);
-    clearness = vec4(1.0 - opacity());
+    transmittance = vec4(1.0 - opacity());
 #endif
 }

@@ -22,10 +22,11 @@ out float vertex_alpha;
 
 void main()
 {
-    vec4 offset = vec4(vec4(position, 1.0) * instance_transform(instance) - raster_eye, 1.0);
-    shown = ivec2(instance + 1, instance_indices(instance).y);
+    Instance placed = instance_fetch(instance);
+    vec4 offset = vec4(vec4(position, 1.0) * instance_transform(placed) - raster_eye, 1.0);
+    shown = ivec2(instance + 1, placed.material);
 #ifdef CUTOUT
-    Corner corner = corner_fetch(instance_extras(instance), gl_VertexID);
+    Corner corner = corner_fetch(placed.extras, gl_VertexID);
     uv_sets = corner.uvs;
     vertex_alpha = corner.color.a;
 #endif

@@ -2,8 +2,6 @@
 //
 // Each axis is drawn by the sine of the angle from the point nearest to the receiver. That needs no inverse sine, which
 // llvmpipe only approximates, and keeps its precision at any distance.
-#ifndef LIB_SCREEN_SAMPLING
-#define LIB_SCREEN_SAMPLING
 
 #include "gpu_scene/screens.glsl"
 
@@ -54,7 +52,7 @@ ScreenSample screen_sample_at(Screen screen, ScreenView view, vec2 place)
 {
     vec3 offset = vec3(place, 0.0) - view.from;
     float distance = max(length(offset), 1e-20), area = screen_area_at(screen, view, place);
-    float gap = 1e-4 * (screen.half_size.x + view.from.z) + 2e-6 * greatest(abs(screen.centre));
+    float gap = 1e-4 * (screen.half_size.x + view.from.z) + 2e-6 * greatest(abs(screen.row.centre));
     return ScreenSample(place, screen.axes * offset / distance, distance * saturate(1.0 - gap / max(view.from.z, TINY)), area,
                         view.from.z > 0.0 ? area / distance * (view.from.z / distance) / distance : 0.0);
 }
@@ -90,5 +88,3 @@ void shortlist_offer(inout Shortlist list, ScreenSample point, vec4 carried, flo
     else
         list.choice = (list.choice - chance) / (1.0 - chance);
 }
-
-#endif

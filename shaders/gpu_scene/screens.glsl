@@ -1,65 +1,55 @@
 // Screens: where a ray meets one, and what it shows there. renderer/gpu_scene/screens.c fills the tables.
 //
 // A G-buffer holds a screen as a black surface. Its picture is only ever read from here, so no tier counts it again.
-#ifndef LIB_SCREENS
-#define LIB_SCREENS
 
 #include "lib/gbuffer.glsl"
 
-uniform usamplerBuffer screen_table; // the screens; then for each level of each picture: first texel, width, height
-uniform samplerBuffer frame_texels;
+ROW(ScreenRow, screen_read, SCREEN_ROW)
+ROW(ScreenLevel, screen_level_read, LEVEL_ROW)
+
+uniform usamplerBuffer screen_table; // the screens; then the levels of their pictures
+uniform samplerBuffer screen_texels;
 uniform int screen_count;
 uniform uint first_screen_id;
 
-const int SCREEN_STRIDE = 6;
-
 struct Screen {
-    int row;
-    vec3 centre;
+    ScreenRow row;
     mat3 axes;      // right, up, and the way that it shines
-    vec2 half_size; // of its picture, without the bars beside it
-    float intensity;
-    ivec2 levels;        // the first, and how many
-    int emitter_samples; // 0 for an area light
+    vec2 half_size; // of its picture
 };
-
-vec4 screen_texel(int row)
-{
-    return uintBitsToFloat(texelFetch(screen_table, row));
-}
 
 Screen screen_fetch(int index)
 {
-    int row = index * SCREEN_STRIDE;
-    vec4 centre = screen_texel(row), right = screen_texel(row + 1), up = screen_texel(row + 2);
-    ivec3 rest = ivec3(texelFetch(screen_table, row + 3).xyz);
-    return Screen(row, centre.xyz, mat3(right.xyz, up.xyz, cross(right.xyz, up.xyz)), vec2(right.w, up.w), centre.w, rest.xy, rest.z);
+    ScreenRow row = screen_read(screen_table, index * ROW_TEXELS(SCREEN_ROW));
+    return Screen(row, mat3(row.right, row.up, cross(row.right, row.up)), vec2(row.half_width, row.half_height));
 }
 
 // A point in the screen's own axes.
 vec3 screen_local(Screen screen, vec3 point)
 {
-    return (point - screen.centre) * screen.axes;
+    return (point - screen.row.centre) * screen.axes;
 }
 
 vec3 level_read(int level, vec2 uv)
 {
-    ivec3 row = ivec3(texelFetch(screen_table, level).xyz);
+    ScreenLevel stored = screen_level_read(screen_table, level);
+    ivec3 row = ivec3(stored.first, stored.width, stored.height);
     vec2 at = clamp(uv * vec2(row.yz) - 0.5, vec2(0.0), vec2(row.yz - 1)), blend = fract(at);
     ivec2 low = ivec2(at), step = min(low + 1, row.yz - 1) - low;
     int top = row.x + low.y * row.y + low.x, bottom = top + step.y * row.y;
-    return mix(mix(texelFetch(frame_texels, top).rgb, texelFetch(frame_texels, top + step.x).rgb, blend.x),
-               mix(texelFetch(frame_texels, bottom).rgb, texelFetch(frame_texels, bottom + step.x).rgb, blend.x), blend.y);
+    return mix(mix(texelFetch(screen_texels, top).rgb, texelFetch(screen_texels, top + step.x).rgb, blend.x),
+               mix(texelFetch(screen_texels, bottom).rgb, texelFetch(screen_texels, bottom + step.x).rgb, blend.x), blend.y);
 }
 
 // The picture at a place in the screen's own axes, averaged over about `area` square metres.
 vec3 screen_picture(Screen screen, vec2 place, float area)
 {
     vec2 uv = 0.5 + vec2(0.5, -0.5) * place / screen.half_size;
-    vec2 texels = vec2(ivec2(texelFetch(screen_table, screen.levels.x).yz)) / (2.0 * screen.half_size);
-    float level = clamp(0.5 * log2(max(area * texels.x * texels.y, 1.0)), 0.0, float(screen.levels.y - 1));
-    int finer = screen.levels.x + int(level);
-    return screen.intensity * mix(level_read(finer, uv), level_read(finer + int(fract(level) > 0.0), uv), fract(level));
+    ScreenLevel finest = screen_level_read(screen_table, screen.row.first_level);
+    vec2 texels = vec2(finest.width, finest.height) / (2.0 * screen.half_size);
+    float level = clamp(0.5 * log2(max(area * texels.x * texels.y, 1.0)), 0.0, float(screen.row.level_count - 1));
+    int finer = screen.row.first_level + int(level);
+    return screen.row.intensity * mix(level_read(finer, uv), level_read(finer + int(fract(level) > 0.0), uv), fract(level));
 }
 
 bool screen_shows(Screen screen, vec2 place)
@@ -67,7 +57,7 @@ bool screen_shows(Screen screen, vec2 place)
     return all(lessThanEqual(abs(place), screen.half_size));
 }
 
-struct ScreenCrossing {
+struct ScreenHit {
     int screen;
     float at; // HUGE for none
     vec2 place;
@@ -75,22 +65,22 @@ struct ScreenCrossing {
 };
 
 // The nearest picture that a ray meets from the front.
-ScreenCrossing screens_cross(vec3 origin, vec3 direction)
+ScreenHit screens_intersect(vec3 origin, vec3 direction)
 {
-    ScreenCrossing nearest = ScreenCrossing(0, HUGE, vec2(0.0), 1.0);
+    ScreenHit nearest = ScreenHit(0, HUGE, vec2(0.0), 1.0);
     for (int i = 0; i < screen_count; i++) {
         Screen screen = screen_fetch(i);
         vec3 from = screen_local(screen, origin), along = direction * screen.axes;
         float at = from.z / max(-along.z, 1e-9);
         vec2 place = from.xy + at * along.xy;
         if (from.z > 0.0 && along.z < 0.0 && at < nearest.at && screen_shows(screen, place))
-            nearest = ScreenCrossing(i, at, place, -along.z);
+            nearest = ScreenHit(i, at, place, -along.z);
     }
     return nearest;
 }
 
 // What a ray that stands for `solid_angle` sees there.
-vec3 crossing_light(ScreenCrossing crossing, float solid_angle, float footprint)
+vec3 screen_radiance(ScreenHit crossing, float solid_angle, float footprint)
 {
     float area = (solid_angle * square(min(crossing.at, 1e15)) + square(footprint)) / sqrt(max(crossing.cosine, 0.01));
     return crossing.at < HUGE ? screen_picture(screen_fetch(crossing.screen), crossing.place, area) : vec3(0.0);
@@ -99,7 +89,7 @@ vec3 crossing_light(ScreenCrossing crossing, float solid_angle, float footprint)
 // No other surface has neither colour nor sheen.
 bool is_screen(Packed stored)
 {
-    return stored.shape.z != 0u && (stored.paint.x | stored.paint.y & 0xffffu | stored.finish.x) == 0u;
+    return stored.normal.z != 0u && (stored.color.x | stored.color.y & 0xffffu | stored.material.x) == 0u;
 }
 
 // The picture, where a view's own surface is the front of a screen. Jittered `frames` need less blur than one.
@@ -110,9 +100,7 @@ vec3 screen_glow(Surface s, float frames)
     vec2 place = screen_local(screen, s.position).xy;
     float cosine = max(dot(s.face, toward_eye(s.position)), 0.01);
     // Rounding must not draw a black line along an edge that has no bar.
-    bool shown = screen_shows(screen, place * 0.9999) || screen.half_size == screen_texel(screen.row + 4).xy;
+    bool shown = screen_shows(screen, place * 0.9999) || screen.half_size == screen.row.region;
     vec3 light = screen_picture(screen, place, square(s.footprint) / (cosine * frames));
     return own && shown && dot(s.face, screen.axes[2]) > 0.0 ? light : vec3(0.0);
 }
-
-#endif

@@ -1,6 +1,4 @@
 // The global environment.
-#ifndef LIB_SKY
-#define LIB_SKY
 
 #include "lib/math.glsl"
 
@@ -44,5 +42,3 @@ float sky_sharpness(float roughness)
 {
     return 1.0 - smoothstep(0.03, 0.05, roughness);
 }
-
-#endif

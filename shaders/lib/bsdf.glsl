@@ -1,24 +1,13 @@
 // What a material does with light: GGX with multiple scattering restored, over a Lambert base that gets the rest.
-#ifndef LIB_BRDF
-#define LIB_BRDF
 
 #include "lib/ggx.glsl"
+#include "lib/material.glsl"
 
-const float DIELECTRIC_F0 = 0.04;
 const float BRDF_TABLE_SIDE = 33.0;
 
 // Single-scattering albedo as F0 * x + y, by the root of n.v and by roughness.
 uniform sampler2D brdf_table;
 uniform float faint_roughness; // from here on, a faint lobe counts as wide
-
-struct Material {
-    vec3 color;
-    float roughness, metallic;
-    vec3 f0; // of its non-metal part, head-on
-    float f90; // and at a grazing angle
-    float transmission;
-    bool lit; // else its colour is only shown
-};
 
 // The shares of uniform light that leave toward one viewer. They sum to 1 for a white material.
 struct Albedo {
@@ -79,5 +68,3 @@ vec3 albedo_sum(Albedo albedo)
 {
     return albedo.single + albedo.multiple + albedo.diffuse;
 }
-
-#endif

@@ -1,6 +1,4 @@
 // The six views from a point, in the order of cube_face_camera() in renderer/gpu_scene/view.c.
-#ifndef LIB_CUBE
-#define LIB_CUBE
 
 int cube_face(vec3 d)
 {
@@ -15,5 +13,3 @@ mat3 cube_face_axes(int face)
     vec3 forward = (face & 1) == 0 ? axis : -axis;
     return mat3(cross(forward, axis.zxy), axis.zxy, forward);
 }
-
-#endif

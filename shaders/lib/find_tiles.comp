@@ -1,6 +1,6 @@
 #version 450
 // variants: LIGHT
-// Marks the blocks of lib/tiles.glsl that hold a surface with certain flags, or with LIGHT any light.
+// Marks the tiles of lib/tiles.glsl that hold a surface with certain flags, or with LIGHT any light.
 
 #include "lib/grid.glsl"
 
@@ -11,22 +11,22 @@ layout(rgba32ui) uniform readonly uimage2D searched;
 #endif
 uniform ivec2 searched_size;
 uniform uint flag_mask, flags;
-uniform sampler2D allowed; // a mark for each block
+uniform sampler2D allowed; // a mark for each tile
 uniform bool all_allowed;
 uniform writeonly image2D out_marks;
 
 void main()
 {
-    ivec2 block;
-    if (!grid_pixel(block))
+    ivec2 tile;
+    if (!grid_pixel(tile))
         return;
     ivec2 last = searched_size - 1;
 #ifndef LIGHT
     uvec2 wanted = uvec2(flag_mask, flags);
 #endif
     bool found = false;
-    for (int i = all_allowed || texelFetch(allowed, block, 0).x > 0.0 ? 0 : 32; i < 32 && !found; i++) {
-        ivec2 pixel = min(block * ivec2(8, 4) + ivec2(i & 7, i >> 3), last);
+    for (int i = all_allowed || texelFetch(allowed, tile, 0).x > 0.0 ? 0 : 32; i < 32 && !found; i++) {
+        ivec2 pixel = min(tile * ivec2(8, 4) + ivec2(i & 7, i >> 3), last);
 #ifdef LIGHT
         found = imageLoad(searched, pixel).rgb != vec3(0.0);
 #else
@@ -34,5 +34,5 @@ void main()
         found = held != 0u && (held & wanted.x) == wanted.y;
 #endif
     }
-    imageStore(out_marks, block, vec4(found));
+    imageStore(out_marks, tile, vec4(found));
 }

@@ -1,23 +1,13 @@
 // The layout of a G-buffer: four textures that say what each texel shows.
 //
 //   position  xyz, and the width of the texel there; 0 for no surface
-//   shape     shading normal | triangle's normal | object id and flags | roughness and metallic
-//   paint     red and green | blue and alpha | emission, as three 16-bit fractions of a 16-bit float
-//   finish    F0's roots and F90 | occlusion, transmission and whether it is lit | the normal without a map |
+//   normal    shading normal | triangle's normal | object id and flags | roughness and metallic
+//   color     red and green | blue and alpha | emission, as three 16-bit fractions of a 16-bit float
+//   material  F0's roots and F90 | occlusion, transmission and whether it is lit | the normal without a map |
 //             how strongly it shows screens
-#ifndef LIB_GBUFFER
-#define LIB_GBUFFER
 
 #include "lib/bsdf.glsl"
-
-// As surface_flags() in renderer/gpu_scene/geometry.c.
-const uint CATCHER = 1u;
-const uint RECEIVES_SSR = 2u;
-const uint IN_REFLECTIONS = 4u;
-const uint DYNAMIC = 8u;
-const uint TRACED = 16u; // its reflection needs rays
-const int MIRROR_SHIFT = 5;  // the other flags number its planar mirror
-const int FLAG_BITS = 10;
+#include "tables/geometry.h"
 
 struct Surface {
     vec3 position;
@@ -31,7 +21,7 @@ struct Surface {
 };
 
 struct Packed {
-    uvec4 shape, paint, finish;
+    uvec4 normal, color, material;
 };
 
 Packed pack_surface(Surface s)
@@ -39,7 +29,7 @@ Packed pack_surface(Surface s)
     Material m = s.material;
     uint scale = (floatBitsToUint(max(greatest(s.emission), TINY)) + 0xffffu) & 0xffff0000u;
     vec3 fraction = s.emission / uintBitsToFloat(scale);
-    return Packed(uvec4(pack_direction(s.normal), pack_direction(s.face), s.object_id << FLAG_BITS | s.flags,
+    return Packed(uvec4(pack_direction(s.normal), pack_direction(s.face), s.object_id << SURFACE_FLAG_BITS | s.flags,
                         packUnorm2x16(vec2(m.roughness, m.metallic))),
                   uvec4(packUnorm2x16(m.color.rg), packUnorm2x16(vec2(m.color.b, s.alpha)), packUnorm2x16(fraction.rg),
                         packUnorm2x16(vec2(fraction.b, 0.0)) | scale),
@@ -49,33 +39,31 @@ Packed pack_surface(Surface s)
 
 Surface unpack_surface(vec4 position, Packed p)
 {
-    vec4 color = vec4(unpackUnorm2x16(p.paint.x), unpackUnorm2x16(p.paint.y));
-    vec2 grain = unpackUnorm2x16(p.shape.w);
-    vec4 specular = unpackUnorm4x8(p.finish.x), rest = unpackUnorm4x8(p.finish.y);
-    vec3 emission = vec3(unpackUnorm2x16(p.paint.z), unpackUnorm2x16(p.paint.w).x) * uintBitsToFloat(p.paint.w & 0xffff0000u);
+    vec4 color = vec4(unpackUnorm2x16(p.color.x), unpackUnorm2x16(p.color.y));
+    vec2 grain = unpackUnorm2x16(p.normal.w);
+    vec4 specular = unpackUnorm4x8(p.material.x), rest = unpackUnorm4x8(p.material.y);
+    vec3 emission = vec3(unpackUnorm2x16(p.color.z), unpackUnorm2x16(p.color.w).x) * uintBitsToFloat(p.color.w & 0xffff0000u);
     Material material = Material(color.rgb, grain.x, grain.y, specular.rgb * specular.rgb, specular.a, rest.y, rest.z > 0.0);
-    return Surface(position.xyz, position.w, unpack_direction(p.shape.x), unpack_direction(p.finish.z),
-                   unpack_direction(p.shape.y), material, color.a, rest.x, emission, p.shape.z >> FLAG_BITS,
-                   p.shape.z & ((1u << FLAG_BITS) - 1u), unpackHalf2x16(p.finish.w));
+    return Surface(position.xyz, position.w, unpack_direction(p.normal.x), unpack_direction(p.material.z),
+                   unpack_direction(p.normal.y), material, color.a, rest.x, emission, p.normal.z >> SURFACE_FLAG_BITS,
+                   p.normal.z & ((1u << SURFACE_FLAG_BITS) - 1u), unpackHalf2x16(p.material.w));
 }
 
 // The G-buffer that the pass works on.
-uniform sampler2D surface_position;
-uniform usampler2D surface_shape, surface_paint, surface_finish;
+uniform sampler2D gbuffer_position;
+uniform usampler2D gbuffer_normal, gbuffer_color, gbuffer_material;
 
 // The point that it is seen from, or with w = 0 the direction toward an orthographic camera.
 uniform vec4 eye;
 
 Surface surface_at(ivec2 pixel)
 {
-    return unpack_surface(texelFetch(surface_position, pixel, 0),
-                          Packed(texelFetch(surface_shape, pixel, 0), texelFetch(surface_paint, pixel, 0),
-                                 texelFetch(surface_finish, pixel, 0)));
+    return unpack_surface(texelFetch(gbuffer_position, pixel, 0),
+                          Packed(texelFetch(gbuffer_normal, pixel, 0), texelFetch(gbuffer_color, pixel, 0),
+                                 texelFetch(gbuffer_material, pixel, 0)));
 }
 
 vec3 toward_eye(vec3 position)
 {
     return unit(eye.xyz - position * eye.w);
 }
-
-#endif

@@ -1,6 +1,4 @@
 // The terms of the GGX microfacet model. alpha is roughness squared.
-#ifndef LIB_GGX
-#define LIB_GGX
 
 #include "lib/math.glsl"
 
@@ -33,5 +31,3 @@ float schlick_weight(float cosine)
     float x = saturate(1.0 - cosine);
     return square(x * x) * x;
 }
-
-#endif

@@ -1,6 +1,4 @@
 // Small functions that every pass needs.
-#ifndef LIB_MATH
-#define LIB_MATH
 
 const float PI = 3.14159265;
 const float TINY = 1e-30;
@@ -81,5 +79,3 @@ vec3 unpack_direction(uint bits)
 {
     return octahedral_decode(unpackSnorm2x16(bits));
 }
-
-#endif

@@ -1,5 +1,5 @@
 #version 450
-// Never runs: it is dispatched on no threads, to give every sampler slot the same state. See wipe_slate() in
+// Never runs: it is dispatched on no threads, to give every sampler slot the same state. See reset_samplers() in
 // renderer/gpu/program.c.
 
 layout(local_size_x = 1) in;

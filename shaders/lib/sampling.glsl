@@ -1,6 +1,4 @@
 // Well-spread random numbers, and directions drawn from them.
-#ifndef LIB_SAMPLING
-#define LIB_SAMPLING
 
 #include "lib/math.glsl"
 
@@ -62,5 +60,3 @@ vec3 sample_visible_normal(vec3 view, float alpha, vec2 random)
     vec3 h = vec3(on_circle(random.y) * sqrt(saturate(1.0 - z * z)), z) + stretched;
     return normalize(vec3(h.xy * alpha, max(h.z, 1e-6)));
 }
-
-#endif

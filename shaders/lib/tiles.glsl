@@ -1,21 +1,19 @@
-// The grid of a compute pass that visits only a list of blocks. A skipped texel keeps what it held.
+// The grid of a compute pass that visits only a list of tiles. A skipped texel keeps what it held.
 //
 // Leaving work out of the dispatch is the only way to spare llvmpipe it (see grid.glsl).
-#ifndef LIB_BLOCKS
-#define LIB_BLOCKS
 
 layout(local_size_x = 256) in;
 
 uniform ivec2 size;
-uniform usamplerBuffer block_list; // column + 65536 * row
-uniform int block_count;
-uniform int block_thinning; // 1 to visit only the first texel of every two by two
+uniform usamplerBuffer tile_list; // column + 65536 * row
+uniform int tile_count;
+uniform int tile_half_rate; // 1 to visit only the first texel of every two by two
 
-const ivec2 BLOCK = ivec2(8, 4);
+const ivec2 TILE = ivec2(8, 4);
 
 // llvmpipe shades each run of eight threads together, and one run after another. Rays want a run to be four by two
 // texels, so that they go the same way; a pass that only streams through memory wants whole rows, so without
-// COMPACT_RUNS a work group takes its eight blocks row by row.
+// COMPACT_RUNS a work group takes its eight tiles row by row.
 bool grid_pixel(out ivec2 pixel)
 {
     int thread = int(gl_GlobalInvocationID.x + gl_WorkGroupID.y * gl_NumWorkGroups.x * gl_WorkGroupSize.x);
@@ -24,10 +22,8 @@ bool grid_pixel(out ivec2 pixel)
 #else
     ivec3 place = ivec3(thread & 7, thread >> 6 & 3, thread >> 8 << 3 | thread >> 3 & 7);
 #endif
-    place = block_thinning > 0 ? ivec3(2 * (thread & 3), thread >> 1 & 2, thread >> 3) : place;
-    int block = int(texelFetch(block_list, min(place.z, block_count - 1)).x);
-    pixel = ivec2(block & 0xffff, block >> 16) * BLOCK + place.xy;
-    return place.z < block_count && all(lessThan(pixel, size));
+    place = tile_half_rate > 0 ? ivec3(2 * (thread & 3), thread >> 1 & 2, thread >> 3) : place;
+    int tile = int(texelFetch(tile_list, min(place.z, tile_count - 1)).x);
+    pixel = ivec2(tile & 0xffff, tile >> 16) * TILE + place.xy;
+    return place.z < tile_count && all(lessThan(pixel, size));
 }
-
-#endif

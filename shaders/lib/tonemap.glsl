@@ -1,6 +1,4 @@
 // Tone maps: linear light to linear display values from 0 to 1.
-#ifndef LIB_TONEMAP
-#define LIB_TONEMAP
 
 #include "lib/math.glsl"
 
@@ -48,5 +46,3 @@ vec3 tonemap(int kind, vec3 color)
                               : color;
     return clamp(mapped, 0.0, 1.0);
 }
-
-#endif

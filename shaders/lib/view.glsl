@@ -1,6 +1,4 @@
 // The ray through each pixel of a view.
-#ifndef LIB_VIEW
-#define LIB_VIEW
 
 // Times (x, y, 1) in pixels. The direction advances one unit of depth.
 uniform mat3 view_origins, view_directions;
@@ -19,5 +17,3 @@ float view_footprint(float depth)
 {
     return length(view_origins[1]) + depth * length(view_directions[1]);
 }
-
-#endif

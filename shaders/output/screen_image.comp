@@ -31,9 +31,9 @@ vec2 uv_of(Surface s)
 {
     int nearest = 0;
     for (int i = 1; i < screen_count; i++)
-        nearest = distance(screen_fetch(i).centre, s.position) < distance(screen_fetch(nearest).centre, s.position) ? i : nearest;
+        nearest = distance(screen_fetch(i).row.centre, s.position) < distance(screen_fetch(nearest).row.centre, s.position) ? i : nearest;
     Screen screen = screen_fetch(nearest);
-    int count = kind == EMITTER_UV ? int(texelFetch(screen_table, screen.row + 4).z) : 0;
+    int count = kind == EMITTER_UV ? screen.row.uv_samples : 0;
     return kind == EMITTER_UV ? emitter_uv(screen, emitter_place(screen, s, count).xy) : attenuation_uv(screen, s.position);
 }
 

@@ -1,6 +1,4 @@
 // Takes a path to its next surface, adds the light there, and sends it on.
-#ifndef LIB_REFERENCE_STEP
-#define LIB_REFERENCE_STEP
 
 #include "pathtrace/light_sampling.glsl"
 
@@ -28,7 +26,7 @@ vec3 sky_met(Path p)
 // A screen wins over a wall in its own plane.
 vec3 screen_met(Path p, float surface_at)
 {
-    ScreenCrossing crossing = screens_cross(p.origin, p.direction);
+    ScreenHit crossing = screens_intersect(p.origin, p.direction);
     Screen screen = screen_fetch(crossing.screen);
     ScreenSample point = screen_sample_at(screen, screen_view(screen, p.origin - p.travelled * p.direction), crossing.place);
     bool counts = crossing.at < HUGE && crossing.at * NEARLY_THERE <= surface_at && path_sees_sources(p);
@@ -37,19 +35,17 @@ vec3 screen_met(Path p, float surface_at)
 }
 
 // The density with which emitter_sample() finds this point.
-float aimed_density(Path p, Crossing c, Triangle t)
+float aimed_density(Path p, Intersection c, Triangle t)
 {
-    Look look = look_fetch(int(t.instance.y));
-    float density = emitter_density(look.emission * look.color.a, p.travelled + c.at, abs(dot(t.face, p.direction)));
-#ifdef SHEER
-    vec4 low = instance_texel(c.instance, 5), high = instance_texel(c.instance, 6);
-    vec3 from = p.origin - p.travelled * p.direction;
-    density = low.w * dot(t.face, p.direction) > 0.0 && clamp(from, low.xyz, high.xyz) != from ? 0.0 : density;
+    MaterialRow row = material_fetch(t.instance.material);
+    float density = emitter_density(row.emissive * row.base_color.a, p.travelled + c.at, abs(dot(t.face, p.direction)));
+#ifdef TRANSLUCENT
+    density = emitter_is_hidden(t, p.origin - p.travelled * p.direction, p.direction) ? 0.0 : density;
 #endif
-    return look.workflow == UNLIT ? 0.0 : density;
+    return row.workflow == WORKFLOW_UNLIT ? 0.0 : density;
 }
 
-vec3 light_met(Path p, Crossing c, Triangle t, Vertex v)
+vec3 light_met(Path p, Intersection c, Triangle t, Vertex v)
 {
     vec3 glow = v.catcher ? vec3(0.0) : v.surface.emission * v.surface.alpha;
 #ifdef EMITTERS
@@ -64,11 +60,11 @@ vec3 light_met(Path p, Crossing c, Triangle t, Vertex v)
 
 // A clearcoat is a sheet of clear glass over the rest, and a path meets one of the two. Returns how much of the chosen
 // layer is there and how much is not, over the chance of choosing it.
-vec2 layer_choose(Path p, Crossing c, Triangle t, inout Surface s)
+vec2 layer_choose(Path p, Intersection c, Triangle t, inout Surface s)
 {
     vec2 presence = vec2(s.alpha, 1.0 - s.alpha);
 #ifdef COATS
-    Surface coat = triangle_surface(t, c.weights, -p.direction, mat2x3(0.0), CLEARCOAT);
+    Surface coat = triangle_surface(t, c.weights, -p.direction, mat2x3(0.0), LAYER_CLEARCOAT);
     float amount = coat.alpha * s.alpha, taken = 1.0 - material_albedo(coat.material, -dot(coat.normal, p.direction)).through.x;
     float chance = amount * clamp(taken, path_is(p, SCATTERED) ? 0.05 : 0.25, 0.75);
     if (path_random(p, FOR_LAYER).x < chance) {
@@ -82,16 +78,16 @@ vec2 layer_choose(Path p, Crossing c, Triangle t, inout Surface s)
     return presence;
 }
 
-Vertex vertex_at(Path p, Crossing c, Triangle t)
+Vertex vertex_at(Path p, Intersection c, Triangle t)
 {
     Vertex v;
-    v.surface = triangle_surface(t, c.weights, -p.direction, mat2x3(0.0), WITH_RELIEF);
-    v.gap = surface_gap(t, c.instance);
+    v.surface = triangle_surface(t, c.weights, -p.direction, mat2x3(0.0), LAYER_BASE);
+    v.gap = surface_gap(t);
     v.origin = v.surface.position + v.surface.face * v.gap;
     v.surface.footprint = 100.0 * v.gap;
     v.catcher = false;
-#ifdef SHEER
-    bool one_sided = texelFetch(material_table, int(t.instance.y) * MATERIAL_STRIDE + 5).z > 0.0;
+#ifdef TRANSLUCENT
+    bool one_sided = material_fetch(t.instance.material).one_sided != 0u;
     if (one_sided && !path_is(p, SCATTERED) && dot(t.face, p.direction) * t.handedness > 0.0)
         v.surface.alpha = 0.0;
 #else
@@ -104,7 +100,7 @@ Vertex vertex_at(Path p, Crossing c, Triangle t)
     v.lobes = lobes_of(v.surface, -p.direction, presence.x, presence.y, favour);
 #ifdef CATCHERS
     // Its even lobe becomes a light meter.
-    v.catcher = (v.surface.flags & CATCHER) != 0u && !path_is(p, SCATTERED) && v.surface.alpha > 0.0;
+    v.catcher = (v.surface.flags & SURFACE_CATCHER) != 0u && !path_is(p, SCATTERED) && v.surface.alpha > 0.0;
     if (v.catcher) {
         float glossy = traced_share(v.surface.material);
         v.lobes.f0 *= glossy;
@@ -166,7 +162,7 @@ void path_roulette(inout Path p, float random)
 
 void path_step(inout Path p)
 {
-    Crossing c = trees_nearest(p.origin, p.direction, HUGE, path_is(p, SCATTERED) ? TREE_IN_REFLECTIONS : 0u, 0u);
+    Intersection c = bvh_closest_hit(p.origin, p.direction, HUGE, path_is(p, SCATTERED) ? RAY_IN_REFLECTIONS : 0u, 0u);
     Triangle t = triangle_fetch(c.instance, max(c.triangle, 0));
     Vertex v = vertex_at(p, c, t);
     path_add(p, light_met(p, c, t, v), vec3(0.0));
@@ -185,5 +181,3 @@ void path_step(inout Path p)
     }
     path_roulette(p, choices.y);
 }
-
-#endif

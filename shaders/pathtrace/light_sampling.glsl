@@ -1,19 +1,16 @@
 // Next-event estimation. Every kind of light offers a ray, and one is traced, chosen by the light that it would bring.
 //
 // FLAGGED is for scenes in which shadow rays and scattered rays see different objects. The even lobe then takes the sky
-// and the screens by shadow rays alone, which `casts_shadow` blocks.
-#ifndef LIB_REFERENCE_AIM
-#define LIB_REFERENCE_AIM
+// and the screens by shadow rays alone, which `casts_shadow` tiles.
 
 #include "gpu_scene/bvh.glsl"
 #include "gpu_scene/emitters.glsl"
 #include "gpu_scene/lights.glsl"
 #include "pathtrace/reference_lobes.glsl"
 #include "pathtrace/path_state.glsl"
-#include "pathtrace/sky_sampling.glsl"
+#include "gpu_scene/sky_sampling.glsl"
 #include "gpu_scene/screen_sampling.glsl"
 
-uniform usamplerBuffer light_shadowed;     // by row
 uniform usamplerBuffer instance_reflected; // whether it is `in_reflections`, opaque or not
 
 const float SHARPEST_HIGHLIGHT = 0.0005; // as in direct/lighting.comp
@@ -43,9 +40,9 @@ struct Offers {
 };
 
 // More than rounding can move a point off its triangle.
-float surface_gap(Triangle t, int instance)
+float surface_gap(Triangle t)
 {
-    vec3 edges = abs(t.edge_1) + abs(t.edge_2), centre = vec4(0.0, 0.0, 0.0, 1.0) * instance_transform(instance);
+    vec3 edges = abs(t.edge_1) + abs(t.edge_2), centre = vec4(0.0, 0.0, 0.0, 1.0) * instance_transform(t.instance);
     return dot(abs(t.face), 8e-6 * abs(t.corner - centre) + 1e-6 * (abs(centre) + edges)) + 2e-7 * greatest(edges);
 }
 
@@ -69,24 +66,13 @@ void offer_lobes(inout Offers offers, Vertex v, vec3 direction, float reach, vec
     glossy = above ? glossy : vec3(0.0);
 #ifdef FLAGGED
     offers_add(offers, Offer(direction, reach, blockers, even, even * v.lobes.sheen));
-    offers_add(offers, Offer(direction, reach, TREE_IN_REFLECTIONS, v.catcher ? vec3(0.0) : glossy, glossy));
+    offers_add(offers, Offer(direction, reach, RAY_IN_REFLECTIONS, v.catcher ? vec3(0.0) : glossy, glossy));
 #else
     offers_add(offers, Offer(direction, reach, 0u, even + glossy, even * v.lobes.sheen + glossy));
 #endif
 }
 
 #ifdef LIGHTS
-
-float light_distance(int row, vec3 from)
-{
-    vec3 offset = texelFetch(light_table, row * LIGHT_STRIDE).xyz - from;
-    float reach = texelFetch(light_table, row * LIGHT_STRIDE + 3).w > 0.0 ? length(offset) : HUGE;
-#ifdef BOXES
-    vec4 along = texelFetch(light_table, row * LIGHT_STRIDE + 6);
-    reach = along.w > 0.0 ? -dot(offset, along.xyz) : reach;
-#endif
-    return reach * NEARLY_THERE;
-}
 
 // Among very many lights, one slice stands for all.
 LightWalk lights_slice(Path p, vec3 point, out float slices)
@@ -112,9 +98,9 @@ void offer_lights(inout Offers offers, Path p, Vertex v)
         Light light = light_at(i, v.surface);
         Response r = lobes_respond(v.lobes, light.direction, max(v.lobes.alpha, SHARPEST_HIGHLIGHT));
         vec3 leaving = light.angular_radius > 0.0 ? vec3(0.0) : (r.even + r.glossy * highlights) * light.irradiance * slices;
-        bool shadowed = texelFetch(light_shadowed, light_row(i)).x != 0u;
+        bool shadowed = light.shadows;
         offers.unshadowed += shadowed ? vec3(0.0) : leaving;
-        offers_add(offers, Offer(light.direction, light_distance(light_row(i), v.origin), TREE_CASTS_SHADOW,
+        offers_add(offers, Offer(light.direction, (light.distance - dot(v.origin - v.surface.position, light.direction)) * NEARLY_THERE, RAY_CASTS_SHADOW,
                                  shadowed ? leaving : vec3(0.0), vec3(0.0)));
     }
 }
@@ -131,14 +117,14 @@ void offer_sky(inout Offers offers, Vertex v, vec2 random)
     r.densities.x /= max(v.lobes.chances.x, TINY);
 #endif
     vec2 shares = vec2(share_of(sky.density, r.densities.x), share_of(sky.density, r.densities.y)) / max(sky.density, TINY);
-    offer_lobes(offers, v, direction, HUGE, sky.even * r.even * shares.x, sky.glossy * r.glossy * shares.y, TREE_CASTS_SHADOW);
+    offer_lobes(offers, v, direction, HUGE, sky.even * r.even * shares.x, sky.glossy * r.glossy * shares.y, RAY_CASTS_SHADOW);
 #endif
 #ifdef FLAGGED
     vec3 local = sample_cosine(random), drawn = v.lobes.axes * local;
     drawn = normalize(drawn + v.surface.face * max(2e-3 - dot(drawn, v.surface.face), 0.0));
     SkyLight met = sky_light(drawn);
     vec3 even = met.even * v.lobes.even * v.surface.occlusion * share_of(local.z / PI, met.density);
-    offers_add(offers, Offer(drawn, HUGE, TREE_CASTS_SHADOW, even, even * v.lobes.sheen));
+    offers_add(offers, Offer(drawn, HUGE, RAY_CASTS_SHADOW, even, even * v.lobes.sheen));
 #endif
 }
 
@@ -150,12 +136,12 @@ void offer_emitter(inout Offers offers, Vertex v, vec2 random)
     vec2 shares = vec2(share_of(e.density, r.densities.x), share_of(e.density, r.densities.y));
 #ifdef FLAGGED
     float choice = random.x;
-    shares = texelFetch(instance_reflected, int(emitter_choose(choice).x)).x != 0u ? shares : vec2(1.0, 0.0);
+    shares = texelFetch(instance_reflected, emitter_choose(choice).instance).x != 0u ? shares : vec2(1.0, 0.0);
 #endif
     vec3 light = e.density > 0.0 && !v.catcher ? e.surface.emission * (e.surface.alpha / e.density) : vec3(0.0);
     float short_by = (v.gap + 1e-6 * greatest(abs(e.surface.position))) / max(e.cosine, 0.01);
     offer_lobes(offers, v, e.direction, e.reach * NEARLY_THERE - short_by, light * r.even * shares.x, light * r.glossy * shares.y,
-                TREE_IN_REFLECTIONS);
+                RAY_IN_REFLECTIONS);
 }
 
 // For the even lobe and for the GGX lobe.
@@ -178,28 +164,28 @@ void offer_screens(inout Offers offers, Vertex v, vec2 random)
 #endif
         vec2 shares = vec2(share_of(1.0, odds.x), share_of(1.0, odds.y)) * screen_strengths(v);
         vec3 light = v.catcher ? vec3(0.0) : screen_picture(screen, point.place, 0.0) * point.solid_angle;
-        offer_lobes(offers, v, point.direction, point.reach, light * r.even * shares.x, light * r.glossy * shares.y, TREE_CASTS_SHADOW);
+        offer_lobes(offers, v, point.direction, point.reach, light * r.even * shares.x, light * r.glossy * shares.y, RAY_CASTS_SHADOW);
     }
 }
 
 // The share of an offer's light that arrives. Glass must tint it just as it tints a path.
-vec3 offer_clearness(vec3 origin, Offer offer)
+vec3 offer_transmittance(vec3 origin, Offer offer)
 {
 #ifdef GLASS
-    vec3 clearness = vec3(1.0);
+    vec3 transmittance = vec3(1.0);
     float reach = offer.reach;
     for (int pane = 0; pane < MOST_PANES && reach > 0.0; pane++) {
-        Crossing c = trees_nearest(origin, offer.direction, reach, offer.blockers, 0u);
+        Intersection c = bvh_closest_hit(origin, offer.direction, reach, offer.blockers, 0u);
         Triangle t = triangle_fetch(c.instance, max(c.triangle, 0));
-        Surface s = triangle_surface(t, c.weights, -offer.direction, mat2x3(0.0), WITH_RELIEF);
+        Surface s = triangle_surface(t, c.weights, -offer.direction, mat2x3(0.0), LAYER_BASE);
         vec3 through = material_albedo(s.material, -dot(s.normal, offer.direction)).through;
-        clearness *= c.at < HUGE ? mix(vec3(1.0), through, s.alpha) : vec3(1.0);
-        origin = s.position - s.face * surface_gap(t, c.instance);
-        reach = c.at < HUGE && greatest(clearness) > 0.0 ? reach - c.at : 0.0;
+        transmittance *= c.at < HUGE ? mix(vec3(1.0), through, s.alpha) : vec3(1.0);
+        origin = s.position - s.face * surface_gap(t);
+        reach = c.at < HUGE && greatest(transmittance) > 0.0 ? reach - c.at : 0.0;
     }
-    return reach > 0.0 ? vec3(0.0) : clearness;
+    return reach > 0.0 ? vec3(0.0) : transmittance;
 #else
-    return trees_clearness(origin, offer.direction, offer.reach, offer.blockers, 0u);
+    return bvh_transmittance(origin, offer.direction, offer.reach, offer.blockers, 0u);
 #endif
 }
 
@@ -221,7 +207,7 @@ void path_aim(Path p, Vertex v, float choice)
 #endif
     Offer kept = offers.kept;
     kept.reach = greatest(p.weight) > 0.0 ? kept.reach : 0.0;
-    vec3 scale = offer_clearness(v.origin, kept) * (offers.total / max(luminance(kept.light), TINY));
+    vec3 scale = offer_transmittance(v.origin, kept) * (offers.total / max(luminance(kept.light), TINY));
 #ifdef CATCHERS
     if (v.catcher) {
         p.weight = vec3(luminance(p.weight));
@@ -232,5 +218,3 @@ void path_aim(Path p, Vertex v, float choice)
     path_add(p, kept.light * scale + offers.unshadowed, kept.reflected * scale);
 #endif
 }
-
-#endif

@@ -1,6 +1,4 @@
 // One path of the path tracer: its state, its random numbers, and the sums of its pixel.
-#ifndef LIB_REFERENCE_PATH
-#define LIB_REFERENCE_PATH
 
 #include "lib/sampling.glsl"
 
@@ -32,13 +30,13 @@ uniform uint seed;
 uniform uint run_bits; // a pixel has 2 to this power places in each of the two sequences
 
 Sums sums = Sums(vec3(0.0), vec3(0.0), vec3(0.0), vec4(0.0), vec4(0.0));
-uint first_place, block_seed;
+uint first_place, tile_seed;
 
 // Neighbours get consecutive runs of one sequence (Ahmed and Wonka 2020), so their errors tend to cancel.
 void path_numbers_begin(ivec2 pixel)
 {
     first_place = z_order(pixel & 63) << run_bits;
-    block_seed = hash(hash(seed) + uint(pixel.x >> 6 | pixel.y >> 6 << 8));
+    tile_seed = hash(hash(seed) + uint(pixel.x >> 6 | pixel.y >> 6 << 8));
 }
 
 const uint FOR_PIXEL = 0u, FOR_LOBE = 1u, FOR_LIGHT = 2u, FOR_CHOICES = 3u, FOR_LAYER = 4u, FOR_SLICE = 5u, PURPOSES = 6u;
@@ -46,7 +44,7 @@ const uint FOR_PIXEL = 0u, FOR_LOBE = 1u, FOR_LIGHT = 2u, FOR_CHOICES = 3u, FOR_
 // Even and odd samples are scrambled apart, so that their difference measures the noise.
 vec2 path_random(Path p, uint purpose)
 {
-    return sobol(first_place + (p.number >> 1), block_seed + 3u * (2u * (p.depth * PURPOSES + purpose) + (p.number & 1u)));
+    return sobol(first_place + (p.number >> 1), tile_seed + 3u * (2u * (p.depth * PURPOSES + purpose) + (p.number & 1u)));
 }
 
 bool path_is(Path p, uint trait)
@@ -78,5 +76,3 @@ float share_of(float own, float other)
 {
     return 1.0 / (1.0 + square(min(other / max(own, TINY), 1e15)));
 }
-
-#endif

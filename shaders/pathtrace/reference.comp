@@ -1,5 +1,5 @@
 #version 450
-// variants: TREE_NEEDS=7 MAPS LIGHTS CULLED BOXES SKY_MAP SKIES_APART EMITTERS SCREENS SHEER GLASS COATS FLAGGED CATCHERS
+// variants: BVH_NEEDS=7 MAPS LIGHTS CULLED BOXES SKY_MAP SKIES_APART EMITTERS SCREENS TRANSLUCENT GLASS COATS FLAGGED CATCHERS
 // Traces the paths of a tile's pixels for a number of steps, and adds their light to the sums. A pixel starts its next
 // path as soon as one ends, so that lanes stay busy, and a path under way waits in `paths` for the next dispatch.
 

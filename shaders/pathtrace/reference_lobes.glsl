@@ -1,8 +1,6 @@
 // The material of lib/bsdf.glsl as three lobes that the path tracer can draw from and evaluate.
 //
 // Each lobe shares the light with aimed rays on its own, since skies, screens and object flags treat them differently.
-#ifndef LIB_REFERENCE_LOBES
-#define LIB_REFERENCE_LOBES
 
 #include "lib/gbuffer.glsl"
 #include "lib/sampling.glsl"
@@ -77,5 +75,3 @@ Bounce lobes_draw(Lobes lobes, vec2 random)
     float density = even ? l.z / PI : ggx_distribution(dot(h.xy, h.xy), lobes.alpha) / (2.0 * (v.z + smith_term(v.z, lobes.alpha)));
     return Bounce(lobes.axes * l, chance > 0.0 ? weight / chance : vec3(0.0), density * chance, !even && !straight, straight);
 }
-
-#endif

@@ -1,12 +1,12 @@
 #version 450
-// Estimates the squared error of the displayed pixels in a block, from two independent halves of their samples.
+// Estimates the squared error of the displayed pixels in a tile, from two independent halves of their samples.
 
 #include "lib/grid.glsl"
 #include "lib/tonemap.glsl"
 
 layout(rgba32f) uniform readonly image2D color, odd;
 uniform ivec2 picture_size;
-uniform int block, tonemap_kind;
+uniform int tile, tonemap_kind;
 uniform float gain;
 uniform float odd_share; // of the samples
 uniform writeonly image2D out_errors;
@@ -21,7 +21,7 @@ void main()
     ivec2 cell;
     if (!grid_pixel(cell))
         return;
-    ivec2 first = cell * block, end = min(first + block, picture_size);
+    ivec2 first = cell * tile, end = min(first + tile, picture_size);
     float squares = 0.0;
     for (int y = first.y; y < end.y; y++) {
         for (int x = first.x; x < end.x; x++) {

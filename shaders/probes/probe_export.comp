@@ -19,7 +19,7 @@ vec4 picture(Probe probe, vec2 at)
     bool found;
     Hit hit = probe_hit(ray, 0.0, texel, false, found);
     if (screen_count > 0 && is_screen(probe_packed(texel)))
-        hit.light = crossing_light(screens_cross(ray.origin, direction), square(PI / float(size.y)), 0.0);
+        hit.light = screen_radiance(screens_intersect(ray.origin, direction), square(PI / float(size.y)), 0.0);
     // In a corner, a texel's plane runs on behind its neighbour's.
     float own = dot(imageLoad(probe_planes, texel).xyz, direction), nearness = own;
     for (int i = 0; i < 9; i++) {
@@ -38,7 +38,7 @@ void main()
     Probe probe = probe_fetch(exported);
     ivec2 texel = ivec2(probe.middle - 0.5 * probe_side) + pixel;
     Surface s = unpack_surface(vec4(0.0), probe_packed(texel));
-    Stored stored = Stored(s, imageLoad(probe_planes, texel), unpack_direct_light(texelFetch(probe_direct, texel, 0)),
+    Stored stored = Stored(s, imageLoad(probe_planes, texel), unpack_direct_light(texelFetch(probe_irradiance, texel, 0)),
                            texelFetch(probe_ambient, texel, 0).rgb);
     vec4 surface = pixel.x < size.y && s.object_id != 0u ? stored_group(stored, group) : vec4(0.0);
     imageStore(out_group, pixel, group == 0 ? picture(probe, (vec2(pixel) + 0.5) / vec2(size)) : surface);

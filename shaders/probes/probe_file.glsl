@@ -1,7 +1,5 @@
 // A probe's surfaces as the plain quantities that an exported file holds, four channels to a group.
 // renderer/techniques/probes/probe_file.c names the channels, in this order.
-#ifndef LIB_PROBE_FILE
-#define LIB_PROBE_FILE
 
 #include "resources/direct_light.glsl"
 
@@ -36,8 +34,6 @@ Stored stored_from(vec4 g[PROBE_FILE_GROUPS])
     s.emission = max(g[5].rgb, 0.0);
     s.screen_strengths = vec2(1.0);
     s.object_id = 1u;
-    s.flags = IN_REFLECTIONS;
+    s.flags = SURFACE_IN_REFLECTIONS;
     return Stored(s, g[1], DirectLight(max(g[6].rgb, 0.0), unit(g[7].xyz), saturate(g[6].w), g[7].w > 0.0), max(g[8].rgb, 0.0));
 }
-
-#endif

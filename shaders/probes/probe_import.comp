@@ -14,8 +14,8 @@ uniform samplerBuffer file;
 uniform int file_side;
 uniform ivec2 corner;
 uniform vec3 centre;
-uniform writeonly image2D out_position, out_planes, out_arriving, out_ambient;
-uniform writeonly uimage2D out_shape, out_paint, out_finish;
+uniform writeonly image2D out_position, out_planes, out_irradiance, out_ambient;
+uniform writeonly uimage2D out_normal, out_color, out_material;
 
 Stored file_read(vec2 at, vec3 direction)
 {
@@ -48,10 +48,10 @@ void main()
     Packed packed_surface = pack_surface(p.surface);
     pixel += corner;
     imageStore(out_position, pixel, nearness > 0.0 ? vec4(centre + direction / nearness, 3.5 / float(size.x) / nearness) : vec4(0.0));
-    imageStore(out_shape, pixel, shown ? packed_surface.shape : uvec4(0u));
-    imageStore(out_paint, pixel, packed_surface.paint);
-    imageStore(out_finish, pixel, packed_surface.finish);
+    imageStore(out_normal, pixel, shown ? packed_surface.normal : uvec4(0u));
+    imageStore(out_color, pixel, packed_surface.color);
+    imageStore(out_material, pixel, packed_surface.material);
     imageStore(out_planes, pixel, p.plane);
-    imageStore(out_arriving, pixel, pack_direct_light(p.direct));
+    imageStore(out_irradiance, pixel, pack_direct_light(p.direct));
     imageStore(out_ambient, pixel, vec4(p.ambient, 0.0));
 }

@@ -1,5 +1,5 @@
 #version 450
-// Finds the pairs of probes that share their air: one sees a point of the open space that the other sees.
+// Finds the pairs of probes that lie in one region: one sees a point of the open space that the other sees.
 
 #extension GL_ARB_shader_group_vote : require
 #include "lib/grid.glsl"

@@ -24,12 +24,12 @@ void main()
     ivec2 texel;
     if (!grid_pixel(texel))
         return;
-    bool any_home = false, reached = false;
+    bool any_sees = false, reached = false;
     for (int i = 0; i < probe_pool; i++) {
-        bool home = sees_camera(i);
-        any_home = any_home || home;
-        reached = reached || (home && probe_air(i) == probe_air(texel.x));
+        bool sees = sees_camera(i);
+        any_sees = any_sees || sees;
+        reached = reached || (sees && probe_region(i) == probe_region(texel.x));
     }
-    int flags = (sees_camera(texel.x) ? HOME : 0) | (any_home && !reached ? WALLED_OFF : 0);
+    int flags = (sees_camera(texel.x) ? PROBE_SEES_CAMERA : 0) | (any_sees && !reached ? PROBE_WALLED_OFF : 0);
     imageStore(out_centres, texel, imageLoad(probe_centres, texel) | uvec4(0, 0, 0, flags));
 }

@@ -16,19 +16,19 @@ void main()
     if (!grid_pixel(pixel))
         return;
     float weight = luminance(imageLoad(sum_albedo, pixel).rgb);
-    vec4 guide = imageLoad(sum_guide, pixel), position = texelFetch(surface_position, pixel, 0);
+    vec4 guide = imageLoad(sum_guide, pixel), position = texelFetch(gbuffer_position, pixel, 0);
     vec3 normal = unit(guide.xyz);
 
     vec4 light = vec4(0.0);
     vec3 moments = vec3(0.0);
     for (int i = 0; i < 9; i++) {
-        ivec2 at = clamp(pixel + (ivec2(i % 3, i / 3) - 1 << block_thinning), ivec2(0), size - 1);
+        ivec2 at = clamp(pixel + (ivec2(i % 3, i / 3) - 1 << tile_half_rate), ivec2(0), size - 1);
         light += imageLoad(sum_light, at);
         moments += imageLoad(sum_moments, at).xyz;
     }
     moments /= max(light.a, TINY);
     float variance = max(moments.x - square(luminance(light.rgb) / max(light.a, TINY)), 0.0);
-    float fewer = frames / max(block_state(pixel).ray_frames, 1.0); // rays than the filter is told of
+    float fewer = frames / max(tile_state(pixel).ray_frames, 1.0); // rays than the filter is told of
     imageStore(out_lobe, pixel,
                weight > 0.0 ? vec4(reflect(-toward_eye(position.xyz), normal), guide.a / weight) : vec4(0.0));
     imageStore(out_noise, pixel, vec4(variance * fewer, moments.yz, variance * fewer / (moments.x - variance + TINY)));

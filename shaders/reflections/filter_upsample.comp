@@ -1,5 +1,5 @@
 #version 450
-// Gives every pixel of a thinned block the reflection of those that sent a ray.
+// Gives every pixel of a half_rate tile the reflection of those that sent a ray.
 
 #include "lib/tiles.glsl"
 

@@ -8,6 +8,7 @@
 #include "resources/hierarchy_path.glsl"
 
 
+uniform int most_hits;
 uniform float frame_share; // of one ray
 
 layout(rgba32f) uniform image2D sum_light;   // weighted light, weight
@@ -24,16 +25,16 @@ void main()
         return;
     Surface s = surface_at(pixel);
     ivec2 sender = pixel;
-    ScreenAnswer screen = borrow_screen_answer(s, sender);
+    RayResult screen = borrow_ray_result(s, sender);
     Ray ray = pixel_ray(s, sender);
     // A ray drawn below the horizon grazes it instead, and counts only for a pixel that has no other.
     float weight = max(ray.weight, 1e-5);
     ray.weight = float(sends_ray(s));
-    Followed path = path_follow(ray, s.position, screen, ray_random(pixel, 1u), hurried ? 2 : 4);
+    Followed path = path_follow(ray, s.position, screen, ray_random(pixel, 1u), most_hits);
     if (!sends_ray(s))
         return;
 
-    bool catcher = (s.flags & CATCHER) != 0u;
+    bool catcher = (s.flags & SURFACE_CATCHER) != 0u;
     vec3 light = (path.light + (catcher ? 0.0 : path.sky) * path.skylight) * weight + aimed_light_at(pixel);
     float albedo = luminance(split_albedo(s, toward_eye(s.position)).traced) * s.alpha;
     float squared = square(min(luminance(light), 1e12)) / max(weight, 0.01);

@@ -8,7 +8,7 @@
 #include "reflections/ssr_march.glsl"
 
 uniform sampler2D source_direct, source_ambient;
-uniform usampler2D source_shape, source_paint, source_finish;
+uniform usampler2D source_normal, source_color, source_material;
 uniform vec4 source_clip; // the source shows nothing beyond this plane
 
 uniform float max_distance, edge_fade, max_roughness;
@@ -24,13 +24,13 @@ float receiver_confidence(Surface s)
 #else
     float roughness = s.material.roughness;
     float fade = max_roughness >= 1.0 || roughness == 0.0 ? 1.0 : saturate((1.0 - roughness / (max_roughness + TINY)) * 10.0);
-    return ray_mirror > 0u ? 1.0 : (s.flags & RECEIVES_SSR) != 0u ? fade : 0.0;
+    return ray_mirror > 0u ? 1.0 : (s.flags & SURFACE_RECEIVES_SSR) != 0u ? fade : 0.0;
 #endif
 }
 
 float hit_confidence(ivec2 pixel, float reach)
 {
-    vec2 at = (vec2(pixel) + 0.5) / vec2(pyramid_size), border = min(at, 1.0 - at);
+    vec2 at = (vec2(pixel) + 0.5) / vec2(hiz_size), border = min(at, 1.0 - at);
     float confidence = smoothstep(0.0, edge_fade + 1e-9, min(border.x, border.y));
     return distance_attenuation ? confidence * square(1.0 - saturate(reach / max_distance)) : confidence;
 }
@@ -47,25 +47,25 @@ void main()
     float reach = min(max_distance, ray.reach), closing = -dot(source_clip.xyz, ray.direction);
     reach = closing > 0.0 ? clamp(dot(source_clip, vec4(ray.origin, 1.0)) / closing, 0.0, reach) : reach;
     Path path = path_project(ray.origin, ray.direction, confidence > 0.0 ? reach : 0.0);
-    Sighting found = path_march(path);
+    MarchResult found = path_march(path);
 
-    ScreenAnswer answer = NO_SCREEN_ANSWER;
+    RayResult answer = NO_RESULT;
     answer.seen = confidence > 0.0 ? path_distance(path, found.seen) : 0.0;
     if (found.at >= 0.0) {
-        uvec4 shape = texelFetch(source_shape, found.pixel, 0);
+        uvec4 shape = texelFetch(source_normal, found.pixel, 0);
         answer.distance = path_distance(path, found.at);
         answer.hit = hit_shade(ray, answer.distance, texelFetch(source_direct, found.pixel, 0),
                                texelFetch(source_ambient, found.pixel, 0).rgb, 
-                               Packed(shape, texelFetch(source_paint, found.pixel, 0), texelFetch(source_finish, found.pixel, 0)), true);
+                               Packed(shape, texelFetch(source_color, found.pixel, 0), texelFetch(source_material, found.pixel, 0)), true);
         answer.confidence = confidence * hit_confidence(found.pixel, answer.distance);
         // No probe has a better view of a dynamic object.
-        answer.guessed = found.guessed && !trust_thickness && ((shape.z & DYNAMIC) == 0u || rays_follow);
+        answer.guessed = found.guessed && !trust_thickness && ((shape.z & SURFACE_DYNAMIC) == 0u || rays_follow);
     }
 #ifndef DIFFUSE
     // A mirrored view holds the whole scene, so a ray that stays in its sight to the end has found the sky.
     if (ray_mirror > 0u && found.at < 0.0 && found.seen >= 1.0 && path.reach > 0.0 && !path.leaves_screen)
-        answer = ScreenAnswer(NO_HIT, HUGE, 1.0, false, HUGE, 0.0);
+        answer = RayResult(NO_HIT, HUGE, 1.0, false, HUGE, 0.0);
 #endif
     imageStore(out_light, texel, vec4(answer.hit.light, answer.distance));
-    imageStore(out_rest, texel, pack_screen_answer(answer));
+    imageStore(out_rest, texel, pack_ray_result(answer));
 }

@@ -1,11 +1,9 @@
-// Marches a ray through a view's depth: by the pyramid (Hi-Z), or with LINEAR in growing steps and a binary search.
-#ifndef LIB_SCREEN_MARCH
-#define LIB_SCREEN_MARCH
+// Marches a ray through a view's depth: by the hiz (Hi-Z), or with LINEAR in growing steps and a binary search.
 
 #include "resources/hiz.glsl"
 #include "lib/math.glsl"
 
-layout(rgba32f) uniform readonly image2D pyramid;
+layout(rgba32f) uniform readonly image2D hiz;
 uniform mat4 screen_matrix;   // to pixels and depth
 uniform vec4 screen_crop;     // left, top, right and bottom of what it shows
 uniform vec2 screen_fineness; // a pixel's width as a change of depth: x * depth + y
@@ -21,7 +19,7 @@ struct Path {
     bool leaves_screen;
 };
 
-struct Sighting {
+struct MarchResult {
     ivec2 pixel;
     float at;   // s of the hit, or -1
     float seen; // s where the ray first went behind something, or where the march ended
@@ -48,7 +46,7 @@ float path_distance(Path path, float s)
     return path.reach * s * path.w.x / mix(path.w.y, path.w.x, s);
 }
 
-// The ray against one texel of the pyramid: it is in front by gap + s * closing.
+// The ray against one texel of the hiz: it is in front by gap + s * closing.
 struct Approach {
     float gap, closing;
 };
@@ -65,7 +63,7 @@ const int IN_FRONT = 0, BEHIND = 1, INSIDE = 2, CROSSING = 3;
 bool joins_previous(Path path, ivec2 pixel, float s, vec4 depth, float tolerance)
 {
     ivec2 previous = ivec2(path.start.xy + max(s - 0.5 * path.pixel, 0.0) * path.delta.xy);
-    vec4 other = imageLoad(pyramid, previous);
+    vec4 other = imageLoad(hiz, previous);
     float step = depth.x - other.x - dot(other.yz, vec2(pixel - previous));
     return step < tolerance + dot(abs(depth.yz - other.yz), vec2(1.5));
 }
@@ -102,14 +100,14 @@ struct Sample {
 Sample path_sample(Path path, float s)
 {
     ivec2 pixel = ivec2(path.start.xy + s * path.delta.xy);
-    vec4 depth = imageLoad(pyramid, pixel);
+    vec4 depth = imageLoad(hiz, pixel);
     Approach approach = path_approach(path, vec2(pixel) + 0.5, depth);
     return Sample(pixel, depth, approach, approach.gap + s * approach.closing > 0.0);
 }
 
-Sighting path_march(Path path)
+MarchResult path_march(Path path)
 {
-    Sighting found = Sighting(ivec2(0), -1.0, 1.0, false);
+    MarchResult found = MarchResult(ivec2(0), -1.0, 1.0, false);
     float s = 0.0, aim = 0.0, stride = step_size * path.pixel;
     bool was_in_front = true;
     for (int i = 0; i < max_steps && s < 1.0 && path.reach > 0.0; i++) {
@@ -131,7 +129,7 @@ Sighting path_march(Path path)
         int verdict = path_classify(path, end.pixel, span, end.approach, end.depth, screen_fineness);
         found.seen = verdict == IN_FRONT ? found.seen : min(found.seen, span.x);
         if (verdict >= INSIDE) {
-            found = Sighting(end.pixel, span.y, found.seen, verdict == INSIDE);
+            found = MarchResult(end.pixel, span.y, found.seen, verdict == INSIDE);
             break;
         }
     }
@@ -141,11 +139,11 @@ Sighting path_march(Path path)
 
 #else
 
-Sighting path_march(Path path)
+MarchResult path_march(Path path)
 {
-    Sighting found = Sighting(ivec2(0), -1.0, 1.0, false);
+    MarchResult found = MarchResult(ivec2(0), -1.0, 1.0, false);
     // llvmpipe would load a uniform again at every step.
-    int width = pyramid_size.x, column = pyramid_column, top = pyramid_top;
+    int width = hiz_size.x, column = hiz_column, top = hiz_top;
     vec2 fineness = screen_fineness;
     ivec2 ahead = ivec2(greaterThan(path.delta.xy, vec2(0.0)));
     vec2 nudged = path.start.xy + (vec2(ahead) - 0.5) * 0.02, inverse = 1.0 / path.delta.xy;
@@ -165,7 +163,7 @@ Sighting path_march(Path path)
             float side = float(1 << level);
             vec2 exits = (vec2(border) * side - path.start.xy) * inverse;
             span = vec2(s, min(min(exits.x, exits.y), 1.0));
-            depth = imageLoad(pyramid, level == 0 ? cell : cell + ivec2(width, column - (2 * column >> level)));
+            depth = imageLoad(hiz, level == 0 ? cell : cell + ivec2(width, column - (2 * column >> level)));
             approach = path_approach(path, (vec2(cell) + 0.5) * side, depth);
             vec2 gaps = approach.gap + span * approach.closing;
             bool in_front = gaps.y > 0.0 && (gaps.x > 0.0 || level == 0);
@@ -182,7 +180,7 @@ Sighting path_march(Path path)
         int verdict = close ? path_classify(path, pixel, span, approach, depth, fineness) : IN_FRONT;
         if (verdict >= INSIDE) {
             float at = verdict == CROSSING ? approach.gap / -approach.closing : span.x;
-            found = Sighting(pixel, at, min(found.seen, span.x), verdict == INSIDE);
+            found = MarchResult(pixel, at, min(found.seen, span.x), verdict == INSIDE);
             break;
         }
         found.seen = verdict == BEHIND ? min(found.seen, span.x) : found.seen;
@@ -192,7 +190,5 @@ Sighting path_march(Path path)
     found.seen = min(found.seen, s);
     return found;
 }
-
-#endif
 
 #endif

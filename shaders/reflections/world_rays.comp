@@ -1,5 +1,5 @@
 #version 450
-// variants: DIFFUSE MAPS SCREENS SUNS VEILS BOXES CULLED BLENDED TREE_NEEDS=7
+// variants: DIFFUSE MAPS SCREENS SUNS TRANSLUCENT_SHADOWS BOXES CULLED BLENDED BVH_NEEDS=7
 // The tier of world-space rays. It answers what the screen was not sure of, and follows each path to its end.
 //
 // A hit is lit by the lights themselves, and takes its ambient light from a probe that holds the same surface. Where no
@@ -14,7 +14,7 @@
 #include "gpu_scene/screens.glsl"
 #include "gpu_scene/bvh.glsl"
 
-layout(rgba32f) uniform readonly image2D probe_direct, probe_ambient;
+layout(rgba32f) uniform readonly image2D probe_irradiance, probe_ambient;
 uniform writeonly image2D out_light;
 uniform writeonly uimage2D out_rest;
 
@@ -48,21 +48,21 @@ Cached cache_find(Surface s, float reach)
         // The stored plane lies `nearness` from the probe, and the point `apart` from that plane.
         float apart = abs(dot(plane, offset) - 1.0) * nearness * inversesqrt(squared), facing = -dot(plane, s.face) * nearness;
         bool exact = apart < 0.005 && facing > 0.95, near = apart < 0.03 && facing > 0.5;
-        float score = near ? (exact ? 1e6 : 1e3) * nearness * inversesqrt(squared) / squared : probe.home ? 1e-6 / squared : 1e-9 / squared;
+        float score = near ? (exact ? 1e6 : 1e3) * nearness * inversesqrt(squared) / squared : probe.sees_camera ? 1e-6 / squared : 1e-9 / squared;
         if (score > best && !probe.walled_off ) {
             best = score;
             found = Cached(texel, exact && square(min(reach, 1e15)) > 0.02 * squared, near, plane != vec3(0.0));
         }
     }
-    found.exact = found.exact && (s.flags & DYNAMIC) == 0u;
+    found.exact = found.exact && (s.flags & SURFACE_DYNAMIC) == 0u;
     return found;
 }
 
-Surface surface_crossed(Ray ray, Crossing crossing)
+Surface surface_crossed(Ray ray, Intersection crossing)
 {
     Triangle t = triangle_fetch(crossing.instance, crossing.triangle);
     float reach = min(crossing.at, 1e15), width = ray.footprint + reach * sqrt(ray.solid_angle);
-    Surface s = triangle_surface(t, crossing.weights, -ray.direction, mat2x3(axes_about(t.face)) * width, WITH_RELIEF);
+    Surface s = triangle_surface(t, crossing.weights, -ray.direction, mat2x3(axes_about(t.face)) * width, LAYER_BASE);
     s.footprint = ray.footprint;
     return s;
 }
@@ -71,7 +71,7 @@ vec4 direct_at(Surface s, Cached cached, bool hit)
 {
     LightWalk walk = light_walk(s.position, 0, hit ? MOST_LIGHTS : 0);
     vec4 summed = pack_direct_light(sums_stored(add_up(s, vec3(0.0), walk)));
-    return walk.unfinished && cached.near ? imageLoad(probe_direct, cached.texel) : summed;
+    return walk.unfinished && cached.near ? imageLoad(probe_irradiance, cached.texel) : summed;
 }
 
 struct Bounce {
@@ -80,7 +80,7 @@ struct Bounce {
 };
 
 // `random` is spread evenly. The last hit of a path makes do with the ambient light that it can get.
-Bounce bounce_at(Ray ray, Crossing crossing, Surface s, vec3 random, bool last)
+Bounce bounce_at(Ray ray, Intersection crossing, Surface s, vec3 random, bool last)
 {
     Cached cached = cache_find(s, crossing.at);
     bool guess = !cached.exact && !last;
@@ -89,7 +89,7 @@ Bounce bounce_at(Ray ray, Crossing crossing, Surface s, vec3 random, bool last)
 #ifdef SCREENS
     // The screens' own pass has lit the first hit of a path, but knows of no later one.
     if (ray.density == HUGE && s.object_id >= first_screen_id)
-        hit.light = crossing_light(screens_cross(ray.origin, ray.direction), ray.solid_angle, ray.footprint);
+        hit.light = screen_radiance(screens_intersect(ray.origin, ray.direction), ray.solid_angle, ray.footprint);
 #endif
     vec3 scattered = guess ? (albedo_sum(material_albedo(s.material, -dot(s.normal, ray.direction))) - hit.onward) * s.occlusion : vec3(0.0);
     scattered = max(scattered, 0.0);
@@ -135,7 +135,7 @@ bool passes_through(Path p, Surface s, inout Bounce bounce)
 
 Path path_step(Path p)
 {
-    Crossing crossing = trees_nearest(p.ray.origin, p.ray.direction, HUGE, TREE_IN_REFLECTIONS, 0u);
+    Intersection crossing = bvh_closest_hit(p.ray.origin, p.ray.direction, HUGE, RAY_IN_REFLECTIONS, 0u);
     Surface s = surface_crossed(p.ray, crossing);
     Bounce bounce = bounce_at(p.ray, crossing, s, p.random, p.hits + 1 >= MOST_HITS);
     bool missed = crossing.at >= HUGE, passes = false;
@@ -170,11 +170,11 @@ void main()
         return;
     Surface s = surface_at(pixel);
     ivec2 sender = pixel;
-    ScreenAnswer screen = borrow_screen_answer(s, sender);
+    RayResult screen = borrow_ray_result(s, sender);
     vec3 random = vec3(ray_random(pixel, 1u), ray_random(pixel, 4u).x);
     Ray ray = pixel_ray(s, pixel);
     // A hit that the screen half trusts is taken by that chance.
-    bool sure = !screen.guessed && screen_trust > 0.0 && screen.seen > screen.distance - screen_margin(ray, screen) &&
+    bool sure = !screen.guessed && result_trust > 0.0 && screen.seen > screen.distance - screen_margin(ray, screen) &&
                 fract(random.z * 3.0) < screen.confidence;
     vec3 throughput = vec3(sends_ray(s));
     if (sure) {
@@ -185,12 +185,12 @@ void main()
     Traced path = path_trace(ray, throughput, int(sure), random);
 
     float found = 1.0 - path.escaped;
-    ScreenAnswer answer = ScreenAnswer(path.first, min(path.at, 0.5 * HUGE), found, false, path.escaped > 0.0 ? 0.0 : HUGE, 1.0);
+    RayResult answer = RayResult(path.first, min(path.at, 0.5 * HUGE), found, false, path.escaped > 0.0 ? 0.0 : HUGE, 1.0);
     // Tinted glass leaves some of the sky's light here even where the later tiers keep all their weight.
     answer.confidence = found > 0.0 || path.light != vec3(0.0) ? max(round(found * 127.0), 1.0) / 127.0 : 0.0;
     if (sure)
-        answer = ScreenAnswer(screen.hit, screen.distance, 1.0, false, HUGE, 0.0);
+        answer = RayResult(screen.hit, screen.distance, 1.0, false, HUGE, 0.0);
     answer.hit.light = sure ? screen.hit.light + path.light : path.light / max(answer.confidence, 1e-3);
     imageStore(out_light, pixel, vec4(answer.hit.light, answer.distance));
-    imageStore(out_rest, pixel, pack_screen_answer(answer));
+    imageStore(out_rest, pixel, pack_ray_result(answer));
 }

@@ -1,8 +1,6 @@
 // Direct light as it is stored for rays, which may come from anywhere: the irradiance, and where most of it comes from.
 // A texel whose w is not above 0 holds instead the light that leaves toward the one viewer whom it was shaded for,
 // and in -w the luminance that would arrive if nothing cast a shadow.
-#ifndef LIB_DIRECT_LIGHT
-#define LIB_DIRECT_LIGHT
 
 #include "lib/gbuffer.glsl"
 
@@ -36,5 +34,3 @@ vec3 highlight(Surface s, vec3 view, vec3 direction, float alpha)
            ggx_distribution(min(dot(tilt, tilt), 1.0), alpha) *
            smith_visibility(max(dot(s.normal, view), 1e-4), max(dot(s.normal, direction), 0.0), alpha);
 }
-
-#endif

@@ -1,22 +1,15 @@
 // The `emitter_uv` model of a screen's diffuse light: a blurred copy of the frame, under a mask laid on the ground.
-#ifndef LIB_EMITTER_UV
-#define LIB_EMITTER_UV
 
 #include "gpu_scene/screens.glsl"
 
 const float BLURRED_SHARE = 0.02; // of the picture, in one texel of the blurred copy
-
-vec2 screen_region(Screen screen)
-{
-    return screen_texel(screen.row + 4).xy;
-}
 
 // The mean of `count` places on the region, weighted by distance and angle; in z, the share of the weight that lies
 // above the surface's horizon.
 vec3 emitter_place(Screen screen, Surface s, int count)
 {
     vec3 from = screen_local(screen, s.position), normal = s.smooth_normal * screen.axes;
-    vec2 region = screen_region(screen);
+    vec2 region = screen.row.region;
     vec3 sum = vec3(0.0);
     vec2 seen = vec2(0.0);
     for (int i = 0; i < count; i++) {
@@ -34,27 +27,25 @@ vec3 emitter_place(Screen screen, Surface s, int count)
 // With (0, 0) at the top left of the region.
 vec2 emitter_uv(Screen screen, vec2 place)
 {
-    return 0.5 + vec2(0.5, -0.5) * place / screen_region(screen);
+    return 0.5 + vec2(0.5, -0.5) * place / screen.row.region;
 }
 
 // The mask lies flat, however the screen is tilted.
 vec2 attenuation_uv(Screen screen, vec3 point)
 {
     vec2 facing = screen.axes[2].xz, ahead = normalize(dot(facing, facing) > 1e-6 ? facing : screen.axes[1].xz);
-    vec2 offset = (point - screen.centre).xz / (2.0 * screen_region(screen).x);
-    vec4 ends = screen_texel(screen.row + 5);
+    vec2 offset = (point - screen.row.centre).xz / (2.0 * screen.row.region.x);
+    vec4 ends = screen.row.mask_ends;
     return mix(ends.xz, ends.yw, vec2(dot(offset, vec2(ahead.y, -ahead.x)) + 0.5, dot(offset, ahead)));
 }
 
 // As ambient light. Nothing shadows it.
 vec3 emitter_uv_light(Screen screen, Surface s)
 {
-    vec3 place = emitter_place(screen, s, screen.emitter_samples);
+    vec3 place = emitter_place(screen, s, screen.row.emitter_samples);
     vec2 uv = attenuation_uv(screen, s.position);
-    vec3 mask = level_read(int(texelFetch(screen_table, screen.row + 3).w), uv);
-    bool reached = screen.emitter_samples > 0 && screen_local(screen, s.position).z > 0.0 && clamp(uv, 0.0, 1.0) == uv;
+    vec3 mask = level_read(screen.row.mask_level, uv);
+    bool reached = screen.row.emitter_samples > 0 && screen_local(screen, s.position).z > 0.0 && clamp(uv, 0.0, 1.0) == uv;
     vec3 light = screen_picture(screen, place.xy, BLURRED_SHARE * 4.0 * screen.half_size.x * screen.half_size.y);
     return reached ? light * mask * saturate(2.0 * place.z) : vec3(0.0);
 }
-
-#endif

@@ -1,8 +1,6 @@
 // The reflection hierarchy, for one ray: what the screen found, then probes, then the global environment.
 // LOOKUPS adds the probes that are looked up by direction instead of marched, and SCREENS the pictures of screens.
 // With TRACED_ALL, world-space rays have found all that the probes hold, so none is marched.
-#ifndef LIB_HIERARCHY
-#define LIB_HIERARCHY
 
 #include "resources/ray_results.glsl"
 #include "resources/probe_march.glsl"
@@ -10,8 +8,8 @@
 #include "gpu_scene/screens.glsl"
 #include "gpu_scene/sky.glsl"
 
-uniform sampler2D probe_direct, probe_ambient;
-uniform usampler2D probe_shape, probe_paint, probe_finish;
+uniform sampler2D probe_irradiance, probe_ambient;
+uniform usampler2D probe_normal, probe_color, probe_material;
 uniform bool probes_everywhere; // automatic probes answer where the scene's own have no influence
 uniform int global_probe;       // the capture that stands for the global map, or -1
 
@@ -26,14 +24,14 @@ struct Answer {
 
 Packed probe_packed(ivec2 texel)
 {
-    return Packed(texelFetch(probe_shape, texel, 0), texelFetch(probe_paint, texel, 0), texelFetch(probe_finish, texel, 0));
+    return Packed(texelFetch(probe_normal, texel, 0), texelFetch(probe_color, texel, 0), texelFetch(probe_material, texel, 0));
 }
 
 Hit probe_hit(Ray ray, float reach, ivec2 texel, bool may_go_on, out bool found)
 {
     Packed stored = probe_packed(texel);
-    found = stored.shape.z != 0u;
-    return hit_shade(ray, reach, texelFetch(probe_direct, texel, 0), texelFetch(probe_ambient, texel, 0).rgb, stored, may_go_on);
+    found = stored.normal.z != 0u;
+    return hit_shade(ray, reach, texelFetch(probe_irradiance, texel, 0), texelFetch(probe_ambient, texel, 0).rgb, stored, may_go_on);
 }
 
 // Light in rgb, or the weight of the sky in w.
@@ -60,22 +58,23 @@ Cover probes_cover(Ray ray, vec3 point, float random)
     int i = 0;
     do {
         Volume volume = volume_fetch(i);
+        bool marched = volume.marched != 0u;
 #ifdef LOOKUPS
-        volume.marched = volume.marched && !probe_fetch(i).plain;
+        marched = marched && !probe_fetch(i).plain;
 #endif
         vec2 influence = i < probe_volume_count ? volume_influence(volume, point) : vec2(0.0);
         nest.total += influence.x;
         claims += influence.y;
         float chance = influence.y / max(claims, TINY) * influence.x;
         leading_probe = cover.total < 0.5 && random < chance ? i : leading_probe;
-        nest.marched += volume.marched ? influence.y : 0.0;
-        nest.marched_intensity += volume.marched ? influence.y * volume.intensity : 0.0;
+        nest.marched += marched ? influence.y : 0.0;
+        nest.marched_intensity += marched ? influence.y * volume.intensity : 0.0;
 #ifdef LOOKUPS
         Probe probe = probe_fetch(i);
-        vec3 direction = volume.boxed ? volume_exit(volume, ray.origin, ray.direction) - probe.centre : ray.direction;
-        nest.looked_up += probe_look_up(probe, ray, direction) * (volume.marched ? 0.0 : influence.y * volume.intensity);
+        vec3 direction = volume.boxed != 0u ? volume_exit(volume, ray.origin, ray.direction) - probe.centre : ray.direction;
+        nest.looked_up += probe_look_up(probe, ray, direction) * (marched ? 0.0 : influence.y * volume.intensity);
 #endif
-        if (volume.ends_nest && i < probe_volume_count) {
+        if (volume.ends_nest != 0u && i < probe_volume_count) {
             float taken = min(nest.total, 1.0 - cover.total), scale = taken / max(claims, TINY);
             cover = Cover(cover.total + taken, cover.marched + nest.marched * scale,
                           cover.marched_intensity + nest.marched_intensity * scale,
@@ -91,11 +90,11 @@ void find_own_probe(ivec2 pixel)
 {
     vec2 square = floor((vec2(pixel) + 0.5) / max(sender_squares.x, 1.0));
     own_probe = sender_squares.x > 0.0 ? int(square.x + square.y * sender_squares.y) : -1;
-    own_air = own_probe >= 0 ? probe_air(own_probe) : -1;
+    own_region = own_probe >= 0 ? probe_region(own_probe) : -1;
 }
 
 // `point` is where the ray's surface lies, which decides the probes' influence.
-Answer hierarchy_answer(Ray ray, vec3 point, ScreenAnswer screen, float phase, bool may_go_on)
+Answer hierarchy_answer(Ray ray, vec3 point, RayResult screen, float phase, bool may_go_on)
 {
     Cover cover = probes_cover(ray, point, fract(phase * 16.0));
     float rest = 1.0 - cover.total, automatic = probes_everywhere ? rest : 0.0;
@@ -105,19 +104,19 @@ Answer hierarchy_answer(Ray ray, vec3 point, ScreenAnswer screen, float phase, b
     // guess with any hit near by.
     float margin = screen_margin(ray, screen);
     float overrule = screen.distance + (screen.guessed ? margin : -margin);
-    vec2 span = vec2(max(screen_trust * screen.seen - 2.0 * ray.footprint, 0.0), min(screen.confidence < 1.0 ? HUGE : overrule, ray.reach));
-    bool settled = screen.confidence == 1.0 && !screen.guessed && screen.seen > overrule;
+    vec2 span = vec2(max(result_trust * screen.seen - 2.0 * ray.footprint, 0.0), min(screen.confidence < 1.0 ? HUGE : overrule, ray.reach));
+    bool converged = screen.confidence == 1.0 && !screen.guessed && screen.seen > overrule;
 #ifdef TRACED_ALL
     Find find = Find(ivec2(0), HUGE, false, false);
 #else
-    Find find = probes_trace(ray, ray.weight > 0.0 && marched > 0.0 && !settled ? span : vec2(0.0), phase);
+    Find find = probes_trace(ray, ray.weight > 0.0 && marched > 0.0 && !converged ? span : vec2(0.0), phase);
 #endif
     bool found;
     Hit hit = probe_hit(ray, find.at, find.texel, may_go_on && !find.guessed, found);
 #ifdef SCREENS
     // The screens' own pass has lit the first hit of a path, but knows of no later one.
     if (ray.density == HUGE && is_screen(probe_packed(find.texel)))
-        hit.light = crossing_light(screens_cross(ray.origin, ray.direction), ray.solid_angle, ray.footprint);
+        hit.light = screen_radiance(screens_intersect(ray.origin, ray.direction), ray.solid_angle, ray.footprint);
 #endif
     found = found && (find.at < HUGE || find.lost);
     bool overruled = find.at < overrule && !(find.guessed && screen.guessed);
@@ -147,5 +146,3 @@ Answer hierarchy_answer(Ray ray, vec3 point, ScreenAnswer screen, float phase, b
                         on_screen * screen.traced);
     return answer;
 }
-
-#endif

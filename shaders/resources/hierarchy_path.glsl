@@ -1,6 +1,4 @@
 // Follows a ray through the hierarchy, and on from the glossy surfaces that it hits.
-#ifndef LIB_PATHS
-#define LIB_PATHS
 
 #include "resources/hierarchy.glsl"
 
@@ -23,7 +21,7 @@ struct Followed {
 };
 
 // `point` is where the ray's surface lies.
-Followed path_follow(Ray ray, vec3 point, ScreenAnswer screen, vec2 random, int most_hits)
+Followed path_follow(Ray ray, vec3 point, RayResult screen, vec2 random, int most_hits)
 {
     Followed path = Followed(vec3(0.0), 0.0, vec3(0.0), 0.0, 0.0, vec3(0.0));
     vec3 throughput = vec3(ray.weight > 0.0);
@@ -42,7 +40,7 @@ Followed path_follow(Ray ray, vec3 point, ScreenAnswer screen, vec2 random, int 
         ray = ray_onward(ray, answer.hit, answer.at, random);
         random = fract(random.yx * 7.0);
         point = ray.origin;
-        screen = NO_SCREEN_ANSWER;
+        screen = NO_RESULT;
     }
     return path;
 }
@@ -51,5 +49,3 @@ vec3 aimed_light_at(ivec2 pixel)
 {
     return any_aimed ? texelFetch(aimed_light, pixel, 0).rgb : vec3(0.0);
 }
-
-#endif

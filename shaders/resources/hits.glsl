@@ -1,9 +1,7 @@
 // The light that a ray finds on a surface that a screen or a probe has stored.
 //
 // A stored surface has its direct light and the ambient light that reaches it, but no reflection: that depends on who
-// looks. The hit adds it, roughly from the ambient light or, where it matters, by sending the ray on.
-#ifndef LIB_HITS
-#define LIB_HITS
+// looks. The hit adds it, low_lod from the ambient light or, where it matters, by sending the ray on.
 
 #include "resources/direct_light.glsl"
 #include "resources/rays.glsl"
@@ -104,5 +102,3 @@ Ray ray_onward(Ray ray, Hit hit, float at, vec2 random)
     next.origin += s.normal * 0.1 * s.footprint;
     return ray_after(ray, next);
 }
-
-#endif

@@ -2,13 +2,11 @@
 //
 //   sky      the sky's light where rays reached it; the luminance that all rays would have had from it
 //   bounce   the light of surfaces; the share of world-space rays
-//   tally    the shares of the screen and of probes; squared luminance; luminance
+//   moments    the shares of the screen and of probes; squared luminance; luminance
 //   screens  with SCREENS, their direct light; its luminance for the specular lobe of a rough surface
 //
 // The sky's exact irradiance is known, so rays only estimate the part of it that is not blocked. In the open, that
 // leaves no noise at all.
-#ifndef LIB_GATHERED
-#define LIB_GATHERED
 
 #include "lib/gbuffer.glsl"
 #include "gpu_scene/sky.glsl"
@@ -45,5 +43,3 @@ float surface_likeness(vec4 position, vec3 normal, vec4 other_position, vec3 oth
     float turn = 1.0 - dot(normal, other_normal);
     return other_position.w > 0.0 ? exp2(-40.0 * lift - 30.0 * turn) : 0.0;
 }
-
-#endif

@@ -1,6 +1,4 @@
 // The direct light at a surface. PICTURE adds its highlights for one viewer, and UNSHADOWED skips the shadow maps.
-#ifndef LIB_LIGHT_SUMS
-#define LIB_LIGHT_SUMS
 
 #include "resources/direct_light.glsl"
 #include "gpu_scene/lights.glsl"
@@ -58,5 +56,3 @@ DirectLight sums_stored(Sums sums)
     sums.stored.share = saturate(sums.stored.share / max(luminance(sums.stored.irradiance), TINY));
     return sums.stored;
 }
-
-#endif

@@ -3,21 +3,18 @@
 // A probe is an octahedral square of an atlas. Each texel holds its triangle's plane q, scaled so that dot(q, p) is the
 // distance of p from the probe over that of the surface, and in w that ratio for the object's back. The sky is q = 0.
 // Where a ray goes behind something in one probe, another that can see the place takes over.
-#ifndef LIB_PROBE_MARCH
-#define LIB_PROBE_MARCH
 
 #include "resources/rays.glsl"
 
 layout(rgba32f) uniform readonly image2D probe_planes;
-// The capture point, and in w the bits of: its square's column and row, four flags, and the number of its air, which
-// the probes that are not walled off from each other share.
+// The capture point, and in w its square's column and row, and the flags of tables/lights.h.
 layout(rgba32ui) uniform readonly uimage2D probe_centres;
 uniform int probe_pool;              // how many probes rays may march
+uniform int probe_segments;          // and how many may follow one ray in turn
 uniform float probe_side;
 uniform vec2 probe_jitter; // in texels; over the frames it smooths their steps
 uniform vec3 static_min, static_max;
 
-const int OUTDOORS = 1 << 16, HOME = 1 << 17, WALLED_OFF = 1 << 18, PLAIN_MAP = 1 << 19, AIR_SHIFT = 20;
 const int MAX_PROBE_STEPS = 160;
 const float ON_SURFACE = 0.004; // of the distance from the probe
 
@@ -25,13 +22,13 @@ struct Probe {
     vec3 centre;
     vec2 middle; // of its square
     bool outdoors; // much of its view is sky
-    bool home;     // it sees the camera, or it is the one being lit
-    bool walled_off; // from every probe at home
+    bool sees_camera; // it sees the camera, or it is the one being lit
+    bool walled_off; // from every probe that sees the camera
     bool plain;      // a picture with no distances, which cannot be marched
 };
 
-// While probes are lit: the one that the ray starts from, and its air.
-int own_probe = -1, own_air = -1;
+// While probes are lit: the one that the ray starts from, and its region.
+int own_probe = -1, own_region = -1;
 
 // Of the scene's own probes, the one to try first. It may hold another time of day than the others.
 int leading_probe = -1;
@@ -40,14 +37,14 @@ Probe probe_fetch(int index)
 {
     ivec4 row = ivec4(imageLoad(probe_centres, ivec2(index, 0)));
     return Probe(intBitsToFloat(row.xyz), (vec2(row.w & 255, row.w >> 8 & 255) + 0.5) * probe_side,
-                 (row.w & OUTDOORS) != 0, (row.w & HOME) != 0 || index == own_probe,
-                 (row.w & (WALLED_OFF | PLAIN_MAP)) != 0 || (own_air >= 0 && row.w >> AIR_SHIFT != own_air),
-                 (row.w & PLAIN_MAP) != 0);
+                 (row.w & PROBE_OUTDOORS) != 0, (row.w & PROBE_SEES_CAMERA) != 0 || index == own_probe,
+                 (row.w & (PROBE_WALLED_OFF | PROBE_PLAIN)) != 0 || (own_region >= 0 && row.w >> PROBE_REGION_SHIFT != own_region),
+                 (row.w & PROBE_PLAIN) != 0);
 }
 
-int probe_air(int index)
+int probe_region(int index)
 {
-    return int(imageLoad(probe_centres, ivec2(index, 0)).w) >> AIR_SHIFT;
+    return int(imageLoad(probe_centres, ivec2(index, 0)).w) >> PROBE_REGION_SHIFT;
 }
 
 // `lens` is the probes' half side, then the jitter.
@@ -75,7 +72,7 @@ float probe_grain(vec3 lens)
 }
 
 // The probe to follow a ray from `known` on to `wanted`: the nearest that sees both, or else the nearest, but none of
-// the last three that were tried. One at home goes first, since it cannot be behind a wall.
+// the last three that were tried. One that sees the camera goes first, since it cannot be behind a wall.
 int probe_choose(vec3 known, vec3 wanted, ivec3 tried, out bool sees)
 {
     vec3 lens = probe_lens();
@@ -83,7 +80,7 @@ int probe_choose(vec3 known, vec3 wanted, ivec3 tried, out bool sees)
     int best = -1;
     for (int i = probe_pool - 1; i >= 0; i--) {
         Probe probe = probe_fetch(i);
-        float cost = (dot(wanted - probe.centre, wanted - probe.centre) + TINY) * (tried.x >= 0 ? 1.0 : i == leading_probe ? 1e-4 : probe.home ? 0.1 : 1.0);
+        float cost = (dot(wanted - probe.centre, wanted - probe.centre) + TINY) * (tried.x >= 0 ? 1.0 : i == leading_probe ? 1e-4 : probe.sees_camera ? 0.1 : 1.0);
         bool useful = probe_side_of(probe, wanted, lens) < 1.0 + ON_SURFACE && probe_side_of(probe, known, lens) < nearly;
         float score = useful ? 1.0 / cost : i == leading_probe ? -1e3 * cost : -cost;
         if (score > best_score && !probe.walled_off && all(notEqual(tried, ivec3(i)))) {
@@ -227,8 +224,6 @@ Find probes_trace(Ray ray, vec2 span, float phase)
     do {
         if (search.span.x < search.span.y)
             search = search_leg(search, ray, within.y, turn, phase);
-    } while (++legs < (hurried ? 2 : LEGS) && anyInvocationARB(search.span.x < search.span.y));
+    } while (++legs < min(probe_segments, LEGS) && anyInvocationARB(search.span.x < search.span.y));
     return search.guess.at * 1.1 + ray.footprint < search.sure.at ? search.guess : search.sure;
 }
-
-#endif

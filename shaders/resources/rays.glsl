@@ -1,13 +1,11 @@
 // The ray that a pixel sends. The screen pass and the world pass draw the same one from the same numbers.
 // With DIFFUSE it gathers diffuse light, and else reflections. With AIMED it goes toward a glowing surface.
-#ifndef LIB_RAYS
-#define LIB_RAYS
 
 #include "gpu_scene/emitters.glsl"
 #include "lib/sampling.glsl"
 
 uniform uint ray_seed, ray_index;
-uniform int ray_thinning; // as in lib/tiles.glsl
+uniform int ray_half_rate; // as in lib/tiles.glsl
 
 // In a sequence, the first direction keeps its seed and is shifted instead, which spreads it evenly over the frames too.
 uniform uint lobe_seed;
@@ -17,7 +15,6 @@ uniform float ray_frames; // that will be pooled
 uniform float ray_count;
 uniform bool mirror_rays; // rough surfaces send mirror rays too, and a blur follows
 uniform bool ray_fresnel;
-uniform bool hurried; // the picture is a single real-time frame
 uniform int emitter_candidates;
 uniform uint ray_mirror; // only this planar mirror's pixels send reflection rays; with 0, those of none
 
@@ -32,11 +29,11 @@ struct Ray {
     vec3 carried;      // by an aimed ray, if nothing is in its way
 };
 
-// Neighbours get consecutive indices (Ahmed and Wonka 2020), so every block of pixels is evenly sampled and a filter
+// Neighbours get consecutive indices (Ahmed and Wonka 2020), so every tile of pixels is evenly sampled and a filter
 // cancels most of the noise. `period` is the side of the tile that repeats.
 vec2 pixel_random(ivec2 pixel, int period, uint dimension)
 {
-    uint index = z_order(pixel >> ray_thinning & (period - 1)) << (findMSB(uint(ray_count) - 1u) + 1) | ray_index;
+    uint index = z_order(pixel >> ray_half_rate & (period - 1)) << (findMSB(uint(ray_count) - 1u) + 1) | ray_index;
     return dimension == 0u ? fract(sobol(index, hash(lobe_seed)) + lobe_shift) : sobol(index, hash(ray_seed) + dimension * 3u);
 }
 
@@ -156,7 +153,7 @@ bool sends_ray(Surface s)
 #ifdef DIFFUSE
     return s.footprint > 0.0;
 #else
-    return (s.flags & TRACED) != 0u && s.flags >> MIRROR_SHIFT == ray_mirror;
+    return (s.flags & SURFACE_TRACED) != 0u && s.flags >> SURFACE_MIRROR_SHIFT == ray_mirror;
 #endif
 }
 
@@ -181,5 +178,3 @@ Ray pixel_ray(Surface s, ivec2 pixel)
     ray.weight = sends_ray(s) ? ray.weight : 0.0;
     return ray;
 }
-
-#endif

@@ -1,15 +1,15 @@
-// Shadow maps. renderer/techniques/direct/shadows.c fills them. With VEILS, blended surfaces dim the light that crosses them.
-#ifndef LIB_SHADOWS
-#define LIB_SHADOWS
+// Shadow maps. renderer/techniques/direct/shadows.c fills them. With TRANSLUCENT_SHADOWS, blended surfaces dim the light that crosses them.
 
 #include "lib/cube.glsl"
 #include "lib/gbuffer.glsl"
+#include "tables/lights.h"
 
-// For each light: where its views start, how many are fitted, whether a cube follows them.
-// For each view: four rows that give atlas texels; its square; the width of its texel, and the length of its depth.
-uniform samplerBuffer shadow_table;
+ROW(ShadowRow, shadow_read, SHADOW_VIEW_ROW)
+
+// For each light: where its views start, how many are fitted, whether a cube follows them. Then the views.
+uniform usamplerBuffer shadow_table;
 uniform sampler2D shadow_atlas;
-uniform sampler2D veil_depth, veil_clearness; // the nearest blended surface, and what passes all of them
+uniform sampler2D translucent_depth, translucent_transmittance; // the nearest blended surface, and what passes all of them
 uniform int shadow_taps; // in a soft shadow
 const int BLOCKER_TAPS = 3;
 // Each frame turns those taps. Neighbours take the turns in another order, so one frame already shows where they matter.
@@ -17,7 +17,6 @@ uniform float first_shadow_turn;
 uniform ivec2 shadow_frame; // its number, and how many there are
 int shadow_order = 0;
 
-const int SHADOW_STRIDE = 6;
 const float GOLDEN_ANGLE = 2.39996323;
 
 struct ShadowView {
@@ -34,13 +33,12 @@ ShadowView shadow_view(int light, vec3 direction, vec3 point)
     ShadowView view = ShadowView(mat4(0.0), vec4(0.0), vec2(0.0), false);
     int i = 0, count = head.y + head.z;
     do {
-        int row = head.x + (i < head.y ? i : i + cube_face(-direction)) * SHADOW_STRIDE;
-        mat4 rows = mat4(texelFetch(shadow_table, row), texelFetch(shadow_table, row + 1), texelFetch(shadow_table, row + 2),
-                         texelFetch(shadow_table, row + 3));
-        vec4 edges = texelFetch(shadow_table, row + 4), at = vec4(point, 1.0) * rows;
+        ShadowRow row = shadow_read(shadow_table, head.x + (i < head.y ? i : i + cube_face(-direction)) * ROW_TEXELS(SHADOW_VIEW_ROW));
+        mat4 rows = mat4(row.to_x, row.to_y, row.to_z, row.to_w);
+        vec4 edges = row.square, at = vec4(point, 1.0) * rows;
         bool found = at.w > 0.0 && clamp(at.xy / at.w, edges.xy + 3.0, edges.zw - 3.0) == at.xy / at.w;
         if (!view.found && i < count)
-            view = ShadowView(rows, edges, texelFetch(shadow_table, row + 5).xy, found);
+            view = ShadowView(rows, edges, vec2(row.texel_width, row.depth_length), found);
     } while (anyInvocationARB(++i < count && !view.found));
     return view;
 }
@@ -105,10 +103,8 @@ float light_visibility(int light, vec3 direction, float angular_radius, Surface 
 #else
     float lit = shadow_test(shadow_atlas, at);
 #endif
-#ifdef VEILS
-    lit *= mix(texelFetch(veil_clearness, ivec2(at.xy), 0).x, 1.0, shadow_test(veil_depth, at));
+#ifdef TRANSLUCENT_SHADOWS
+    lit *= mix(texelFetch(translucent_transmittance, ivec2(at.xy), 0).x, 1.0, shadow_test(translucent_depth, at));
 #endif
     return view.found ? lit : 1.0;
 }
-
-#endif

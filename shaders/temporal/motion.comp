@@ -5,9 +5,9 @@
 #include "lib/grid.glsl"
 #include "temporal/motion.glsl"
 
+ROW(Former, former_read, FORMER_ROW)
+
 uniform usampler2D visibility;
-// For each instance, three rows of its former transform; then its former number from 1, or -1 if it is new, the
-// offset from its vertices to its former ones, and whether it is layered.
 uniform usamplerBuffer former_table;
 uniform samplerBuffer former_vertices;
 
@@ -36,20 +36,19 @@ void main()
         return;
     Surface s = surface_at(pixel);
     ivec2 visible = ivec2(texelFetch(visibility, pixel, 0).xy);
-    int instance = max(visible.x - 1, 0), row = 4 * instance;
+    int instance = max(visible.x - 1, 0);
     Triangle t = triangle_fetch(instance, visible.y);
-    ivec3 former = ivec3(texelFetch(former_table, row + 3).xyz);
-    mat3x4 transform = mat3x4(uintBitsToFloat(texelFetch(former_table, row)), uintBitsToFloat(texelFetch(former_table, row + 1)),
-                              uintBitsToFloat(texelFetch(former_table, row + 2)));
-    mat3 now = placed_triangle(vertex_table, t.vertices, instance_transform(instance));
-    mat3 before = placed_triangle(former_vertices, t.vertices + former.y, transform);
+    Former former = former_read(former_table, instance * ROW_TEXELS(FORMER_ROW));
+    mat3x4 transform = mat3x4(former.to_x, former.to_y, former.to_z);
+    mat3 now = placed_triangle(vertex_table, t.vertices, instance_transform(t.instance));
+    mat3 before = placed_triangle(former_vertices, t.vertices + former.vertex_offset, transform);
 
     // Only the difference is interpolated, so that what stood still has not moved by a rounding error.
     vec3 weights = vec3(1.0, clamp(triangle_weights(t, s.position - t.corner), -0.25, 1.25));
-    vec3 place = s.position + (former.x > 0 ? (before - now) * weights : origin_shift);
-    vec3 facing = former.x > 0 ? axes_of(before) * (s.smooth_normal * axes_of(now)) : s.smooth_normal;
+    vec3 place = s.position + (former.number > 0 ? (before - now) * weights : origin_shift);
+    vec3 facing = former.number > 0 ? axes_of(before) * (s.smooth_normal * axes_of(now)) : s.smooth_normal;
     bool shown = s.footprint > 0.0;
     imageStore(out_shift, pixel, shown ? vec4(screen_shift(s.position, place), visible.x) : vec4(0.0, 0.0, 1.0, 0.0));
-    imageStore(out_place, pixel, shown ? vec4(place, former.x) : vec4(0.0));
-    imageStore(out_facing, pixel, shown ? vec4(facing, former.z) : vec4(0.0));
+    imageStore(out_place, pixel, shown ? vec4(place, former.number) : vec4(0.0));
+    imageStore(out_facing, pixel, shown ? vec4(facing, former.layered) : vec4(0.0));
 }

@@ -1,6 +1,4 @@
 // The views of this frame and the one before. Each has the coordinates of its own scene.
-#ifndef LIB_MOTION
-#define LIB_MOTION
 
 uniform mat4 screen_now, screen_before;
 uniform vec3 origin_shift; // added to a point of this frame, it names the same place in the one before
@@ -11,5 +9,3 @@ vec3 screen_shift(vec3 now, vec3 before)
     vec4 to = screen_now * vec4(now, 1.0), from = screen_before * vec4(before, 1.0);
     return from.w > 1e-20 && to.w > 1e-20 ? vec3(to.xy / to.w - from.xy / from.w, 1.0) : vec3(0.0);
 }
-
-#endif

@@ -36,7 +36,7 @@ Around look_around(ivec2 pixel)
     float roots = 0.0;
     for (int i = 0; i < 9; i++) {
         ivec2 at = clamp(pixel + ivec2(i % 3, i / 3) - 1, ivec2(0), size - 1);
-        vec4 other = texelFetch(surface_position, at, 0);
+        vec4 other = texelFetch(gbuffer_position, at, 0);
         vec3 offset = other.xyz - s.position;
         bool apart = texelFetch(shifts, at, 0).w != instance || abs(dot(offset, s.face)) > 4.0 * s.footprint;
         float nearer = dot(offset, toward_eye(other.xyz));
@@ -45,7 +45,7 @@ Around look_around(ivec2 pixel)
         ahead = leads ? nearer : ahead;
         around.outline = around.outline || apart;
         // The nine lie 9.66 pixels from the middle in all.
-        around.bend += distance(unpack_direction(texelFetch(surface_shape, at, 0).x), s.normal) / 9.66;
+        around.bend += distance(unpack_direction(texelFetch(gbuffer_normal, at, 0).x), s.normal) / 9.66;
         // The hits of a rough surface are scattered, so they are sought further. Near ones lead, as on an outline.
         ivec2 wide = clamp(pixel + (at - pixel) * (1 + int(8.0 * min(s.material.roughness, 0.4))), ivec2(0), size - 1);
         vec2 hits = vec2(texelFetch(new_color, at, 0).w, texelFetch(new_color, wide, 0).w);

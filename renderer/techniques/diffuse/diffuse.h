@@ -1,29 +1,21 @@
-/* Gathers diffuse light at the texels of a sparse G-buffer, through the same tiers as reflections. */
-#ifndef GLISK_PASSES_DIFFUSE_H
-#define GLISK_PASSES_DIFFUSE_H
+/* Gathers diffuse light at a sparse grid of points, through the same tiers as reflections. */
+#ifndef GLISK_DIFFUSE_DIFFUSE_H
+#define GLISK_DIFFUSE_DIFFUSE_H
 
+#include "resources/accumulation.h"
+#include "resources/irradiance_grid.h"
 #include "resources/rays.h"
 
-/* As shaders/resources/irradiance.glsl describes. */
-typedef struct {
-    texture position, shape; /* of the points */
-    texture sky, bounce, tally, screens;
-    int square; /* the side of each probe among the points; 0 if they are of one view */
-} gathered_light;
-
-gathered_light gathered_light_create(const job *j, int width, int height);
-
-/* The same points, with new means of zero. */
-gathered_light gathered_light_renewed(gpu *g, gathered_light light);
-
-/* Copies the points' places, so that their G-buffer need not be kept. */
-void gathered_light_place(gpu *g, const gathered_light *light, const surface_buffer *points);
-void gathered_light_bind(gpu *g, const gathered_light *light);
-
 /* Adds one ray a point; the ray of index 0 starts afresh. The points' `ambient` becomes the estimate so far. */
-void diffuse_add(const job *j, const ray_batch *rays, const screen_answers *screen, const gathered_light *light);
+void diffuse_add(gpu *g, const gpu_scene *s, const probe_tier *probes, const ray_batch *rays, const ray_results *found,
+                 const irradiance_grid *light);
 
 /* Pools the rays of neighbouring points. `rounds` is even, so that the result ends where it started. */
-void diffuse_filter(gpu *g, const gathered_light *light, const block_list *points, int rays_per_point, int rounds);
+void diffuse_filter(gpu *g, const irradiance_grid *light, const tile_list *points, int rays_per_point, int rounds);
+
+/* Carries the light to the `ambient` of a G-buffer that shows the same things more finely. With `sums`, it also adds
+ * the frame to them, all but its reflection rays. */
+void diffuse_upsample(gpu *g, const gpu_scene *s, const quality *q, const irradiance_grid *light,
+                      const gbuffer *surfaces, vec2s jitter, const accumulation *sums);
 
 #endif

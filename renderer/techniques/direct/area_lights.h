@@ -1,18 +1,18 @@
-/* The light of screens. World-space rays find its shadows, so it needs neither the screen-space tier nor probes. */
-#ifndef GLISK_PASSES_SCREENS_H
-#define GLISK_PASSES_SCREENS_H
+/* Samples the lights that have an area: emissive triangles and video screens. The BVH gives their shadows. */
+#ifndef GLISK_DIRECT_AREA_LIGHTS_H
+#define GLISK_DIRECT_AREA_LIGHTS_H
 
-#include "techniques/diffuse/diffuse.h"
+#include "resources/irradiance_grid.h"
+#include "resources/rays.h"
 
-/* Fills the light's `screens`, from `rays->count` shadow rays a point. */
-void screens_gather(const job *j, const ray_batch *rays, const gathered_light *light);
+/* Stores a sample of the emitters in the rays' `sampled_light`. */
+void emitters_sample(gpu *g, const gpu_scene *s, const ray_batch *rays);
 
-/* Adds their specular reflection to the rays' `aimed_light`. */
-void screens_reflect(const job *j, const ray_batch *rays);
+/* Adds the screens' specular reflection to that. With `mean`, to the mean that the image `screen_specular` shows. */
+void screens_sample_specular(gpu *g, const gpu_scene *s, const ray_batch *rays, bool mean);
 
-bool image_is_of_screens(glisk_image_kind kind);
-
-/* Traces what one of those images needs, and selects the program that writes it. */
-void screens_use_image(const job *j, glisk_image_kind kind, const surface_buffer *centres);
+/* Adds to the grid's `bounce`: `rays.count` samples of the screens that are area lights, or the light of the others. */
+void screens_sample_diffuse(gpu *g, const gpu_scene *s, ray_batch rays, const irradiance_grid *light);
+void screens_add_emitter_uv(gpu *g, const gpu_scene *s, const ray_batch *rays, const irradiance_grid *light);
 
 #endif

@@ -11,16 +11,16 @@ typedef struct {
     float angular_radius;
 } caster_set;
 
-selection shadow_casters_of(const job *j, const light *l, selection casters, uint32_t *room)
+selection shadow_casters_of(const gpu_scene *s, const light *l, selection casters, uint32_t *room)
 {
     float reach = light_reach(l);
     casters.among = room;
     casters.among_count = 0;
-    for (size_t i = 0; l->shadows && i < j->world.instance_count; i++) {
-        const instance *placed = &j->world.instances[j->placed.draw_order[i]];
+    for (size_t i = 0; l->shadows && i < s->world->instance_count; i++) {
+        const instance *placed = &s->world->instances[s->instances.draw_order[i]];
         vec3s nearest = glms_vec3_minv(glms_vec3_maxv(l->position, placed->box.min), placed->box.max);
-        if (glms_vec3_distance(nearest, l->position) <= reach && selection_has(casters, &j->world, placed))
-            room[casters.among_count++] = j->placed.draw_order[i];
+        if (glms_vec3_distance(nearest, l->position) <= reach && selection_has(casters, s->world, placed))
+            room[casters.among_count++] = s->instances.draw_order[i];
     }
     return casters;
 }
@@ -42,7 +42,7 @@ static caster_set caster_set_of(const scene *world, const light *l, selection ca
     if (l->type == LIGHT_BOX) {
         set.axes =
             (camera){.right = l->across, .up = glms_vec3_cross(l->across, l->direction), .forward = l->direction};
-        /* The ceiling that a light is set into does not block it. */
+        /* The ceiling that a light is set into does not tile it. */
         float clearance = 1e-4F * fminf(fmaxf(l->size.x, l->size.y), l->size.z) + 1e-6F * glms_vec3_norm(l->position);
         vec3s face = along_axes(&set.axes, l->position);
         set.lit = (bounds){glms_vec3_add(face, (vec3s){{-l->size.x / 2, -l->size.y / 2, clearance}}),

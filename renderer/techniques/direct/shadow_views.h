@@ -16,7 +16,7 @@ typedef struct {
 } shadow_views;
 
 /* The same casters, among only those that the light reaches. `room` has a place for every instance. */
-selection shadow_casters_of(const job *j, const light *l, selection casters, uint32_t *room);
+selection shadow_casters_of(const gpu_scene *s, const light *l, selection casters, uint32_t *room);
 
 /* Each view just fits what it must show; the caller adds a margin for its filter. `casters` are as above. */
 shadow_views shadow_views_choose(const scene *world, const light *l, selection casters);

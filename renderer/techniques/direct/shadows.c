@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "gpu/row.h"
+#include "tables/lights.h"
 #include "techniques/direct/shadow_views.h"
 
 /* The atlas is a Z-order run of square cells, the largest squares first. A cube's face takes one and a fitted view
@@ -11,12 +13,8 @@ enum { LARGEST_CELL = 1024, LARGEST_ATLAS = 8192, FILTER_MARGIN = 5, SMALLEST_CE
 
 typedef enum { SQUARE_DISTANT, SQUARE_FITTED, SQUARE_FACE, SQUARE_KINDS } square_kind;
 
-/* As shadow_view() in shaders/resources/shadows.glsl reads it. The table starts with one texel for each light, and an
- * empty one for those of type `points`. */
-typedef struct {
-    mat4s rows;
-    vec4s square, texel;
-} view_row;
+/* The table starts with one texel for each light, and an empty one for those of type `points`. */
+ROW(view_row, SHADOW_VIEW_ROW);
 
 typedef struct {
     int cell;
@@ -87,48 +85,52 @@ static texture atlas_create(gpu *g, const atlas_layout *layout)
     return texture_create(g, GL_DEPTH_COMPONENT32F, columns * cell, rows * cell);
 }
 
-static view_row draw_view(const job *j, const raster_target *target, camera c, region square, selection casters)
+static view_row draw_view(gpu *g, const gpu_scene *s, const raster_target *target, camera c, region square,
+                          selection casters)
 {
     float side = (float)square.width, widen = side / (side - 2 * FILTER_MARGIN);
     c.half_width *= widen;
     c.half_height *= widen;
     view v = view_of(c, square.width, square.height);
-    raster_draw(j, target, &v, square.x, square.y, casters);
+    raster_draw(g, s, target, &v, square.x, square.y, casters);
 
     vec4s bounds = {{(float)square.x, (float)square.y, (float)square.x + side, (float)square.y + side}};
     mat4s to_atlas = glms_mat4_mul(glms_translate_make((vec3s){{bounds.x, bounds.y, 0}}), view_screen_matrix(&v));
-    return (view_row){
-        .rows = glms_mat4_transpose(to_atlas),
-        .square = bounds,
-        .texel = {{2 * fmaxf(c.half_width, c.half_height) / side, c.orthographic ? -1 / view_depth(&v).y : 0}}};
+    mat4s to = glms_mat4_transpose(to_atlas);
+    return (view_row){to.col[0],
+                      to.col[1],
+                      to.col[2],
+                      to.col[3],
+                      bounds,
+                      2 * fmaxf(c.half_width, c.half_height) / side,
+                      c.orthographic ? -1 / view_depth(&v).y : 0};
 }
 
-static void draw_views(const job *j, const shadow_views *chosen, atlas_layout layout, const raster_target *target,
-                       selection casters, texture table)
+static void draw_views(gpu *g, const gpu_scene *s, const shadow_views *chosen, atlas_layout layout,
+                       const raster_target *target, selection casters, texture table)
 {
-    uint32_t *room = gpu_host_memory(j->gpu, j->world.instance_count, sizeof *room);
-    size_t next = j->lights.count + 1;
-    raster_begin(j, target);
-    for (size_t i = 0; i < j->lights.count && gpu_ok(j->gpu); i++) {
+    uint32_t *room = gpu_host_memory(g, s->world->instance_count, sizeof *room);
+    size_t next = s->lights.count + 1;
+    raster_begin(g, s, target);
+    for (size_t i = 0; i < s->lights.count && gpu_ok(g); i++) {
         const shadow_views *views = &chosen[i];
-        selection reached = shadow_casters_of(j, &j->lights.all[i], casters, room);
-        vec4s head = {{(float)next, (float)views->fitted, views->cube}};
-        texture_fill_table(j->gpu, table, i, 1, &head);
+        selection reached = shadow_casters_of(s, &s->lights.all[i], casters, room);
+        int head[4] = {(int)next, views->fitted, views->cube};
+        texture_fill_table(g, table, i, 1, head);
         for (int k = 0; k < count_views(views); k++, next += TEXELS(view_row)) {
             region square = atlas_take(&layout, kind_of_view(views, k));
-            view_row row = draw_view(j, target, views->cameras[k], square, reached);
-            texture_fill_table(j->gpu, table, next, TEXELS(row), &row);
+            view_row row = draw_view(g, s, target, views->cameras[k], square, reached);
+            texture_fill_table(g, table, next, TEXELS(row), &row);
         }
     }
-    texture_fill_table(j->gpu, table, j->lights.count, 1, &(vec4s){0});
+    texture_fill_table(g, table, s->lights.count, 1, &(vec4s){0});
     free(room);
 }
 
-static shadow_maps draw_atlas(const job *j, const shadow_views *chosen, selection casters)
+static shadow_maps draw_atlas(gpu *g, const gpu_scene *s, const shadow_views *chosen, selection casters)
 {
-    gpu *g = j->gpu;
     size_t counts[SQUARE_KINDS] = {0}, views = 0;
-    for (size_t i = 0; i < j->lights.count; i++)
+    for (size_t i = 0; i < s->lights.count; i++)
         for (int k = 0; k < count_views(&chosen[i]); k++, views++)
             counts[kind_of_view(&chosen[i], k)]++;
     atlas_layout layout = atlas_fit(g, counts);
@@ -136,28 +138,29 @@ static shadow_maps draw_atlas(const job *j, const shadow_views *chosen, selectio
               blended = {.with = casters.with | INSTANCE_BLENDED, .without = casters.without};
     shadow_maps maps = {.atlas = atlas_create(g, &layout),
                         .table =
-                            texture_create_table(g, GL_RGBA32F, j->lights.count + 1 + TEXELS(view_row) * views, NULL),
-                        .veiled = selection_any(blended, &j->world)};
-    draw_views(j, chosen, layout, &(raster_target){.mode = RASTER_DEPTH, .depth = maps.atlas}, opaque, maps.table);
-    if (maps.veiled) {
-        maps.veil_depth = texture_create(g, GL_R32F, maps.atlas.width, maps.atlas.height);
-        maps.veil_clearness = texture_create(g, GL_R16, maps.atlas.width, maps.atlas.height);
-        raster_target veils = {RASTER_VEILS, maps.atlas, maps.veil_depth, maps.veil_clearness};
-        draw_views(j, chosen, layout, &veils, blended, maps.table);
+                            texture_create_table(g, GL_RGBA32UI, s->lights.count + 1 + TEXELS(view_row) * views, NULL),
+                        .translucent = selection_any(blended, s->world)};
+    draw_views(g, s, chosen, layout, &(raster_target){.mode = RASTER_DEPTH, .depth = maps.atlas}, opaque, maps.table);
+    if (maps.translucent) {
+        maps.translucent_depth = texture_create(g, GL_R32F, maps.atlas.width, maps.atlas.height);
+        maps.translucent_transmittance = texture_create(g, GL_R16, maps.atlas.width, maps.atlas.height);
+        raster_target layer = {RASTER_TRANSMITTANCE, maps.atlas, maps.translucent_depth, maps.translucent_transmittance,
+                               1};
+        draw_views(g, s, chosen, layout, &layer, blended, maps.table);
     }
     return maps;
 }
 
-shadow_maps shadows_draw(const job *j, unsigned left_out)
+shadow_maps shadows_draw(gpu *g, const gpu_scene *s, unsigned left_out)
 {
     selection casters = {.with = INSTANCE_CASTS_SHADOW, .without = left_out};
-    shadow_views *chosen = gpu_host_memory(j->gpu, j->lights.count, sizeof *chosen);
-    uint32_t *room = gpu_host_memory(j->gpu, j->world.instance_count, sizeof *room);
-    for (size_t i = 0; room && i < j->lights.count; i++) {
-        const light *l = &j->lights.all[i];
-        chosen[i] = shadow_views_choose(&j->world, l, shadow_casters_of(j, l, casters, room));
+    shadow_views *chosen = gpu_host_memory(g, s->lights.count, sizeof *chosen);
+    uint32_t *room = gpu_host_memory(g, s->world->instance_count, sizeof *room);
+    for (size_t i = 0; room && i < s->lights.count; i++) {
+        const light *l = &s->lights.all[i];
+        chosen[i] = shadow_views_choose(s->world, l, shadow_casters_of(s, l, casters, room));
     }
-    shadow_maps maps = room ? draw_atlas(j, chosen, casters) : (shadow_maps){0};
+    shadow_maps maps = room ? draw_atlas(g, s, chosen, casters) : (shadow_maps){0};
     free(room);
     free(chosen);
     return maps;

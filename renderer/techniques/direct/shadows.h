@@ -1,10 +1,11 @@
 /* Draws every light's shadow maps into one atlas. */
-#ifndef GLISK_PASSES_SHADOWS_H
-#define GLISK_PASSES_SHADOWS_H
+#ifndef GLISK_DIRECT_SHADOWS_H
+#define GLISK_DIRECT_SHADOWS_H
 
-#include "pipeline/job.h"
+#include "gpu_scene/gpu_scene.h"
+#include "resources/shadow_maps.h"
 
 /* Instances with a flag of `left_out` cast no shadow. */
-shadow_maps shadows_draw(const job *j, unsigned left_out);
+shadow_maps shadows_draw(gpu *g, const gpu_scene *s, unsigned left_out);
 
 #endif

@@ -2,10 +2,6 @@
 
 #include <stdio.h>
 
-#include "gpu_scene/environment.h"
-#include "techniques/direct/area_lights.h"
-#include "techniques/gbuffer/gbuffer.h"
-
 /* Where automatic exposure puts the typical surface. */
 static const double MIDDLE_GREY = 0.18;
 
@@ -35,93 +31,96 @@ bool image_is_shaded(glisk_image_kind kind)
            kind == GLISK_IMAGE_SCREEN_DIFFUSE;
 }
 
-double output_exposure(const job *j)
+double output_exposure(const exposure_spec *exposure, const scene *world, const picture *shaded)
 {
-    const exposure_spec *exposure = &j->request->exposure;
     if (exposure->kind == EXPOSURE_STOPS)
         return exposure->stops;
-    bool automatic = exposure->kind == EXPOSURE_AUTO || j->world.lit_by_model;
-    return automatic && j->picture.typical_light > 0 ? log2(MIDDLE_GREY / j->picture.typical_light) : 0;
+    bool automatic = exposure->kind == EXPOSURE_AUTO || world->lit_by_model;
+    return automatic && shaded->typical_light > 0 ? log2(MIDDLE_GREY / shaded->typical_light) : 0;
 }
 
-static void display_bind(const job *j, const glisk_image *image)
+static void display_bind(gpu *g, const output_sources *from, const glisk_image *image)
 {
-    uniform_number(j->gpu, "gain", exp2(output_exposure(j)));
-    uniform_number(j->gpu, "tonemap_kind", j->request->tonemap);
-    uniform_number(j->gpu, "linear", holds_floats(image));
+    uniform_number(g, "gain", exp2(from->exposure));
+    uniform_number(g, "tonemap_kind", from->tonemap);
+    uniform_number(g, "linear", holds_floats(image));
 }
 
-static void use_screen_image(const job *j, glisk_image *image, const surface_buffer *centres)
+static void use_screen_image(gpu *g, const gpu_scene *s, const output_sources *from, glisk_image *image)
 {
-    screens_use_image(j, image->kind, centres);
-    display_bind(j, image);
+    program_use(g, "screen_image", NULL);
+    gpu_scene_bind(g, s);
+    gbuffer_bind(g, from->centres);
+    display_bind(g, from, image);
+    uniform_number(g, "faint_roughness", from->quality->faint_roughness);
+    uniform_number(g, "ray_fresnel", from->quality->fresnel);
+    uniform_number(g, "kind", image->kind);
+    uniform_texture(g, "mean_screens", from->screens_diffuse);
+    uniform_texture(g, "mean_lobe", from->screens_specular);
     image->channels = image->kind == GLISK_IMAGE_SCREEN_SPECULAR ? 4 : 3;
 }
 
-static void use_tonemap(const job *j, glisk_image *image)
+static void use_tonemap(gpu *g, const gpu_scene *s, const output_sources *from, glisk_image *image)
 {
-    gpu *g = j->gpu;
-    const glisk_request *request = j->request;
     bool color = image->kind == GLISK_IMAGE_COLOR;
-    background_spec background = color ? request->background : (background_spec){.kind = BACKGROUND_COLOR};
+    background_spec background = color ? from->background : (background_spec){.kind = BACKGROUND_COLOR};
     vec4s backdrop = {{0}};
     if (background.kind == BACKGROUND_COLOR)
         backdrop = (vec4s){{(float)background.color[0], (float)background.color[1], (float)background.color[2], 1}};
     image->channels = background.kind == BACKGROUND_TRANSPARENT ? 4 : 3;
 
-    view v = view_of(j->eye, request->output.width, request->output.height);
     char curve[32];
-    snprintf(curve, sizeof curve, "TONEMAP_KIND %d", holds_floats(image) ? 0 : request->tonemap);
+    snprintf(curve, sizeof curve, "TONEMAP_KIND %d", holds_floats(image) ? 0 : from->tonemap);
     program_use(g, "tonemap", curve, background.kind == BACKGROUND_ENVIRONMENT ? "SKY" : "", NULL);
-    environment_bind(j, SKY_BACKGROUND);
-    uniform_texture(g, "cover", j->picture.cover);
-    view_bind(g, &v);
-    uniform_texture(g, "picture", color ? j->picture.color : j->picture.reflection);
-    display_bind(j, image);
+    environment_bind(g, &s->environment, SKY_BACKGROUND);
+    uniform_texture(g, "cover", from->shaded->cover);
+    view_bind(g, &from->view);
+    uniform_texture(g, "picture", color ? from->shaded->color : from->shaded->reflection);
+    display_bind(g, from, image);
 
     uniform_floats(g, "backdrop", backdrop.raw);
 }
 
 /* Floats hold true values; integers span the ranges that `stats` reports. */
-static void scale_bind(const job *j, const glisk_image *image)
+static void scale_bind(gpu *g, const scene *world, const output_sources *from, const glisk_image *image)
 {
-    const scene *world = &j->world;
     vec3s offset = {{0}}, scale = {{1, 1, 1}};
     if (!holds_floats(image)) {
-        bounds range = {glms_vec3_broadcast(j->eye.near), glms_vec3_broadcast(j->eye.far)};
+        bounds range = {glms_vec3_broadcast(from->view.camera.near), glms_vec3_broadcast(from->view.camera.far)};
         if (image->kind == GLISK_IMAGE_POSITION)
             range = world->box;
         if (image->kind == GLISK_IMAGE_MOTION)
-            range = (bounds){glms_vec3_broadcast(-(float)j->motion.range), glms_vec3_broadcast((float)j->motion.range)};
+            range = (bounds){glms_vec3_broadcast(-(float)from->motion_range),
+                             glms_vec3_broadcast((float)from->motion_range)};
         offset = glms_vec3_negate(range.min);
         for (int i = 0; i < 3; i++)
             scale.raw[i] = range.max.raw[i] > range.min.raw[i] ? 1 / (range.max.raw[i] - range.min.raw[i]) : 0;
     } else if (image->kind == GLISK_IMAGE_POSITION) {
         offset = (vec3s){{(float)world->origin[0], (float)world->origin[1], (float)world->origin[2]}};
     }
-    uniform_floats(j->gpu, "offset", offset.raw);
-    uniform_floats(j->gpu, "scale", scale.raw);
+    uniform_floats(g, "offset", offset.raw);
+    uniform_floats(g, "scale", scale.raw);
 }
 
-static void use_data_image(const job *j, const glisk_image *image, const surface_buffer *centres)
+static void use_data_image(gpu *g, const gpu_scene *s, const output_sources *from, const glisk_image *image)
 {
-    gpu *g = j->gpu;
-    vec4s depth_plane = glms_vec4(j->eye.forward, -glms_vec3_dot(j->eye.forward, j->eye.position));
+    vec4s depth_plane =
+        glms_vec4(from->view.camera.forward, -glms_vec3_dot(from->view.camera.forward, from->view.camera.position));
     program_use(g, "data_image", NULL);
-    surface_buffer_bind(j, centres);
-    scale_bind(j, image);
+    gbuffer_bind(g, from->centres);
+    scale_bind(g, s->world, from, image);
     uniform_number(g, "kind", image->kind);
     uniform_number(g, "bits", formats_by_sample_bytes[glisk_format_describe(image->format)->sample_bytes].bits);
-    uniform_texture(g, "sources", j->picture.sources);
-    uniform_texture(g, "shifts", j->motion.shifts);
-    uniform_number(g, "in_sequence", j->record != NULL);
+    uniform_texture(g, "sources", from->shaded->sources);
+    uniform_texture(g, "shifts", from->motion);
+    uniform_number(g, "in_sequence", from->motion.id != 0);
     uniform_floats(g, "depth_plane", depth_plane.raw);
 }
 
-glisk_image output_image(const job *j, glisk_image_kind kind, glisk_format format, const surface_buffer *centres)
+glisk_image output_image(gpu *g, const gpu_scene *s, const output_sources *from, glisk_image_kind kind,
+                         glisk_format format)
 {
-    gpu *g = j->gpu;
-    const output_spec *output = &j->request->output;
+    const view *output = &from->view;
     glisk_image image = {.kind = kind,
                          .format = format,
                          .width = (uint32_t)output->width,
@@ -131,12 +130,12 @@ glisk_image output_image(const job *j, glisk_image_kind kind, glisk_format forma
     texture target =
         texture_create(g, formats_by_sample_bytes[glisk_format_describe(image.format)->sample_bytes].storage,
                        output->width, output->height);
-    if (image_is_of_screens(kind))
-        use_screen_image(j, &image, centres);
+    if (kind >= GLISK_IMAGE_SCREEN_SPECULAR && kind <= GLISK_IMAGE_ATTENUATION_UV)
+        use_screen_image(g, s, from, &image);
     else if (image_is_data(kind))
-        use_data_image(j, &image, centres);
+        use_data_image(g, s, from, &image);
     else
-        use_tonemap(j, &image);
+        use_tonemap(g, s, from, &image);
     uniform_texture(g, "out_image", target);
     program_dispatch(g, output->width, output->height);
     image.pixels =

@@ -1,18 +1,34 @@
 /* Makes the images that a request asks for, and reads them back. */
-#ifndef GLISK_PASSES_OUTPUT_H
-#define GLISK_PASSES_OUTPUT_H
+#ifndef GLISK_OUTPUT_OUTPUT_H
+#define GLISK_OUTPUT_OUTPUT_H
 
-#include "pipeline/job.h"
+#include "gpu_scene/gpu_scene.h"
+#include "resources/gbuffer.h"
+#include "resources/picture.h"
+#include "resources/quality.h"
 
-/* Whether an image needs the shaded picture. */
+/* What the images show. Each needs only some of it. */
+typedef struct {
+    view view;
+    const quality *quality;
+    const picture *shaded;
+    const gbuffer *centres; /* the G-buffer at the pixels' centres */
+    texture motion;         /* none outside a sequence */
+    double motion_range;
+    texture screens_diffuse, screens_specular; /* the means of their light */
+    background_spec background;
+    double exposure; /* in stops */
+    tonemap_kind tonemap;
+} output_sources;
+
+/* Whether an image needs `shaded`, and whether `centres`. */
 bool image_is_shaded(glisk_image_kind kind);
-
-/* Whether it needs `centres`, the G-buffer at the pixels' centres. */
 bool image_is_data(glisk_image_kind kind);
 
-/* In stops, once the job has its picture. */
-double output_exposure(const job *j);
+/* In stops. */
+double output_exposure(const exposure_spec *exposure, const scene *world, const picture *shaded);
 
-glisk_image output_image(const job *j, glisk_image_kind kind, glisk_format format, const surface_buffer *centres);
+glisk_image output_image(gpu *g, const gpu_scene *s, const output_sources *from, glisk_image_kind kind,
+                         glisk_format format);
 
 #endif

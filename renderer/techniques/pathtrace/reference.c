@@ -2,19 +2,30 @@
 
 #include <stdlib.h>
 
-#include "gpu_scene/acceleration.h"
-#include "gpu_scene/emitters.h"
-#include "gpu_scene/maps.h"
-#include "gpu_scene/materials.h"
-#include "gpu_scene/screens.h"
-#include "techniques/accumulation/resolve.h"
-#include "techniques/direct/lighting.h"
-#include "techniques/output/output.h"
-#include "techniques/pathtrace/reference_sky.h"
+#include "base/clock.h"
 
 /* A step traces two rays, and through glass up to 17. shaders/gpu_scene/bvh.glsl says how many a dispatch may have. */
 enum { STEPS = 32, STEPS_WITH_GLASS = 6 };
-enum { SOFTWARE_TILE = 96, HARDWARE_TILE = 512, PATH_TEXELS = 4, NOISE_BLOCK = 8 };
+enum { SOFTWARE_TILE = 96, HARDWARE_TILE = 512, PATH_TEXELS = 4, NOISE_TILE = 8 };
+
+/* Noise cannot be measured with fewer samples. A round multiplies them by at most GROWTH, so that a poor guess at the
+ * speed does little harm. */
+enum { FEWEST_SAMPLES = 2, GROWTH = 4, TURN_MS = 1000 };
+
+/* What the scene has that the shader can be compiled without. */
+typedef struct {
+    bool maps, translucent, glass, coats, flagged, catchers;
+} traced_features;
+
+typedef struct {
+    const view *view;
+    const quality *quality;
+    const picture *sums;
+    traced_features has;
+    texture paths, unfinished;
+    texture instance_reflected;
+    int samples; /* that every pixel has */
+} tracing;
 
 static traced_features features_of(const scene *world)
 {
@@ -24,7 +35,7 @@ static traced_features features_of(const scene *world)
         const instance *placed = &world->instances[i];
         const material *m = &world->materials[placed->material];
         has.maps |= instance_is_mapped(world, placed);
-        has.sheer |= m->one_sided || placed->flags & (INSTANCE_BLENDED | INSTANCE_ALPHA_VARIES);
+        has.translucent |= m->one_sided || placed->flags & (INSTANCE_BLENDED | INSTANCE_ALPHA_VARIES);
         has.glass |= m->transmission > 0;
         has.coats |= m->clearcoat > 0;
         has.catchers |= (placed->flags & INSTANCE_CATCHER) != 0;
@@ -33,23 +44,12 @@ static traced_features features_of(const scene *world)
     return has;
 }
 
-/* The last row is that of all lights of type `points`. */
-static texture shadowed_lights(const job *j)
+static texture reflected_instances(gpu *g, const gpu_scene *s)
 {
-    uint32_t *rows = gpu_host_memory(j->gpu, j->lights.count + 1, sizeof *rows);
-    for (size_t i = 0; rows && i < j->lights.count; i++)
-        rows[i] = j->lights.all[i].shadows;
-    texture table = texture_create_table(j->gpu, GL_R32UI, j->lights.count + 1, rows);
-    free(rows);
-    return table;
-}
-
-static texture reflected_instances(const job *j)
-{
-    uint32_t *rows = gpu_host_memory(j->gpu, j->world.instance_count, sizeof *rows);
-    for (size_t i = 0; rows && i < j->world.instance_count; i++)
-        rows[i] = j->world.instances[i].flags & INSTANCE_IN_REFLECTIONS;
-    texture table = texture_create_table(j->gpu, GL_R32UI, j->world.instance_count, rows);
+    uint32_t *rows = gpu_host_memory(g, s->world->instance_count, sizeof *rows);
+    for (size_t i = 0; rows && i < s->world->instance_count; i++)
+        rows[i] = s->world->instances[i].flags & INSTANCE_IN_REFLECTIONS;
+    texture table = texture_create_table(g, GL_R32UI, s->world->instance_count, rows);
     free(rows);
     return table;
 }
@@ -63,52 +63,41 @@ static void sums_bind(gpu *g, const picture *sums)
     uniform_texture(g, "sum_caught", sums->sources);
 }
 
-static void use_tracer(const job *j, const tracing *work)
+static void use_tracer(gpu *g, const gpu_scene *s, const tracing *work)
 {
     traced_features has = work->has;
-    bool culled = j->lights.grid.level_count > 0;
-    program_use(j->gpu, "reference", trees_macro(j), maps_macro(j), frames_macro(j), has.maps ? "MAPS" : "",
-                culled || j->world.light_count > 0 ? "LIGHTS" : "", culled ? "CULLED" : "",
-                j->lights.any_box ? "BOXES" : "", reference_sky_plain(j) ? "" : "SKY_MAP",
-                reference_skies_apart(j) ? "SKIES_APART" : "", work->emitters.count > 0 ? "EMITTERS" : "",
-                has.sheer ? "SHEER" : "", has.glass ? "GLASS" : "", has.coats ? "COATS" : "",
+    bool culled = s->lights.grid.level_count > 0;
+    program_use(g, "reference", bvh_macro(&s->tlas), maps_macro(&s->maps), screens_macro(s->world),
+                has.maps ? "MAPS" : "", culled || s->world->light_count > 0 ? "LIGHTS" : "", culled ? "CULLED" : "",
+                s->lights.any_box ? "BOXES" : "", s->sky_distribution.rows > 0 ? "SKY_MAP" : "",
+                environment_is_split(&s->environment) ? "SKIES_APART" : "", s->emitters.count > 0 ? "EMITTERS" : "",
+                has.translucent ? "TRANSLUCENT" : "", has.glass ? "GLASS" : "", has.coats ? "COATS" : "",
                 has.flagged ? "FLAGGED" : "", has.catchers ? "CATCHERS" : "", NULL);
 }
 
-static void tracer_bind(const job *j, const tracing *work)
+static void tracer_bind(gpu *g, const gpu_scene *s, const tracing *work)
 {
-    gpu *g = j->gpu;
-    const output_spec *output = &j->request->output;
-    view v = view_of(j->eye, output->width, output->height);
-    use_tracer(j, work);
-    trees_bind(j);
-    lights_bind(j);
-    frames_bind(j);
-    reference_sky_bind(j);
-    view_bind(g, &v);
-    sums_bind(g, &j->picture);
-    uniform_texture(g, "brdf_table", j->brdf_table);
-    uniform_texture(g, "light_shadowed", work->light_shadowed);
+    use_tracer(g, s, work);
+    gpu_scene_bind(g, s);
+    view_bind(g, work->view);
+    sums_bind(g, work->sums);
+    uniform_number(g, "faint_roughness", work->quality->faint_roughness);
     uniform_texture(g, "instance_reflected", work->instance_reflected);
-    uniform_texture(g, "emitter_table", work->emitters.table);
-    uniform_number(g, "emitter_count", work->emitters.count);
-    uniform_number(g, "emitter_power", work->emitters.power);
     uniform_texture(g, "paths", work->paths);
     uniform_texture(g, "out_unfinished", work->unfinished);
-    uniform_number(g, "near", j->eye.near);
-    uniform_number(g, "seed", output->seed);
-    uniform_number(g, "run_bits", ceil(log2(ceil(output->samples / 2.0))));
+    uniform_number(g, "near", work->view->camera.near);
+    uniform_number(g, "seed", work->quality->seed);
+    uniform_number(g, "run_bits", ceil(log2(ceil(work->quality->samples / 2.0))));
     uniform_number(g, "steps", work->has.glass ? STEPS_WITH_GLASS : STEPS);
     uniform_number(g, "first_sample", work->samples);
 }
 
-static void trace_tile(const job *j, const tracing *work, region tile, int samples)
+static void trace_tile(gpu *g, const gpu_scene *s, const tracing *work, region tile, int samples)
 {
-    gpu *g = j->gpu;
     bool unfinished = true;
     for (bool resumed = false; unfinished && gpu_ok(g); resumed = true) {
         texture_clear(g, work->unfinished);
-        tracer_bind(j, work);
+        tracer_bind(g, s, work);
         uniform_pair(g, "corner", tile.x, tile.y);
         uniform_number(g, "end_sample", samples);
         uniform_number(g, "resumed", resumed);
@@ -131,63 +120,87 @@ static picture sums_create(gpu *g, int width, int height)
     return sums;
 }
 
-tracing tracing_begin(job *j, texture_mark *scratch)
+static tracing tracing_begin(gpu *g, const gpu_scene *s, const view *v, const quality *q, const picture *sums)
 {
-    gpu *g = j->gpu;
-    if (!j->picture.paused)
-        j->picture = sums_create(g, j->request->output.width, j->request->output.height);
-    *scratch = textures_mark(g);
     int side = g->device.software ? SOFTWARE_TILE : HARDWARE_TILE;
-    tracing work = {.has = features_of(&j->world)};
-    work.paths = texture_create_zeroed(g, GL_RGBA32F, PATH_TEXELS * side, side);
-    work.unfinished = texture_create(g, GL_RGBA32F, 1, 1);
-    work.light_shadowed = shadowed_lights(j);
-    work.instance_reflected = reflected_instances(j);
-    work.emitters = emitters_upload(j, 0);
+    tracing work = {v,
+                    q,
+                    sums,
+                    features_of(s->world),
+                    .paths = texture_create_zeroed(g, GL_RGBA32F, PATH_TEXELS * side, side),
+                    .unfinished = texture_create(g, GL_RGBA32F, 1, 1),
+                    .instance_reflected = reflected_instances(g, s)};
     /* A driver may compile only at the first dispatch. */
-    trace_tile(j, &work, (region){0, 0, 1, 1}, 0);
-    work.samples = j->picture.traced_samples;
+    trace_tile(g, s, &work, (region){0, 0, 1, 1}, 0);
+    work.samples = sums->traced_samples;
     return work;
 }
 
-void tracing_advance(const job *j, tracing *work, int samples)
+/* Brings every pixel up to `samples`. */
+static void tracing_advance(gpu *g, const gpu_scene *s, tracing *work, int samples)
 {
-    int width = j->request->output.width, height = j->request->output.height, side = work->paths.height;
+    int width = work->view->width, height = work->view->height, side = work->paths.height;
     for (int y = 0; y < height; y += side)
         for (int x = 0; x < width; x += side)
-            trace_tile(j, work, (region){x, y, (int)fmin(side, width - x), (int)fmin(side, height - y)}, samples);
+            trace_tile(g, s, work, (region){x, y, (int)fmin(side, width - x), (int)fmin(side, height - y)}, samples);
     work->samples = samples;
 }
 
-void tracing_resolve(job *j, const tracing *work)
+/* Each round gives every pixel the same number of samples: as many as the last round's speed says will fit. */
+static void trace_until(gpu *g, const gpu_scene *s, tracing *work, double deadline)
 {
-    gpu *g = j->gpu;
-    picture *made = &j->picture;
-    program_use(g, "reference_resolve", NULL);
-    sums_bind(g, made);
-    uniform_number(g, "samples", work->samples);
-    program_dispatch(g, made->color.width, made->color.height);
-    resolve_figures(g, made);
-    made->traced_samples = work->samples;
+    int wanted = work->quality->samples, next = (int)fmin(fmax(FEWEST_SAMPLES, work->samples + 1), wanted);
+    while (next > work->samples && gpu_ok(g)) {
+        double began = clock_ms(), added = next - work->samples;
+        tracing_advance(g, s, work, next);
+        double now = clock_ms(), fitting = fmax(deadline - now, 0) * added / fmax(now - began, 1e-3);
+        next = (int)fmin(fmin(next + fitting, (double)GROWTH * next), wanted);
+    }
 }
 
-void tracing_measure_noise(job *j)
+static void resolve(gpu *g, picture *made)
 {
-    gpu *g = j->gpu;
-    picture *made = &j->picture;
-    made->noise = NAN;
+    program_use(g, "reference_resolve", NULL);
+    sums_bind(g, made);
+    uniform_number(g, "samples", made->traced_samples);
+    program_dispatch(g, made->color.width, made->color.height);
+    picture_measure(g, made);
+}
+
+void reference_trace(gpu *g, const gpu_scene *s, const view *v, const quality *q, time_limit limit, picture *made)
+{
+    if (!made->paused)
+        *made = sums_create(g, v->width, v->height);
+    texture_mark mark = textures_mark(g);
+    tracing work = tracing_begin(g, s, v, q, made);
+    double began = clock_ms(), allowed_ms = 1000 * limit.seconds, left_ms = allowed_ms - made->cost_ms;
+    if (allowed_ms > 0)
+        trace_until(g, s, &work, began + (limit.in_turns ? fmin(left_ms, TURN_MS) : left_ms));
+    else
+        tracing_advance(g, s, &work, q->samples);
+    made->cost_ms += clock_ms() - began;
+    made->traced_samples = work.samples;
+    bool another_fits = made->cost_ms * (work.samples + 1) < allowed_ms * work.samples;
+    made->paused = limit.in_turns && left_ms > TURN_MS && another_fits && work.samples < q->samples;
+    if (!made->paused)
+        resolve(g, made);
+    textures_release(g, mark);
+}
+
+double reference_noise(gpu *g, const picture *made, double exposure, tonemap_kind tonemap)
+{
     if (made->traced_samples < 2 || made->paused)
-        return;
+        return NAN;
     int width = made->color.width, height = made->color.height;
     texture_mark mark = textures_mark(g);
-    texture errors = texture_create(g, GL_RGBA32F, (width - 1) / NOISE_BLOCK + 1, (height - 1) / NOISE_BLOCK + 1);
+    texture errors = texture_create(g, GL_RGBA32F, (width - 1) / NOISE_TILE + 1, (height - 1) / NOISE_TILE + 1);
     program_use(g, "reference_noise", NULL);
     uniform_texture(g, "color", made->color);
     uniform_texture(g, "odd", made->odd);
     uniform_pair(g, "picture_size", width, height);
-    uniform_number(g, "block", NOISE_BLOCK);
-    uniform_number(g, "tonemap_kind", j->request->tonemap);
-    uniform_number(g, "gain", exp2(output_exposure(j)));
+    uniform_number(g, "tile", NOISE_TILE);
+    uniform_number(g, "tonemap_kind", tonemap);
+    uniform_number(g, "gain", exp2(exposure));
     uniform_number(g, "odd_share", floor(made->traced_samples / 2.0) / made->traced_samples);
     uniform_texture(g, "out_errors", errors);
     program_dispatch(g, errors.width, errors.height);
@@ -195,7 +208,7 @@ void tracing_measure_noise(job *j)
     double total = 0;
     for (size_t i = 0; squares && i < (size_t)errors.width * errors.height; i++)
         total += squares[4 * i];
-    made->noise = sqrt(total / width / height);
     free(squares);
     textures_release(g, mark);
+    return sqrt(total / width / height);
 }

@@ -1,32 +1,21 @@
-/* The path tracer's dispatches. shaders/pathtrace/reference.comp says how they work. */
-#ifndef GLISK_PASSES_REFERENCE_H
-#define GLISK_PASSES_REFERENCE_H
+/* The path tracer of `renderer: "reference"`. shaders/pathtrace/reference.comp says how its dispatches work. */
+#ifndef GLISK_PATHTRACE_REFERENCE_H
+#define GLISK_PATHTRACE_REFERENCE_H
 
-#include "pipeline/job.h"
-
-/* What the scene has that the shader can be compiled without. */
-typedef struct {
-    bool maps, sheer, glass, coats, flagged, catchers;
-} traced_features;
+#include "gpu_scene/gpu_scene.h"
+#include "gpu_scene/view.h"
+#include "resources/picture.h"
+#include "resources/quality.h"
 
 typedef struct {
-    traced_features has;
-    texture paths, unfinished;
-    texture light_shadowed, instance_reflected;
-    emitter_list emitters;
-    int samples; /* that every pixel has */
-} tracing;
+    double seconds; /* it stops early after so long; 0 for never */
+    bool in_turns;  /* it pauses after a second, and a later call goes on */
+} time_limit;
 
-/* Compiles the shader, and makes the job's picture unless it has a paused one. It holds sums until tracing_resolve().
- * The picture's textures are made before `*scratch`, and the others after it. */
-tracing tracing_begin(job *j, texture_mark *scratch);
+/* Makes the picture, or goes on with one that is paused. */
+void reference_trace(gpu *g, const gpu_scene *s, const view *v, const quality *q, time_limit limit, picture *made);
 
-/* Brings every pixel up to `samples`. */
-void tracing_advance(const job *j, tracing *work, int samples);
-
-void tracing_resolve(job *j, const tracing *work);
-
-/* Sets the picture's `noise`, which depends on the exposure and the tone map. One sample leaves it NaN. */
-void tracing_measure_noise(job *j);
+/* The root mean square error of the displayed pixels. One sample leaves it NaN. */
+double reference_noise(gpu *g, const picture *made, double exposure, tonemap_kind tonemap);
 
 #endif

@@ -5,7 +5,6 @@
 
 #include "assets/image/exr_channels.h"
 #include "resources/rays.h"
-#include "techniques/gbuffer/gbuffer.h"
 #include "techniques/probes/probes.h"
 
 enum { FORMAT_VERSION = 1, GROUPS = 9, CHANNELS = 4 * GROUPS };
@@ -25,43 +24,43 @@ static const char *const channel_names[CHANNELS] = {
 };
 // clang-format on
 
-static loaded_probe load_plain(const job *j, const asset_bytes *file, const asset_ref *asset)
+static loaded_probe load_plain(gpu *g, const glisk_limits *limits, const asset_bytes *file, const asset_ref *asset)
 {
     hdr_image picture = {0};
     loaded_probe loaded = {0};
-    if (hdr_image_decode(file, asset, j->limits, &picture, &j->gpu->error))
-        loaded.content = texture_create_map(j->gpu, picture.width, picture.height, picture.rgb);
+    if (hdr_image_decode(file, asset, limits, &picture, &g->error))
+        loaded.content = texture_create_map(g, picture.width, picture.height, picture.rgb);
     free(picture.rgb);
     return loaded;
 }
 
-static loaded_probe load_exported(const job *j, const exr_channels *image, probe *p)
+static loaded_probe load_exported(gpu *g, const scene *world, const exr_channels *image, probe *p)
 {
     const asset_ref *asset = &p->spec->map;
     if (image->version != FORMAT_VERSION)
-        glisk_error_set(&j->gpu->error, GLISK_ERROR_INVALID, asset->pointer,
+        glisk_error_set(&g->error, GLISK_ERROR_INVALID, asset->pointer,
                         "\"%s\" has probe format version %d, and this glisk reads version %d", asset_label(asset),
                         image->version, FORMAT_VERSION);
     else if (image->width != 2 * image->height)
-        glisk_error_set(&j->gpu->error, GLISK_ERROR_INVALID, asset->pointer,
+        glisk_error_set(&g->error, GLISK_ERROR_INVALID, asset->pointer,
                         "\"%s\" is %d by %d, but an exported probe is twice as wide as high", asset_label(asset),
                         image->width, image->height);
-    p->position = scene_point(&j->world, image->position);
+    p->position = scene_point(world, image->position);
     size_t texels = (size_t)GROUPS * image->width * image->height;
-    return (loaded_probe){texture_create_table(j->gpu, GL_RGBA32F, texels, image->samples), image->height};
+    return (loaded_probe){texture_create_table(g, GL_RGBA32F, texels, image->samples), image->height};
 }
 
-loaded_probe probe_file_load(const job *j, probe *p)
+loaded_probe probe_file_load(gpu *g, const scene *world, asset_source *assets, const glisk_limits *limits, probe *p)
 {
     const asset_ref *asset = &p->spec->map;
-    glisk_error *error = &j->gpu->error;
+    glisk_error *error = &g->error;
     asset_bytes file;
     loaded_probe loaded = {0};
-    if (!asset->reference || !gpu_ok(j->gpu) || !asset_source_read(j->assets, asset, &file, error))
+    if (!asset->reference || !gpu_ok(g) || !asset_source_read(assets, asset, &file, error))
         return loaded;
     exr_channels image = {.names = channel_names, .count = CHANNELS};
-    if (exr_channels_decode(&file, asset, j->limits, &image, error))
-        loaded = image.version ? load_exported(j, &image, p) : load_plain(j, &file, asset);
+    if (exr_channels_decode(&file, asset, limits, &image, error))
+        loaded = image.version ? load_exported(g, world, &image, p) : load_plain(g, limits, &file, asset);
     free(image.samples);
     free(file.bytes);
     return loaded;
@@ -69,24 +68,24 @@ loaded_probe probe_file_load(const job *j, probe *p)
 
 void probe_file_unfold(gpu *g, const loaded_probe *file, vec3s centre, const probe_set *probes, int index)
 {
-    const surface_buffer *atlas = &probes->atlas;
+    const gbuffer *atlas = &probes->atlas;
     region square = probe_square(probes, index);
     program_use(g, "probe_import", file->side ? "" : "PLAIN", NULL);
     uniform_texture(g, "file", file->content);
     uniform_number(g, "file_side", file->side);
     uniform_pair(g, "corner", square.x, square.y);
     uniform_floats(g, "centre", centre.raw);
-    surface_buffer_bind_output(g, atlas);
-    uniform_texture(g, "out_arriving", atlas->arriving);
-    uniform_texture(g, "out_ambient", atlas->ambient);
+    gbuffer_bind_as(g, atlas, "out_");
     program_dispatch(g, square.width, square.height);
 }
 
-static void read_group(const job *j, int index, int group, texture target, float *samples)
+static void read_group(gpu *g, const gpu_scene *s, const probe_set *probes, int index, int group, texture target,
+                       float *samples)
 {
-    gpu *g = j->gpu;
     program_use(g, "probe_export", NULL);
-    hierarchy_bind(j, &(ray_batch){.senders = &j->probes.atlas, .count = 1}, &(screen_answers){0});
+    hierarchy_bind(g, s, &(probe_tier){.set = *probes},
+                   &(ray_batch){.senders = &probes->atlas, .quality = &(quality){.pooled_frames = 1}, .count = 1},
+                   &(ray_results){0});
     uniform_number(g, "exported", index);
     uniform_number(g, "group", group);
     uniform_texture(g, "out_group", target);
@@ -97,18 +96,9 @@ static void read_group(const job *j, int index, int group, texture target, float
     free(texels);
 }
 
-/* As the probe's table has it, since a loaded probe stands where its file says. */
-static void read_capture_point(const job *j, int index, double position[3])
+void probe_file_export(gpu *g, const gpu_scene *s, const probe_set *probes, int index, uint8_t **file, size_t *size)
 {
-    vec3s centre = probe_centre(j->gpu, &j->probes, index);
-    for (int i = 0; i < 3; i++)
-        position[i] = j->world.origin[i] + centre.raw[i];
-}
-
-void probe_file_export(const job *j, int index, uint8_t **file, size_t *size)
-{
-    gpu *g = j->gpu;
-    int side = j->probes.side;
+    int side = probes->side;
     exr_channels image = {.width = 2 * side,
                           .height = side,
                           .names = channel_names,
@@ -117,8 +107,11 @@ void probe_file_export(const job *j, int index, uint8_t **file, size_t *size)
                           .version = FORMAT_VERSION};
     texture target = texture_create(g, GL_RGBA32F, image.width, image.height);
     for (int group = 0; group < GROUPS; group++)
-        read_group(j, index, group, target, image.samples);
-    read_capture_point(j, index, image.position);
+        read_group(g, s, probes, index, group, target, image.samples);
+    /* As the probe's table has it, since a loaded probe stands where its file says. */
+    vec3s centre = probe_centre(g, probes, index);
+    for (int i = 0; i < 3; i++)
+        image.position[i] = s->world->origin[i] + centre.raw[i];
     gpu_wait(g);
     if (gpu_ok(g))
         exr_channels_encode(&image, file, size, &g->error);

@@ -2,7 +2,9 @@
 
 #include <stdlib.h>
 
-#include "techniques/gbuffer/gbuffer.h"
+#include "gpu/program.h"
+#include "gpu/row.h"
+#include "tables/lights.h"
 
 /* A probe is outdoors when the sky takes more than this share of its view. */
 static const double OUTDOOR_SKY = 0.2;
@@ -13,20 +15,15 @@ typedef struct {
     uint32_t bits;
 } centre_row;
 
-enum { OUTDOORS = 1 << 16, PLAIN_MAP = 1 << 19, AIR_SHIFT = 20 };
-
-/* As volume_fetch() in shaders/resources/probe_volumes.glsl reads it. */
-typedef struct {
-    vec4s centre, half_size, axes[3], trace_min, trace_max;
-} volume_row;
+ROW(volume_row, VOLUME_ROW);
 
 probe_set probes_create(gpu *g, int count, int side)
 {
     probe_set probes = {.count = count, .columns = count ? (int)ceil(sqrt(count)) : 1, .side = count ? side : 1};
     int rows = count ? (count - 1) / probes.columns + 1 : 1;
-    probes.atlas = surface_buffer_create(g, probes.columns * probes.side, rows * probes.side, false);
+    probes.atlas = gbuffer_create(g, probes.columns * probes.side, rows * probes.side, false);
     texture_clear(g, probes.atlas.position);
-    texture_clear(g, probes.atlas.shape);
+    texture_clear(g, probes.atlas.normal);
     texture_clear(g, probes.atlas.ambient);
     probes.centres = texture_create_zeroed(g, GL_RGBA32UI, count + 1, 1);
     return probes;
@@ -64,35 +61,28 @@ static void describe(gpu *g, const probe_set *probes, const centre_row *rows)
     }
 }
 
-static void use_on_planes(gpu *g, const char *program, const probe_set *probes)
-{
-    program_use(g, program, NULL);
-    uniform_texture(g, "probe_planes", probes->atlas.planes);
-    uniform_texture(g, "probe_centres", probes->centres);
-    uniform_number(g, "probe_side", probes->side);
-    uniform_number(g, "probe_pool", probes->pool);
-}
-
 /* Numbers the groups of probes that open space connects. */
-static void number_airs(gpu *g, const probe_set *probes, centre_row *rows)
+static void number_regions(gpu *g, const probe_set *probes, centre_row *rows)
 {
     int count = probes->count;
     texture found = texture_create(g, GL_RGBA8, count, count);
-    use_on_planes(g, "probe_links", probes);
+    program_use(g, "probe_links", NULL);
+    probe_set_bind(g, probes);
     uniform_texture(g, "out_links", found);
     program_dispatch(g, count, count);
-    uint32_t *links = texture_read(g, found, GL_UNSIGNED_BYTE), *air = gpu_host_memory(g, (size_t)count, sizeof *air);
-    for (int i = 0; air && i < count; i++)
-        air[i] = (uint32_t)i;
-    for (int pair = 0; air && pair < count * count; pair++) {
-        uint32_t from = air[pair / count], to = air[pair % count];
+    uint32_t *links = texture_read(g, found, GL_UNSIGNED_BYTE),
+             *regions = gpu_host_memory(g, (size_t)count, sizeof *regions);
+    for (int i = 0; regions && i < count; i++)
+        regions[i] = (uint32_t)i;
+    for (int pair = 0; regions && pair < count * count; pair++) {
+        uint32_t from = regions[pair / count], to = regions[pair % count];
         for (int i = 0; links[pair] && from != to && i < count; i++)
-            air[i] = air[i] == from ? to : air[i];
+            regions[i] = regions[i] == from ? to : regions[i];
     }
-    for (int i = 0; air && i < count; i++)
-        rows[i].bits |= air[i] << AIR_SHIFT;
+    for (int i = 0; regions && i < count; i++)
+        rows[i].bits |= regions[i] << PROBE_REGION_SHIFT;
     free(links);
-    free(air);
+    free(regions);
 }
 
 void probes_describe(gpu *g, probe_set *probes, probe_set *coarse, const probe_place *places)
@@ -101,15 +91,15 @@ void probes_describe(gpu *g, probe_set *probes, probe_set *coarse, const probe_p
     centre_row *rows = gpu_host_memory(g, (size_t)probes->count, sizeof *rows);
     if (rows) {
         for (int i = 0; i < probes->count; i++)
-            rows[i] = (centre_row){places[i].centre, places[i].plain                     ? PLAIN_MAP
-                                                     : is_outdoors(coarse, positions, i) ? OUTDOORS
+            rows[i] = (centre_row){places[i].centre, places[i].plain                     ? PROBE_PLAIN
+                                                     : is_outdoors(coarse, positions, i) ? PROBE_OUTDOORS
                                                                                          : 0};
         for (int i = 0; i < probes->count; i++)
             if (places[i].loaded)
                 probes->box = add_surfaces(probes->box, coarse, positions, i);
         coarse->box = probes->box;
         describe(g, probes, rows);
-        number_airs(g, probes, rows);
+        number_regions(g, probes, rows);
         describe(g, probes, rows);
         describe(g, coarse, rows);
     }
@@ -126,7 +116,7 @@ static void copy_square(gpu *g, texture from, texture to, region r)
 
 void probe_copy_light(gpu *g, const probe_set *from, const probe_set *to, int index)
 {
-    copy_square(g, from->atlas.arriving, to->atlas.arriving, probe_square(to, index));
+    copy_square(g, from->atlas.irradiance, to->atlas.irradiance, probe_square(to, index));
     copy_square(g, from->atlas.ambient, to->atlas.ambient, probe_square(to, index));
 }
 
@@ -149,17 +139,6 @@ void probes_measure(gpu *g, probe_set *probes)
     free(ambient);
 }
 
-void probes_find_homes(job *j)
-{
-    gpu *g = j->gpu;
-    texture marked = texture_create(g, GL_RGBA32UI, j->probes.centres.width, 1);
-    use_on_planes(g, "probe_visibility", &j->probes);
-    uniform_floats(g, "camera", j->eye.position.raw);
-    uniform_texture(g, "out_centres", marked);
-    program_dispatch(g, marked.width, 1);
-    j->probes.centres = marked;
-}
-
 vec3s probe_centre(gpu *g, const probe_set *probes, int index)
 {
     centre_row row = {0};
@@ -169,28 +148,38 @@ vec3s probe_centre(gpu *g, const probe_set *probes, int index)
     return row.centre;
 }
 
-region probe_square(const probe_set *probes, int index)
+static texture volumes_upload(gpu *g, const scene *world, parallax_kind parallax)
 {
-    int side = probes->side;
-    return (region){index % probes->columns * side, index / probes->columns * side, side, side};
+    size_t count = world->probe_count;
+    volume_row *rows = gpu_host_memory(g, count, sizeof *rows);
+    for (size_t i = 0; rows && i < count; i++) {
+        const probe *p = &world->probes[i];
+        bool ends_nest = i + 1 == count || p[1].depth != p->depth;
+        rows[i] = (volume_row){p->centre,          p->falloff, p->half_size,       p->intensity,
+                               p->rotation.col[0], p->ball,    p->rotation.col[1], parallax == PARALLAX_DEPTH,
+                               p->rotation.col[2], ends_nest,  p->trace_min,       parallax != PARALLAX_NONE,
+                               p->trace_max};
+    }
+    texture table = texture_create_table(g, GL_RGBA32UI, TEXELS(*rows) * count, rows);
+    free(rows);
+    return table;
 }
 
-void probe_volumes_upload(job *j)
+probe_tier probes_for_camera(gpu *g, probe_set probes, const scene *world, const probe_settings *settings, vec3s eye)
 {
-    size_t count = j->world.probe_count;
-    parallax_kind parallax = j->request->probe_settings.parallax;
-    volume_row *rows = gpu_host_memory(j->gpu, count, sizeof *rows);
-    for (size_t i = 0; rows && i < count; i++) {
-        const probe *p = &j->world.probes[i];
-        bool ends_nest = i + 1 == count || p[1].depth != p->depth;
-        rows[i] = (volume_row){.centre = glms_vec4(p->centre, p->falloff),
-                               .half_size = glms_vec4(p->half_size, p->intensity),
-                               .axes = {glms_vec4(p->rotation.col[0], p->ball),
-                                        glms_vec4(p->rotation.col[1], parallax == PARALLAX_DEPTH),
-                                        glms_vec4(p->rotation.col[2], ends_nest)},
-                               .trace_min = glms_vec4(p->trace_min, parallax != PARALLAX_NONE),
-                               .trace_max = glms_vec4(p->trace_max, 0)};
-    }
-    j->probe_volumes = texture_create_table(j->gpu, GL_RGBA32F, TEXELS(*rows) * count, rows);
-    free(rows);
+    probe_tier tier = {.set = probes,
+                       .volumes = volumes_upload(g, world, settings->parallax),
+                       .volume_count = (int)world->probe_count,
+                       .everywhere = settings->enabled && settings->automatic,
+                       .own_lookups =
+                           probes.any_plain || (world->probe_count > 0 && settings->parallax != PARALLAX_DEPTH)};
+    for (size_t i = 0; i < world->probe_count; i++)
+        tier.any_loaded |= world->probes[i].spec->map.reference != NULL;
+    tier.set.centres = texture_create(g, GL_RGBA32UI, probes.centres.width, 1);
+    program_use(g, "probe_visibility", NULL);
+    probe_set_bind(g, &probes);
+    uniform_floats(g, "camera", eye.raw);
+    uniform_texture(g, "out_centres", tier.set.centres);
+    program_dispatch(g, tier.set.centres.width, 1);
+    return tier;
 }

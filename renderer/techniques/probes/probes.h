@@ -1,14 +1,19 @@
-/* Captures the static scene from each probe, and describes their volumes. */
-#ifndef GLISK_PASSES_PROBES_H
-#define GLISK_PASSES_PROBES_H
+/* Describes captured probes to the rays that read them. */
+#ifndef GLISK_PROBES_PROBES_H
+#define GLISK_PROBES_PROBES_H
 
-#include "pipeline/job.h"
+#include "resources/probe_set.h"
 
 typedef struct {
     vec3s centre;
     bool loaded;
     bool plain; /* it holds a picture with no distances */
 } probe_place;
+
+/* The probes' surfaces. Only those that were loaded from a file have their light yet. */
+typedef struct {
+    probe_set fine, coarse;
+} probe_captures;
 
 /* Makes an atlas of empty probes, `side` texels each way. */
 probe_set probes_create(gpu *g, int count, int side);
@@ -21,13 +26,9 @@ void probe_copy_light(gpu *g, const probe_set *from, const probe_set *to, int in
 /* Sets `dimmest`, once they are lit. */
 void probes_measure(gpu *g, probe_set *probes);
 
-/* Replaces `centres` with a table that also says which probes can see the camera. */
-void probes_find_homes(job *j);
+/* Adds the volumes of the scene's own probes, and which probes can see the camera. */
+probe_tier probes_for_camera(gpu *g, probe_set probes, const scene *world, const probe_settings *settings, vec3s eye);
 
 vec3s probe_centre(gpu *g, const probe_set *probes, int index);
-region probe_square(const probe_set *probes, int index);
-
-/* Fills `probe_volumes`. */
-void probe_volumes_upload(job *j);
 
 #endif

@@ -1,14 +1,10 @@
-/* With one ray a pixel to spend, a smooth stretch of a rough surface gets by with one for every four. */
-#ifndef GLISK_PASSES_THINNING_H
-#define GLISK_PASSES_THINNING_H
+/* Variable-rate rays: with one ray a pixel to spend, a smooth stretch of a rough surface gets by with one in four. */
+#ifndef GLISK_REFLECTIONS_RAY_RATE_H
+#define GLISK_REFLECTIONS_RAY_RATE_H
 
-#include "pipeline/job.h"
+#include "resources/rays.h"
 
-typedef struct {
-    block_list dense, thin;
-} ray_blocks;
-
-/* Divides the blocks that have any of the `albedo` that rays answer. */
-ray_blocks thinning_divide(gpu *g, const surface_buffer *surfaces, texture albedo);
+/* Divides the tiles that have any of the `albedo` that rays answer. */
+ray_tiles ray_rate_choose(gpu *g, const gbuffer *surfaces, texture albedo);
 
 #endif

@@ -1,15 +1,13 @@
 #include "techniques/reflections/reflections.h"
 
-#include "gpu_scene/screens.h"
-
-void reflections_add(const job *j, const ray_batch *rays, const screen_answers *screen, const frame_sums *sums)
+void reflections_add(gpu *g, const gpu_scene *s, const probe_tier *probes, const ray_batch *rays,
+                     const ray_results *found, const accumulation *sums)
 {
-    gpu *g = j->gpu;
 
-    program_use(g, "reflections", hierarchy_macro(j, rays), frames_macro(j), NULL);
-    hierarchy_bind(j, rays, screen);
-    frame_sums_bind(g, sums);
+    program_use(g, "reflections", hierarchy_macro(probes, rays), screens_macro(s->world), NULL);
+    hierarchy_bind(g, s, probes, rays, found);
+    accumulation_bind(g, sums);
 
-    uniform_number(g, "frame_share", (double)j->request->output.samples / rays->count);
-    blocks_dispatch(g, &rays->blocks);
+    uniform_number(g, "frame_share", (double)rays->quality->samples / rays->count);
+    tiles_dispatch(g, &rays->tiles);
 }

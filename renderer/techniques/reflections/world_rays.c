@@ -1,28 +1,21 @@
 #include "techniques/reflections/world_rays.h"
 
-#include "gpu_scene/acceleration.h"
-#include "gpu_scene/maps.h"
-#include "gpu_scene/materials.h"
-#include "gpu_scene/raster.h"
-#include "gpu_scene/screens.h"
-#include "techniques/direct/lighting.h"
-
-screen_answers world_rays_trace(const job *j, const ray_batch *rays, const screen_answers *screen)
+ray_results world_rays_trace(gpu *g, const gpu_scene *s, const shadow_maps *shadows, const probe_tier *probes,
+                             const ray_batch *rays, const ray_results *found)
 {
-    gpu *g = j->gpu;
     const selection reflected = {.with = INSTANCE_IN_REFLECTIONS};
-    bool blended = selection_any((selection){.with = reflected.with | INSTANCE_BLENDED}, &j->world);
-    screen_answers out = screen_answers_create(g, rays->senders->width, rays->senders->height);
-    program_use(g, "world_rays", rays->diffuse ? "DIFFUSE" : "", materials_macro(j, reflected),
-                blended ? "BLENDED" : "", frames_macro(j), trees_macro(j), maps_macro(j), lighting_macros(j).text,
-                NULL);
-    hierarchy_bind(j, rays, screen);
-    trees_bind(j);
-    lighting_bind(j, 1, (shadow_turns){rays->index, rays->count, rays->frame});
+    bool blended = selection_any((selection){.with = reflected.with | INSTANCE_BLENDED}, s->world);
+    ray_results out = ray_results_create(g, rays->senders->width, rays->senders->height);
+    program_use(g, "world_rays", rays->diffuse ? "DIFFUSE" : "", materials_macro(s->world, reflected),
+                blended ? "BLENDED" : "", screens_macro(s->world), bvh_macro(&s->tlas), maps_macro(&s->maps),
+                lighting_macros(&s->lights, shadows).text, NULL);
+    hierarchy_bind(g, s, probes, rays, found);
+    maps_bind(g, &s->maps, rays->quality->samples);
+    shadow_maps_bind(g, shadows, 1, rays->index, rays->count, rays->quality->frame);
     uniform_texture(g, "out_light", out.light);
     uniform_texture(g, "out_rest", out.rest);
-    blocks_dispatch(g, &rays->blocks);
-    out.traced = true;
+    tiles_dispatch(g, &rays->tiles);
+    out.valid = true;
     out.trust = 1;
     return out;
 }

@@ -1,10 +1,12 @@
 /* The second tier, when `rays.enabled`: rays through the scene's triangles. */
-#ifndef GLISK_PASSES_WORLD_RAYS_H
-#define GLISK_PASSES_WORLD_RAYS_H
+#ifndef GLISK_REFLECTIONS_WORLD_RAYS_H
+#define GLISK_REFLECTIONS_WORLD_RAYS_H
 
 #include "resources/rays.h"
+#include "resources/shadow_maps.h"
 
-/* Completes the screen's answers. The result is on the stack of textures. */
-screen_answers world_rays_trace(const job *j, const ray_batch *rays, const screen_answers *screen);
+/* Completes what the screen found. The result is on the stack of textures. */
+ray_results world_rays_trace(gpu *g, const gpu_scene *s, const shadow_maps *shadows, const probe_tier *probes,
+                             const ray_batch *rays, const ray_results *found);
 
 #endif

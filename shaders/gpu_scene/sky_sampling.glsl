@@ -1,7 +1,5 @@
 // The whole sky, suns included, and with SKY_MAP directions drawn by its brightness. With SKIES_APART the GGX lobe has
-// a map of its own. renderer/techniques/pathtrace/reference_sky.c fills the table.
-#ifndef LIB_REFERENCE_SKY
-#define LIB_REFERENCE_SKY
+// a map of its own. renderer/gpu_scene/sky_distribution.c fills the table.
 
 #include "lib/sampling.glsl"
 #include "gpu_scene/sky.glsl"
@@ -71,7 +69,5 @@ SkyLight sky_light(vec3 direction)
     vec3 color = texelFetch(sky_map, ivec2(0), 0).rgb * sky_intensity;
     return SkyLight(color, color, 0.0);
 }
-
-#endif
 
 #endif

@@ -1,5 +1,5 @@
 #version 450
-// variants: PICTURE SHEER SCREENS
+// variants: PICTURE TRANSLUCENT SCREENS
 // Carries gathered diffuse light from its sparse points to every texel of a G-buffer. With PICTURE, it also adds the
 // frame, all but its reflection rays, to the picture's sums.
 
@@ -11,21 +11,21 @@
 #include "gpu_scene/screens.glsl"
 
 layout(rgba32f) uniform readonly image2D point_position;
-layout(rgba32ui) uniform readonly uimage2D point_shape;
-uniform sampler2D mean_sky, mean_bounce, mean_tally;
+layout(rgba32ui) uniform readonly uimage2D point_normal;
+uniform sampler2D mean_sky, mean_bounce, mean_moments;
 uniform ivec2 point_size;
 uniform vec2 jitter;
 uniform writeonly image2D out_ambient;
 
 #ifdef PICTURE
-uniform sampler2D direct, arriving;
+uniform sampler2D gbuffer_direct, gbuffer_irradiance;
 uniform float frames;
 uniform float screen_roughness; // the most at which the screen answers reflections
 layout(rgba32f) uniform image2D sum_color;   // light but for reflections; coverage
 layout(rgba32f) uniform image2D sum_ambient; // the reflection that ambient light answers; its share from the screen
 layout(rgba32f) uniform image2D sum_albedo;  // the weight of reflection rays; the ambient light's share from probes
 layout(rgba32f) uniform image2D sum_guide;   // normal and roughness, by that weight
-layout(rgba32f) uniform image2D sum_cover;   // with SHEER: how much it hides of what is behind; the share of world-space rays
+layout(rgba32f) uniform image2D sum_cover;   // with TRANSLUCENT: how much it hides of what is behind; the share of world-space rays
 #endif
 
 // The four points around the texel come first, then the ring around them for a texel that none of those resembles.
@@ -48,7 +48,7 @@ void blend_point(inout Blend blend, Surface s, vec2 at, ivec2 wanted, ivec4 arou
     vec4 other = imageLoad(point_position, point);
     vec2 tent = max(1.0 - abs(vec2(wanted) - at), 0.02);
     float likeness = surface_likeness(vec4(s.position, 2.0 * s.footprint), s.smooth_normal, other,
-                                      unpack_direction(imageLoad(point_shape, point).x));
+                                      unpack_direction(imageLoad(point_normal, point).x));
     float weight = counts && other.w > 0.0 ? tent.x * tent.y * (likeness + 1e-9) : 0.0;
     blend.sky += weight * texelFetch(mean_sky, point, 0);
     blend.bounce += weight * texelFetch(mean_bounce, point, 0);
@@ -84,8 +84,8 @@ Blend blend_points(Surface s, ivec2 pixel)
 // Of the screen, of probes and of world-space rays, in the reflection that ambient light answers.
 vec3 ambient_shares(Surface s, Blend blend)
 {
-    vec3 share = vec3(texelFetch(mean_tally, blend.closest, 0).xy, texelFetch(mean_bounce, blend.closest, 0).w);
-    if ((s.flags & RECEIVES_SSR) == 0u || s.material.roughness > screen_roughness)
+    vec3 share = vec3(texelFetch(mean_moments, blend.closest, 0).xy, texelFetch(mean_bounce, blend.closest, 0).w);
+    if ((s.flags & SURFACE_RECEIVES_SSR) == 0u || s.material.roughness > screen_roughness)
         share = vec3(0.0, share.x < 1.0 ? share.yz / (1.0 - share.x) : vec2(0.0));
     return blend.total > 0.0 ? share * (1.0 - traced_share(s.material)) : vec3(0.0);
 }
@@ -95,7 +95,7 @@ void add_frame(Surface s, ivec2 pixel, Blend blend, vec3 ambient)
     Split split = split_albedo(s, toward_eye(s.position));
     vec3 share = ambient_shares(s, blend);
     vec4 screens = blend.screens * s.occlusion;
-    vec4 lit = texelFetch(direct, pixel, 0);
+    vec4 lit = texelFetch(gbuffer_direct, pixel, 0);
     ambient *= s.occlusion;
     vec3 color = s.emission + lit.rgb + split.diffuse * (ambient + screens.rgb * s.screen_strengths.y);
 #ifdef SCREENS
@@ -103,13 +103,13 @@ void add_frame(Surface s, ivec2 pixel, Blend blend, vec3 ambient)
 #endif
     // A pixel with no surface has numbers that mean nothing, and may not be finite.
 #define ADD(sum, value) imageStore(sum, pixel, imageLoad(sum, pixel) * kept + (s.footprint > 0.0 ? (value) * s.alpha : vec4(0.0)))
-    float kept = block_state(pixel).kept;
-#ifdef SHEER
+    float kept = tile_state(pixel).kept;
+#ifdef TRANSLUCENT
     vec3 cover = 1.0 - split.through;
     // A catcher hides as much of the background as other objects take of its light.
-    if ((s.flags & CATCHER) != 0u) {
+    if ((s.flags & SURFACE_CATCHER) != 0u) {
         float open = luminance(sky_ambient(s.normal)) * s.occlusion - lit.w / PI;
-        float left = luminance(ambient + texelFetch(arriving, pixel, 0).rgb / PI);
+        float left = luminance(ambient + texelFetch(gbuffer_irradiance, pixel, 0).rgb / PI);
         cover = vec3(open > 0.0 ? saturate(0.999 - left / open) : 0.0);
         color = split.ambient = split.untraced = vec3(0.0);
     }

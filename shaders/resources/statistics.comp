@@ -1,12 +1,12 @@
 #version 450
-// Sums a block of the picture's pixels: their reflection sources, for `stats`, and their light, for automatic exposure.
+// Sums a tile of the picture's pixels: their reflection sources, for `stats`, and their light, for automatic exposure.
 
 #include "lib/grid.glsl"
 #include "lib/math.glsl"
 
 layout(rgba32f) uniform readonly image2D sources, color, cover, reflection;
 uniform ivec2 picture_size;
-uniform int block;
+uniform int tile;
 uniform writeonly image2D out_sources, out_light;
 
 void main()
@@ -14,7 +14,7 @@ void main()
     ivec2 cell;
     if (!grid_pixel(cell))
         return;
-    ivec2 first = cell * block, end = min(first + block, picture_size);
+    ivec2 first = cell * tile, end = min(first + tile, picture_size);
     vec4 shares = vec4(0.0);
     vec2 light = vec2(0.0);
     float traced = 0.0;

@@ -1,31 +1,20 @@
-#include "techniques/pathtrace/reference_sky.h"
+#include "gpu_scene/sky_distribution.h"
 
 #include <stdlib.h>
 
-#include "gpu_scene/environment.h"
+#include "gpu/program.h"
 
 enum { FEWEST_ROWS = 16, MOST_ROWS = 1024 };
 
 /* Each map also spreads this share of its rays evenly, so that no direction goes without. */
 static const double EVEN_SHARE = 0.01;
 
-bool reference_skies_apart(const job *j)
-{
-    return !digest_equal(&j->sky_contents[SKY_DIFFUSE], &j->sky_contents[SKY_SPECULAR]);
-}
-
-bool reference_sky_plain(const job *j)
-{
-    texture map = j->skies[SKY_DIFFUSE].map;
-    return map.width == 1 && map.height == 1 && !reference_skies_apart(j);
-}
-
 /* Four floats a cell, which the caller frees. */
-static float *cell_luminances(gpu *g, texture map, const sky_table *grid)
+static float *cell_luminances(gpu *g, texture map, const sky_distribution *grid)
 {
     texture_mark mark = textures_mark(g);
     texture cells = texture_create(g, GL_RGBA32F, grid->columns, grid->rows);
-    program_use(g, "reference_sky", NULL);
+    program_use(g, "sky_distribution", NULL);
     uniform_texture(g, "sky_map", map);
     uniform_pair(g, "taps", fmax(ceil((double)map.width / grid->columns), 2),
                  fmax(ceil((double)map.height / grid->rows), 2));
@@ -37,7 +26,7 @@ static float *cell_luminances(gpu *g, texture map, const sky_table *grid)
 }
 
 /* Every map gets the same number of rays. */
-static void add_map(gpu *g, texture map, const sky_table *grid, double *worths)
+static void add_map(gpu *g, texture map, const sky_distribution *grid, double *worths)
 {
     float *luminances = cell_luminances(g, map, grid);
     if (!luminances)
@@ -67,14 +56,12 @@ static double accumulate(const double *worths, int count, float *shares)
     return total;
 }
 
-void reference_sky_build(job *j)
+sky_distribution sky_distribution_build(gpu *g, const environment *e)
 {
-    gpu *g = j->gpu;
-    sky_table *grid = &j->sky_table;
-    *grid = (sky_table){0};
-    if (reference_sky_plain(j))
-        return;
-    texture diffuse = j->skies[SKY_DIFFUSE].map, specular = j->skies[SKY_SPECULAR].map;
+    texture diffuse = e->maps.roles[SKY_DIFFUSE].map, specular = e->maps.roles[SKY_SPECULAR].map;
+    sky_distribution made = {0}, *grid = &made;
+    if (diffuse.width == 1 && diffuse.height == 1 && !environment_is_split(e))
+        return made;
     grid->rows = (int)fmin(fmax(fmax(diffuse.height, specular.height), FEWEST_ROWS), MOST_ROWS);
     grid->columns = 2 * grid->rows;
     size_t columns = grid->columns, rows = grid->rows, count = rows * (columns + 1) + rows + 1;
@@ -82,7 +69,7 @@ void reference_sky_build(job *j)
     float *shares = gpu_host_memory(g, count, sizeof *shares);
     if (worths && shares) {
         add_map(g, diffuse, grid, worths);
-        if (reference_skies_apart(j))
+        if (environment_is_split(e))
             add_map(g, specular, grid, worths);
         for (size_t row = 0; row < rows; row++)
             row_worths[row] = accumulate(worths + row * columns, grid->columns, shares + row * (columns + 1));
@@ -91,12 +78,12 @@ void reference_sky_build(job *j)
     }
     free(shares);
     free(worths);
+    return made;
 }
 
-void reference_sky_bind(const job *j)
+void sky_distribution_bind(gpu *g, const sky_distribution *grid, const environment *e)
 {
-    environment_bind(j, SKY_DIFFUSE);
-    uniform_texture(j->gpu, "glossy_sky_map", j->skies[SKY_SPECULAR].map);
-    uniform_texture(j->gpu, "sky_shares", j->sky_table.shares);
-    uniform_pair(j->gpu, "sky_cells", j->sky_table.columns, j->sky_table.rows);
+    uniform_texture(g, "glossy_sky_map", e->maps.roles[SKY_SPECULAR].map);
+    uniform_texture(g, "sky_shares", grid->shares);
+    uniform_pair(g, "sky_cells", grid->columns, grid->rows);
 }

@@ -4,9 +4,7 @@
 #include "base/random.h"
 #include "gpu/program.h"
 #include "gpu/shader_files.h"
-#include "gpu_scene/acceleration.h"
-#include "gpu_scene/geometry.h"
-#include "gpu_scene/maps.h"
+#include "gpu_scene/gpu_scene.h"
 #include "scene/accel/tlas.h"
 #include "scene/builder/scene_build.h"
 
@@ -26,16 +24,16 @@ static const char TRACE[] =
     "void main() {\n"
     "    ivec2 at = ivec2(gl_GlobalInvocationID.xy);\n"
     "    vec4 o = texelFetch(rays, 2 * (64 * at.y + at.x)), d = texelFetch(rays, 2 * (64 * at.y + at.x) + 1);\n"
-    "    Crossing c = trees_nearest(o.xyz, d.xyz, o.w, uint(masks.x), uint(masks.y));\n"
-    "    float clearness = trees_clearness(o.xyz, d.xyz, o.w, uint(masks.x), uint(masks.y)).x;\n"
+    "    Intersection c = bvh_closest_hit(o.xyz, d.xyz, o.w, uint(masks.x), uint(masks.y));\n"
+    "    float transmittance = bvh_transmittance(o.xyz, d.xyz, o.w, uint(masks.x), uint(masks.y)).x;\n"
     "    Triangle t = triangle_fetch(c.instance, c.triangle);\n"
     "    at.x *= 3;\n"
-    "    imageStore(answers, at, vec4(c.at, clearness, c.weights));\n"
+    "    imageStore(answers, at, vec4(c.at, transmittance, c.weights));\n"
     "    imageStore(answers, at + ivec2(1, 0), vec4(t.corner + mat2x3(t.edge_1, t.edge_2) * c.weights, c.instance));\n"
     "    imageStore(answers, at + ivec2(2, 0), vec4(t.face, c.triangle));\n"
     "}\n";
 
-enum { RAYS = 64 * 64, CASTS_SHADOW = 1, DYNAMIC = 4 };
+enum { RAYS = 64 * 64, CASTS_SHADOW = 1, SURFACE_DYNAMIC = 4 };
 
 typedef struct {
     vec3s origin;
@@ -44,12 +42,18 @@ typedef struct {
 } ray;
 
 typedef struct {
-    float at, clearness, weights[2];
+    float at, transmittance, weights[2];
     vec3s point;
     float instance;
     vec3s face;
     float triangle;
 } answer;
+
+typedef struct {
+    asset_cache *decoded;
+    scene world;
+    gpu_scene scene;
+} uploaded;
 
 static gpu device;
 static glisk_limits limits;
@@ -74,36 +78,37 @@ static int close_device(void **state)
     return 0;
 }
 
-static job job_begin(const glisk_request *request, asset_source *assets)
+static void upload(uploaded *j, const glisk_request *request, asset_source *assets)
 {
-    job j = {.gpu = &device, .request = request, .limits = &limits, .decoded = asset_cache_create(assets, &limits)};
+    *j = (uploaded){.decoded = asset_cache_create(assets, &limits), .scene.world = &j->world};
     gpu_begin(&device, NULL);
-    if (!scene_build(request, &limits, j.decoded, &j.world, &device.error))
+    if (!scene_build(request, &limits, j->decoded, &j->world, &device.error))
         fail_msg("%s", device.error.detail);
-    meshes_upload(&j);
-    maps_upload(&j);
-    instances_upload(&j);
-    mesh_trees_build(&j);
-    instance_tree_build(&j);
-    return j;
+    j->scene.meshes = meshes_upload(&device, &j->world);
+    j->scene.maps = maps_upload(&device, &j->world, &limits);
+    j->scene.instances = instances_upload(&device, &j->world, &(mirror_list){0});
+    j->scene.materials = materials_upload(&device, &j->world);
+    j->scene.blas = blas_upload(&device, &j->world, j->decoded);
+    j->scene.tlas = tlas_upload(&device, &j->world, &j->scene.instances);
+    j->scene.environment.spec = &request->global;
 }
 
-static void job_end(job *j)
+static void release(uploaded *j)
 {
     glisk_error error;
     textures_release(&device, NULL);
     assert_true(gpu_end(&device, &error));
-    instances_release(&j->placed);
+    instances_release(&j->scene.instances);
     scene_release(&j->world);
     asset_cache_destroy(&j->decoded);
 }
 
-static void trace(const job *j, int wanted, int unwanted)
+static void trace(const uploaded *j, int wanted, int unwanted)
 {
     texture table = texture_create_table(&device, GL_RGBA32F, TEXELS(ray) * RAYS, rays);
     texture out = texture_create(&device, GL_RGBA32F, 3 * 64, RAYS / 64);
-    program_use(&device, "trace", trees_macro(j), NULL);
-    trees_bind(j);
+    program_use(&device, "trace", bvh_macro(&j->scene.tlas), NULL);
+    gpu_scene_bind(&device, &j->scene);
     uniform_texture(&device, "rays", table);
     uniform_texture(&device, "answers", out);
     uniform_pair(&device, "masks", wanted, unwanted);
@@ -121,7 +126,7 @@ static ray ray_of(dvec3 origin, dvec3 direction, double reach)
 }
 
 /* Returns the number of hits. Rounding may take two rays past an outline on its other side. */
-static int check_answers(const job *j, unsigned wanted, unsigned unwanted, double tolerance)
+static int check_answers(const uploaded *j, unsigned wanted, unsigned unwanted, double tolerance)
 {
     tlas tree;
     assert_true(tlas_build(&j->world, wanted, unwanted, &tree));
@@ -131,7 +136,7 @@ static int check_answers(const job *j, unsigned wanted, unsigned unwanted, doubl
         tlas_hit hit = {0};
         const answer *a = &answers[i];
         bool found = tlas_closest_hit(&tree, r, &hit),
-             right = found == (a->at < 1e30F) && a->clearness == (float)!found;
+             right = found == (a->at < 1e30F) && a->transmittance == (float)!found;
         dvec3 point = dvec3_add(r.origin, dvec3_scale(r.direction, hit.distance));
         if (found)
             right = right && fabs(a->at - hit.distance) < tolerance &&
@@ -193,16 +198,17 @@ static void rays_agree_with_the_cpu_at_any_scale(void **state)
         for (int i = 0; i < COUNT; i++)
             objects[i] = random_object(SHAPE_PLANE + i % 5, size, &rng);
         glisk_request request = request_with(objects, COUNT);
-        job j = job_begin(&request, NULL);
+        uploaded j;
+        upload(&j, &request, NULL);
         scatter_rays(size, &rng);
-        trace(&j, CASTS_SHADOW, DYNAMIC);
+        trace(&j, CASTS_SHADOW, SURFACE_DYNAMIC);
         assert_true(check_answers(&j, INSTANCE_CASTS_SHADOW, INSTANCE_DYNAMIC, 1e-4 * size) > RAYS / 10);
         trace(&j, 0, 0);
         assert_true(check_answers(&j, 0, 0, 1e-4 * size) > RAYS / 4);
         bounce_rays(2e-5 * size, &rng);
         trace(&j, 0, 0);
         assert_true(check_answers(&j, 0, 0, 1e-4 * size) > RAYS / 4);
-        job_end(&j);
+        release(&j);
     }
 }
 
@@ -213,7 +219,8 @@ static void no_ray_leaves_a_solid_by_a_corner_or_an_edge(void **state)
     for (shape_kind shape = SHAPE_BOX; shape <= SHAPE_TORUS; shape++) {
         object_spec object = random_object(shape, 1, &rng);
         glisk_request request = request_with(&object, 1);
-        job j = job_begin(&request, NULL);
+        uploaded j;
+        upload(&j, &request, NULL);
         const mesh *m = j.world.meshes;
         mat4s transform = j.world.instances->transform;
         for (size_t i = 0; i < RAYS; i++) {
@@ -226,9 +233,9 @@ static void no_ray_leaves_a_solid_by_a_corner_or_an_edge(void **state)
         trace(&j, 0, 0);
         for (int i = 0; i < RAYS; i++) {
             assert_near(answers[i].at, 1, 1e-4);
-            assert_near(answers[i].clearness, 0, 0);
+            assert_near(answers[i].transmittance, 0, 0);
         }
-        job_end(&j);
+        release(&j);
     }
 }
 
@@ -243,7 +250,7 @@ static double mean_clearness(void)
 {
     double sum = 0;
     for (int i = 0; i < RAYS; i++)
-        sum += answers[i].clearness;
+        sum += answers[i].transmittance;
     return sum / RAYS;
 }
 
@@ -258,12 +265,13 @@ static void a_flattened_shape_keeps_its_shadow_and_a_line_has_none(void **state)
         object.scale[1] = 0;
         object.scale[2] = i < 5;
         glisk_request request = request_with(&object, 1);
-        job j = job_begin(&request, NULL);
+        uploaded j;
+        upload(&j, &request, NULL);
         trace(&j, 0, 0);
         assert_near(1 - mean_clearness(), i < 5 ? areas[i] / 4 : 0, 0.02);
         for (int k = 0; k < RAYS; k++)
-            assert_near(answers[k].at, answers[k].clearness > 0 ? 1e30F : 2, 1e-5);
-        job_end(&j);
+            assert_near(answers[k].at, answers[k].transmittance > 0 ? 1e30F : 2, 1e-5);
+        release(&j);
     }
 }
 
@@ -277,12 +285,17 @@ static void a_blended_surface_dims_a_ray_at_each_crossing(void **state)
         object_spec object = object_at("a", shape, 0, 0, 0);
         object.material = &veil;
         glisk_request request = request_with(&object, 1);
-        job j = job_begin(&request, NULL);
+        uploaded j;
+        upload(&j, &request, NULL);
         trace(&j, 0, 0);
         assert_true(mean_clearness() < 0.97);
         for (int i = 0; i < RAYS; i++)
-            assert_near(answers[i].clearness, answers[i].at > 9 ? 1 : shape == SHAPE_PLANE ? 0.75 : 0.75 * 0.75, 1e-6);
-        job_end(&j);
+            assert_near(answers[i].transmittance,
+                        answers[i].at > 9      ? 1
+                        : shape == SHAPE_PLANE ? 0.75
+                                               : 0.75 * 0.75,
+                        1e-6);
+        release(&j);
     }
 }
 
@@ -298,17 +311,18 @@ static void a_ray_passes_where_a_mask_is_clear(void **state)
     glisk_request *request = glisk_request_parse(text, sizeof text - 1, &limits, &error);
     assert_non_null(request);
     asset_source *assets = asset_source_create(NULL, NULL, false, &limits, &error);
-    job j = job_begin(request, assets);
+    uploaded j;
+    upload(&j, request, assets);
     rain_rays();
     trace(&j, 0, 0);
     for (int i = 0; i < RAYS; i++) {
         float x = rays[i].origin.x;
         if (fabsf(x) > 0.01F && fabsf(x) < 0.99F) {
-            assert_near(answers[i].clearness, x > 0, 0);
+            assert_near(answers[i].transmittance, x > 0, 0);
             assert_near(answers[i].at, x > 0 ? 1e30F : 2, 1e-5);
         }
     }
-    job_end(&j);
+    release(&j);
     asset_source_destroy(&assets);
     glisk_request_destroy(&request);
 }
@@ -322,7 +336,8 @@ static void a_stand_in_is_not_shadowed_by_its_full_mesh(void **state)
     for (int i = 0; i < COUNT; i++)
         objects[i] = object_at("a", SHAPE_SPHERE, 4 * i, 0, 0);
     glisk_request request = request_with(objects, COUNT);
-    job j = job_begin(&request, NULL);
+    uploaded j;
+    upload(&j, &request, NULL);
     assert_true(j.placed.static_crowd);
     const instance *placed = &j.world.instances[COUNT / 2];
     const mesh *m = j.world.meshes;
@@ -334,18 +349,19 @@ static void a_stand_in_is_not_shadowed_by_its_full_mesh(void **state)
     }
     trace(&j, 0, 0);
     assert_near(mean_clearness(), 1, 0);
-    job_end(&j);
+    release(&j);
 }
 
 static void an_empty_scene_stops_nothing(void **state)
 {
     (void)state;
     glisk_request request = request_with(NULL, 0);
-    job j = job_begin(&request, NULL);
+    uploaded j;
+    upload(&j, &request, NULL);
     rain_rays();
     trace(&j, 0, 0);
     assert_near(mean_clearness(), 1, 0);
-    job_end(&j);
+    release(&j);
 }
 
 int main(void)

@@ -1,17 +1,17 @@
 #version 450
-// Builds one level of the depth pyramid from the level below.
+// Builds one level of the depth hiz from the level below.
 
 #include "resources/hiz.glsl"
 #include "lib/grid.glsl"
 
-layout(rgba32f) uniform image2D pyramid;
+layout(rgba32f) uniform image2D hiz;
 uniform int level;
 
 // A child's plane, and the farthest back anywhere in it.
 vec4 child(ivec2 cell, ivec2 which)
 {
-    ivec2 at = 2 * cell + which, last = (pyramid_size - 1) >> (level - 1);
-    vec4 depth = all(lessThanEqual(at, last)) ? imageLoad(pyramid, pyramid_texel(at, level - 1)) : NO_DEPTH;
+    ivec2 at = 2 * cell + which, last = (hiz_size - 1) >> (level - 1);
+    vec4 depth = all(lessThanEqual(at, last)) ? imageLoad(hiz, hiz_texel(at, level - 1)) : NO_DEPTH;
     // A pixel is hit up to a pixel after the ray crossed its plane, hence the whole slope.
     float back = level > 1 || depth.w >= NO_BACK ? depth.w : min(depth.w, depth.x - abs(depth.y) - abs(depth.z));
     return vec4(depth.xyz, back);
@@ -43,6 +43,6 @@ void main()
     }
     float half_side = 0.25 * float(1 << level);
     float sloped = cover_all(children, nearest.yz, half_side), level_with_screen = cover_all(children, vec2(0.0), half_side);
-    imageStore(pyramid, pyramid_texel(cell, level),
+    imageStore(hiz, hiz_texel(cell, level),
                sloped < level_with_screen ? vec4(sloped, nearest.yz, back) : vec4(level_with_screen, 0.0, 0.0, back));
 }

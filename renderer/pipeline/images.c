@@ -1,0 +1,110 @@
+#include "pipeline/images.h"
+
+#include <stdlib.h>
+
+#include "pipeline/gather.h"
+#include "tables/geometry.h"
+#include "techniques/direct/area_lights.h"
+#include "techniques/output/output.h"
+
+enum { SCREEN_RAYS_PER_SAMPLE = 4 };
+
+static bool wants_any(const output_spec *output, bool (*is_of_kind)(glisk_image_kind))
+{
+    for (size_t i = 0; i < output->image_count; i++)
+        if (is_of_kind(output->images[i]))
+            return true;
+    return false;
+}
+
+static bool wants(const output_spec *output, glisk_image_kind kind)
+{
+    for (size_t i = 0; i < output->image_count; i++)
+        if (output->images[i] == kind)
+            return true;
+    return false;
+}
+
+bool images_need_picture(const job *j)
+{
+    return j->options.displayed || wants_any(&j->request->output, image_is_shaded);
+}
+
+/* The G-buffer at the pixels' centres, and what a sequence makes of it. */
+static motion_field capture_centres(job *j, gbuffer *centres)
+{
+    gpu *g = j->gpu;
+    timer_start(&j->timer, PASS_GBUFFER);
+    *centres = gbuffer_create(g, j->view.width, j->view.height, true);
+    gbuffer_options options = {.chosen.by_camera = true,
+                               .wanted = LAYER_BASE,
+                               .samples = 1,
+                               .raster_samples = j->quality.samples,
+                               .visibility = texture_create(g, GL_RG32UI, j->view.width, j->view.height)};
+    gbuffer_capture(g, &j->scene, &j->view, &options, centres);
+    if (!j->record || !gpu_ok(g))
+        return (motion_field){0};
+    timer_start(&j->timer, PASS_TEMPORAL);
+    const frame_record *before = j->before ? j->before : j->record;
+    motion_field motion = motion_find(g, &j->scene, &j->record->pose, &before->pose, centres, options.visibility);
+    if (j->record->light.surface.id)
+        j->picture = temporal_accumulate(g, j->record, before, centres, &motion, j->picture, j->quality.samples);
+    return motion;
+}
+
+static void sample_screens(gpu *g, const gpu_scene *s, bool specular, output_sources *from)
+{
+    const gbuffer *centres = from->centres;
+    ray_batch rays = {centres,
+                      centres->shown,
+                      from->quality,
+                      .sampled_light = texture_create_zeroed(g, GL_RGBA32F, centres->width, centres->height),
+                      .seed = from->quality->seed,
+                      .count = SCREEN_RAYS_PER_SAMPLE * from->quality->samples};
+    irradiance_grid light = irradiance_grid_create(g, centres->width, centres->height, true);
+    irradiance_grid_place(g, &light, centres);
+    gather_screens(g, s, rays, (size_t)centres->width * centres->height, &light);
+    for (; specular && rays.index < rays.count && gpu_ok(g); rays.index++) {
+        screens_sample_specular(g, s, &rays, true);
+        gpu_wait(g);
+    }
+    from->screens_diffuse = light.screens;
+    from->screens_specular = rays.sampled_light;
+}
+
+void images_make(job *j, glisk_result *out)
+{
+    gpu *g = j->gpu;
+    const glisk_request *request = j->request;
+    const output_spec *output = &request->output;
+    gbuffer centres = {0};
+    motion_field motion = {0};
+    if (wants_any(output, image_is_data) || (j->record && j->record->light.surface.id))
+        motion = capture_centres(j, &centres);
+    if (wants(output, GLISK_IMAGE_MOTION))
+        j->motion_range = motion_range(g, &motion);
+
+    timer_start(&j->timer, PASS_OUTPUT);
+    output_sources from = {j->view,
+                           &j->quality,
+                           &j->picture,
+                           &centres,
+                           motion.shifts,
+                           j->motion_range,
+                           .background = request->background,
+                           .exposure = output_exposure(&request->exposure, &j->world, &j->picture),
+                           .tonemap = request->tonemap};
+    bool specular = wants(output, GLISK_IMAGE_SCREEN_SPECULAR);
+    if (j->world.screen_count > 0 && (specular || wants(output, GLISK_IMAGE_SCREEN_DIFFUSE)))
+        sample_screens(g, &j->scene, specular, &from);
+    for (size_t i = 0; i < output->image_count; i++) {
+        free(out->images[i].pixels);
+        out->images[i] = output_image(g, &j->scene, &from, output->images[i], output->formats[output->images[i]]);
+    }
+    out->image_count = output->image_count;
+    if (j->options.displayed &&
+        !(wants(output, GLISK_IMAGE_COLOR) && output->formats[GLISK_IMAGE_COLOR] == GLISK_FORMAT_PNG)) {
+        free(out->displayed.pixels);
+        out->displayed = output_image(g, &j->scene, &from, GLISK_IMAGE_COLOR, GLISK_FORMAT_PNG);
+    }
+}

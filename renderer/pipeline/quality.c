@@ -1,0 +1,51 @@
+#include "pipeline/quality.h"
+
+#include "gpu_scene/selection.h"
+
+enum { DIFFUSE_RAYS_PER_SAMPLE = 2, FEW_SAMPLES = 4 };
+
+const quality BAKE_QUALITY = {.samples = 1,
+                              .pooled_frames = 1,
+                              .pooled_samples = 1,
+                              .faint_roughness = 0.55F,
+                              .probe_segments = 4,
+                              .fresnel = true};
+
+/* Diffuse light has no more detail in a larger picture, and few rays cannot resolve all that it has. */
+static double diffuse_spacing(const output_spec *output, int samples)
+{
+    bool few = samples < FEW_SAMPLES;
+    double points_across = few ? 80 : 190 * pow(fmax(samples / 6.0, 1), 0.2);
+    return fmin(fmax(sqrt((double)output->width * output->height) / points_across, 1), few ? 8 : 4);
+}
+
+quality quality_of(const glisk_request *request, const scene *world, uint32_t frame, int pooled_frames)
+{
+    const ssr_settings *ssr = &request->ssr;
+    int samples = request->output.samples, pooled = samples * pooled_frames;
+    bool real_time = pooled == 1, blurred = ssr->enabled && ssr->rough == ROUGH_BLUR;
+    int reflection_rays = ssr->enabled && !blurred ? ssr->rays : 1;
+    bool full_size = !ssr->enabled || ssr->resolution_scale == 1;
+    return (quality){
+        .samples = samples,
+        .seed = request->output.seed,
+        .frame = frame,
+        .pooled_frames = pooled_frames,
+        .pooled_samples = pooled,
+        .shadow_taps = samples < FEW_SAMPLES ? 4 : 3,
+        .faint_roughness = real_time ? 0.35F : 0.55F,
+        .diffuse_spacing = diffuse_spacing(&request->output, pooled),
+        .diffuse_rays = DIFFUSE_RAYS_PER_SAMPLE * samples,
+        .diffuse_ssr = ssr->enabled && ssr->diffuse,
+        .reflection_rays = reflection_rays,
+        .most_hits = real_time ? 2 : 4,
+        .probe_segments = real_time ? 2 : 4,
+        .world_rays = request->rays.enabled,
+        .mirror_rays = blurred,
+        .fresnel = !ssr->enabled || ssr->fresnel,
+        .variable_rate =
+            real_time && !blurred && reflection_rays == 1 && full_size && !scene_has(world, INSTANCE_CATCHER),
+        .sampled_emitters = !real_time && !blurred,
+        .ssr_roughness = (float)ssr->max_roughness,
+    };
+}

@@ -1,0 +1,25 @@
+/* The shaded view in linear light, premultiplied by coverage, with no background. */
+#ifndef GLISK_RESOURCES_PICTURE_H
+#define GLISK_RESOURCES_PICTURE_H
+
+#include "gpu/texture.h"
+
+typedef struct {
+    texture color, reflection, sources;
+    texture cover;        /* how much of the background it hides, by colour; how much of a pixel shows a surface */
+    double typical_light; /* luminance, for automatic exposure; 0 if there is none */
+    double shares[4];     /* of planar reflections, the screen, probes and rays, over the pixels that show a surface */
+    double cost_ms;
+    bool cost_in_doubt; /* it includes the compiling of shaders */
+    int traced_samples; /* by the path tracer */
+    texture odd;        /* the colour by every other one of them */
+    double noise;       /* that it left */
+    bool paused;        /* its textures still hold sums */
+} picture;
+
+picture picture_create(gpu *g, int width, int height);
+
+/* Sets `shares` and `typical_light`. */
+void picture_measure(gpu *g, picture *out);
+
+#endif
