@@ -56,7 +56,6 @@ static gbuffer_options layer_options(const light_transport *t, int layer)
     return (gbuffer_options){.chosen = {.with = layer ? INSTANCE_BLENDED : INSTANCE_OPAQUE, .by_camera = true},
                              .wanted = LAYER_BASE,
                              .samples = t->quality->pooled_samples,
-                             .raster_samples = t->quality->samples,
                              .faint_roughness = t->quality->faint_roughness,
                              .layer = layer,
                              .ssr = layer == 0 && t->ssr->enabled ? &t->ssr->thickness : NULL};

@@ -9,7 +9,7 @@
 enum { FILTER_ROUNDS = 4, SCREEN_FILTER_ROUNDS = 2 };
 
 /* In a small picture the filter would reach across real changes in the screens' light, so more rays take its place. */
-enum { FEW_PIXELS = 160 * 160, UNFILTERED_RAYS = 8 };
+enum { FEW_PIXELS = 160 * 160, UNFILTERED_RAYS = 8, TINY_PICTURE = 64 * 64 };
 
 static bool any_screen_uses(const scene *world, diffuse_model_kind model)
 {
@@ -83,7 +83,8 @@ static void gather_at(const light_transport *t, size_t pixels, const screen_sour
     rays.seed = q->seed;
     rays.count = q->diffuse_rays;
     add_rays(t, rays, !q->diffuse_ssr ? NULL : behind ? behind : points, light);
-    diffuse_filter(g, light, &surfaces->shown, q->diffuse_rays * q->pooled_frames, FILTER_ROUNDS);
+    diffuse_filter(g, light, &surfaces->shown, q->diffuse_rays * q->pooled_frames,
+                   pixels > TINY_PICTURE || q->samples == 1 ? FILTER_ROUNDS : 2);
     textures_release(g, mark);
 }
 

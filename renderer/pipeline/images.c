@@ -39,7 +39,6 @@ static motion_field capture_centres(job *j, gbuffer *centres)
     gbuffer_options options = {.chosen.by_camera = true,
                                .wanted = LAYER_BASE,
                                .samples = 1,
-                               .raster_samples = j->quality.samples,
                                .visibility = texture_create(g, GL_RG32UI, j->view.width, j->view.height)};
     gbuffer_capture(g, &j->scene, &j->view, &options, centres);
     if (!j->record || !gpu_ok(g))

@@ -33,6 +33,7 @@ static void job_begin(job *j)
     j->view = view_of(eye, output->width, output->height);
     j->quality = quality_of(j->request, &j->world, 0, 1);
     j->scene.world = &j->world;
+    j->scene.environment.spec = &j->request->global;
     j->scene.most_triangles = j->limits->triangles;
 }
 

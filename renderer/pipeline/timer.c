@@ -6,31 +6,8 @@
 
 #include "base/clock.h"
 
-static const char *const pass_names[PASS_COUNT] = {
-    [PASS_SCENE] = "scene",
-    [PASS_MESHES] = "meshes",
-    [PASS_MAPS] = "maps",
-    [PASS_BVH] = "trees",
-    [PASS_FRAMES] = "frames",
-    [PASS_ENVIRONMENT] = "environment",
-    [PASS_LIGHT_GRID] = "light_grid",
-    [PASS_SHADOWS] = "shadows",
-    [PASS_EMITTERS] = "emitters",
-    [PASS_CAPTURES] = "captures",
-    [PASS_PROBES] = "probes",
-    [PASS_DIFFUSE] = "diffuse",
-    [PASS_GBUFFER] = "gbuffer",
-    [PASS_LIGHTING] = "lighting",
-    [PASS_SCREENS] = "screens",
-    [PASS_PLANAR] = "planar",
-    [PASS_SSR] = "ssr",
-    [PASS_REFLECTIONS] = "reflections",
-    [PASS_FILTER] = "filter",
-    [PASS_RAYS] = "rays",
-    [PASS_REFERENCE] = "reference",
-    [PASS_TEMPORAL] = "temporal",
-    [PASS_OUTPUT] = "output",
-};
+#define PASS_NAME(id, name) name,
+static const char *const pass_names[PASS_COUNT] = {PASSES(PASS_NAME)};
 
 timer timer_begin(gpu *g, int repeats)
 {

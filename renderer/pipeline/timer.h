@@ -7,33 +7,19 @@
 
 #include "gpu/gpu.h"
 
-/* In the order that they are reported. */
-typedef enum {
-    PASS_SCENE,
-    PASS_MESHES,
-    PASS_MAPS,
-    PASS_BVH,
-    PASS_FRAMES,
-    PASS_ENVIRONMENT,
-    PASS_LIGHT_GRID,
-    PASS_SHADOWS,
-    PASS_EMITTERS,
-    PASS_CAPTURES,
-    PASS_PROBES,
-    PASS_DIFFUSE,
-    PASS_GBUFFER,
-    PASS_LIGHTING,
-    PASS_SCREENS,
-    PASS_PLANAR,
-    PASS_SSR,
-    PASS_RAYS,
-    PASS_REFLECTIONS,
-    PASS_FILTER,
-    PASS_REFERENCE,
-    PASS_TEMPORAL,
-    PASS_OUTPUT,
-    PASS_COUNT,
-} pass_id;
+/* In the order that they are reported. Those up to PASS_PROBES run once for a request. */
+// clang-format off
+#define PASSES(X) \
+    X(PASS_SCENE, "scene") X(PASS_MESHES, "meshes") X(PASS_MAPS, "maps") X(PASS_BVH, "trees") \
+    X(PASS_FRAMES, "frames") X(PASS_ENVIRONMENT, "environment") X(PASS_LIGHT_GRID, "light_grid") X(PASS_SHADOWS, "shadows") \
+    X(PASS_EMITTERS, "emitters") X(PASS_CAPTURES, "captures") X(PASS_PROBES, "probes") X(PASS_DIFFUSE, "diffuse") \
+    X(PASS_GBUFFER, "gbuffer") X(PASS_LIGHTING, "lighting") X(PASS_SCREENS, "screens") X(PASS_PLANAR, "planar") \
+    X(PASS_SSR, "ssr") X(PASS_RAYS, "rays") X(PASS_REFLECTIONS, "reflections") X(PASS_FILTER, "filter") \
+    X(PASS_REFERENCE, "reference") X(PASS_TEMPORAL, "temporal") X(PASS_OUTPUT, "output")
+// clang-format on
+
+#define PASS_ID(id, name) id,
+typedef enum { PASSES(PASS_ID) PASS_COUNT } pass_id;
 
 typedef struct {
     gpu *gpu;

@@ -12,10 +12,9 @@ void rays_bind(gpu *g, const gpu_scene *s, const ray_batch *rays)
     gpu_scene_bind(g, s);
     gbuffer_bind(g, rays->senders);
     uniform_number(g, "faint_roughness", q->faint_roughness);
-    uniform_number(g, "emitter_candidates", rays->diffuse && rays->count > 2 ? 4 : 1);
     uniform_number(g, "emitter_power", rays->sampled_emitters ? s->emitters.power : 0);
-    uniform_texture(g, "aimed_light", rays->sampled_light);
-    uniform_number(g, "any_aimed", rays->sampled_emitters || (!rays->diffuse && s->world->screen_count > 0));
+    uniform_texture(g, "sampled_light", rays->sampled_light);
+    uniform_number(g, "any_sampled", rays->sampled_emitters || (!rays->diffuse && s->world->screen_count > 0));
     uniform_number(g, "baking", rays->baking);
     uniform_number(g, "ray_half_rate", rays->tiles.half_rate);
     uniform_number(g, "most_hits", q->most_hits);

@@ -21,11 +21,10 @@ void main()
         return;
     find_own_probe(pixel);
     Surface s = surface_at(pixel);
-    Ray ray = pixel_ray(s, pixel);
-    Followed path = path_follow(ray, s.position, ray_result(pixel), ray_random(pixel, 1u), MOST_HITS);
+    Followed path = path_follow(pixel_path(s, pixel), s.position, ray_result(pixel), ray_random(pixel, ray_index, 1u), MOST_HITS);
 
     vec4 sky = vec4(path.skylight * path.sky, luminance(path.skylight));
-    vec4 bounce = vec4(path.light + aimed_light_at(pixel), path.share.z);
+    vec4 bounce = vec4(path.light + sampled_light_at(pixel), path.share.z);
     float brightness = min(luminance(bounce.rgb + sky.rgb), 1e12);
     vec4 moments = vec4(path.share.xy, square(brightness), brightness);
     if (ray_index > 0u) {

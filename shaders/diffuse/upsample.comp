@@ -7,7 +7,7 @@
 #include "resources/irradiance.glsl"
 #include "resources/tile_states.glsl"
 #include "lib/tiles.glsl"
-#include "resources/rays.glsl"
+#include "resources/albedo_split.glsl"
 #include "gpu_scene/screens.glsl"
 
 layout(rgba32f) uniform readonly image2D point_position;
@@ -116,7 +116,7 @@ void add_frame(Surface s, ivec2 pixel, Blend blend, vec3 ambient)
     ADD(sum_cover, vec4(cover, share.z));
 #endif
     ADD(sum_color, vec4(color, 1.0));
-    ADD(sum_ambient, vec4(split.ambient * ambient + screens_sheen(s, split, screens), share.x + share.z));
+    ADD(sum_ambient, vec4(split.ambient * ambient + screens_gloss(s, split, screens), share.x + share.z));
     ADD(sum_albedo, vec4(split.traced, share.y));
     ADD(sum_guide, vec4(s.normal, s.material.roughness) * luminance(split.traced));
 }

@@ -4,6 +4,9 @@
 // dispatch adds one slice of each texel's lights to the sums of those before.
 
 #extension GL_ARB_shader_group_vote : require
+#ifdef PICTURE
+#define HIGHLIGHTS
+#endif
 #include "lib/tiles.glsl"
 #include "resources/light_sums.glsl"
 
@@ -41,10 +44,10 @@ void main()
     if (!grid_pixel(pixel))
         return;
     Surface s = surface_at(pixel);
-    vec3 view = toward_eye(s.position);
+    Bsdf b = bsdf_whole(s.material, s.normal, toward_eye(s.position));
     shadow_order = (pixel.x & 1) + 2 * (pixel.y & 1);
     LightWalk walk = light_walk(s.position, slice_first, s.footprint > 0.0 ? slice_length : 0);
-    Sums sums = add_up(s, view, walk);
+    Sums sums = add_up(s, b, vec2(1.0, 1.0 - sky_sharpness(s.material.roughness)), walk);
 #ifdef SLICED
     sums = carry(pixel, sums);
     imageStore(out_unfinished, pixel, vec4(walk.unfinished && s.footprint > 0.0));
@@ -53,8 +56,7 @@ void main()
     imageStore(out_irradiance, pixel, pack_direct_light(stored));
 
 #ifdef PICTURE
-    Albedo albedo = material_albedo(s.material, dot(s.normal, view));
-    vec3 leaving = ((albedo.diffuse + albedo.multiple) * stored.irradiance + sums.highlights) / PI;
+    vec3 leaving = b.diffuse * stored.irradiance / PI + sums.highlights;
     imageStore(out_direct, pixel, vec4(leaving, -sums.unshadowed));
 #endif
 }

@@ -1,5 +1,5 @@
-// Glowing triangles as lights. Rays that are only drawn from the BRDF would rarely find a small, bright one, so others
-// are aimed at them, and the two kinds share its light by the balance heuristic (Veach 1997).
+// Glowing triangles as lights. Rays that are only drawn from the BRDF would rarely find a small, bright one, so they
+// are sampled too, and the two share its light by multiple importance sampling.
 
 #include "gpu_scene/materials.glsl"
 #include "tables/lights.h"
@@ -8,15 +8,15 @@ ROW(Emitter, emitter_read, EMITTER_ROW)
 
 uniform usamplerBuffer emitter_table;
 uniform int emitter_count;
-uniform float emitter_power; // area times luminance, in all; 0 when no rays are aimed
+uniform float emitter_power; // area times luminance, in all; 0 when they are not sampled
 
-// About how densely the aimed rays arrive at a glowing point, per steradian.
+// About how densely light samples arrive at a glowing point, per steradian.
 float emitter_density(vec3 emission, float reach, float cosine)
 {
     return emitter_power > 0.0 ? luminance(emission) * (reach / emitter_power) * reach / max(cosine, 1e-4) : 0.0;
 }
 
-// The screen and the probes may hold no trace of such an emitter, so only aimed rays count its diffuse light.
+// The screen and the probes may hold no trace of such an emitter, so only light samples count its diffuse light.
 bool emitter_is_elusive(uint flags)
 {
     return (flags & (SURFACE_DYNAMIC | SURFACE_IN_REFLECTIONS)) != SURFACE_IN_REFLECTIONS;

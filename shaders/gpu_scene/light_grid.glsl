@@ -93,3 +93,21 @@ int light_next(inout LightWalk walk)
 }
 
 #endif
+
+const int LIGHTS_AT_ONCE = 32;
+
+// Walks all the lights at a point or, among very many, one random slice that stands for `slices`.
+LightWalk light_slice(vec3 point, bool wanted, float random, out float slices)
+{
+#ifdef CULLED
+    LightWalk counting = light_walk(point, ALL_LIGHTS, 0);
+    for (int level = 0; level < light_level_count; level++)
+        light_enter_level(counting);
+    int count = max(ALL_LIGHTS - counting.skip, 1), length = (count - 1) / ((count - 1) / LIGHTS_AT_ONCE + 1) + 1;
+    slices = float((count - 1) / length + 1);
+    return light_walk(point, int(random * slices) * length, wanted ? length : 0);
+#else
+    slices = 1.0;
+    return light_walk(point, 0, wanted ? ALL_LIGHTS : 0);
+#endif
+}

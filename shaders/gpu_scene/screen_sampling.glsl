@@ -64,27 +64,3 @@ vec2 screen_draw(Screen screen, ScreenView view, vec2 random)
     float y = axis_draw(axis_sines(screen.half_size.y, view.nearest.y, across), across, random.y);
     return clamp(view.nearest + vec2(x, y), -screen.half_size, screen.half_size);
 }
-
-// Keeps one of several shadow rays, chosen by the light that each would bring (Talbot et al. 2005).
-struct Shortlist {
-    vec3 direction;
-    float reach;
-    vec4 carried;
-    float total, choice;
-};
-
-Shortlist shortlist_begin(float random)
-{
-    return Shortlist(vec3(0.0, 1.0, 0.0), 0.0, vec4(0.0), 0.0, random);
-}
-
-// `carried` is light, and in w anything else that the ray measures. `worth` is above 0 if either is.
-void shortlist_offer(inout Shortlist list, ScreenSample point, vec4 carried, float worth)
-{
-    list.total += worth;
-    float chance = worth / max(list.total, TINY);
-    if (list.choice < chance)
-        list = Shortlist(point.direction, point.reach, carried / worth, list.total, list.choice / chance);
-    else
-        list.choice = (list.choice - chance) / (1.0 - chance);
-}

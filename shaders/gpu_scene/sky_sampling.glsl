@@ -11,8 +11,8 @@ uniform samplerBuffer sky_shares;
 uniform ivec2 sky_cells;
 
 struct SkyLight {
-    vec3 even, glossy; // for each lobe
-    float density;     // of aimed rays
+    vec3 diffuse, specular; // for each lobe
+    float density;     // of light samples
 };
 
 #ifdef SKY_MAP
@@ -24,11 +24,11 @@ vec2 share_span(int at)
 
 SkyLight sky_light_at(vec2 uv, float chance, float sine)
 {
-    vec3 even = textureLod(sky_map, uv, 0.0).rgb * sky_intensity, glossy = even;
+    vec3 diffuse = textureLod(sky_map, uv, 0.0).rgb * sky_intensity, specular = diffuse;
 #ifdef SKIES_APART
-    glossy = textureLod(glossy_sky_map, uv, 0.0).rgb * sky_intensity;
+    specular = textureLod(glossy_sky_map, uv, 0.0).rgb * sky_intensity;
 #endif
-    return SkyLight(even, glossy, chance * float(sky_cells.x * sky_cells.y) / (2.0 * PI * PI * max(sine, 1e-6)));
+    return SkyLight(diffuse, specular, chance * float(sky_cells.x * sky_cells.y) / (2.0 * PI * PI * max(sine, 1e-6)));
 }
 
 SkyLight sky_light(vec3 direction)
@@ -63,7 +63,7 @@ SkyLight sky_draw(vec2 random, out vec3 direction)
 
 #else
 
-// No ray is aimed at a plain colour.
+// A plain colour is not sampled.
 SkyLight sky_light(vec3 direction)
 {
     vec3 color = texelFetch(sky_map, ivec2(0), 0).rgb * sky_intensity;

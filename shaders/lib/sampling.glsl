@@ -60,3 +60,9 @@ vec3 sample_visible_normal(vec3 view, float alpha, vec2 random)
     vec3 h = vec3(on_circle(random.y) * sqrt(saturate(1.0 - z * z)), z) + stretched;
     return normalize(vec3(h.xy * alpha, max(h.z, 1e-6)));
 }
+
+// The share of a light that goes to the way of finding it that has density `own`: the power heuristic (Veach 1997).
+float mis_weight(float own, float other)
+{
+    return 1.0 / (1.0 + square(min(other / max(own, TINY), 1e15)));
+}

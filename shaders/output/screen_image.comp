@@ -3,7 +3,7 @@
 
 #include "resources/emitter_uv.glsl"
 #include "lib/grid.glsl"
-#include "resources/rays.glsl"
+#include "resources/albedo_split.glsl"
 #include "lib/tonemap.glsl"
 
 // As glisk_image_kind in include/glisk/image.h.
@@ -23,7 +23,7 @@ vec4 light_of(Surface s, ivec2 pixel)
         return vec4(albedo.diffuse * ambient.rgb * s.screen_strengths.y, 1.0);
     vec4 lobe = texelFetch(mean_lobe, pixel, 0);
     Split split = split_albedo(s, toward_eye(s.position));
-    return vec4(split.traced * lobe.rgb + screens_sheen(s, split, ambient), saturate(lobe.a));
+    return vec4(split.traced * lobe.rgb + screens_gloss(s, split, ambient), saturate(lobe.a));
 }
 
 // Of the nearest screen.

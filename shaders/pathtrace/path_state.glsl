@@ -1,23 +1,17 @@
-// One path of the path tracer: its state, its random numbers, and the sums of its pixel.
+// What the path tracer keeps beside a path: its random numbers, and the sums of its pixel.
 
-#include "lib/sampling.glsl"
+#include "resources/path.glsl"
 
-const uint SCATTERED = 1u; // it is no longer the camera's ray
-const uint GLOSSY = 2u;    // it last left by the GGX lobe
-const uint BLURRED = 4u;   // it has left something that is no mirror
-const uint METERING = 8u;  // it measures the light that reaches a catcher
-const uint CAUGHT = 16u;   // a catcher has just reflected it
-const uint TRAIT_BITS = 5u;
+const uint METERING = 16u; // it measures the light that reaches a catcher
+const uint CAUGHT = 32u;   // a catcher has just reflected it
+const uint TRAIT_BITS = 6u;
 
-struct Path {
-    vec3 origin, direction;
-    vec3 weight;
-    float density;         // per steradian, with which its direction was drawn; HUGE if no aimed ray could match it
-    float travelled;       // from where it last scattered to `origin`
+struct Sample {
+    Path path;
     float reflected;       // the share of its light that belongs in the `reflection` image
     float screen_strength; // of the surface that it last left
     float unseen;          // the share of the camera's ray that has met no surface
-    uint number, depth, traits;
+    uint number, depth;
 };
 
 struct Sums {
@@ -42,14 +36,9 @@ void path_numbers_begin(ivec2 pixel)
 const uint FOR_PIXEL = 0u, FOR_LOBE = 1u, FOR_LIGHT = 2u, FOR_CHOICES = 3u, FOR_LAYER = 4u, FOR_SLICE = 5u, PURPOSES = 6u;
 
 // Even and odd samples are scrambled apart, so that their difference measures the noise.
-vec2 path_random(Path p, uint purpose)
+vec2 sample_random(Sample p, uint purpose)
 {
     return sobol(first_place + (p.number >> 1), tile_seed + 3u * (2u * (p.depth * PURPOSES + purpose) + (p.number & 1u)));
-}
-
-bool path_is(Path p, uint trait)
-{
-    return (p.traits & trait) != 0u;
 }
 
 // What has overflowed is dropped. A comparison is false for what is not a number.
@@ -59,20 +48,14 @@ vec3 finite(vec3 light)
 }
 
 // `light` leaves the path's end toward its start. `reflected` is its part in `reflection` if the camera sees that end.
-void path_add(Path p, vec3 light, vec3 reflected)
+void sample_add(Sample p, vec3 light, vec3 reflected)
 {
-    light = finite(light * p.weight);
+    light = finite(light * p.path.throughput);
 #ifdef CATCHERS
-    sums.caught.z += path_is(p, METERING) ? luminance(light) : 0.0;
-    light = path_is(p, METERING) ? vec3(0.0) : light;
+    sums.caught.z += path_is(p.path, METERING) ? luminance(light) : 0.0;
+    light = path_is(p.path, METERING) ? vec3(0.0) : light;
 #endif
     sums.color += light;
     sums.odd += light * float(p.number & 1u);
-    sums.reflection += path_is(p, SCATTERED) ? light * p.reflected : finite(reflected * p.weight);
-}
-
-// The share of a light that goes to the way of finding it that has density `own`: the power heuristic (Veach 1997).
-float share_of(float own, float other)
-{
-    return 1.0 / (1.0 + square(min(other / max(own, TINY), 1e15)));
+    sums.reflection += path_is(p.path, SCATTERED) ? light * p.reflected : finite(reflected * p.path.throughput);
 }

@@ -17,27 +17,29 @@ layout(rgba32f) uniform image2D paths; // four texels each
 layout(rgba32f) uniform image2D sum_color, sum_odd, sum_reflection, sum_cover, sum_caught;
 uniform writeonly image2D out_unfinished;
 
-Path path_load(ivec2 at)
+Sample sample_load(ivec2 at)
 {
     vec4 a = imageLoad(paths, at), b = imageLoad(paths, at + ivec2(1, 0));
     vec4 c = imageLoad(paths, at + ivec2(2, 0)), d = imageLoad(paths, at + ivec2(3, 0));
     uint number = resumed ? uint(d.z) : first_sample, marks = resumed ? uint(d.w) : 0u;
-    return Path(a.xyz, b.xyz, c.rgb, a.w, b.w, c.w, d.x, d.y, number, marks >> TRAIT_BITS, marks & ((1u << TRAIT_BITS) - 1u));
+    Path p = Path(Ray(a.xyz, b.xyz, a.w, 0.0, 0.0, 0.0), c.rgb, b.w, marks & ((1u << TRAIT_BITS) - 1u));
+    return Sample(p, c.w, d.x, d.y, number, marks >> TRAIT_BITS);
 }
 
-void path_store(ivec2 at, Path p)
+void sample_store(ivec2 at, Sample s)
 {
-    imageStore(paths, at, vec4(p.origin, p.density));
-    imageStore(paths, at + ivec2(1, 0), vec4(p.direction, p.travelled));
-    imageStore(paths, at + ivec2(2, 0), vec4(p.weight, p.reflected));
-    imageStore(paths, at + ivec2(3, 0), vec4(p.screen_strength, p.unseen, p.number, p.depth << TRAIT_BITS | p.traits));
+    imageStore(paths, at, vec4(s.path.ray.origin, s.path.ray.pdf));
+    imageStore(paths, at + ivec2(1, 0), vec4(s.path.ray.direction, s.path.travelled));
+    imageStore(paths, at + ivec2(2, 0), vec4(s.path.throughput, s.reflected));
+    imageStore(paths, at + ivec2(3, 0), vec4(s.screen_strength, s.unseen, s.number, s.depth << TRAIT_BITS | s.path.traits));
 }
 
-Path path_begin(Path last, ivec2 pixel)
+Sample sample_begin(Sample last, ivec2 pixel)
 {
-    vec2 at = vec2(pixel) + path_random(last, FOR_PIXEL);
+    vec2 at = vec2(pixel) + sample_random(last, FOR_PIXEL);
     vec3 direction = view_direction(at);
-    return Path(view_origin(at) + near * direction, normalize(direction), vec3(1.0), HUGE, 0.0, 0.0, 1.0, 1.0, last.number, 0u, 0u);
+    Ray ray = Ray(view_origin(at) + near * direction, normalize(direction), HUGE, 0.0, 0.0, 0.0);
+    return Sample(path_along(ray, 0u), 0.0, 1.0, 1.0, last.number, 0u);
 }
 
 void main()
@@ -47,14 +49,14 @@ void main()
         return;
     ivec2 pixel = corner + cell;
     path_numbers_begin(pixel);
-    Path p = path_load(cell * ivec2(4, 1));
-    for (int i = 0; i < steps && p.number < end_sample; i++) {
-        if (p.depth == 0u)
-            p = path_begin(p, pixel);
-        path_step(p);
+    Sample s = sample_load(cell * ivec2(4, 1));
+    for (int i = 0; i < steps && s.number < end_sample; i++) {
+        if (s.depth == 0u)
+            s = sample_begin(s, pixel);
+        sample_step(s);
     }
-    path_store(cell * ivec2(4, 1), p);
-    if (p.number < end_sample)
+    sample_store(cell * ivec2(4, 1), s);
+    if (s.number < end_sample)
         imageStore(out_unfinished, ivec2(0), vec4(1.0));
 
     imageStore(sum_color, pixel, imageLoad(sum_color, pixel) + vec4(sums.color, 0.0));

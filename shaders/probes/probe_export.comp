@@ -14,7 +14,7 @@ vec4 picture(Probe probe, vec2 at)
 {
     float longitude = (at.x - 0.5) * 2.0 * PI, colatitude = at.y * PI;
     vec3 direction = vec3(cos(longitude) * sin(colatitude), cos(colatitude), sin(longitude) * sin(colatitude));
-    Ray ray = Ray(probe.centre, direction, 1.0, 0.0, 0.0, 0.0, HUGE, HUGE, vec3(0.0));
+    Ray ray = Ray(probe.centre, direction, HUGE, 0.0, 0.0, 0.0);
     ivec2 texel = probe_texel(probe, direction, probe_lens());
     bool found;
     Hit hit = probe_hit(ray, 0.0, texel, false, found);

@@ -5,6 +5,7 @@
 #extension GL_ARB_shader_group_vote : require
 #define COMPACT_RUNS
 #include "lib/tiles.glsl"
+#include "resources/albedo_split.glsl"
 #include "resources/hierarchy_path.glsl"
 
 
@@ -26,16 +27,16 @@ void main()
     Surface s = surface_at(pixel);
     ivec2 sender = pixel;
     RayResult screen = borrow_ray_result(s, sender);
-    Ray ray = pixel_ray(s, sender);
+    Path p = pixel_path(s, sender);
     // A ray drawn below the horizon grazes it instead, and counts only for a pixel that has no other.
-    float weight = max(ray.weight, 1e-5);
-    ray.weight = float(sends_ray(s));
-    Followed path = path_follow(ray, s.position, screen, ray_random(pixel, 1u), most_hits);
+    float weight = max(p.throughput.x, 1e-5);
+    p.throughput = vec3(sends_ray(s));
+    Followed path = path_follow(p, s.position, screen, ray_random(pixel, ray_index, 1u), most_hits);
     if (!sends_ray(s))
         return;
 
     bool catcher = (s.flags & SURFACE_CATCHER) != 0u;
-    vec3 light = (path.light + (catcher ? 0.0 : path.sky) * path.skylight) * weight + aimed_light_at(pixel);
+    vec3 light = (path.light + (catcher ? 0.0 : path.sky) * path.skylight) * weight + sampled_light_at(pixel);
     float albedo = luminance(split_albedo(s, toward_eye(s.position)).traced) * s.alpha;
     float squared = square(min(luminance(light), 1e12)) / max(weight, 0.01);
     float caught = catcher ? saturate(1.0 - path.sky) * weight * albedo : 0.0;

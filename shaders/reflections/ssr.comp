@@ -1,5 +1,5 @@
 #version 450
-// variants: DIFFUSE LINEAR 
+// variants: DIFFUSE LINEAR
 // The first tier: marches each pixel's ray across the screen, and says what it found and how far it could see.
 
 #define COMPACT_RUNS
@@ -42,18 +42,19 @@ void main()
         return;
     ivec2 pixel = ivec2((vec2(texel) + 0.5) * pixels_per_ray);
     Surface s = surface_at(pixel);
-    Ray ray = pixel_ray(s, pixel);
-    float confidence = ray.weight > 0.0 ? receiver_confidence(s) : 0.0;
-    float reach = min(max_distance, ray.reach), closing = -dot(source_clip.xyz, ray.direction);
+    Path p = pixel_path(s, pixel);
+    Ray ray = p.ray;
+    float confidence = p.throughput.x > 0.0 ? receiver_confidence(s) : 0.0;
+    float reach = max_distance, closing = -dot(source_clip.xyz, ray.direction);
     reach = closing > 0.0 ? clamp(dot(source_clip, vec4(ray.origin, 1.0)) / closing, 0.0, reach) : reach;
-    Path path = path_project(ray.origin, ray.direction, confidence > 0.0 ? reach : 0.0);
-    MarchResult found = path_march(path);
+    March march = march_project(ray.origin, ray.direction, confidence > 0.0 ? reach : 0.0);
+    MarchResult found = march_run(march);
 
     RayResult answer = NO_RESULT;
-    answer.seen = confidence > 0.0 ? path_distance(path, found.seen) : 0.0;
+    answer.seen = confidence > 0.0 ? march_distance(march, found.seen) : 0.0;
     if (found.at >= 0.0) {
         uvec4 shape = texelFetch(source_normal, found.pixel, 0);
-        answer.distance = path_distance(path, found.at);
+        answer.distance = march_distance(march, found.at);
         answer.hit = hit_shade(ray, answer.distance, texelFetch(source_direct, found.pixel, 0),
                                texelFetch(source_ambient, found.pixel, 0).rgb, 
                                Packed(shape, texelFetch(source_color, found.pixel, 0), texelFetch(source_material, found.pixel, 0)), true);
@@ -63,7 +64,7 @@ void main()
     }
 #ifndef DIFFUSE
     // A mirrored view holds the whole scene, so a ray that stays in its sight to the end has found the sky.
-    if (ray_mirror > 0u && found.at < 0.0 && found.seen >= 1.0 && path.reach > 0.0 && !path.leaves_screen)
+    if (ray_mirror > 0u && found.at < 0.0 && found.seen >= 1.0 && march.reach > 0.0 && !march.leaves_screen)
         answer = RayResult(NO_HIT, HUGE, 1.0, false, HUGE, 0.0);
 #endif
     imageStore(out_light, texel, vec4(answer.hit.light, answer.distance));

@@ -11,7 +11,7 @@ uniform int max_steps, refine_steps;
 uniform float step_size, step_growth;
 
 // The part of a ray that is on the screen: start + s * delta, for s from 0 to 1.
-struct Path {
+struct March {
     vec3 start, delta;
     vec2 w; // of its two ends
     float reach;
@@ -26,7 +26,7 @@ struct MarchResult {
     bool guessed;
 };
 
-Path path_project(vec3 origin, vec3 direction, float reach)
+March march_project(vec3 origin, vec3 direction, float reach)
 {
     vec4 from = screen_matrix * vec4(origin, 1.0), along = screen_matrix * vec4(direction, 0.0);
     vec3 first = vec3(screen_crop.xy, 0.0), last = vec3(screen_crop.zw, 1.0);
@@ -38,12 +38,12 @@ Path path_project(vec3 origin, vec3 direction, float reach)
     vec4 to = from + reach * along;
     vec3 start = from.xyz / from.w, delta = to.xyz / to.w - start;
     delta.xy = mix(delta.xy, vec2(1e-6), lessThan(abs(delta.xy), vec2(1e-6)));
-    return Path(start, delta, vec2(from.w, to.w), reach, 1.0 / max(abs(delta.x), abs(delta.y)), leaves_screen);
+    return March(start, delta, vec2(from.w, to.w), reach, 1.0 / max(abs(delta.x), abs(delta.y)), leaves_screen);
 }
 
-float path_distance(Path path, float s)
+float march_distance(March march, float s)
 {
-    return path.reach * s * path.w.x / mix(path.w.y, path.w.x, s);
+    return march.reach * s * march.w.x / mix(march.w.y, march.w.x, s);
 }
 
 // The ray against one texel of the hiz: it is in front by gap + s * closing.
@@ -51,18 +51,18 @@ struct Approach {
     float gap, closing;
 };
 
-Approach path_approach(Path path, vec2 centre, vec4 depth)
+Approach march_approach(March march, vec2 centre, vec4 depth)
 {
-    return Approach(path.start.z - depth.x - dot(depth.yz, path.start.xy - centre),
-                    path.delta.z - dot(depth.yz, path.delta.xy));
+    return Approach(march.start.z - depth.x - dot(depth.yz, march.start.xy - centre),
+                    march.delta.z - dot(depth.yz, march.delta.xy));
 }
 
 const int IN_FRONT = 0, BEHIND = 1, INSIDE = 2, CROSSING = 3;
 
 // Whether the surface at a pixel joins the one at the pixel that the ray came from, as in a corner.
-bool joins_previous(Path path, ivec2 pixel, float s, vec4 depth, float tolerance)
+bool joins_previous(March march, ivec2 pixel, float s, vec4 depth, float tolerance)
 {
-    ivec2 previous = ivec2(path.start.xy + max(s - 0.5 * path.pixel, 0.0) * path.delta.xy);
+    ivec2 previous = ivec2(march.start.xy + max(s - 0.5 * march.pixel, 0.0) * march.delta.xy);
     vec4 other = imageLoad(hiz, previous);
     float step = depth.x - other.x - dot(other.yz, vec2(pixel - previous));
     return step < tolerance + dot(abs(depth.yz - other.yz), vec2(1.5));
@@ -70,11 +70,11 @@ bool joins_previous(Path path, ivec2 pixel, float s, vec4 depth, float tolerance
 
 // What the ray does at a pixel between s = span.x and span.y. The test is against the triangle's own plane, and only a
 // ray that heads into it can hit it, so a surface never hits itself at any angle or scale.
-int path_classify(Path path, ivec2 pixel, vec2 span, Approach approach, vec4 depth, vec2 fineness)
+int march_classify(March march, ivec2 pixel, vec2 span, Approach approach, vec4 depth, vec2 fineness)
 {
     float tolerance = fineness.x * depth.x + fineness.y;
     // In a corner, the ray may have crossed this plane where the pixel before shows the other one.
-    float earliest = joins_previous(path, pixel, span.x, depth, tolerance) ? max(span.x - path.pixel, 0.0) : span.x;
+    float earliest = joins_previous(march, pixel, span.x, depth, tolerance) ? max(span.x - march.pixel, 0.0) : span.x;
     float gap_in = approach.gap + earliest * approach.closing;
     float gap_out = approach.gap + span.y * approach.closing;
     bool solid = depth.w != UNREFLECTED;
@@ -83,9 +83,9 @@ int path_classify(Path path, ivec2 pixel, vec2 span, Approach approach, vec4 dep
         return CROSSING;
     if (gap_out > -tolerance || depth.x < 0.0)
         return IN_FRONT;
-    vec2 depths = path.start.z + span * path.delta.z;
+    vec2 depths = march.start.z + span * march.delta.z;
     bool within = max(depths.x, depths.y) > depth.w + tolerance && depth.w < depth.x;
-    return within && span.x > 2.0 * path.pixel ? INSIDE : BEHIND;
+    return within && span.x > 2.0 * march.pixel ? INSIDE : BEHIND;
 }
 
 #ifdef LINEAR
@@ -97,36 +97,36 @@ struct Sample {
     bool in_front;
 };
 
-Sample path_sample(Path path, float s)
+Sample march_sample(March march, float s)
 {
-    ivec2 pixel = ivec2(path.start.xy + s * path.delta.xy);
+    ivec2 pixel = ivec2(march.start.xy + s * march.delta.xy);
     vec4 depth = imageLoad(hiz, pixel);
-    Approach approach = path_approach(path, vec2(pixel) + 0.5, depth);
+    Approach approach = march_approach(march, vec2(pixel) + 0.5, depth);
     return Sample(pixel, depth, approach, approach.gap + s * approach.closing > 0.0);
 }
 
-MarchResult path_march(Path path)
+MarchResult march_run(March march)
 {
     MarchResult found = MarchResult(ivec2(0), -1.0, 1.0, false);
-    float s = 0.0, aim = 0.0, stride = step_size * path.pixel;
+    float s = 0.0, aim = 0.0, stride = step_size * march.pixel;
     bool was_in_front = true;
-    for (int i = 0; i < max_steps && s < 1.0 && path.reach > 0.0; i++) {
+    for (int i = 0; i < max_steps && s < 1.0 && march.reach > 0.0; i++) {
         // A step ends early at the plane last seen, or it could pass through a surface and out beyond its edge.
         vec2 span = vec2(s, min(s + stride, aim > s ? min(aim, 1.0) : 1.0));
         s = span.y;
         stride *= step_growth;
-        Sample end = path_sample(path, s);
+        Sample end = march_sample(march, s);
         aim = end.approach.closing < 0.0 ? end.approach.gap / -end.approach.closing * 1.0001 : 0.0;
         for (int round = was_in_front && !end.in_front ? refine_steps : 0; round > 0; round--) {
             float middle = 0.5 * (span.x + span.y);
-            Sample probe = path_sample(path, middle);
+            Sample probe = march_sample(march, middle);
             span = probe.in_front ? vec2(middle, span.y) : vec2(span.x, middle);
             if (!probe.in_front)
                 end = probe;
         }
         span.x = was_in_front ? span.x : span.y;
         was_in_front = end.in_front;
-        int verdict = path_classify(path, end.pixel, span, end.approach, end.depth, screen_fineness);
+        int verdict = march_classify(march, end.pixel, span, end.approach, end.depth, screen_fineness);
         found.seen = verdict == IN_FRONT ? found.seen : min(found.seen, span.x);
         if (verdict >= INSIDE) {
             found = MarchResult(end.pixel, span.y, found.seen, verdict == INSIDE);
@@ -139,16 +139,16 @@ MarchResult path_march(Path path)
 
 #else
 
-MarchResult path_march(Path path)
+MarchResult march_run(March march)
 {
     MarchResult found = MarchResult(ivec2(0), -1.0, 1.0, false);
     // llvmpipe would load a uniform again at every step.
     int width = hiz_size.x, column = hiz_column, top = hiz_top;
     vec2 fineness = screen_fineness;
-    ivec2 ahead = ivec2(greaterThan(path.delta.xy, vec2(0.0)));
-    vec2 nudged = path.start.xy + (vec2(ahead) - 0.5) * 0.02, inverse = 1.0 / path.delta.xy;
+    ivec2 ahead = ivec2(greaterThan(march.delta.xy, vec2(0.0)));
+    vec2 nudged = march.start.xy + (vec2(ahead) - 0.5) * 0.02, inverse = 1.0 / march.delta.xy;
     float s = 0.0;
-    int level = min(2, top), left = path.reach > 0.0 ? max_steps : 0;
+    int level = min(2, top), left = march.reach > 0.0 ? max_steps : 0;
     bool hidden = false;
     while (left > 0 && s < 1.0) {
         // Skip all that the ray clears, until a pixel needs a closer look.
@@ -158,17 +158,17 @@ MarchResult path_march(Path path)
         Approach approach;
         bool close = false;
         for (; left > 0 && s < 1.0 && !close; left--) {
-            pixel = ivec2(nudged + s * path.delta.xy);
+            pixel = ivec2(nudged + s * march.delta.xy);
             ivec2 cell = pixel >> level, border = cell + ahead;
             float side = float(1 << level);
-            vec2 exits = (vec2(border) * side - path.start.xy) * inverse;
+            vec2 exits = (vec2(border) * side - march.start.xy) * inverse;
             span = vec2(s, min(min(exits.x, exits.y), 1.0));
             depth = imageLoad(hiz, level == 0 ? cell : cell + ivec2(width, column - (2 * column >> level)));
-            approach = path_approach(path, (vec2(cell) + 0.5) * side, depth);
+            approach = march_approach(march, (vec2(cell) + 0.5) * side, depth);
             vec2 gaps = approach.gap + span * approach.closing;
             bool in_front = gaps.y > 0.0 && (gaps.x > 0.0 || level == 0);
             // The pixel where it first goes behind is always looked at: it may be the foot of a wall.
-            bool behind = !in_front && level > 0 && hidden && path.start.z + max(s * path.delta.z, span.y * path.delta.z) < depth.w;
+            bool behind = !in_front && level > 0 && hidden && march.start.z + max(s * march.delta.z, span.y * march.delta.z) < depth.w;
             bool clear = in_front || behind;
             close = !clear && level == 0;
             hidden = hidden && !in_front;
@@ -177,7 +177,7 @@ MarchResult path_march(Path path)
             int leaves = 1 - ((exits.x < exits.y ? border.x : border.y) & 1);
             level = clear ? min(level + leaves + int(in_front && gaps.y > 2.0 * gaps.x), top) : max(level - 1, 0);
         }
-        int verdict = close ? path_classify(path, pixel, span, approach, depth, fineness) : IN_FRONT;
+        int verdict = close ? march_classify(march, pixel, span, approach, depth, fineness) : IN_FRONT;
         if (verdict >= INSIDE) {
             float at = verdict == CROSSING ? approach.gap / -approach.closing : span.x;
             found = MarchResult(pixel, at, min(found.seen, span.x), verdict == INSIDE);

@@ -25,12 +25,3 @@ DirectLight unpack_direct_light(vec4 texel)
     return DirectLight(texel.rgb, octahedral_decode(vec2(ivec2(bits, bits >> 12) & 4095) / 2047.0 - 1.0),
                        float(bits >> 24 & 15) / 15.0, (bits >> 28 & 1) != 0);
 }
-
-// The GGX lobe times pi, without the cosine.
-vec3 highlight(Surface s, vec3 view, vec3 direction, float alpha)
-{
-    vec3 h = unit(view + direction), tilt = cross(s.normal, h);
-    return mix(material_f0(s.material), vec3(material_f90(s.material)), schlick_weight(dot(view, h))) * PI *
-           ggx_distribution(min(dot(tilt, tilt), 1.0), alpha) *
-           smith_visibility(max(dot(s.normal, view), 1e-4), max(dot(s.normal, direction), 0.0), alpha);
-}

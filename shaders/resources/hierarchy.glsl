@@ -94,7 +94,7 @@ void find_own_probe(ivec2 pixel)
 }
 
 // `point` is where the ray's surface lies, which decides the probes' influence.
-Answer hierarchy_answer(Ray ray, vec3 point, RayResult screen, float phase, bool may_go_on)
+Answer hierarchy_answer(Ray ray, bool sent, vec3 point, RayResult screen, float phase, bool may_go_on)
 {
     Cover cover = probes_cover(ray, point, fract(phase * 16.0));
     float rest = 1.0 - cover.total, automatic = probes_everywhere ? rest : 0.0;
@@ -104,18 +104,18 @@ Answer hierarchy_answer(Ray ray, vec3 point, RayResult screen, float phase, bool
     // guess with any hit near by.
     float margin = screen_margin(ray, screen);
     float overrule = screen.distance + (screen.guessed ? margin : -margin);
-    vec2 span = vec2(max(result_trust * screen.seen - 2.0 * ray.footprint, 0.0), min(screen.confidence < 1.0 ? HUGE : overrule, ray.reach));
+    vec2 span = vec2(max(result_trust * screen.seen - 2.0 * ray.footprint, 0.0), screen.confidence < 1.0 ? HUGE : overrule);
     bool converged = screen.confidence == 1.0 && !screen.guessed && screen.seen > overrule;
 #ifdef TRACED_ALL
     Find find = Find(ivec2(0), HUGE, false, false);
 #else
-    Find find = probes_trace(ray, ray.weight > 0.0 && marched > 0.0 && !converged ? span : vec2(0.0), phase);
+    Find find = probes_trace(ray, sent && marched > 0.0 && !converged ? span : vec2(0.0), phase);
 #endif
     bool found;
     Hit hit = probe_hit(ray, find.at, find.texel, may_go_on && !find.guessed, found);
 #ifdef SCREENS
     // The screens' own pass has lit the first hit of a path, but knows of no later one.
-    if (ray.density == HUGE && is_screen(probe_packed(find.texel)))
+    if (ray.pdf == HUGE && is_screen(probe_packed(find.texel)))
         hit.light = screen_radiance(screens_intersect(ray.origin, ray.direction), ray.solid_angle, ray.footprint);
 #endif
     found = found && (find.at < HUGE || find.lost);

@@ -1,11 +1,12 @@
-// The light that a ray finds on a surface that a screen or a probe has stored.
+// The light that a tier's ray finds on a surface.
 //
 // A stored surface has its direct light and the ambient light that reaches it, but no reflection: that depends on who
-// looks. The hit adds it, low_lod from the ambient light or, where it matters, by sending the ray on.
+// looks. The hit adds it, roughly from the ambient light or, where it matters, by sending the ray on.
 
+#include "gpu_scene/emitters.glsl"
+#include "gpu_scene/sky.glsl"
 #include "resources/direct_light.glsl"
 #include "resources/rays.glsl"
-#include "gpu_scene/sky.glsl"
 
 struct Hit {
     vec3 light;
@@ -16,58 +17,71 @@ struct Hit {
 
 const Hit NO_HIT = Hit(vec3(0.0), vec3(0.0), vec3(0.0, 1.0, 0.0), 0.0);
 
-// The strongest light makes a highlight, no sharper than the ray can resolve. The others' are spread evenly.
-vec3 direct_toward(Ray ray, Surface s, Albedo albedo, vec4 texel, float onward_share)
+// The share of a hit's GGX lobe that is worth a further ray.
+float onward_share(Surface s, vec3 view)
+{
+    Albedo albedo = material_albedo(s.material, dot(s.normal, view));
+    float prominence = luminance(albedo.single) / max(luminance(albedo_sum(albedo)), 0.1);
+    return smoothstep(0.12, 0.25, prominence) * (1.0 - smoothstep(0.4, 0.55, s.material.roughness));
+}
+
+// The lobe that makes a hit's highlights, no sharper than the ray can resolve.
+Bsdf highlight_lobe(Ray ray, Surface s)
+{
+    Bsdf b = bsdf_whole(s.material, s.normal, -ray.direction);
+#ifdef DIFFUSE
+    b.alpha = max(b.alpha, 0.3);
+#else
+    b.alpha = min(length(vec3(b.alpha, 0.02, 2.0 * sqrt(ray.solid_angle))), 1.0);
+#endif
+    return b;
+}
+
+// How much of its highlight a point of light keeps, and how much a sun. A point in a mirror is too small to see, and the
+// sharp patch that it throws is not rendered. A ray that goes on from a mirror finds a sun's disc by itself.
+vec2 highlight_shares(Ray ray, Surface s, float onward)
+{
+    return vec2(smoothstep(0.05, 0.2, s.material.roughness), 1.0 - onward * sky_sharpness(max(s.material.roughness, ray.roughness)));
+}
+
+// The strongest light makes a highlight. The others' are spread evenly.
+vec3 direct_toward(Ray ray, Surface s, vec4 texel, float onward)
 {
     DirectLight light = unpack_direct_light(texel);
-#ifdef DIFFUSE
-    float alpha = max(square(s.material.roughness), 0.3);
-#else
-    float alpha = min(length(vec3(square(s.material.roughness), 0.02, 2.0 * sqrt(ray.solid_angle))), 1.0);
-#endif
-    // A point of light in a mirror is too small to see, and the sharp patch that it throws is not rendered. A ray that
-    // goes on from a mirror finds a sun's disc by itself.
-    float scatters = smoothstep(0.05, 0.2, s.material.roughness);
-    float shines = light.sun ? 1.0 - onward_share * sky_sharpness(max(s.material.roughness, ray.roughness)) : scatters;
+    Bsdf b = highlight_lobe(ray, s);
+    vec2 shares = highlight_shares(ray, s, onward);
+    float shines = light.sun ? shares.y : shares.x;
 #ifdef DIFFUSE
     // At a grazing angle the widened lobe would reflect far less of the light than the true one.
     float n_l = dot(s.normal, light.direction);
-    vec2 fresnel = vec2(luminance(material_f0(s.material)), material_f90(s.material));
-    shines *= dot(brdf_split(n_l, s.material.roughness), fresnel) / max(dot(brdf_split(n_l, sqrt(alpha)), fresnel), TINY);
+    vec2 fresnel = vec2(luminance(b.f0), b.f90);
+    shines *= dot(brdf_split(n_l, s.material.roughness), fresnel) / max(dot(brdf_split(n_l, sqrt(b.alpha)), fresnel), TINY);
 #endif
-    vec3 glossy = mix(albedo.single * scatters, highlight(s, -ray.direction, light.direction, alpha) * shines, light.share);
-    return texel.w <= 0.0 ? texel.rgb : (albedo.diffuse + albedo.multiple + glossy) * light.irradiance / PI;
+    vec3 glossy = mix(b.specular * shares.x, bsdf_evaluate(b, light.direction).specular * (PI * shines), light.share);
+    return texel.w <= 0.0 ? texel.rgb : (b.diffuse + glossy) * light.irradiance / PI;
 }
 
-// The share of a surface's own glow that is not left to aimed rays.
-float glow_share(Ray ray, float reach, Surface s)
+// The share of a surface's own emission that is not left to light samples.
+float emission_share(Ray ray, float reach, Surface s)
 {
-    float aimed = emitter_density(s.emission, min(reach, 1e6 * ray.footprint), abs(dot(s.face, ray.direction)));
-    float share = s.material.lit ? ray.density / (ray.density + aimed + TINY) : 1.0;
+    float sampled = emitter_density(s.emission, min(reach, 1e6 * ray.footprint), abs(dot(s.face, ray.direction)));
+    float share = s.material.lit ? mis_weight(ray.pdf, sampled) : 1.0;
 #ifdef DIFFUSE
-    return emitter_is_elusive(s.flags) ? float(emitter_power == 0.0 || ray.density == HUGE) : share;
+    return emitter_is_elusive(s.flags) ? float(emitter_power == 0.0 || ray.pdf == HUGE) : share;
 #else
     return emitter_is_elusive(s.flags) ? 1.0 : share;
 #endif
 }
 
-Hit surface_hit(Ray ray, float reach, vec4 direct, vec3 ambient, Surface s, bool may_go_on)
-{
-    // Mirrored to the ray's side, a visible normal is a fair guess at the hidden one behind it.
-    s.normal -= 2.0 * ray.direction * max(dot(s.normal, ray.direction), 0.0);
-    Albedo albedo = material_albedo(s.material, -dot(s.normal, ray.direction));
-    vec3 total = albedo_sum(albedo);
-    float prominence = luminance(albedo.single) / max(luminance(total), 0.1);
-    float worth = smoothstep(0.12, 0.25, prominence) * (1.0 - smoothstep(0.4, 0.55, s.material.roughness));
-    worth = may_go_on ? worth : 0.0;
-    vec3 onward = albedo.single * worth;
-    vec3 light = s.emission * glow_share(ray, reach, s) + direct_toward(ray, s, albedo, direct, worth);
-    return Hit(light + (total - onward) * ambient * s.occlusion, onward, s.normal, s.material.roughness);
-}
-
 Hit hit_shade(Ray ray, float reach, vec4 direct, vec3 ambient, Packed stored, bool may_go_on)
 {
-    return surface_hit(ray, reach, direct, ambient, unpack_surface(vec4(0.0), stored), may_go_on);
+    Surface s = unpack_surface(vec4(0.0), stored);
+    // Mirrored to the ray's side, a visible normal is a fair guess at the hidden one behind it.
+    s.normal -= 2.0 * ray.direction * max(dot(s.normal, ray.direction), 0.0);
+    float onward = may_go_on ? onward_share(s, -ray.direction) : 0.0;
+    Bsdf b = bsdf_create(s.material, s.normal, -ray.direction, onward, vec2(1.0, 0.0));
+    vec3 light = s.emission * emission_share(ray, reach, s) + direct_toward(ray, s, direct, onward);
+    return Hit(light + b.diffuse * ambient * s.occlusion, b.specular, s.normal, s.material.roughness);
 }
 
 vec3 sky_for(Ray ray)
@@ -79,26 +93,20 @@ vec3 sky_for(Ray ray)
 #endif
 }
 
-// Makes `next` the ray that follows `ray` on a path.
-Ray ray_after(Ray ray, Ray next)
-{
-    next.weight = 1.0;
-    next.density = HUGE; // no aimed ray shares its light
-    next.roughness = max(next.roughness, ray.roughness);
-    next.solid_angle = max(next.solid_angle, ray.solid_angle);
-    return next;
-}
-
-Ray ray_onward(Ray ray, Hit hit, float at, vec2 random)
+// Sends a path on from a stored hit, with the hit's weight. No light sample shares what it finds from there.
+void path_go_on(inout Path p, Hit hit, float at, vec2 random)
 {
     Surface s;
     float reach = min(at, 1e15);
     // A stored hit is only good to a texel or so; stopping short keeps the ray on this side of a corner.
-    s.position = ray.origin + 0.99 * reach * ray.direction;
-    s.footprint = ray.footprint + 0.01 * reach;
+    s.position = p.ray.origin + 0.99 * reach * p.ray.direction;
+    s.footprint = p.ray.footprint + 0.01 * reach;
     s.normal = s.face = hit.normal;
-    s.material = Material(vec3(1.0), hit.roughness, 1.0, vec3(0.0), 1.0, 0.0, true);
-    Ray next = ray_reflected(s, -ray.direction, random);
-    next.origin += s.normal * 0.1 * s.footprint;
-    return ray_after(ray, next);
+    s.material.roughness = hit.roughness;
+    Vertex v = vertex_stored(s, bsdf_specular_only(hit.normal, -p.ray.direction, mirror_rays ? 0.0 : hit.roughness, 1.0));
+    v.gap += 0.1 * s.footprint;
+    vec3 throughput = p.throughput * hit.onward;
+    path_scatter(p, v, random, rays_pooled());
+    p.throughput = throughput;
+    p.ray.pdf = HUGE;
 }

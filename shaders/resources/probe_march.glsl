@@ -5,6 +5,7 @@
 // Where a ray goes behind something in one probe, another that can see the place takes over.
 
 #include "resources/rays.glsl"
+#include "tables/lights.h"
 
 layout(rgba32f) uniform readonly image2D probe_planes;
 // The capture point, and in w its square's column and row, and the flags of tables/lights.h.

@@ -7,36 +7,49 @@ enum { RAYS_AT_ONCE = 24 };
 /* A screen is far brighter than what else a lobe sees, so it gets more rays. */
 enum { SPECULAR_ROUNDS = 3 };
 
-static void use_with_rays(gpu *g, const gpu_scene *s, const char *program, const char *macro, const char *maps,
-                          const ray_batch *rays)
+/* Selects `rounds` samples for each of the batch's rays, from its `index`, and makes `out_light` their mean. */
+static void use_area_lights(gpu *g, const gpu_scene *s, const ray_batch *rays, const char *macros, int rounds)
 {
-    program_use(g, program, macro, maps, bvh_macro(&s->tlas), maps_macro(&s->maps), NULL);
+    program_use(g, "area_lights", macros, rays->diffuse ? "DIFFUSE" : "", bvh_macro(&s->tlas), maps_macro(&s->maps),
+                NULL);
     rays_bind(g, s, rays);
     uniform_texture(g, "out_light", rays->sampled_light);
+    uniform_number(g, "emitter_candidates", rays->diffuse && rays->count > 2 ? 4 : 1);
+    uniform_number(g, "rounds", rounds);
+    uniform_number(g, "first_round", rays->index * rounds);
+    uniform_number(g, "rounds_in_all", rays->count * rounds);
+    uniform_number(g, "kept", 0);
+    uniform_number(g, "share", 1.0 / rounds);
 }
 
 void emitters_sample(gpu *g, const gpu_scene *s, const ray_batch *rays)
 {
-    use_with_rays(g, s, "emitters", rays->diffuse ? "DIFFUSE" : "", s->emitters.mapped ? "MAPS" : "", rays);
+    use_area_lights(g, s, rays, s->emitters.mapped ? "MAPS" : "", 1);
     tiles_dispatch(g, &rays->tiles);
 }
 
 void screens_sample_specular(gpu *g, const gpu_scene *s, const ray_batch *rays, bool mean)
 {
-    use_with_rays(g, s, "screen_specular", mean ? "IMAGE" : "", "", rays);
-    uniform_number(g, "rounds", rays->count > 1 ? SPECULAR_ROUNDS : 1);
-    uniform_number(g, "after_emitters", rays->sampled_emitters);
-    if (mean)
+    int rounds = rays->count > 1 ? SPECULAR_ROUNDS : 1;
+    use_area_lights(g, s, rays, mean ? "SCREENS,IMAGE" : "SCREENS", rounds);
+    uniform_number(g, "kept", mean || rays->sampled_emitters);
+    if (mean) {
+        uniform_number(g, "share", 1.0 / rounds / rays->count);
         uniform_number(g, "mirror_rays", false);
+    }
     tiles_dispatch(g, &rays->tiles);
 }
 
 void screens_sample_diffuse(gpu *g, const gpu_scene *s, ray_batch rays, const irradiance_grid *light)
 {
+    rays.diffuse = true;
+    rays.sampled_light = light->bounce;
     for (; rays.index < rays.count && gpu_ok(g); rays.index += RAYS_AT_ONCE) {
-        use_with_rays(g, s, "screen_diffuse", "", "", &rays);
+        use_area_lights(g, s, &rays, "SCREENS", 1);
         irradiance_grid_bind(g, light);
-        uniform_number(g, "rays_now", fmin(rays.count - rays.index, RAYS_AT_ONCE));
+        uniform_number(g, "rounds", fmin(rays.count - rays.index, RAYS_AT_ONCE));
+        uniform_number(g, "kept", 1);
+        uniform_number(g, "share", 1.0 / rays.count);
         tiles_dispatch(g, &rays.tiles);
         gpu_wait(g);
     }
@@ -44,7 +57,8 @@ void screens_sample_diffuse(gpu *g, const gpu_scene *s, ray_batch rays, const ir
 
 void screens_add_emitter_uv(gpu *g, const gpu_scene *s, const ray_batch *rays, const irradiance_grid *light)
 {
-    use_with_rays(g, s, "screen_diffuse", "EMITTER_UV", "", rays);
+    program_use(g, "emitter_uv", NULL);
+    rays_bind(g, s, rays);
     irradiance_grid_bind(g, light);
     tiles_dispatch(g, &rays->tiles);
 }

@@ -55,7 +55,7 @@ raster_target gbuffer_rasterise(gpu *g, const gpu_scene *s, const view *v, const
     raster_target target = {.depth = texture_create(g, GL_DEPTH_COMPONENT32F, v->width, v->height),
                             .color = options->visibility.id ? options->visibility
                                                             : texture_create(g, GL_RG32UI, v->width, v->height),
-                            .samples = options->raster_samples};
+                            .samples = options->samples};
     draw(g, s, &target, RASTER_VISIBILITY, v, options->chosen);
     if (options->layer > 0)
         peel(g, s, &target, v, options);

@@ -7,9 +7,8 @@
 
 typedef struct {
     selection chosen;
-    int wanted;  /* LAYER_BASE and its like: shaders/tables/geometry.h */
-    int samples; /* how many jittered frames will be averaged */
-    int raster_samples;
+    int wanted;                /* LAYER_BASE and its like: shaders/tables/geometry.h */
+    int samples;               /* how many jittered frames will be averaged */
     float faint_roughness;     /* as in `quality` */
     int layer;                 /* above 0: the chosen surface that is so many deep, where nothing opaque hides it */
     const thickness_spec *ssr; /* if rays will march it: how thick they take objects to be */

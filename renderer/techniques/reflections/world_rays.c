@@ -7,7 +7,7 @@ ray_results world_rays_trace(gpu *g, const gpu_scene *s, const shadow_maps *shad
     bool blended = selection_any((selection){.with = reflected.with | INSTANCE_BLENDED}, s->world);
     ray_results out = ray_results_create(g, rays->senders->width, rays->senders->height);
     program_use(g, "world_rays", rays->diffuse ? "DIFFUSE" : "", materials_macro(s->world, reflected),
-                blended ? "BLENDED" : "", screens_macro(s->world), bvh_macro(&s->tlas), maps_macro(&s->maps),
+                blended ? "TRANSLUCENT" : "", screens_macro(s->world), bvh_macro(&s->tlas), maps_macro(&s->maps),
                 lighting_macros(&s->lights, shadows).text, NULL);
     hierarchy_bind(g, s, probes, rays, found);
     maps_bind(g, &s->maps, rays->quality->samples);

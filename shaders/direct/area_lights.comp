@@ -1,0 +1,154 @@
+#version 450
+// variants: DIFFUSE MAPS SCREENS IMAGE BVH_NEEDS=7
+// Next-event estimation for a G-buffer: samples the emitters, or with SCREENS the video screens, for each texel's diffuse
+// or specular lobe. With IMAGE, w measures how much of the lobe meets a screen.
+//
+// The tiers' own rays find emitters too, and share their light. They see a screen as black, so this pass also draws the
+// lobe's sample of it.
+
+#define COMPACT_RUNS
+#include "gpu_scene/bvh.glsl"
+#include "lib/tiles.glsl"
+#include "resources/light_samples.glsl"
+#include "resources/rays.glsl"
+
+layout(rgba32f) uniform image2D out_light, mean_moments;
+uniform uint rounds, rounds_in_all; // of samples: now, and for the whole picture
+uniform uint first_round;
+uniform float kept, share; // of what `out_light` holds, and of each round in it
+uniform int emitter_candidates;
+uniform bool baking;
+
+// What one lobe makes of a sample that has `share` of its light.
+vec3 lobe_light(Vertex v, LightSample l, BsdfValue f, float share)
+{
+    // Next to a light, a point stands for its whole pixel.
+    float pdf = f.pdfs.x + f.pdfs.y, worth = min(share * pdf * l.solid_angle, 4.0);
+    bool counts = dot(l.direction, v.surface.face) > 0.0 && worth > 1e-9;
+    return counts ? l.radiance * (f.diffuse + f.specular) * (f.cosine / pdf * worth) : vec3(0.0);
+}
+
+#ifdef SCREENS
+
+void add_screen(inout Reservoir r, Vertex v, LightSample l, vec3 weight)
+{
+#ifdef DIFFUSE
+    uint blockers = RAY_CASTS_SHADOW;
+#else
+    uint blockers = RAY_IN_REFLECTIONS;
+#endif
+#ifdef IMAGE
+    // A black part of the picture is reflected all the same.
+    reservoir_add(r, Candidate(l.direction, l.reach, blockers, vec4(l.radiance * weight, weight.x), vec3(0.0)), weight.x);
+#else
+    reservoir_add(r, Candidate(l.direction, l.reach, blockers, vec4(l.radiance * weight, 0.0), vec3(0.0)), luminance(l.radiance * weight));
+#endif
+}
+
+void add_candidates(inout Reservoir r, Vertex v, vec2 random, vec2 lobe_random)
+{
+    vec3 origin = vertex_origin(v);
+#ifdef DIFFUSE
+    for (int i = 0; i < screen_count; i++) {
+        Screen screen = screen_fetch(i);
+        ScreenView view = screen_view(screen, origin);
+        ScreenSample point = screen_sample_at(screen, view, screen_draw(screen, view, random));
+        bool counts = screen.row.emitter_samples == 0 && dot(point.direction, v.surface.face) > 0.0;
+        add_screen(r, v, light_from_screen(screen, point, point.area / float(4u * rounds_in_all)),
+                   vec3(counts ? point.solid_angle * bsdf_evaluate(v.bsdf, point.direction).pdfs.x : 0.0));
+    }
+#else
+    Path p = path_from(v, lobe_random);
+    ScreenHit met = screens_intersect(origin, p.ray.direction);
+    for (int i = screen_count; i >= int(mirror_rays) * screen_count; i--) {
+        bool drawn = i == screen_count;
+        Screen screen = screen_fetch(drawn ? met.screen : i);
+        ScreenView view = screen_view(screen, origin);
+        ScreenSample point = screen_sample_at(screen, view, drawn ? met.place : screen_draw(screen, view, random));
+        BsdfValue f = bsdf_evaluate(v.bsdf, point.direction);
+        float pdf = drawn ? p.ray.pdf : f.pdfs.y, odds = mirror_rays ? 1e15 : min(pdf * point.solid_angle, 1e15);
+        float cone = drawn ? p.ray.solid_angle : min(1.0 / (pdf * rays_pooled()), 0.5);
+        float area = min(cone / max(point.solid_angle, TINY), 0.125 / ray_count) * point.area + square(v.surface.footprint) / ray_count;
+        bool counts = point.solid_angle > 0.0 && (drawn ? met.at < HUGE : dot(point.direction, v.surface.face) > 0.0);
+        vec3 weight = drawn ? p.throughput : f.specular * (f.cosine / max(pdf, TINY));
+        add_screen(r, v, light_from_screen(screen, point, area), counts ? weight * odds / (1.0 + odds) : vec3(0.0));
+    }
+#endif
+}
+
+#else
+
+void add_candidates(inout Reservoir r, Vertex v, vec2 random, vec2 lobe_random)
+{
+    float count = float(emitter_candidates);
+    for (float i = 0.0; i < count; i++) {
+        EmitterSample e = emitter_sample(vertex_origin(v), vec2((random.x + i) / count, random.y));
+        BsdfValue f = bsdf_evaluate(v.bsdf, e.direction);
+        float share = mis_weight(emitter_density(e.surface.emission, e.reach, e.cosine), f.pdfs.x + f.pdfs.y);
+        LightSample l = light_from_emitter(e, v.gap);
+        vec3 light = lobe_light(v, l, f, emitter_is_elusive(e.surface.flags) ? v.bsdf.chances.x : share) / count;
+        reservoir_add(r, Candidate(l.direction, l.reach, RAY_IN_REFLECTIONS, vec4(light, 0.0), vec3(0.0)), luminance(light));
+    }
+}
+
+#endif
+
+// How much brighter light from there is to the wide lobe of a rough surface than uniform light would be.
+float wide_lobe_gain(Surface s, vec3 direction)
+{
+    s.material.roughness = max(s.material.roughness, faint_roughness);
+    Bsdf b = bsdf_whole(s.material, s.normal, toward_eye(s.position));
+    return PI * luminance(bsdf_evaluate(b, direction).specular) / max(luminance(b.specular), TINY);
+}
+
+vec4 round_light(Vertex v, uint number, bool sends)
+{
+    uint seed = hash(ray_seed) + 21u;
+    Reservoir r = reservoir_begin(sobol(number, seed + 6u).x);
+    add_candidates(r, v, sobol(number, seed + 3u), sobol(number, seed));
+    vec3 passes = bvh_transmittance(vertex_origin(v), r.kept.direction, sends ? r.kept.reach : 0.0, r.kept.blockers, baking ? RAY_DYNAMIC : 0u);
+    vec4 light = sends ? r.kept.light * reservoir_weight(r) * vec4(passes, luminance(passes)) : vec4(0.0);
+#if defined(DIFFUSE) && defined(SCREENS)
+    light.w = sends ? luminance(light.rgb) * wide_lobe_gain(v.surface, r.kept.direction) : 0.0;
+#endif
+    return light;
+}
+
+void main()
+{
+    ivec2 pixel;
+    if (!grid_pixel(pixel))
+        return;
+    Surface s = surface_at(pixel);
+    Vertex v = pixel_vertex(s);
+#ifdef IMAGE
+    bool sends = s.footprint > 0.0;
+#else
+    bool sends = sends_ray(s);
+#endif
+#if defined(DIFFUSE) && defined(SCREENS)
+    uint first = z_order(pixel & 3) * rounds_in_all + first_round;
+#else
+    uint first = (z_order(pixel >> ray_half_rate & (RAY_PERIOD - 1)) << findMSB(rounds_in_all - 1u) + 1) + first_round;
+#endif
+    vec4 light = vec4(0.0), moments = vec4(0.0);
+    uint number = first;
+    do {
+        vec4 found = round_light(v, number, sends);
+        float brightness = min(luminance(found.rgb), 1e12);
+        light += found * share;
+        moments.zw += vec2(square(brightness), brightness) * share;
+    } while (++number - first < rounds);
+
+#if defined(DIFFUSE) && defined(SCREENS)
+    imageStore(mean_moments, pixel, imageLoad(mean_moments, pixel) + moments);
+#elif defined(SCREENS)
+    // The light joins that of the pixel's ray, whose weights add up to the lobe's albedo only on average.
+    float weight = max(pixel_path(s, pixel).throughput.x, 1e-5);
+    light *= sends ? s.screen_strengths.x / (mirror_rays ? weight : dot(brdf_split(v.bsdf.n_v, s.material.roughness), vec2(v.bsdf.f0.x, 1.0))) : 0.0;
+#ifndef IMAGE
+    light *= weight;
+#endif
+#endif
+    imageStore(out_light, pixel, kept > 0.0 ? imageLoad(out_light, pixel) + light : light);
+}
