@@ -5,10 +5,10 @@
 
 #extension GL_ARB_shader_group_vote : require
 #include "resources/irradiance.glsl"
-#include "resources/tile_states.glsl"
 #include "lib/tiles.glsl"
-#include "resources/albedo_split.glsl"
-#include "gpu_scene/screens.glsl"
+#ifdef PICTURE
+#include "diffuse/accumulate.glsl"
+#endif
 
 layout(rgba32f) uniform readonly image2D point_position;
 layout(rgba32ui) uniform readonly uimage2D point_normal;
@@ -16,17 +16,6 @@ uniform sampler2D mean_sky, mean_bounce, mean_moments;
 uniform ivec2 point_size;
 uniform vec2 jitter;
 uniform writeonly image2D out_ambient;
-
-#ifdef PICTURE
-uniform sampler2D gbuffer_direct, gbuffer_irradiance;
-uniform float frames;
-uniform float screen_roughness; // the most at which the screen answers reflections
-layout(rgba32f) uniform image2D sum_color;   // light but for reflections; coverage
-layout(rgba32f) uniform image2D sum_ambient; // the reflection that ambient light answers; its share from the screen
-layout(rgba32f) uniform image2D sum_albedo;  // the weight of reflection rays; the ambient light's share from probes
-layout(rgba32f) uniform image2D sum_guide;   // normal and roughness, by that weight
-layout(rgba32f) uniform image2D sum_cover;   // with TRANSLUCENT: how much it hides of what is behind; the share of world-space rays
-#endif
 
 // The four points around the texel come first, then the ring around them for a texel that none of those resembles.
 // Each offset takes two bits of a constant.
@@ -79,49 +68,7 @@ Blend blend_points(Surface s, ivec2 pixel)
     return Blend(blend.sky * share, blend.bounce * share, blend.screens * share, blend.total, blend.closest, blend.most);
 }
 
-#ifdef PICTURE
 
-// Of the screen, of probes and of world-space rays, in the reflection that ambient light answers.
-vec3 ambient_shares(Surface s, Blend blend)
-{
-    vec3 share = vec3(texelFetch(mean_moments, blend.closest, 0).xy, texelFetch(mean_bounce, blend.closest, 0).w);
-    if ((s.flags & SURFACE_RECEIVES_SSR) == 0u || s.material.roughness > screen_roughness)
-        share = vec3(0.0, share.x < 1.0 ? share.yz / (1.0 - share.x) : vec2(0.0));
-    return blend.total > 0.0 ? share * (1.0 - traced_share(s.material)) : vec3(0.0);
-}
-
-void add_frame(Surface s, ivec2 pixel, Blend blend, vec3 ambient)
-{
-    Split split = split_albedo(s, toward_eye(s.position));
-    vec3 share = ambient_shares(s, blend);
-    vec4 screens = blend.screens * s.occlusion;
-    vec4 lit = texelFetch(gbuffer_direct, pixel, 0);
-    ambient *= s.occlusion;
-    vec3 color = s.emission + lit.rgb + split.diffuse * (ambient + screens.rgb * s.screen_strengths.y);
-#ifdef SCREENS
-    color += screen_glow(s, frames);
-#endif
-    // A pixel with no surface has numbers that mean nothing, and may not be finite.
-#define ADD(sum, value) imageStore(sum, pixel, imageLoad(sum, pixel) * kept + (s.footprint > 0.0 ? (value) * s.alpha : vec4(0.0)))
-    float kept = tile_state(pixel).kept;
-#ifdef TRANSLUCENT
-    vec3 cover = 1.0 - split.through;
-    // A catcher hides as much of the background as other objects take of its light.
-    if ((s.flags & SURFACE_CATCHER) != 0u) {
-        float open = luminance(sky_ambient(s.normal)) * s.occlusion - lit.w / PI;
-        float left = luminance(ambient + texelFetch(gbuffer_irradiance, pixel, 0).rgb / PI);
-        cover = vec3(open > 0.0 ? saturate(0.999 - left / open) : 0.0);
-        color = split.ambient = split.untraced = vec3(0.0);
-    }
-    ADD(sum_cover, vec4(cover, share.z));
-#endif
-    ADD(sum_color, vec4(color, 1.0));
-    ADD(sum_ambient, vec4(split.ambient * ambient + screens_gloss(s, split, screens), share.x + share.z));
-    ADD(sum_albedo, vec4(split.traced, share.y));
-    ADD(sum_guide, vec4(s.normal, s.material.roughness) * luminance(split.traced));
-}
-
-#endif
 
 void main()
 {
@@ -135,6 +82,7 @@ void main()
     ambient = s.footprint > 0.0 ? ambient : vec3(0.0);
     imageStore(out_ambient, pixel, vec4(ambient + blend.screens.rgb * screen_strength(s), 0.0));
 #ifdef PICTURE
-    add_frame(s, pixel, blend, ambient);
+    vec3 shares = vec3(texelFetch(mean_moments, blend.closest, 0).xy, texelFetch(mean_bounce, blend.closest, 0).w);
+    add_frame(s, pixel, ambient, blend.screens, blend.total > 0.0 ? shares : vec3(0.0));
 #endif
 }

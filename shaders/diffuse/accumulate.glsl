@@ -1,0 +1,55 @@
+// Adds one jittered frame, all but its reflection rays, to the picture's sums.
+
+#include "gpu_scene/screens.glsl"
+#include "gpu_scene/sky.glsl"
+#include "resources/albedo_split.glsl"
+#include "resources/tile_states.glsl"
+
+uniform sampler2D gbuffer_direct, gbuffer_irradiance;
+uniform float frames;
+uniform float screen_roughness; // the most at which the screen answers reflections
+layout(rgba32f) uniform image2D sum_color;   // light but for reflections; coverage
+layout(rgba32f) uniform image2D sum_ambient; // the reflection that ambient light answers; its share from the screen
+layout(rgba32f) uniform image2D sum_albedo;  // the weight of reflection rays; the ambient light's share from probes
+layout(rgba32f) uniform image2D sum_guide;   // normal and roughness, by that weight
+layout(rgba32f) uniform image2D sum_cover;   // with TRANSLUCENT: how much it hides of what is behind; the share of world-space rays
+
+// Of the screen, of probes and of world-space rays, in the reflection that ambient light answers.
+vec3 ambient_shares(Surface s, vec3 share)
+{
+    if ((s.flags & SURFACE_RECEIVES_SSR) == 0u || s.material.roughness > screen_roughness)
+        share = vec3(0.0, share.x < 1.0 ? share.yz / (1.0 - share.x) : vec2(0.0));
+    return share * (1.0 - traced_share(s.material));
+}
+
+// `share` is that of each tier in `ambient`.
+void add_frame(Surface s, ivec2 pixel, vec3 ambient, vec4 screens, vec3 share)
+{
+    Split split = split_albedo(s, toward_eye(s.position));
+    share = ambient_shares(s, share);
+    screens *= s.occlusion;
+    vec4 lit = texelFetch(gbuffer_direct, pixel, 0);
+    ambient *= s.occlusion;
+    vec3 color = s.emission + lit.rgb + split.diffuse * (ambient + screens.rgb * s.screen_strengths.y);
+#ifdef SCREENS
+    color += screen_glow(s, frames);
+#endif
+    // A pixel with no surface has numbers that mean nothing, and may not be finite.
+#define ADD(sum, value) imageStore(sum, pixel, imageLoad(sum, pixel) * kept + (s.footprint > 0.0 ? (value) * s.alpha : vec4(0.0)))
+    float kept = tile_state(pixel).kept;
+#ifdef TRANSLUCENT
+    vec3 cover = 1.0 - split.through;
+    // A catcher hides as much of the background as other objects take of its light.
+    if ((s.flags & SURFACE_CATCHER) != 0u) {
+        float open = luminance(sky_ambient(s.normal)) * s.occlusion - lit.w / PI;
+        float left = luminance(ambient + texelFetch(gbuffer_irradiance, pixel, 0).rgb / PI);
+        cover = vec3(open > 0.0 ? saturate(0.999 - left / open) : 0.0);
+        color = split.ambient = split.untraced = vec3(0.0);
+    }
+    ADD(sum_cover, vec4(cover, share.z));
+#endif
+    ADD(sum_color, vec4(color, 1.0));
+    ADD(sum_ambient, vec4(split.ambient * ambient + screens_gloss(s, split, screens), share.x + share.z));
+    ADD(sum_albedo, vec4(split.traced, share.y));
+    ADD(sum_guide, vec4(s.normal, s.material.roughness) * luminance(split.traced));
+}
