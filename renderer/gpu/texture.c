@@ -125,7 +125,9 @@ texture texture_create(gpu *g, GLenum format, int width, int height)
 void texture_clear(gpu *g, texture target)
 {
     if (gpu_ok(g))
-        glClearTexImage(target.id, 0, target.format == GL_RGBA32UI ? GL_RGBA_INTEGER : GL_RGBA, GL_UNSIGNED_BYTE, NULL);
+        glClearTexImage(target.id, 0,
+                        target.format == GL_RGBA32UI || target.format == GL_R32UI ? GL_RGBA_INTEGER : GL_RGBA,
+                        GL_UNSIGNED_BYTE, NULL);
 }
 
 void texture_copy(gpu *g, texture from, texture to)

@@ -45,16 +45,15 @@ static double list_triangles(const scene *world, unsigned left_out, emitter_row 
 emitter_list emitters_upload(gpu *g, const scene *world, unsigned left_out)
 {
     size_t most = 0, count = 0;
-    bool mapped = false;
+    bool mapped = false, elusive = false;
     float brightest = 0;
     for (size_t i = 0; i < world->instance_count; i++) {
         const instance *placed = &world->instances[i];
         if (brightness_of(world, placed, left_out) > 0) {
             most += world->meshes[placed->mesh].triangle_count;
             mapped |= instance_is_mapped(world, placed);
-            brightest = selection_has(PROBE_CONTENT, world, placed)
-                            ? fmaxf(brightest, brightness_of(world, placed, left_out))
-                            : INFINITY;
+            elusive |= !selection_has(PROBE_CONTENT, world, placed);
+            brightest = fmaxf(brightest, brightness_of(world, placed, left_out));
         }
     }
     emitter_row *rows = gpu_host_memory(g, most, sizeof *rows);
@@ -64,8 +63,8 @@ emitter_list emitters_upload(gpu *g, const scene *world, unsigned left_out)
         rows[i].share = (float)(rows[i].share / power);
         rows[i].up_to = (float)up_to;
     }
-    emitter_list list = {texture_create_table(g, GL_RGBA32UI, count, rows), (int)count, (float)power, brightest,
-                         mapped};
+    emitter_list list = {
+        texture_create_table(g, GL_RGBA32UI, count, rows), (int)count, (float)power, brightest, elusive, mapped};
     free(rows);
     return list;
 }

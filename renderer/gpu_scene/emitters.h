@@ -9,7 +9,8 @@ typedef struct {
     texture table;
     int count;
     float power;
-    float brightest; /* luminance; infinite if some are in no probe, so that only light sampling finds them */
+    float brightest; /* luminance */
+    bool elusive;    /* some are in no probe, so that without world-space rays only light samples find them */
     bool mapped;     /* some emit by a map */
 } emitter_list;
 

@@ -67,6 +67,19 @@ static texture cube_upload(gpu *g, const sky_cube *levels, int count)
     return cube;
 }
 
+static float peak_level(const sky_cube *cube)
+{
+    const double contrast = 4, least_share = 0.15;
+    size_t count = (size_t)18 * cube->size * cube->size;
+    double total = 0, above = 0;
+    for (size_t i = 0; i < count; i++)
+        total += cube->rgb[i];
+    double level = contrast * total / (double)count;
+    for (size_t i = 0; i < count; i++)
+        above += fmax(cube->rgb[i] - 2 * level, 0);
+    return above > least_share * total ? (float)level : 0;
+}
+
 static sky_maps prefilter(gpu *g, const hdr_image *map)
 {
     sky prepared;
@@ -75,7 +88,8 @@ static sky_maps prefilter(gpu *g, const hdr_image *map)
     sky_maps made = {.map = texture_create_map(g, map->width, map->height, map->rgb),
                      .levels = cube_upload(g, prepared.levels, prepared.level_count),
                      .irradiance = cube_upload(g, &prepared.irradiance, 1),
-                     .sun_count = prepared.sun_count};
+                     .sun_count = prepared.sun_count,
+                     .peak_level = peak_level(&prepared.levels[0])};
     for (size_t i = 0; i < prepared.sun_count; i++)
         made.suns[i] = prepared.suns[i];
     sky_release(&prepared);
@@ -102,6 +116,11 @@ environment_maps environment_prepare(gpu *g, const environment *e, asset_source 
 bool environment_is_split(const environment *e)
 {
     return !digest_equal(&e->contents[SKY_DIFFUSE], &e->contents[SKY_SPECULAR]);
+}
+
+double environment_peak_level(const environment *e)
+{
+    return e->maps.roles[SKY_SPECULAR].peak_level * e->spec->intensity;
 }
 
 static float turn_of(const environment *e)

@@ -13,6 +13,7 @@ typedef struct {
     texture map, levels, irradiance;
     light suns[SKY_MAX_SUNS];
     size_t sun_count;
+    float peak_level; /* far above the mean of `levels`; 0 if little of their light is above that */
 } sky_maps;
 
 typedef struct {
@@ -33,6 +34,9 @@ environment_maps environment_prepare(gpu *g, const environment *e, asset_source 
 
 /* Whether diffuse light and reflections have different maps. */
 bool environment_is_split(const environment *e);
+
+/* Of the map for reflections, as the request dims it. */
+double environment_peak_level(const environment *e);
 
 /* A sun as the request turns and dims it. */
 light environment_sun(const environment *e, sky_role role, size_t index);

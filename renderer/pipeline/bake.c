@@ -1,113 +1,74 @@
 #include "pipeline/bake.h"
 
+#include <stdlib.h>
+
 #include "pipeline/gather.h"
 #include "pipeline/quality.h"
+#include "techniques/cache/cache.h"
 #include "techniques/diffuse/diffuse.h"
-#include "techniques/direct/area_lights.h"
 #include "techniques/direct/lighting.h"
 #include "techniques/direct/shadows.h"
 
-/* The early bounces are blurred by the later ones: they get by with few rays, which march the coarse probes. */
-enum { EARLY_RAYS = 2, LAST_RAYS = 16, SCREEN_RAYS = 16, FILTER_ROUNDS = 2 };
+enum { RAYS = 8, SCREEN_RAYS = 16, FILTER_ROUNDS = 2 };
 
-static probe_set unlit(gpu *g, probe_set probes)
+static irradiance_cache cache_for_probes(const light_transport *t, const probe_set *probes, int bounces)
 {
-    gbuffer *atlas = &probes.atlas;
-    atlas->irradiance = texture_create(g, GL_RGBA32F, atlas->width, atlas->height);
-    atlas->ambient = texture_create_zeroed(g, GL_RGBA32F, atlas->width, atlas->height);
-    return probes;
+    vec4s *centres = gpu_host_memory(t->gpu, (size_t)probes->count, sizeof *centres);
+    for (int i = 0; centres && i < probes->count; i++)
+        centres[i] = glms_vec4(probe_centre(t->gpu, probes, i), 0);
+    irradiance_cache cache =
+        cache_for_points(t->gpu, t->scene, t->shadows, t->quality, centres, probes->count, bounces);
+    free(centres);
+    return cache;
 }
 
-/* What the bounces of one bake share. */
-typedef struct {
-    gpu *gpu;
-    gpu_scene scene; /* without what is dynamic */
-    const probe_captures *captures;
-    gbuffer points;
-    irradiance_grid light;
-} baking;
-
-/* A probe from a file keeps the light that it was saved with. */
-static void restore_loaded(const baking *b, const probe_set *probes)
+/* World-space rays gather it at the texels of the coarse probes, so no probe lights what it cannot see. */
+static void gather_ambient(light_transport *t, const probe_set *coarse, int bounces, const gbuffer *out)
 {
-    const probe_set *saved = probes->side == b->captures->fine.side ? &b->captures->fine : &b->captures->coarse;
-    for (size_t i = 0; i < b->scene.world->probe_count; i++)
-        if (b->scene.world->probes[i].spec->map.reference)
-            probe_copy_light(b->gpu, saved, probes, (int)i);
-}
-
-static void spread(const baking *b, const probe_set *probes)
-{
-    diffuse_upsample(b->gpu, &b->scene, &BAKE_QUALITY, &b->light, &probes->atlas, (vec2s){{0}}, NULL);
-    restore_loaded(b, probes);
-}
-
-static void bounce(const baking *b, const probe_set *marched, int number, int ray_count)
-{
-    gpu *g = b->gpu;
-    texture_mark mark = textures_mark(g);
-    probe_tier tier = {.set = *marched, .everywhere = true};
-    tier.set.pool = marched->count;
-    ray_results unknown = ray_results_create(g, 1, 1);
-    ray_batch rays = {&b->points,
-                      b->points.shown,
-                      &BAKE_QUALITY,
+    gpu *g = t->gpu;
+    const gbuffer *points = &coarse->atlas;
+    irradiance_grid light = irradiance_grid_create(g, points->width, points->height, t->scene->world->screen_count > 0);
+    light.square = coarse->side;
+    irradiance_grid_place(g, &light, points);
+    ray_batch rays = {points,
+                      points->shown,
+                      t->quality,
                       .diffuse = true,
-                      .sampled_emitters = b->scene.emitters.count > 0,
-                      .sampled_light = texture_create(g, GL_RGBA32F, b->points.width, b->points.height),
-                      .seed = (uint32_t)number,
-                      .count = ray_count,
+                      .sampled_emitters = t->scene->emitters.count > 0,
+                      .sampled_light = texture_create(g, GL_RGBA32F, points->width, points->height),
+                      .count = SCREEN_RAYS,
                       .baking = true};
-    for (; rays.index < rays.count; rays.index++) {
-        if (rays.sampled_emitters)
-            emitters_sample(g, &b->scene, &rays);
-        diffuse_add(g, &b->scene, &tier, &rays, &unknown, &b->light);
-        gpu_wait(g);
+    if (t->scene->world->screen_count > 0)
+        gather_screens(g, t->scene, rays, SIZE_MAX, &light);
+    if (bounces > 0) {
+        t->cache = cache_for_probes(t, coarse, bounces - 1);
+        rays.count = RAYS;
+        gather_traced(t, rays, &light);
+        diffuse_filter(g, &light, &points->shown, RAYS, FILTER_ROUNDS);
     }
-    diffuse_filter(g, &b->light, &b->points.shown, rays.count, FILTER_ROUNDS);
-    textures_release(g, mark);
-}
-
-static void relight(gpu *g, const gpu_scene *s, shadow_maps shadows, const probe_captures *captures, int bounces,
-                    const probe_set *fine)
-{
-    baking b = {g, *s, .captures = captures};
-    if (scene_has(s->world, INSTANCE_DYNAMIC | INSTANCE_CASTS_SHADOW))
-        shadows = shadows_draw(g, s, INSTANCE_DYNAMIC);
-    b.scene.emitters = emitters_upload(g, s->world, INSTANCE_DYNAMIC);
-    probe_set coarse = unlit(g, captures->coarse);
-    lighting_run(g, s, &shadows, &fine->atlas, NULL, 0);
-    lighting_run(g, s, &shadows, &coarse.atlas, NULL, 0);
-    restore_loaded(&b, fine);
-    restore_loaded(&b, &coarse);
-
-    /* Rays read the coarse probes' ambient light, so the estimate in progress goes elsewhere. */
-    b.points = coarse.atlas;
-    b.points.ambient = texture_create(g, GL_RGBA32F, b.points.width, b.points.height);
-    b.light = irradiance_grid_create(g, b.points.width, b.points.height, s->world->screen_count > 0);
-    b.light.square = coarse.side;
-    irradiance_grid_place(g, &b.light, &b.points);
-    if (s->world->screen_count > 0) {
-        gather_screens(g, s,
-                       (ray_batch){&b.points, b.points.shown, &BAKE_QUALITY, .baking = true, .count = SCREEN_RAYS},
-                       SIZE_MAX, &b.light);
-        spread(&b, bounces > 1 ? &coarse : fine);
-    }
-    for (int number = 1; number <= bounces; number++) {
-        bool last = number == bounces;
-        bounce(&b, last ? fine : &coarse, number, last ? LAST_RAYS : EARLY_RAYS);
-        spread(&b, number + 1 < bounces ? &coarse : fine);
-    }
+    diffuse_upsample(g, t->scene, t->quality, &light, out, (vec2s){{0}}, NULL);
 }
 
 probe_set bake_probes(gpu *g, const gpu_scene *s, const shadow_maps *shadows, const probe_captures *captures,
                       int bounces)
 {
-    probe_set probes = unlit(g, captures->fine);
+    probe_set probes = captures->fine;
+    probes.atlas.irradiance = texture_create(g, GL_RGBA32F, probes.atlas.width, probes.atlas.height);
+    probes.atlas.ambient = texture_create_zeroed(g, GL_RGBA32F, probes.atlas.width, probes.atlas.height);
     if (probes.count == 0)
         return probes;
     texture_mark mark = textures_mark(g);
-    relight(g, s, *shadows, captures, bounces, &probes);
+    gpu_scene still = *s;
+    still.emitters = emitters_upload(g, s->world, INSTANCE_DYNAMIC);
+    shadow_maps static_shadows =
+        scene_has(s->world, INSTANCE_DYNAMIC | INSTANCE_CASTS_SHADOW) ? shadows_draw(g, s, INSTANCE_DYNAMIC) : *shadows;
+    lighting_run(g, s, &static_shadows, &probes.atlas, NULL, 0);
+    gather_ambient(&(light_transport){g, &still, &static_shadows, .quality = &BAKE_QUALITY}, &captures->coarse, bounces,
+                   &probes.atlas);
+    /* A probe from a file keeps the light that it was saved with. */
+    for (size_t i = 0; i < s->world->probe_count; i++)
+        if (s->world->probes[i].spec->map.reference)
+            probe_copy_light(g, &captures->fine, &probes, (int)i);
     probes_measure(g, &probes);
     textures_release(g, mark);
     return probes;

@@ -43,7 +43,8 @@ static void capture(gpu *g, const gpu_scene *s, const probe_plan *plan, probe_se
     probes_describe(g, fine, coarse, plan->places);
 }
 
-/* Automatic probes go where the others do not see, so loaded ones must first stand where they were captured. */
+/* Automatic probes go where the others do not see, so loaded ones must first stand where they were captured.
+ * World-space rays leave them nothing to find. */
 static void make_plan(job *j, probe_plan *plan)
 {
     gpu *g = j->gpu;
@@ -57,7 +58,7 @@ static void make_plan(job *j, probe_plan *plan)
     }
     vec3s automatic[MAX_AUTO_PROBES];
     int added = 0;
-    if (gpu_ok(g) && settings->enabled && settings->automatic)
+    if (gpu_ok(g) && settings->enabled && settings->automatic && !j->quality.world_rays)
         auto_probes_place(&j->world, automatic, &added, &g->error);
     for (int i = 0; i < added; i++)
         plan->places[plan->count++].centre = automatic[i];

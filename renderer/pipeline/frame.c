@@ -5,6 +5,7 @@
 #include "tables/geometry.h"
 #include "techniques/accumulation/adaptive.h"
 #include "techniques/accumulation/resolve.h"
+#include "techniques/cache/cache.h"
 #include "techniques/diffuse/diffuse.h"
 #include "techniques/direct/area_lights.h"
 #include "techniques/direct/lighting.h"
@@ -85,6 +86,7 @@ static void add_reflections(const frame *f, const sample *s, int number, tile_li
                       q,
                       .mirror = number,
                       .sampled_emitters = tiers_sample_emitters(t) && q->sampled_emitters && scale == 1,
+                      .sampled_sky = tiers_sample_sky(t) && scale == 1,
                       .sampled_light = texture_create(g, GL_RGBA32F, v->width, v->height),
                       .seed = q->seed,
                       .count = q->reflection_rays * q->samples,
@@ -92,10 +94,11 @@ static void add_reflections(const frame *f, const sample *s, int number, tile_li
     for (int i = 0; i < q->reflection_rays && gpu_ok(g); i++) {
         texture_mark mark = textures_mark(g);
         rays.index = s->index * q->reflection_rays + i;
-        if (rays.sampled_emitters) {
-            timer_resume(f->timer, PASS_REFLECTIONS);
-            emitters_sample(g, t->scene, &rays);
-        }
+        timer_resume(f->timer, PASS_REFLECTIONS);
+        if (rays.sampled_emitters)
+            emitters_sample(g, t->scene, &rays, 1);
+        if (rays.sampled_sky)
+            sky_sample_peaks(g, t->scene, &rays);
         if (t->scene->world->screen_count > 0) {
             timer_start(f->timer, PASS_SCREENS);
             screens_sample_specular(g, t->scene, &rays, false);
@@ -257,10 +260,15 @@ picture frame_render(const light_transport *t, const view *v, const mirror_list 
     gpu *g = t->gpu;
     const scene *world = t->scene->world;
     bool blended = scene_has(world, INSTANCE_BLENDED);
-    timer_start(clock, PASS_DIFFUSE);
+    timer_start(clock, t->quality->world_rays ? PASS_CACHE : PASS_DIFFUSE);
     frame f = {*t, clock, *v, mirrors, .picture = picture_create(g, v->width, v->height)};
     texture_mark mark = textures_mark(g);
 
+    t = &f.transport;
+    if (t->quality->world_rays) {
+        f.transport.cache = cache_for_view(g, t->scene, t->shadows, t->quality, v);
+        timer_start(clock, PASS_DIFFUSE);
+    }
     irradiance_grid light = gather_diffuse(t, v, layer_options(t, 0), NULL, blended ? &f.opaque_points : NULL);
     f.opaque_frame.wall_edge_on = view_misses_wall(v, world);
     f.opaque_frame.surfaces = gbuffer_create(g, v->width, v->height, true);

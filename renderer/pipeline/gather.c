@@ -5,8 +5,9 @@
 #include "techniques/diffuse/diffuse.h"
 #include "techniques/direct/area_lights.h"
 #include "techniques/direct/lighting.h"
+#include "techniques/reflections/ssr.h"
 
-enum { FILTER_ROUNDS = 4, SCREEN_FILTER_ROUNDS = 2 };
+enum { FILTER_ROUNDS = 4, SCREEN_FILTER_ROUNDS = 2, TRACED_AT_ONCE = 8 };
 
 /* In a small picture the filter would reach across real changes in the screens' light, so more rays take its place. */
 enum { FEW_PIXELS = 160 * 160, UNFILTERED_RAYS = 8, TINY_PICTURE = 64 * 64 };
@@ -46,13 +47,30 @@ static void add_rays(const light_transport *t, ray_batch rays, const screen_sour
             ray_batch halved = rays;
             halved.index /= 2;
             halved.count = (rays.count + 1) / 2;
-            emitters_sample(g, t->scene, &halved);
+            emitters_sample(g, t->scene, &halved, 1);
         }
         ray_results found = ray_results_create(g, rays.senders->width, rays.senders->height);
-        found = tiers_trace(t, &rays, marched, NULL, found, NULL);
+        if (marched)
+            ssr_trace(g, t->scene, &rays, marched, NULL, *t->ssr, &found);
         diffuse_add(g, t->scene, t->probes, &rays, &found, light);
         textures_release(g, mark);
         gpu_wait(g);
+    }
+}
+
+void gather_traced(const light_transport *t, ray_batch rays, const irradiance_grid *light)
+{
+    int batches = (rays.count - 1) / TRACED_AT_ONCE + 1, rounds = (rays.count - 1) / batches / 2 + 1;
+    for (int i = 0; i < batches && gpu_ok(t->gpu); i++) {
+        ray_batch samples = rays;
+        samples.index = i;
+        samples.count = batches;
+        if (rays.sampled_emitters)
+            emitters_sample(t->gpu, t->scene, &samples, rounds);
+        int count = (rays.count - rays.index) / (batches - i);
+        diffuse_trace(t->gpu, t->scene, t->shadows, &t->cache, t->probes, &rays, count, light);
+        rays.index += count;
+        gpu_wait(t->gpu);
     }
 }
 
@@ -82,7 +100,10 @@ static void gather_at(const light_transport *t, size_t pixels, const screen_sour
     }
     rays.seed = q->seed;
     rays.count = q->diffuse_rays;
-    add_rays(t, rays, !q->diffuse_ssr ? NULL : behind ? behind : points, light);
+    if (q->world_rays)
+        gather_traced(t, rays, light);
+    else
+        add_rays(t, rays, !q->diffuse_ssr ? NULL : behind ? behind : points, light);
     diffuse_filter(g, light, &surfaces->shown, q->diffuse_rays * q->pooled_frames,
                    pixels > TINY_PICTURE || q->samples == 1 ? FILTER_ROUNDS : 2);
     textures_release(g, mark);

@@ -23,8 +23,9 @@ enum {
     ORIGIN = 1 << 10,
     CAMERA = 1 << 11,
     TIME_LIMIT = 1 << 12,
+    WORLD_RAYS = 1 << 13, /* whether they are on */
     /* A solid that holds a light is a room, and gets automatic probes. */
-    CAPTURED = LIGHT_PLACES | STATIC_ASSETS | ORIGIN | PROBE_FILES,
+    CAPTURED = LIGHT_PLACES | STATIC_ASSETS | ORIGIN | PROBE_FILES | WORLD_RAYS,
     BAKED = CAPTURED | SKY | LIGHT_COLORS | FRAMES,
     PICTURE = BAKED | DYNAMIC_ASSETS | CAMERA,
 };
@@ -44,7 +45,8 @@ static const struct {
     [STEP_CAPTURES] = {READS_CAPTURED, CAPTURED},
     [STEP_PROBES] = {READS_BAKED, BAKED},
     [STEP_PICTURE] = {READS_PICTURE, PICTURE},
-    [STEP_REFERENCE] = {READS_PICTURE & ~(READS_PROBES | READS_TIERS), (PICTURE & ~PROBE_FILES) | TIME_LIMIT},
+    [STEP_REFERENCE] = {READS_PICTURE & ~(READS_PROBES | READS_TIERS),
+                        (PICTURE & ~(PROBE_FILES | WORLD_RAYS)) | TIME_LIMIT},
 };
 
 /* As they stand in the scene, since models and skies bring lights too. */
@@ -113,6 +115,7 @@ static digest key_of(const job *j, const glisk_request *request, int name, unsig
         add_caster(world, &world->instances[i], &hash);
     if (others & LIGHT_PLACES)
         add_lights(&j->scene.lights, others & LIGHT_COLORS, &hash);
+    hasher_add(&hash, &j->quality.world_rays, others & WORLD_RAYS ? sizeof(bool) : 0);
     mat4s seen = view_screen_matrix(&j->view);
     hasher_add(&hash, &seen, others & CAMERA ? sizeof seen : 0);
     hasher_add(&hash, j->scene.environment.contents, others & SKY ? sizeof j->scene.environment.contents : 0);

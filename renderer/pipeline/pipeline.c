@@ -51,7 +51,7 @@ static pass_id pass_if(bool needed, pass_id pass)
     return needed ? pass : PASS_SCENE;
 }
 
-static void prepare_geometry(job *j, bool with_bvh)
+static void prepare_geometry(job *j)
 {
     gpu *g = j->gpu;
     gpu_scene *s = &j->scene;
@@ -62,8 +62,13 @@ static void prepare_geometry(job *j, bool with_bvh)
     s->materials = materials_upload(g, world);
     RUN_STEP(j, STEP_SCREENS, pass_if(world->screen_count > 0, PASS_FRAMES), s->screens,
              screens_upload(g, world, j->decoded, j->request->time, j->limits));
-    if (!with_bvh)
-        return;
+}
+
+static void prepare_bvh(job *j)
+{
+    gpu *g = j->gpu;
+    gpu_scene *s = &j->scene;
+    const scene *world = &j->world;
     RUN_STEP(j, STEP_BVH, PASS_BVH, s->blas, blas_upload(g, world, j->decoded));
     s->tlas = tlas_upload(g, world, &s->instances);
 }
@@ -104,11 +109,17 @@ static void prepare_bakes(job *j)
 
 static void prepare(job *j, bool lit, bool traced)
 {
-    prepare_geometry(j,
-                     lit && (traced || j->world.screen_count > 0 || j->quality.world_rays || emitters_any(&j->world)));
-    if (lit)
-        prepare_lights(j, traced);
-    if (lit && !traced)
+    const gpu_scene *s = &j->scene;
+    const glisk_request *request = j->request;
+    prepare_geometry(j);
+    if (!lit)
+        return;
+    prepare_lights(j, traced);
+    bool shadow_rays = s->lights.any_shadowed && (j->quality.shadow_rays || j->record);
+    if (traced || j->quality.world_rays || shadow_rays || request->probe_settings.enabled ||
+        request->global.bake_from.given || j->world.screen_count > 0 || s->emitters.count > 0)
+        prepare_bvh(j);
+    if (!traced)
         prepare_bakes(j);
 }
 
@@ -120,7 +131,7 @@ static void rasterise(job *j, step *s)
         return;
     if (!j->options.in_sweep)
         steps_make_room(j);
-    light_transport t = {g, &j->scene, &j->shadows, &j->probes, &j->quality, &j->request->ssr};
+    light_transport t = {g, &j->scene, &j->shadows, &j->probes, &j->quality, .ssr = &j->request->ssr};
     for (int attempt = 0; attempt < (j->options.in_sweep ? 2 : 1) && (attempt == 0 || j->picture.cost_in_doubt);
          attempt++) {
         textures_release(g, s->mark);

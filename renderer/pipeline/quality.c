@@ -8,7 +8,8 @@ const quality BAKE_QUALITY = {.samples = 1,
                               .pooled_frames = 1,
                               .pooled_samples = 1,
                               .faint_roughness = 0.55F,
-                              .probe_segments = 4,
+                              .shadow_taps = 3,
+                              .world_rays = true,
                               .fresnel = true};
 
 /* Diffuse light has no more detail in a larger picture, and few rays cannot resolve all that it has. */
@@ -19,6 +20,27 @@ static double diffuse_spacing(const output_spec *output, int samples)
     return fmin(fmax(sqrt((double)output->width * output->height) / points_across, 1), few ? 8 : 4);
 }
 
+static bool wants_world_rays(const glisk_request *request)
+{
+    const probe_settings *probes = &request->probe_settings;
+    if (request->rays.enabled.given)
+        return request->rays.enabled.value;
+    return request->probe_count == 0 && probes->enabled && probes->automatic && request->output.samples > 1;
+}
+
+/* Diffuse light has no more detail in a larger picture, and a small one needs as many rays to be as smooth. */
+static void plan_world_rays(const output_spec *output, quality *q)
+{
+    double pixels = (double)output->width * output->height, effort = q->samples / 6.0;
+    double most_points = 240000 * sqrt(fmin(q->pooled_samples / 6.0, 8)), points = fmin(pixels, most_points);
+    double rays = 900000 * effort * sqrt(fmin(pixels / 230400, 4));
+    q->diffuse_spacing = sqrt(pixels / points);
+    q->diffuse_rays = (int)fmin(fmax(round(rays / points), 1), 8 * q->samples);
+    q->diffuse_ssr = false;
+    q->cache_paths = (int)fmin(fmax(rays / 20, 4096), 1 << 19);
+    q->cache_cell = 0.045 / pow(fmin(fmax(effort, 1), 16), 0.25);
+}
+
 quality quality_of(const glisk_request *request, const scene *world, uint32_t frame, int pooled_frames)
 {
     const ssr_settings *ssr = &request->ssr;
@@ -26,12 +48,13 @@ quality quality_of(const glisk_request *request, const scene *world, uint32_t fr
     bool real_time = pooled == 1, blurred = ssr->enabled && ssr->rough == ROUGH_BLUR;
     int reflection_rays = ssr->enabled && !blurred ? ssr->rays : 1;
     bool full_size = !ssr->enabled || ssr->resolution_scale == 1;
-    return (quality){
+    quality q = {
         .samples = samples,
         .seed = request->output.seed,
         .frame = frame,
         .pooled_frames = pooled_frames,
         .pooled_samples = pooled,
+        .shadow_rays = !real_time || wants_world_rays(request),
         .shadow_taps = samples < FEW_SAMPLES ? 4 : 3,
         .faint_roughness = real_time ? 0.35F : 0.55F,
         .diffuse_spacing = diffuse_spacing(&request->output, pooled),
@@ -40,7 +63,7 @@ quality quality_of(const glisk_request *request, const scene *world, uint32_t fr
         .reflection_rays = reflection_rays,
         .most_hits = real_time ? 2 : 4,
         .probe_segments = real_time ? 2 : 4,
-        .world_rays = request->rays.enabled,
+        .world_rays = wants_world_rays(request),
         .mirror_rays = blurred,
         .fresnel = !ssr->enabled || ssr->fresnel,
         .variable_rate =
@@ -48,4 +71,7 @@ quality quality_of(const glisk_request *request, const scene *world, uint32_t fr
         .sampled_emitters = !real_time && !blurred,
         .ssr_roughness = (float)ssr->max_roughness,
     };
+    if (q.world_rays)
+        plan_world_rays(&request->output, &q);
+    return q;
 }

@@ -7,21 +7,28 @@ bool tiers_sample_emitters(const light_transport *t)
 {
     const emitter_list *emitters = &t->scene->emitters;
     /* What is little brighter than its surroundings makes no noise. */
-    return emitters->count > 0 && emitters->brightest > 3 * t->probes->set.dimmest &&
-           (t->quality->world_rays || (t->probes->everywhere && !t->probes->own_lookups));
+    if (t->quality->world_rays)
+        return emitters->count > 0 && emitters->brightest > 6 * t->cache.typical;
+    return emitters->count > 0 && (emitters->elusive ? INFINITY : emitters->brightest) > 3 * t->probes->set.dimmest &&
+           t->probes->everywhere && !t->probes->own_lookups;
+}
+
+bool tiers_sample_sky(const light_transport *t)
+{
+    return t->quality->sampled_emitters && environment_peak_level(&t->scene->environment) > 0 &&
+           t->probes->volume_count == 0 && t->probes->set.global < 0 &&
+           (t->quality->world_rays || t->probes->everywhere);
 }
 
 ray_results tiers_trace(const light_transport *t, const ray_batch *rays, const screen_source *marched,
                         const mirror *mirrored, ray_results found, timer *clock)
 {
     if (marched) {
-        if (clock)
-            timer_resume(clock, mirrored ? PASS_PLANAR : PASS_SSR);
+        timer_resume(clock, mirrored ? PASS_PLANAR : PASS_SSR);
         ssr_trace(t->gpu, t->scene, rays, marched, mirrored, *t->ssr, &found);
     }
     if (!t->quality->world_rays)
         return found;
-    if (clock)
-        timer_start(clock, PASS_RAYS);
-    return world_rays_trace(t->gpu, t->scene, t->shadows, t->probes, rays, &found);
+    timer_start(clock, PASS_RAYS);
+    return world_rays_trace(t->gpu, t->scene, t->shadows, &t->cache, rays, &found);
 }

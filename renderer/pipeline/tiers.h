@@ -3,8 +3,7 @@
 #define GLISK_PIPELINE_TIERS_H
 
 #include "pipeline/timer.h"
-#include "resources/rays.h"
-#include "resources/shadow_maps.h"
+#include "resources/world_paths.h"
 
 /* What lights a view. */
 typedef struct {
@@ -14,13 +13,17 @@ typedef struct {
     const probe_tier *probes;
     const quality *quality;
     const ssr_settings *ssr;
+    irradiance_cache cache; /* only for world-space rays */
 } light_transport;
 
 /* Whether anything emits brightly, and rays can find it wherever it is. */
 bool tiers_sample_emitters(const light_transport *t);
 
-/* Takes rays through the first two tiers. They march `marched`, if given, which is the view in `mirrored`, if that is.
- * `found` is for the screen's results. With a timer, each tier is timed as a pass of its own. */
+/* Whether the sky has peaks, and nothing stands in for it. */
+bool tiers_sample_sky(const light_transport *t);
+
+/* Takes reflection rays through the first two tiers. They march `marched`, if given, which is the view in `mirrored`,
+ * if that is. `found` is for the screen's results. */
 ray_results tiers_trace(const light_transport *t, const ray_batch *rays, const screen_source *marched,
                         const mirror *mirrored, ray_results found, timer *clock);
 

@@ -87,9 +87,9 @@ extern const field_type field_number, field_optional_number, field_integer, fiel
     field_direction, field_size, field_plane_size, field_uv_scale, field_scale, field_rotation, field_doubles,
     field_floats, field_indices;
 /* types_word.c */
-extern const field_type field_flag, field_optional_flag, field_note, field_text, field_choice, field_color,
-    field_optional_color, field_color_alpha, field_background, field_thickness, field_exposure, field_asset,
-    field_material, field_names, field_images, field_formats;
+extern const field_type field_flag, field_optional_flag, field_flag_or_word, field_note, field_text, field_choice,
+    field_color, field_optional_color, field_color_alpha, field_background, field_thickness, field_exposure,
+    field_asset, field_material, field_names, field_images, field_formats;
 
 /* Fills a record with its group's defaults. */
 bool group_reset(request_reader *reader, const field_group *group, void *record);

@@ -68,14 +68,16 @@ static const field ssr_rows[] = {
     {ROW(distance_attenuation, flag), .initial = "false",
      .help = "Fades to the next tier as a hit nears `max_distance`."},
     {ROW(fresnel, flag), .initial = "true", .help = "Whether reflections, from every tier, grow stronger at grazing angles."},
-    {ROW(diffuse, flag), .initial = "true", .help = "Whether diffuse light tries the screen before probes, for bounce light and occlusion."},
+    {ROW(diffuse, flag), .initial = "true", .help = "Whether diffuse light tries the screen before probes. World-space rays answer it alone."},
     {0},
 };
 #undef ROW
 
 static const field ray_rows[] = {
-    {FIELD("enabled", flag, ray_settings, enabled), .reads = READS_TIERS, .initial = "false",
-     .help = "Whether rays that the screen cannot answer are traced through the scene's triangles."},
+    {FIELD("enabled", flag_or_word, ray_settings, enabled), .reads = READS_TIERS, .initial = "\"auto\"", CHOICES("auto"),
+     .help = "Whether rays that the screen cannot answer are traced through the scene's triangles. "
+             "`auto` is on, unless the request places probes, switches `probes.enabled` or `probes.auto` off, "
+             "or asks for one sample."},
     {0},
 };
 

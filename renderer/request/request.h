@@ -201,7 +201,7 @@ typedef struct {
 } ssr_settings;
 
 typedef struct {
-    bool enabled;
+    optional_flag enabled; /* not given for "auto" */
 } ray_settings;
 
 typedef enum { EXPOSURE_DEFAULT, EXPOSURE_AUTO, EXPOSURE_STOPS } exposure_kind;

@@ -23,6 +23,17 @@ const field_type field_flag = {"true or false", "'type': 'boolean'", read_flag, 
 const field_type field_optional_flag = {"true or false", "'type': 'boolean'", read_optional, sizeof(optional_flag),
                                         .inner = &field_flag};
 
+/* Its member is an optional_flag, which the row's one choice leaves open. */
+static bool read_flag_or_word(request_reader *reader, const field *row, const json_place *at, void *member)
+{
+    const char *text = cJSON_GetStringValue(at->value);
+    *(optional_flag *)member = (optional_flag){.given = !text, .value = cJSON_IsTrue(at->value)};
+    return cJSON_IsBool(at->value) || (text && strcmp(text, row->choices[0]) == 0) || read_mismatch(reader, row, at);
+}
+
+const field_type field_flag_or_word = {"true, false or <choices>", "'anyOf': [{'type': 'boolean'}, {<choices>}]",
+                                       read_flag_or_word, .size = sizeof(optional_flag)};
+
 static bool read_note(request_reader *reader, const field *row, const json_place *at, void *member)
 {
     (void)member;

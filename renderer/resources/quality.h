@@ -11,12 +11,16 @@ typedef struct {
     int pooled_frames;  /* that a pixel will hold once this one joins its history */
     int pooled_samples; /* likewise. Filters narrow by these, so that a sequence converges. */
 
+    bool shadow_rays;      /* decide where a shadow map cannot */
     int shadow_taps;       /* in a soft shadow, for each frame */
     float faint_roughness; /* from here on, a faint GGX lobe takes the diffuse light and sends no rays */
 
     double diffuse_spacing; /* in pixels, of the points at which diffuse light is gathered */
     int diffuse_rays;       /* from each */
     bool diffuse_ssr;
+
+    int cache_paths;   /* that fill the irradiance cache */
+    double cache_cell; /* its cells' width, as a share of the picture's */
 
     int reflection_rays; /* for each frame */
     int most_hits;       /* of a reflection's path through the screen and the probes */

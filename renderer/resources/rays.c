@@ -6,6 +6,16 @@ ray_results ray_results_create(gpu *g, int width, int height)
                          .rest = texture_create(g, GL_RGBA32UI, width, height)};
 }
 
+void ray_results_bind(gpu *g, const ray_results *found, const gbuffer *senders)
+{
+    uniform_pair(g, "pixels_per_ray", (double)senders->width / found->light.width,
+                 (double)senders->height / found->light.height);
+    uniform_texture(g, "result_light", found->light);
+    uniform_texture(g, "result_rest", found->rest);
+    uniform_number(g, "result_trust", found->trust);
+    uniform_number(g, "results_valid", found->valid);
+}
+
 void rays_bind(gpu *g, const gpu_scene *s, const ray_batch *rays)
 {
     const quality *q = rays->quality;
@@ -14,7 +24,10 @@ void rays_bind(gpu *g, const gpu_scene *s, const ray_batch *rays)
     uniform_number(g, "faint_roughness", q->faint_roughness);
     uniform_number(g, "emitter_power", rays->sampled_emitters ? s->emitters.power : 0);
     uniform_texture(g, "sampled_light", rays->sampled_light);
-    uniform_number(g, "any_sampled", rays->sampled_emitters || (!rays->diffuse && s->world->screen_count > 0));
+    uniform_number(g, "any_sampled",
+                   rays->sampled_emitters || rays->sampled_sky || (!rays->diffuse && s->world->screen_count > 0));
+    environment_bind(g, &s->environment, rays->diffuse ? SKY_DIFFUSE : SKY_SPECULAR);
+    uniform_number(g, "sky_peak_level", rays->sampled_sky ? environment_peak_level(&s->environment) : 1e30);
     uniform_number(g, "baking", rays->baking);
     uniform_number(g, "ray_half_rate", rays->tiles.half_rate);
     uniform_number(g, "most_hits", q->most_hits);
@@ -33,24 +46,16 @@ void rays_bind(gpu *g, const gpu_scene *s, const ray_batch *rays)
 const char *hierarchy_macro(const probe_tier *probes, const ray_batch *rays)
 {
     bool lookups = probes->own_lookups || (probes->set.global >= 0 && !probes->everywhere);
+    if (probes->set.count == 0)
+        return rays->quality->world_rays ? "RAYS,NO_PROBES" : "NO_PROBES";
     if (!rays->quality->world_rays)
         return lookups ? "LOOKUPS" : "";
     return lookups ? "RAYS,LOOKUPS" : probes->any_loaded ? "RAYS" : "RAYS,TRACED_ALL";
 }
 
-void hierarchy_bind(gpu *g, const gpu_scene *s, const probe_tier *probes, const ray_batch *rays,
-                    const ray_results *found)
+void hierarchy_bind(gpu *g, const probe_tier *probes, const ray_batch *rays, const ray_results *found)
 {
-    rays_bind(g, s, rays);
-    environment_bind(g, &s->environment, rays->diffuse ? SKY_DIFFUSE : SKY_SPECULAR);
     probe_tier_bind(g, probes);
-    uniform_pair(g, "sender_squares", rays->baking ? (double)rays->senders->width / probes->set.columns : 0,
-                 probes->set.columns);
     uniform_pair(g, "probe_jitter", rays->jitter.x, rays->jitter.y);
-    uniform_pair(g, "pixels_per_ray", (double)rays->senders->width / found->light.width,
-                 (double)rays->senders->height / found->light.height);
-    uniform_texture(g, "result_light", found->light);
-    uniform_texture(g, "result_rest", found->rest);
-    uniform_number(g, "result_trust", found->trust);
-    uniform_number(g, "results_valid", found->valid);
+    ray_results_bind(g, found, rays->senders);
 }

@@ -14,6 +14,7 @@ typedef struct {
     bool diffuse;
     int mirror;            /* whose pixels send them, from 1; or 0 */
     bool sampled_emitters; /* each shares the emitters' light with a light sample */
+    bool sampled_sky;      /* likewise the peaks of the sky */
     texture sampled_light; /* what the light samples bring */
     uint32_t seed;
     int index, count;
@@ -35,13 +36,13 @@ typedef struct {
 } ray_tiles;
 
 ray_results ray_results_create(gpu *g, int width, int height);
+void ray_results_bind(gpu *g, const ray_results *found, const gbuffer *senders);
 
 /* Sets the uniforms of the scene and of shaders/resources/rays.glsl. */
 void rays_bind(gpu *g, const gpu_scene *s, const ray_batch *rays);
 
-/* The macros that shaders/resources/hierarchy.glsl needs, and all its uniforms. */
+/* The macros that shaders/resources/hierarchy.glsl needs, and its uniforms beyond those. */
 const char *hierarchy_macro(const probe_tier *probes, const ray_batch *rays);
-void hierarchy_bind(gpu *g, const gpu_scene *s, const probe_tier *probes, const ray_batch *rays,
-                    const ray_results *found);
+void hierarchy_bind(gpu *g, const probe_tier *probes, const ray_batch *rays, const ray_results *found);
 
 #endif

@@ -1,5 +1,5 @@
 #version 450
-// variants: LOOKUPS SCREENS RAYS TRACED_ALL
+// variants: LOOKUPS SCREENS
 // Finishes each point's diffuse ray through the hierarchy, and adds it to the point's means.
 
 #extension GL_ARB_shader_group_vote : require
@@ -19,7 +19,6 @@ void main()
     ivec2 pixel;
     if (!grid_pixel(pixel))
         return;
-    find_own_probe(pixel);
     Surface s = surface_at(pixel);
     Followed path = path_follow(pixel_path(s, pixel), s.position, ray_result(pixel), ray_random(pixel, ray_index, 1u), MOST_HITS);
 

@@ -1,6 +1,6 @@
 #version 450
-// variants: DIFFUSE MAPS SCREENS IMAGE BVH_NEEDS=7
-// Next-event estimation for a G-buffer: samples the emitters, or with SCREENS the video screens, for each texel's diffuse
+// variants: DIFFUSE MAPS SCREENS SKY IMAGE BVH_NEEDS=7
+// Next-event estimation for a G-buffer: samples the emitters, with SCREENS the video screens, or with SKY the peaks of the sky, for each texel's diffuse
 // or specular lobe. With IMAGE, w measures how much of the lobe meets a screen.
 //
 // The tiers' own rays find emitters too, and share their light. They see a screen as black, so this pass also draws the
@@ -9,55 +9,21 @@
 #define COMPACT_RUNS
 #include "gpu_scene/bvh.glsl"
 #include "lib/tiles.glsl"
-#include "resources/light_samples.glsl"
-#include "resources/rays.glsl"
+#include "resources/area_light.glsl"
+#include "resources/hits.glsl"
 
 layout(rgba32f) uniform image2D out_light, mean_moments;
 uniform uint rounds, rounds_in_all; // of samples: now, and for the whole picture
 uniform uint first_round;
 uniform float kept, share; // of what `out_light` holds, and of each round in it
 uniform int emitter_candidates;
-uniform bool baking;
 
-// What one lobe makes of a sample that has `share` of its light.
-vec3 lobe_light(Vertex v, LightSample l, BsdfValue f, float share)
-{
-    // Next to a light, a point stands for its whole pixel.
-    float pdf = f.pdfs.x + f.pdfs.y, worth = min(share * pdf * l.solid_angle, 4.0);
-    bool counts = dot(l.direction, v.surface.face) > 0.0 && worth > 1e-9;
-    return counts ? l.radiance * (f.diffuse + f.specular) * (f.cosine / pdf * worth) : vec3(0.0);
-}
+const uint SKY_CANDIDATES = 8u;
 
-#ifdef SCREENS
-
-void add_screen(inout Reservoir r, Vertex v, LightSample l, vec3 weight)
-{
-#ifdef DIFFUSE
-    uint blockers = RAY_CASTS_SHADOW;
-#else
-    uint blockers = RAY_IN_REFLECTIONS;
-#endif
-#ifdef IMAGE
-    // A black part of the picture is reflected all the same.
-    reservoir_add(r, Candidate(l.direction, l.reach, blockers, vec4(l.radiance * weight, weight.x), vec3(0.0)), weight.x);
-#else
-    reservoir_add(r, Candidate(l.direction, l.reach, blockers, vec4(l.radiance * weight, 0.0), vec3(0.0)), luminance(l.radiance * weight));
-#endif
-}
-
-void add_candidates(inout Reservoir r, Vertex v, vec2 random, vec2 lobe_random)
+// The lobe draws one point of the screens, and each screen one more.
+void add_screens_specular(inout Reservoir r, Vertex v, vec2 random, vec2 lobe_random)
 {
     vec3 origin = vertex_origin(v);
-#ifdef DIFFUSE
-    for (int i = 0; i < screen_count; i++) {
-        Screen screen = screen_fetch(i);
-        ScreenView view = screen_view(screen, origin);
-        ScreenSample point = screen_sample_at(screen, view, screen_draw(screen, view, random));
-        bool counts = screen.row.emitter_samples == 0 && dot(point.direction, v.surface.face) > 0.0;
-        add_screen(r, v, light_from_screen(screen, point, point.area / float(4u * rounds_in_all)),
-                   vec3(counts ? point.solid_angle * bsdf_evaluate(v.bsdf, point.direction).pdfs.x : 0.0));
-    }
-#else
     Path p = path_from(v, lobe_random);
     ScreenHit met = screens_intersect(origin, p.ray.direction);
     for (int i = screen_count; i >= int(mirror_rays) * screen_count; i--) {
@@ -71,27 +37,26 @@ void add_candidates(inout Reservoir r, Vertex v, vec2 random, vec2 lobe_random)
         float area = min(cone / max(point.solid_angle, TINY), 0.125 / ray_count) * point.area + square(v.surface.footprint) / ray_count;
         bool counts = point.solid_angle > 0.0 && (drawn ? met.at < HUGE : dot(point.direction, v.surface.face) > 0.0);
         vec3 weight = drawn ? p.throughput : f.specular * (f.cosine / max(pdf, TINY));
-        add_screen(r, v, light_from_screen(screen, point, area), counts ? weight * odds / (1.0 + odds) : vec3(0.0));
-    }
-#endif
-}
-
+        weight = counts ? weight * odds / (1.0 + odds) : vec3(0.0);
+        LightSample l = light_from_screen(screen, point, area);
+#ifdef IMAGE
+        float worth = weight.x; // a black part of the picture is reflected all the same
 #else
-
-void add_candidates(inout Reservoir r, Vertex v, vec2 random, vec2 lobe_random)
-{
-    float count = float(emitter_candidates);
-    for (float i = 0.0; i < count; i++) {
-        EmitterSample e = emitter_sample(vertex_origin(v), vec2((random.x + i) / count, random.y));
-        BsdfValue f = bsdf_evaluate(v.bsdf, e.direction);
-        float share = mis_weight(emitter_density(e.surface.emission, e.reach, e.cosine), f.pdfs.x + f.pdfs.y);
-        LightSample l = light_from_emitter(e, v.gap);
-        vec3 light = lobe_light(v, l, f, emitter_is_elusive(e.surface.flags) ? v.bsdf.chances.x : share) / count;
-        reservoir_add(r, Candidate(l.direction, l.reach, RAY_IN_REFLECTIONS, vec4(light, 0.0), vec3(0.0)), luminance(light));
+        float worth = luminance(l.radiance * weight);
+#endif
+        reservoir_add(r, Candidate(l.direction, l.reach, RAY_IN_REFLECTIONS, vec4(l.radiance * weight, weight.x), vec3(0.0)), worth);
     }
 }
 
-#endif
+// The lobe draws many directions, and looks up the sky's peaks in each. Few rays would find them only by chance.
+void add_sky_peaks(inout Reservoir r, Vertex v, uint number, uint seed)
+{
+    for (uint i = 0u; i < SKY_CANDIDATES; i++) {
+        Path p = path_from(v, sobol(number * SKY_CANDIDATES + i, seed));
+        vec3 light = sky_peaks(p.ray) * p.throughput / float(SKY_CANDIDATES);
+        reservoir_add(r, Candidate(p.ray.direction, HUGE, RAY_IN_REFLECTIONS, vec4(light, 0.0), vec3(0.0)), luminance(light));
+    }
+}
 
 // How much brighter light from there is to the wide lobe of a rough surface than uniform light would be.
 float wide_lobe_gain(Surface s, vec3 direction)
@@ -105,9 +70,16 @@ vec4 round_light(Vertex v, uint number, bool sends)
 {
     uint seed = hash(ray_seed) + 21u;
     Reservoir r = reservoir_begin(sobol(number, seed + 6u).x);
-    add_candidates(r, v, sobol(number, seed + 3u), sobol(number, seed));
-    vec3 passes = bvh_transmittance(vertex_origin(v), r.kept.direction, sends ? r.kept.reach : 0.0, r.kept.blockers, baking ? RAY_DYNAMIC : 0u);
-    vec4 light = sends ? r.kept.light * reservoir_weight(r) * vec4(passes, luminance(passes)) : vec4(0.0);
+#if defined(SKY)
+    add_sky_peaks(r, v, number, seed);
+#elif defined(DIFFUSE) && defined(SCREENS)
+    add_screens_diffuse(r, v, sobol(number, seed + 3u), float(4u * rounds_in_all), 1.0);
+#elif defined(SCREENS)
+    add_screens_specular(r, v, sobol(number, seed + 3u), sobol(number, seed));
+#else
+    add_emitters(r, v, sobol(number, seed + 3u), float(emitter_candidates));
+#endif
+    vec4 light = reservoir_trace(r, v, sends, baking);
 #if defined(DIFFUSE) && defined(SCREENS)
     light.w = sends ? luminance(light.rgb) * wide_lobe_gain(v.surface, r.kept.direction) : 0.0;
 #endif
@@ -142,10 +114,15 @@ void main()
 
 #if defined(DIFFUSE) && defined(SCREENS)
     imageStore(mean_moments, pixel, imageLoad(mean_moments, pixel) + moments);
-#elif defined(SCREENS)
+#elif defined(SCREENS) || defined(SKY)
     // The light joins that of the pixel's ray, whose weights add up to the lobe's albedo only on average.
     float weight = max(pixel_path(s, pixel).throughput.x, 1e-5);
-    light *= sends ? s.screen_strengths.x / (mirror_rays ? weight : dot(brdf_split(v.bsdf.n_v, s.material.roughness), vec2(v.bsdf.f0.x, 1.0))) : 0.0;
+#ifdef SCREENS
+    light *= s.screen_strengths.x;
+#else
+    light *= float((s.flags & SURFACE_CATCHER) == 0u);
+#endif
+    light *= sends ? 1.0 / (mirror_rays ? weight : dot(brdf_split(v.bsdf.n_v, s.material.roughness), vec2(v.bsdf.f0.x, 1.0))) : 0.0;
 #ifndef IMAGE
     light *= weight;
 #endif

@@ -1,5 +1,5 @@
 #version 450
-// variants: PICTURE SUNS TRANSLUCENT_SHADOWS BOXES CULLED SLICED UNSHADOWED NO_LIGHTS
+// variants: PICTURE SUNS TRANSLUCENT_SHADOWS BOXES CULLED SLICED UNSHADOWED NO_LIGHTS SHADOW_RAYS
 // The direct light at each texel, stored for rays, and with PICTURE also as it leaves toward the eye. With SLICED, a
 // dispatch adds one slice of each texel's lights to the sums of those before.
 
@@ -9,6 +9,7 @@
 #endif
 #include "lib/tiles.glsl"
 #include "resources/light_sums.glsl"
+#include "resources/path.glsl"
 
 uniform writeonly image2D out_irradiance, out_direct;
 
@@ -47,7 +48,7 @@ void main()
     Bsdf b = bsdf_whole(s.material, s.normal, toward_eye(s.position));
     shadow_order = (pixel.x & 1) + 2 * (pixel.y & 1);
     LightWalk walk = light_walk(s.position, slice_first, s.footprint > 0.0 ? slice_length : 0);
-    Sums sums = add_up(s, b, vec2(1.0, 1.0 - sky_sharpness(s.material.roughness)), walk);
+    Sums sums = add_up(s, vertex_stored(s, b).gap, b, vec2(1.0, 1.0 - sky_sharpness(s.material.roughness)), walk);
 #ifdef SLICED
     sums = carry(pixel, sums);
     imageStore(out_unfinished, pixel, vec4(walk.unfinished && s.footprint > 0.0));

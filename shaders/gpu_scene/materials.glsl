@@ -38,6 +38,15 @@ vec3 normal_seen(vec3 normal, vec3 view)
     return normalize(normal + view * max(1e-3 - dot(normal, view), 0.0));
 }
 
+// Lifts a point to the tangent planes of the corners that it lies under, and blends them (Hanika 2021).
+float triangle_bulge(Triangle t, vec3 blend, vec3 face, float side)
+{
+    vec3 offset = blend.y * t.edge_1 + blend.z * t.edge_2;
+    mat3 normals = mat3(unit(t.normals[0]), unit(t.normals[1]), unit(t.normals[2])) * side;
+    vec3 depths = -vec3(dot(offset, normals[0]), dot(offset - t.edge_1, normals[1]), dot(offset - t.edge_2, normals[2]));
+    return max(dot(blend, max(depths, 0.0) * (face * normals)), 0.0);
+}
+
 // `pixel` holds the two sides of the pixel, in the triangle's plane. The caller sets the footprint.
 Surface triangle_surface(Triangle t, vec2 weights, vec3 view, mat2x3 pixel, int wanted)
 {
@@ -48,6 +57,7 @@ Surface triangle_surface(Triangle t, vec2 weights, vec3 view, mat2x3 pixel, int 
     vec3 blend = vec3(1.0 - weights.x - weights.y, weights), normal = unit(t.normals * blend);
     normal = normal != vec3(0.0) ? normal : t.face != vec3(0.0) ? t.face * t.handedness : view;
     float side = dot(normal, s.face) < 0.0 ? -1.0 : 1.0;
+    s.bulge = triangle_bulge(t, blend, s.face, side);
     s.smooth_normal = normal_seen(normal * side, view);
 
     MaterialRow row = material_fetch(t.instance.material);

@@ -150,7 +150,7 @@ void add_direct_light(Sample s, Vertex v, float choice)
     add_screens(r, v, random);
 #endif
     r.kept.reach = greatest(s.path.throughput) > 0.0 ? r.kept.reach : 0.0;
-    vec3 scale = candidate_transmittance(vertex_origin(v), r.kept) * reservoir_weight(r);
+    vec3 scale = candidate_transmittance(vertex_origin(v) + terminator_lift(v.surface, r.kept.direction), r.kept) * reservoir_weight(r);
 #ifdef CATCHERS
     if (on_catcher) {
         s.path.throughput = vec3(luminance(s.path.throughput));

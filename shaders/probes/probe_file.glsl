@@ -29,7 +29,8 @@ Stored stored_from(vec4 g[PROBE_FILE_GROUPS])
     s.normal = s.smooth_normal = unit(g[2].xyz);
     s.face = -unit(g[1].xyz);
     s.material = Material(g[3].rgb, g[2].w, g[3].w, g[4].rgb, g[4].w, 0.0, g[5].w > 0.0);
-    s.alpha = 1.0;
+    s.alpha = s.footprint = 1.0;
+    s.bulge = 0.0;
     s.occlusion = g[8].w;
     s.emission = max(g[5].rgb, 0.0);
     s.screen_strengths = vec2(1.0);

@@ -8,6 +8,11 @@
 uniform vec3 camera;
 uniform writeonly uimage2D out_centres;
 
+int probe_region(int index)
+{
+    return int(imageLoad(probe_centres, ivec2(index, 0)).w) >> PROBE_REGION_SHIFT;
+}
+
 // In the texels around it too, since it may stand just behind an outline.
 bool sees_camera(int index)
 {

@@ -1,6 +1,7 @@
 // The reflection hierarchy, for one ray: what the screen found, then probes, then the global environment.
 // LOOKUPS adds the probes that are looked up by direction instead of marched, and SCREENS the pictures of screens.
-// With TRACED_ALL, world-space rays have found all that the probes hold, so none is marched.
+// With TRACED_ALL, world-space rays have found all that the probes hold, so none is marched. NO_PROBES
+// is for when there are none.
 
 #include "resources/ray_results.glsl"
 #include "resources/probe_march.glsl"
@@ -13,7 +14,6 @@ uniform usampler2D probe_normal, probe_color, probe_material;
 uniform bool probes_everywhere; // automatic probes answer where the scene's own have no influence
 uniform int global_probe;       // the capture that stands for the global map, or -1
 
-uniform vec2 sender_squares; // while probes are lit: their side and how many are in a row; else 0
 
 struct Answer {
     Hit hit;    // its light and onward weight include its share
@@ -86,12 +86,17 @@ Cover probes_cover(Ray ray, vec3 point, float random)
     return cover;
 }
 
-void find_own_probe(ivec2 pixel)
+#ifdef NO_PROBES
+
+Answer hierarchy_answer(Ray ray, bool sent, vec3 point, RayResult screen, float phase, bool may_go_on)
 {
-    vec2 square = floor((vec2(pixel) + 0.5) / max(sender_squares.x, 1.0));
-    own_probe = sender_squares.x > 0.0 ? int(square.x + square.y * sender_squares.y) : -1;
-    own_region = own_probe >= 0 ? probe_region(own_probe) : -1;
+    float known = screen.confidence;
+    return Answer(Hit(screen.hit.light * known, screen.hit.onward * known, screen.hit.normal, screen.hit.roughness),
+                  screen.distance >= HUGE ? 1.0 : 1.0 - known, known >= 0.5 ? screen.distance : HUGE,
+                  known * vec3(1.0 - screen.traced, 0.0, screen.traced));
 }
+
+#else
 
 // `point` is where the ray's surface lies, which decides the probes' influence.
 Answer hierarchy_answer(Ray ray, bool sent, vec3 point, RayResult screen, float phase, bool may_go_on)
@@ -146,3 +151,5 @@ Answer hierarchy_answer(Ray ray, bool sent, vec3 point, RayResult screen, float 
                         on_screen * screen.traced);
     return answer;
 }
+
+#endif

@@ -84,12 +84,21 @@ Hit hit_shade(Ray ray, float reach, vec4 direct, vec3 ambient, Packed stored, bo
     return Hit(light + b.diffuse * ambient * s.occlusion, b.specular, s.normal, s.material.roughness);
 }
 
+// What the sky has above this level is left to its own samples. HUGE if it has none.
+uniform float sky_peak_level;
+
+vec3 sky_peaks(Ray ray)
+{
+    return max(sky_blurred(ray.direction, ray.solid_angle) - sky_peak_level, 0.0) * (1.0 - sky_sharpness(ray.roughness));
+}
+
 vec3 sky_for(Ray ray)
 {
+    vec3 blurred = sky_blurred(ray.direction, ray.solid_angle);
 #ifdef DIFFUSE
-    return sky_blurred(ray.direction, ray.solid_angle);
+    return blurred;
 #else
-    return mix(sky_blurred(ray.direction, ray.solid_angle), sky_sharp(ray.direction), sky_sharpness(ray.roughness));
+    return mix(ray.pdf < HUGE ? min(blurred, sky_peak_level) : blurred, sky_sharp(ray.direction), sky_sharpness(ray.roughness));
 #endif
 }
 

@@ -11,14 +11,14 @@ struct Sums {
     float unshadowed;
 };
 
-void add_light(inout Sums sums, int index, Surface s, Bsdf b, vec2 highlights)
+void add_light(inout Sums sums, int index, bool wanted, Surface s, float gap, Bsdf b, vec2 highlights)
 {
     Light light = light_at(index, s);
     bool sun = light.angular_radius > 0.0;
-    vec3 open = light.irradiance * max(dot(s.normal, light.direction), 0.0);
+    vec3 open = wanted ? light.irradiance * max(dot(s.normal, light.direction), 0.0) : vec3(0.0);
     vec3 arriving = open;
 #ifndef UNSHADOWED
-    arriving *= light_visibility(light_row(index), light.direction, light.angular_radius, s);
+    arriving *= !wanted ? 0.0 : light_visibility(light_row(index), light, s, gap, wanted && greatest(open) > 0.0);
 #endif
     float strength = luminance(arriving) * light.shares.x * light.shares.y;
     if (strength > sums.stored.share)
@@ -27,22 +27,21 @@ void add_light(inout Sums sums, int index, Surface s, Bsdf b, vec2 highlights)
     sums.unshadowed += luminance(open) * light.shares.x;
 #ifdef HIGHLIGHTS
     b.alpha = min(length(vec2(max(b.alpha, SHARPEST_HIGHLIGHT), 0.35 * light.angular_radius)), 1.0);
-    sums.highlights += arriving * bsdf_evaluate(b, light.direction).specular * ((sun ? highlights.y : highlights.x) * light.shares.y);
+    sums.highlights += !wanted ? vec3(0.0) : arriving * bsdf_evaluate(b, light.direction).specular * ((sun ? highlights.y : highlights.x) * light.shares.y);
 #endif
 }
 
 // `highlights` is how much of theirs points of light keep, and suns.
 // NO_LIGHTS spares llvmpipe the one turn that it makes of every loop.
-Sums add_up(Surface s, Bsdf b, vec2 highlights, inout LightWalk walk)
+Sums add_up(Surface s, float gap, Bsdf b, vec2 highlights, inout LightWalk walk)
 {
     Sums sums = Sums(DirectLight(vec3(0.0), s.normal, 0.0, false), vec3(0.0), 0.0);
 #ifndef NO_LIGHTS
     int index = light_next(walk);
     do {
-        if (index >= 0) {
-            add_light(sums, index, s, b, highlights);
+        add_light(sums, max(index, 0), index >= 0, s, gap, b, highlights);
+        if (index >= 0)
             index = light_next(walk);
-        }
     } while (anyInvocationARB(index >= 0));
 #endif
     return sums;

@@ -62,7 +62,7 @@ BsdfSample path_scatter(inout Path p, Vertex v, vec2 random, float pooled)
         p.travelled += v.distance;
     } else {
         float below = max(1e-3 - dot(b.direction, v.surface.face), 0.0), cone = glossy ? 1.0 / b.pdf : 2.0 * PI;
-        p.ray = Ray(vertex_origin(v), normalize(b.direction + v.surface.face * below), below > 0.0 ? HUGE : b.pdf,
+        p.ray = Ray(vertex_origin(v), normalize(b.direction + v.surface.face * below), below > 0.0 && pooled == HUGE ? HUGE : b.pdf,
                     max(p.ray.solid_angle, min(cone / pooled, 0.5)), glossy ? max(p.ray.roughness, v.surface.material.roughness) : 1.0,
                     v.surface.footprint);
         p.travelled = 0.0;

@@ -23,13 +23,10 @@ struct Probe {
     vec3 centre;
     vec2 middle; // of its square
     bool outdoors; // much of its view is sky
-    bool sees_camera; // it sees the camera, or it is the one being lit
+    bool sees_camera; 
     bool walled_off; // from every probe that sees the camera
     bool plain;      // a picture with no distances, which cannot be marched
 };
-
-// While probes are lit: the one that the ray starts from, and its region.
-int own_probe = -1, own_region = -1;
 
 // Of the scene's own probes, the one to try first. It may hold another time of day than the others.
 int leading_probe = -1;
@@ -38,14 +35,9 @@ Probe probe_fetch(int index)
 {
     ivec4 row = ivec4(imageLoad(probe_centres, ivec2(index, 0)));
     return Probe(intBitsToFloat(row.xyz), (vec2(row.w & 255, row.w >> 8 & 255) + 0.5) * probe_side,
-                 (row.w & PROBE_OUTDOORS) != 0, (row.w & PROBE_SEES_CAMERA) != 0 || index == own_probe,
-                 (row.w & (PROBE_WALLED_OFF | PROBE_PLAIN)) != 0 || (own_region >= 0 && row.w >> PROBE_REGION_SHIFT != own_region),
+                 (row.w & PROBE_OUTDOORS) != 0, (row.w & PROBE_SEES_CAMERA) != 0,
+                 (row.w & (PROBE_WALLED_OFF | PROBE_PLAIN)) != 0,
                  (row.w & PROBE_PLAIN) != 0);
-}
-
-int probe_region(int index)
-{
-    return int(imageLoad(probe_centres, ivec2(index, 0)).w) >> PROBE_REGION_SHIFT;
 }
 
 // `lens` is the probes' half side, then the jitter.

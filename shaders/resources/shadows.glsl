@@ -1,7 +1,11 @@
 // Shadow maps. renderer/techniques/direct/shadows.c fills them. With TRANSLUCENT_SHADOWS, blended surfaces dim the light that crosses them.
+//
+// With SHADOW_RAYS, a ray decides wherever the map is too coarse for the pixel. So a shadow is as sharp as the view needs,
+// and the maps need not follow the camera.
 
 #include "lib/cube.glsl"
-#include "lib/gbuffer.glsl"
+#include "gpu_scene/lights.glsl"
+#include "gpu_scene/bvh.glsl"
 #include "tables/lights.h"
 
 ROW(ShadowRow, shadow_read, SHADOW_VIEW_ROW)
@@ -75,25 +79,56 @@ float blocker_distance(ShadowView view, vec3 at, mat2x3 spread, vec2 turn)
     return max(sum.x, 0.0) / max(sum.y, 1.0) * view.scale.y;
 }
 
-float light_visibility(int light, vec3 direction, float angular_radius, Surface s)
+// Whether the four by four texels around a point all lie behind its plane, or all well before it.
+bool shadow_is_certain(ShadowView view, Surface s, vec3 direction, float texel)
 {
-    ShadowView view = shadow_view(light, direction, s.position);
+    mat3 axes = axes_about(s.face) * texel;
+    vec4 here = vec4(s.position + 0.25 * axes[2], 1.0) * view.rows;
+    vec4 a = here + vec4(axes[0], 0.0) * view.rows, b = here + vec4(axes[1], 0.0) * view.rows;
+    vec4 nearer = here + vec4(4.0 * texel * direction, 0.0) * view.rows;
+    vec3 at = here.xyz / here.w, normal = cross(a.xyz / a.w - at, b.xyz / b.w - at);
+    vec2 slope = -normal.xy / normal.z, corner = floor(at.xy - 0.5);
+    float least = HUGE, most = -HUGE;
+    for (int i = 0; i < 4; i++) {
+        vec2 middle = corner + vec2(i & 1, i >> 1) * 2.0;
+        vec4 plane = at.z + dot(slope, middle - at.xy) + 0.5 * (slope.x * vec4(-1, 1, 1, -1) + slope.y * vec4(1, 1, -1, -1));
+        vec4 ahead = textureGather(shadow_atlas, middle / vec2(textureSize(shadow_atlas, 0))) - max(plane, 0.0);
+        least = min(least, min(min(ahead.x, ahead.y), min(ahead.z, ahead.w)));
+        most = max(most, max(max(ahead.x, ahead.y), max(ahead.z, ahead.w)));
+    }
+    return dot(s.face, direction) > 0.1 && (most <= 0.0 || least > nearer.z / nearer.w - at.z);
+}
+
+// A map is fine enough for a pixel that is wider than so many of its texels. With texels more than COARSE_TEXEL pixels wide,
+// it could miss what casts a visible shadow.
+const float FINE_TEXEL = 0.4, COARSE_TEXEL = 3.0;
+
+// `gap` is how far from the surface a ray starts.
+float light_visibility(int row, Light light, Surface s, float gap, bool wanted)
+{
+    vec3 direction = light.direction, toward = direction;
+    ShadowView view = shadow_view(row, direction, s.position);
+
     // Lifted by the width of the filter, a flat surface clears all four texels: there is no bias to set. A shift
     // toward the light would carry the foot of a wall into the next room.
     vec4 lifted = vec4(s.position, 1.0) * view.rows;
-    vec3 lift = s.face * (1.5 * length(cross(s.face, direction)) + 0.4);
-    lifted += vec4(lift * view.scale.x * lifted.w, 0.0) * view.rows;
+    float texel = view.scale.x * lifted.w, facing = dot(s.face, direction);
+    lifted += vec4(s.face * ((1.5 * length(cross(s.face, direction)) + 0.4) * texel + (facing < 0.1 ? s.bulge : 0.0)), 0.0) * view.rows;
     vec3 at = view.found ? lifted.xyz / lifted.w : vec3(1.0);
 
+    bool soft = false;
 #ifdef SUNS
     mat3 axes = axes_about(direction);
-    mat2x3 across = mat2x3(axes) - outerProduct(direction, s.face * mat2x3(axes) / max(dot(s.face, direction), 0.05));
-    mat2x3 spread = transpose(mat3(view.rows)) * across * angular_radius;
-    float angle = first_shadow_turn + 0.9170 * mod(float(shadow_frame.x + shadow_order) + 0.5, float(shadow_frame.y)) - 0.4585;
+    mat2x3 across = mat2x3(axes) - outerProduct(direction, s.face * mat2x3(axes) / max(facing, 0.05));
+    mat2x3 spread = transpose(mat3(view.rows)) * across * light.angular_radius;
+    int order = (shadow_frame.x + shadow_order) % shadow_frame.y;
+    float angle = first_shadow_turn + 0.9170 * (float(order) + 0.5) - 0.4585;
     vec2 turn = vec2(cos(angle), sin(angle));
     float blocker = blocker_distance(view, at, spread * min(1.0 - at.z, 0.25) * view.scale.y, turn);
-    int taps = blocker * angular_radius > 0.5 * view.scale.x ? shadow_taps : 1;
+    int taps = blocker * light.angular_radius > 0.5 * view.scale.x ? shadow_taps : 1;
+    soft = blocker * light.angular_radius > 3.0 * view.scale.x;
     spread *= taps > 1 ? blocker : 0.0;
+    toward += axes * vec3(on_circle(0.618034 * float(order) + first_shadow_turn), 0.0) * (light.angular_radius * sqrt((float(order) + 0.5) / float(shadow_frame.y)));
     float lit = 0.0;
     int i = 0;
     do {
@@ -106,5 +141,19 @@ float light_visibility(int light, vec3 direction, float angular_radius, Surface 
 #ifdef TRANSLUCENT_SHADOWS
     lit *= mix(texelFetch(translucent_transmittance, ivec2(at.xy), 0).x, 1.0, shadow_test(translucent_depth, at));
 #endif
-    return view.found ? lit : 1.0;
+    lit = view.found ? lit : 1.0;
+
+#ifdef SHADOW_RAYS
+#ifdef DIFFUSE
+    bool unsure = texel > s.footprint;
+#else
+    bool unsure = texel > FINE_TEXEL * s.footprint && !soft && (texel > COARSE_TEXEL * s.footprint || !shadow_is_certain(view, s, direction, texel));
+#endif
+    bool traced = wanted && light.shadows && view.found && unsure;
+    vec3 offset = s.face * gap + terminator_lift(s, direction);
+    float reach = (light.distance - dot(offset, direction)) * 0.9999;
+    float passes = bvh_transmittance(s.position + offset, toward, traced ? reach : 0.0, RAY_CASTS_SHADOW, baking ? RAY_DYNAMIC : 0u).x;
+    lit = traced ? passes : lit;
+#endif
+    return lit;
 }

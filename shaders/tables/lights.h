@@ -27,6 +27,12 @@
     X(vec3, trace_min) X(uint, boxed) X(vec3, trace_max)
 // clang-format on
 
+/* The irradiance cache: the slots in a row of its table, the sums of a slot, and the size of a path that fills it. */
+#define CACHE_ROW_SLOTS 256
+#define CACHE_SUMS 5
+#define CACHE_PATH_VERTICES 5
+#define CACHE_VERTEX_TEXELS 4
+
 /* Beside a probe's capture point, above its square's column and row. Probes that open space connects share a region. */
 #define PROBE_OUTDOORS (1 << 16)
 #define PROBE_SEES_CAMERA (1 << 17)

@@ -1,14 +1,31 @@
 #include "techniques/diffuse/diffuse.h"
 
+#include <stdio.h>
+
 #include "gpu/program.h"
 
 void diffuse_add(gpu *g, const gpu_scene *s, const probe_tier *probes, const ray_batch *rays, const ray_results *found,
                  const irradiance_grid *light)
 {
     program_use(g, "diffuse", hierarchy_macro(probes, rays), screens_macro(s->world), NULL);
-    hierarchy_bind(g, s, probes, rays, found);
+    rays_bind(g, s, rays);
+    hierarchy_bind(g, probes, rays, found);
     irradiance_grid_bind(g, light);
     uniform_texture(g, "out_ambient", rays->senders->ambient);
+    tiles_dispatch(g, &rays->tiles);
+}
+
+void diffuse_trace(gpu *g, const gpu_scene *s, const shadow_maps *shadows, const irradiance_cache *cache,
+                   const probe_tier *probes, const ray_batch *rays, int count, const irradiance_grid *light)
+{
+    char macros[64] = "";
+    if (probes && probes->set.count > 0)
+        snprintf(macros, sizeof macros, "PROBES,%s", hierarchy_macro(probes, rays));
+    world_paths_use(g, "gather", macros, s, shadows, cache, rays);
+    if (probes)
+        hierarchy_bind(g, probes, rays, &(ray_results){0});
+    irradiance_grid_bind(g, light);
+    uniform_number(g, "rays_now", count);
     tiles_dispatch(g, &rays->tiles);
 }
 

@@ -4,11 +4,16 @@
 
 #include "resources/accumulation.h"
 #include "resources/irradiance_grid.h"
-#include "resources/rays.h"
+#include "resources/world_paths.h"
 
 /* Adds one ray a point; the ray of index 0 starts afresh. The points' `ambient` becomes the estimate so far. */
 void diffuse_add(gpu *g, const gpu_scene *s, const probe_tier *probes, const ray_batch *rays, const ray_results *found,
                  const irradiance_grid *light);
+
+/* Adds `count` world-space rays a point, from the batch's `index`. Those that meet nothing go on to `probes`, if given.
+ */
+void diffuse_trace(gpu *g, const gpu_scene *s, const shadow_maps *shadows, const irradiance_cache *cache,
+                   const probe_tier *probes, const ray_batch *rays, int count, const irradiance_grid *light);
 
 /* Pools the rays of neighbouring points. `rounds` is even, so that the result ends where it started. */
 void diffuse_filter(gpu *g, const irradiance_grid *light, const tile_list *points, int rays_per_point, int rounds);

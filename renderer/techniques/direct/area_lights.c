@@ -22,9 +22,16 @@ static void use_area_lights(gpu *g, const gpu_scene *s, const ray_batch *rays, c
     uniform_number(g, "share", 1.0 / rounds);
 }
 
-void emitters_sample(gpu *g, const gpu_scene *s, const ray_batch *rays)
+void emitters_sample(gpu *g, const gpu_scene *s, const ray_batch *rays, int rounds)
 {
-    use_area_lights(g, s, rays, s->emitters.mapped ? "MAPS" : "", 1);
+    use_area_lights(g, s, rays, s->emitters.mapped ? "MAPS" : "", rounds);
+    tiles_dispatch(g, &rays->tiles);
+}
+
+void sky_sample_peaks(gpu *g, const gpu_scene *s, const ray_batch *rays)
+{
+    use_area_lights(g, s, rays, "SKY", 1);
+    uniform_number(g, "kept", rays->sampled_emitters);
     tiles_dispatch(g, &rays->tiles);
 }
 
@@ -32,7 +39,7 @@ void screens_sample_specular(gpu *g, const gpu_scene *s, const ray_batch *rays, 
 {
     int rounds = rays->count > 1 ? SPECULAR_ROUNDS : 1;
     use_area_lights(g, s, rays, mean ? "SCREENS,IMAGE" : "SCREENS", rounds);
-    uniform_number(g, "kept", mean || rays->sampled_emitters);
+    uniform_number(g, "kept", mean || rays->sampled_emitters || rays->sampled_sky);
     if (mean) {
         uniform_number(g, "share", 1.0 / rounds / rays->count);
         uniform_number(g, "mirror_rays", false);

@@ -3,14 +3,29 @@
 #include "gpu/program.h"
 
 /* One dispatch looks at a slice of each texel's lights. The longest stays within llvmpipe's 65,535 loop iterations, of
- * which a light can take 35; a shorter one keeps a large dispatch near so many pairs of texel and light. */
-enum { SHORTEST_SLICE = 32, LONGEST_SLICE = 1024, PAIRS_PER_DISPATCH = 1 << 26, TILE_TEXELS = 32 };
+ * which a light can take 35, or with a shadow ray several hundred; a shorter one keeps a large dispatch near so many
+ * pairs of texel and light. */
+enum {
+    SHORTEST_SLICE = 32,
+    LONGEST_SLICE = 1024,
+    LONGEST_TRACED_SLICE = 64,
+    PAIRS_PER_DISPATCH = 1 << 26,
+    TILE_TEXELS = 32
+};
+
+static bool traces_shadows(const gpu_scene *s, const quality *picture)
+{
+    return picture && picture->shadow_rays && s->lights.any_shadowed;
+}
 
 static void use_lighting(gpu *g, const gpu_scene *s, const shadow_maps *shadows, const gbuffer *surfaces,
                          const quality *picture, int index, bool sliced)
 {
+    bool traced = traces_shadows(s, picture);
     program_use(g, "lighting", picture ? "PICTURE" : "", lighting_macros(&s->lights, shadows).text,
-                sliced ? "SLICED" : "", NULL);
+                sliced ? "SLICED" : "", traced ? "SHADOW_RAYS" : "", traced ? bvh_macro(&s->tlas) : "",
+                traced ? maps_macro(&s->maps) : "", NULL);
+    uniform_number(g, "baking", false);
     gpu_scene_bind(g, s);
     gbuffer_bind(g, surfaces);
     gbuffer_bind_as(g, surfaces, "out_");
@@ -20,10 +35,11 @@ static void use_lighting(gpu *g, const gpu_scene *s, const shadow_maps *shadows,
         shadow_maps_bind(g, shadows, 3, 0, 1, 0);
 }
 
-static size_t slice_length(const tile_list *tiles)
+static size_t slice_length(const tile_list *tiles, bool traced)
 {
+    size_t longest = traced ? LONGEST_TRACED_SLICE : LONGEST_SLICE;
     size_t fits = PAIRS_PER_DISPATCH / TILE_TEXELS / ((size_t)tiles->count + 1);
-    return fits < SHORTEST_SLICE ? SHORTEST_SLICE : fits > LONGEST_SLICE ? LONGEST_SLICE : fits;
+    return fits < SHORTEST_SLICE ? SHORTEST_SLICE : fits > longest ? longest : fits;
 }
 
 /* Each dispatch visits only the tiles that have lights left, so a crowd of them in one corner costs only there. */
@@ -38,7 +54,7 @@ static void light_in_slices(gpu *g, const gpu_scene *s, const shadow_maps *shado
     texture_mark before_list = textures_mark(g);
     tile_list tiles = surfaces->shown;
     for (size_t first = 0; tiles.count > 0 && gpu_ok(g);) {
-        size_t length = slice_length(&tiles);
+        size_t length = slice_length(&tiles, traces_shadows(s, picture));
         use_lighting(g, s, shadows, surfaces, picture, index, true);
         for (size_t i = 0; i < 3; i++)
             uniform_texture(g, names[i], sums[i]);
@@ -56,7 +72,7 @@ static void light_in_slices(gpu *g, const gpu_scene *s, const shadow_maps *shado
 void lighting_run(gpu *g, const gpu_scene *s, const shadow_maps *shadows, const gbuffer *surfaces,
                   const quality *picture, int index)
 {
-    if (s->lights.grid.longest_walk > slice_length(&surfaces->shown)) {
+    if (s->lights.grid.longest_walk > slice_length(&surfaces->shown, traces_shadows(s, picture))) {
         light_in_slices(g, s, shadows, surfaces, picture, index);
         return;
     }

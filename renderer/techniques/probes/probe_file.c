@@ -83,9 +83,8 @@ static void read_group(gpu *g, const gpu_scene *s, const probe_set *probes, int 
                        float *samples)
 {
     program_use(g, "probe_export", NULL);
-    hierarchy_bind(g, s, &(probe_tier){.set = *probes},
-                   &(ray_batch){.senders = &probes->atlas, .quality = &(quality){.pooled_frames = 1}, .count = 1},
-                   &(ray_results){0});
+    rays_bind(g, s, &(ray_batch){.senders = &probes->atlas, .quality = &(quality){.pooled_frames = 1}, .count = 1});
+    probe_set_bind(g, probes);
     uniform_number(g, "exported", index);
     uniform_number(g, "group", group);
     uniform_texture(g, "out_group", target);

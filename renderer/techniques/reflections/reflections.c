@@ -5,7 +5,8 @@ void reflections_add(gpu *g, const gpu_scene *s, const probe_tier *probes, const
 {
 
     program_use(g, "reflections", hierarchy_macro(probes, rays), screens_macro(s->world), NULL);
-    hierarchy_bind(g, s, probes, rays, found);
+    rays_bind(g, s, rays);
+    hierarchy_bind(g, probes, rays, found);
     accumulation_bind(g, sums);
 
     uniform_number(g, "frame_share", (double)rays->quality->samples / rays->count);

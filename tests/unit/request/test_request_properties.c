@@ -197,7 +197,8 @@ static void a_wrong_type_is_refused_where_it_stands(void **state)
         expect_refused(at, "null");
         expect_refused(at, "[[1]]");
         expect_refused(at, "{\"?\": 1}");
-        expect_refused(at, type == &field_flag || type == &field_optional_flag ? "1" : "true");
+        expect_refused(at, type == &field_flag || type == &field_optional_flag || type == &field_flag_or_word ? "1"
+                                                                                                              : "true");
         if (!type->schema || !strstr(type->schema, "string"))
             expect_refused(at, "\"1\"");
     }

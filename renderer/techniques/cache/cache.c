@@ -1,0 +1,121 @@
+#include "techniques/cache/cache.h"
+
+#include <stdlib.h>
+
+#include "tables/lights.h"
+
+/* In the first rounds light runs the whole length of each path, which gathers many bounces quickly. In the last it goes
+ * only from cell to cell, which averages the noise away. */
+enum { ROUNDS = 9, SMOOTHING_ROUNDS = 3 };
+
+enum { PATHS_FOR_A_POINT = 4096, MOST_POINT_PATHS = 1 << 15 };
+static const float POINT_CELL_ANGLE = 0.12F;
+
+typedef struct {
+    irradiance_cache cache;
+    texture vertices, sums;
+    int columns, rows; /* of paths */
+} training;
+
+static training training_begin(gpu *g, irradiance_cache cache, int columns, int rows, uint32_t seed)
+{
+    int slot_rows = 32;
+    while (slot_rows * CACHE_ROW_SLOTS < 2 * columns * rows)
+        slot_rows *= 2;
+    cache.keys = texture_create_zeroed(g, GL_R32UI, CACHE_ROW_SLOTS, slot_rows);
+    cache.direct = texture_create_zeroed(g, GL_RGBA32F, CACHE_ROW_SLOTS, slot_rows);
+    cache.indirect = texture_create_zeroed(g, GL_RGBA32F, CACHE_ROW_SLOTS, slot_rows);
+    /* No wall of a tidy scene should lie on the border between cells. */
+    for (int i = 0; i < 3; i++)
+        cache.shift.raw[i] = (float)fmod(0.31 + 0.17 * i + (double)seed * sqrt(2 + i + i / 2), 1);
+    return (training){cache, .columns = columns, .rows = rows};
+}
+
+static void use_solver(gpu *g, const training *t, const char *program)
+{
+    program_use(g, program, NULL);
+    irradiance_cache_bind(g, &t->cache);
+    uniform_texture(g, "vertices", t->vertices);
+    uniform_texture(g, "sums", t->sums);
+}
+
+/* Sets each cell's direct or indirect light to the mean of its samples. Fixed-point sums come out the same in any
+ * order, and each round finds the scale for the next, so the first yields only that. */
+static void solve_round(gpu *g, const training *t, bool direct, bool first, bool whole_paths)
+{
+    use_solver(g, t, "cache_splat");
+    uniform_number(g, "of_direct", direct);
+    uniform_number(g, "whole_paths", whole_paths);
+    program_dispatch(g, t->columns, t->rows);
+    use_solver(g, t, "cache_resolve");
+    uniform_number(g, "first", first);
+    uniform_number(g, "of_direct", direct);
+    program_dispatch(g, t->cache.keys.width, t->cache.keys.height);
+}
+
+/* The geometric mean, which a bright window does not sway. */
+static float typical_light(gpu *g, texture means)
+{
+    vec4s *cells = texture_read(g, means, GL_FLOAT);
+    double logs = 0, count = 0;
+    for (int i = 0; cells && i < means.width * means.height; i++) {
+        float light = (cells[i].x + cells[i].y + cells[i].z) / 3;
+        logs += light > 0 ? cells[i].w * logf(light) : 0;
+        count += light > 0 ? cells[i].w : 0;
+    }
+    free(cells);
+    return count > 0 ? (float)exp(logs / count) : 0;
+}
+
+/* With no view, the paths start from the cache's eyes. */
+static irradiance_cache train(gpu *g, const gpu_scene *s, const shadow_maps *shadows, const quality *q, const view *v,
+                              training t, int bounces)
+{
+    texture_mark mark = textures_mark(g);
+    t.vertices = texture_create(g, GL_RGBA32UI, CACHE_VERTEX_TEXELS * t.columns, CACHE_PATH_VERTICES * t.rows);
+    t.sums = texture_create_zeroed(g, GL_R32UI, CACHE_SUMS * CACHE_ROW_SLOTS, t.cache.keys.height);
+    view seen = v ? view_of(v->camera, t.columns, t.rows) : view_of((camera){0}, 1, 1);
+    ray_batch rays = {&(gbuffer){0},   .quality = q, .diffuse = true, .sampled_emitters = true,
+                      .seed = q->seed, .count = 1,   .baking = !v};
+    world_paths_use(g, "cache_paths", s->emitters.count > 0 ? "EMITTERS" : "", s, shadows, &t.cache, &rays);
+    view_bind(g, &seen);
+    uniform_number(g, "near", seen.camera.near);
+    uniform_texture(g, "out_vertices", t.vertices);
+    program_dispatch(g, t.columns, t.rows);
+    gpu_wait(g);
+
+    for (int round = 0; round < 2; round++)
+        solve_round(g, &t, true, round == 0, false);
+    int rounds = bounces < ROUNDS ? bounces : ROUNDS;
+    for (int round = 0; round <= rounds; round++)
+        solve_round(g, &t, false, round == 0, bounces >= ROUNDS && round <= ROUNDS - SMOOTHING_ROUNDS);
+    t.cache.typical = typical_light(g, t.cache.indirect);
+    textures_release(g, mark);
+    return t.cache;
+}
+
+irradiance_cache cache_for_view(gpu *g, const gpu_scene *s, const shadow_maps *shadows, const quality *q, const view *v)
+{
+    const camera *c = &v->camera;
+    float cell = (float)q->cache_cell * 2 * sqrtf(c->half_width * c->half_height),
+          radius = hypotf(c->half_width, c->half_height);
+    irradiance_cache cache = {.eyes = texture_create_table(g, GL_RGBA32F, 1, glms_vec4(c->position, 0).raw),
+                              .eye_count = 1,
+                              .growth = c->orthographic ? (vec4s){{cell, 0, radius, 0}}
+                                                        : (vec4s){{0, fminf(cell, POINT_CELL_ANGLE), 0, radius}},
+                              .axis = glms_vec4(c->forward, 1)};
+    int columns = (int)glm_clamp(sqrtf((float)q->cache_paths * (float)v->width / (float)v->height),
+                                 256.0F * (float)q->cache_paths / (1 << 19) + 1, 2048);
+    return train(g, s, shadows, q, v,
+                 training_begin(g, cache, columns, q->cache_paths / columns + 1, q->seed + q->frame), INT32_MAX);
+}
+
+irradiance_cache cache_for_points(gpu *g, const gpu_scene *s, const shadow_maps *shadows, const quality *q,
+                                  const vec4s *points, int count, int bounces)
+{
+    irradiance_cache cache = {.eyes = texture_create_table(g, GL_RGBA32F, (size_t)count, points),
+                              .eye_count = count,
+                              .growth = {{0, POINT_CELL_ANGLE}}};
+    int paths = count * PATHS_FOR_A_POINT < MOST_POINT_PATHS ? count * PATHS_FOR_A_POINT : MOST_POINT_PATHS;
+    return train(g, s, shadows, q, NULL, training_begin(g, cache, 128, paths / 128, 0), bounces);
+}

@@ -1,0 +1,107 @@
+// One step of a path through the BVH, for the tier of world-space rays. A vertex takes its diffuse light from the
+// irradiance cache, and the path goes on only by a prominent GGX lobe, through glass, or where the cache knows too little.
+
+#define HIGHLIGHTS
+#include "gpu_scene/screens.glsl"
+#include "resources/hits.glsl"
+#include "resources/irradiance_cache.glsl"
+#include "resources/light_sums.glsl"
+#include "resources/path_intersect.glsl"
+
+const int MOST_SHEETS = 16; // blended surfaces on one path
+
+struct Arrival {
+    Vertex vertex;
+    float onward;    // the share of its GGX lobe that the path may go on by
+    vec3 light;      // that it sends back, but for what the cache or a further ray adds
+    vec3 irradiance; // of punctual lights and suns, over pi
+};
+
+// Every object stands in the way of diffuse light, whether or not it shows in reflections.
+Arrival path_arrive(Path p, bool last, float random)
+{
+#ifdef DIFFUSE
+    Met met = path_intersect(p, uvec2(0u, baking ? RAY_DYNAMIC : 0u), LAYER_UNMAPPED, random);
+#else
+    Met met = path_intersect(p, uvec2(RAY_IN_REFLECTIONS, 0u), LAYER_BASE, random);
+#endif
+    Vertex v = met.vertex;
+    Surface s = v.surface;
+    float onward = last ? 0.0 : onward_share(s, -p.ray.direction);
+    v.bsdf = bsdf_create(s.material, s.normal, -p.ray.direction, onward, met.presence);
+    vec3 light = s.emission * (emission_share(p.ray, p.travelled + v.distance, s) * s.alpha);
+#ifdef SCREENS
+    // The screens' own pass has lit the first hit of a path, but knows of no later one.
+    if (p.ray.pdf == HUGE && s.object_id >= first_screen_id)
+        light = screen_radiance(screens_intersect(p.ray.origin, p.ray.direction), p.ray.solid_angle, p.ray.footprint);
+#endif
+    return Arrival(v, onward, light, vec3(0.0));
+}
+
+// Adds the light of every punctual light and sun, if it is `wanted`. To a diffuse ray, a faint lobe spreads it evenly.
+void arrival_shade(inout Arrival a, Path p, bool wanted, float random)
+{
+    float slices;
+    Surface s = a.vertex.surface;
+    s.footprint = max(p.ray.footprint + min(p.travelled + a.vertex.distance, 1e15) * sqrt(p.ray.solid_angle), s.footprint);
+    LightWalk walk = light_slice(s.position, wanted && a.vertex.distance < HUGE, random, slices);
+    Bsdf lobe = highlight_lobe(p.ray, s);
+    Sums sums = add_up(s, a.vertex.gap, lobe, highlight_shares(p.ray, s, a.onward), walk);
+    a.irradiance = sums.stored.irradiance * (slices / PI);
+#ifdef DIFFUSE
+    a.light += a.vertex.bsdf.diffuse * a.irradiance + sums.highlights * (a.onward * slices * s.alpha);
+#else
+    a.light += (lobe.diffuse * a.irradiance + sums.highlights * slices) * s.alpha;
+#endif
+}
+
+// No light sample shares what the new ray finds.
+BsdfSample path_leave(inout Path p, Vertex v, vec2 random)
+{
+    bsdf_weigh(v.bsdf, 1.0);
+    BsdfSample b = path_scatter(p, v, random, rays_pooled());
+    p.ray.pdf = b.lobe == LOBE_TRANSMITTED ? p.ray.pdf : HUGE;
+    return b;
+}
+
+struct Step {
+    vec3 light; // times the throughput that the path had
+    float distance;
+    Hit hit; // its light is not set
+    bool passed;
+};
+
+// `random` is spread evenly, and is left so for the next step.
+Step path_step(inout Path p, bool last, inout vec3 random)
+{
+    Arrival a = path_arrive(p, last, 1.0);
+    Surface s = a.vertex.surface;
+    bool missed = a.vertex.distance >= HUGE;
+    float width = cache_cell_width(s.position);
+#ifdef DIFFUSE
+    Cached cached = cache_read(cache_find(missed ? 0u : cache_key(s.position, s.face, width)));
+    bool known = cached.samples > 0.0, exact = !known || a.onward > 0.0 || a.vertex.distance < 0.0 * width;
+    arrival_shade(a, p, exact, random.z);
+    a.light += exact ? vec3(0.0) : a.vertex.bsdf.diffuse * cached.direct;
+    known = known && (last || a.vertex.distance >= 0.0 * width);
+#else
+    // A reflection would show the cells, so each ray looks a little to one side. Not farther than it has come, though,
+    // or it could look through a wall.
+    vec3 aside = axes_about(s.face) * vec3(fract(random.xy * 4.0) - 0.5, 0.0);
+    vec3 place = s.position + aside * min(width, p.travelled + a.vertex.distance);
+    Cached cached = cache_read(cache_find(missed ? 0u : cache_key(place, s.face + 0.5 * aside, width * exp2(random.z - 0.5))));
+    bool known = cached.samples > (last ? 0.0 : 3.0);
+    arrival_shade(a, p, true, random.z);
+#endif
+    Vertex v = a.vertex;
+    v.bsdf.diffuse *= s.occlusion;
+    a.light += known ? v.bsdf.diffuse * cached.indirect : vec3(0.0);
+    v.bsdf.diffuse = known || last ? vec3(0.0) : v.bsdf.diffuse;
+
+    Step step = Step(missed ? vec3(0.0) : p.throughput * a.light, missed ? HUGE : p.travelled + v.distance, NO_HIT, false);
+    BsdfSample b = path_leave(p, v, random.xy);
+    step.hit = Hit(vec3(0.0), b.weight, s.normal, b.lobe == LOBE_DIFFUSE ? 1.0 : s.material.roughness);
+    step.passed = b.lobe == LOBE_TRANSMITTED && !missed;
+    random = fract(random.yzx * vec3(7.0, 31.0, 13.0) + random.xyz);
+    return step;
+}
