@@ -4,24 +4,28 @@
 
 #include "gpu_scene/geometry.h"
 
-/* A bottom-level BVH for each mesh, in the order of mesh_tables. */
+/* The bottom-level BVHs. The first merges static instances, in world space. The rest are of the meshes of the others.
+ */
 typedef struct {
-    texture nodes;
-    texture roots; /* the first node of each */
+    texture rows;
+    texture roots; /* the first row of each */
 } blas_tables;
 
 /* Instances that are tested alike share a top-level BVH: planes and boxes, spheres and cylinders, and all others. */
 typedef enum { FAMILY_FLAT, FAMILY_ROUND, FAMILY_MESH, FAMILIES } shape_family;
 
 typedef struct {
-    texture rows, nodes;
+    texture rows;
     int32_t roots[FAMILIES]; /* -1 for none */
-    bool alpha_varies;       /* on some instance */
+    bool any_merged;
+    bool alpha_varies; /* on some instance */
 } tlas_tables;
 
-/* Reads only what meshes_hash() adds. `decoded` keeps each mesh's BVH. */
+/* Adds all that blas_upload() reads, which does not include where a dynamic instance is. */
+void blas_hash(gpu *g, const scene *world, hasher *hash);
+/* `decoded` keeps each BVH. */
 blas_tables blas_upload(gpu *g, const scene *world, asset_cache *decoded);
-tlas_tables tlas_upload(gpu *g, const scene *world, const instance_tables *instances);
+tlas_tables tlas_upload(gpu *g, const scene *world);
 
 /* For program_use(): it leaves out the tests that this scene does not need. It does not need or define MAPS. */
 const char *bvh_macro(const tlas_tables *tlas);

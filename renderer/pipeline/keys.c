@@ -24,6 +24,7 @@ enum {
     CAMERA = 1 << 11,
     TIME_LIMIT = 1 << 12,
     WORLD_RAYS = 1 << 13, /* whether they are on */
+    BLASES = 1 << 14,
     /* A solid that holds a light is a room, and gets automatic probes. */
     CAPTURED = LIGHT_PLACES | STATIC_ASSETS | ORIGIN | PROBE_FILES | WORLD_RAYS,
     BAKED = CAPTURED | SKY | LIGHT_COLORS | FRAMES,
@@ -36,7 +37,7 @@ static const struct {
     [STEP_MESHES] = {0, MESHES},
     [STEP_MAPS] = {0, MAPS},
     [STEP_SCREENS] = {READS_SCREENS, FRAMES},
-    [STEP_BVH] = {0, MESHES},
+    [STEP_BVH] = {0, BLASES},
     [STEP_ENVIRONMENT] = {0, SKY},
     [STEP_LIGHT_GRID] = {READS_LIGHT_PLACES | READS_LIGHT_COLORS, LIGHT_PLACES | LIGHT_COLORS | ORIGIN},
     [STEP_SKY_DISTRIBUTION] = {0, SKY},
@@ -104,6 +105,8 @@ static digest key_of(const job *j, const glisk_request *request, int name, unsig
     request_hash(request, rows, &hash);
     if (others & MESHES)
         meshes_hash(j->gpu, world, &hash);
+    if (others & BLASES)
+        blas_hash(j->gpu, world, &hash);
     if (others & MAPS)
         maps_hash(j->gpu, world, &hash);
     if (others & FRAMES)

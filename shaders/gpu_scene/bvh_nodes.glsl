@@ -7,75 +7,106 @@
 
 #include "gpu_scene/bvh_shapes.glsl"
 
-const int NODE_STRIDE = 7;
-const float BOX_SLACK = 1.000001; // rounding must not lose a box
+ROW(BvhNode, bvh_node_read, BVH_NODE_ROW)
 
-// For a tree of instances and, above it, one of triangles: each takes half of BOX_TREE_MAX_DEPTH.
-int cursor_stack[72];
+const float BOX_SLACK = 1.000001; // rounding must not lose a box
+const int NOT_MET = 0x7fffffff;
+
+// For a tree of instances and, above it, one of triangles.
+uint cursor_stack[2 * BVH_MOST_LEVELS + 1];
 
 struct Cursor {
     vec3 origin, inverse_direction;
     int root;
-    int node;    // the next to test, or -1 at the end
-    int waiting; // the first of some siblings, times 16, and a bit for each that is still to be tested
-    int depth;   // of the stack
+    int node;     // the next to test, or -1 at the end
+    uint waiting; // the first row of some siblings times 128; then a 1, and two bits for each still to test, nearest last
+    int depth;    // of the stack
 };
 
 Cursor cursor_begin(vec3 origin, vec3 direction, int root, int depth)
 {
-    return Cursor(origin, inverse_direction_of(direction), max(root, 0), root < 0 ? -1 : 0, 0, depth);
+    return Cursor(origin, inverse_direction_of(direction), max(root, 0), root < 0 ? -1 : 0, 0u, depth);
 }
 
-void node_clip(usamplerBuffer nodes, int row, float origin, float inverse_direction, inout vec4 enter, inout vec4 leave)
+Cursor cursor_ended(Cursor c)
 {
-    int backward = inverse_direction < 0.0 ? 1 : 0;
-    enter = max((uintBitsToFloat(texelFetch(nodes, row + backward)) - origin) * inverse_direction, enter);
-    leave = min((uintBitsToFloat(texelFetch(nodes, row + 1 - backward)) - origin) * inverse_direction, leave);
+    return Cursor(c.origin, c.inverse_direction, c.root, -1, 0u, 0);
 }
 
-// Goes to the nearest of the child nodes that were met, or else to a node that waits. `enter` is HUGE for the others.
-void cursor_advance(inout Cursor c, int first_child, vec4 enter)
+vec4 bytes_of(uint word)
 {
-    ivec4 bits = mix(ivec4(0), ivec4(1, 2, 4, 8), lessThan(enter, vec4(HUGE)));
-    ivec4 keys = floatBitsToInt(enter) & 0x7ffffffc | ivec4(0, 1, 2, 3);
-    int met = bits.x | bits.y | bits.z | bits.w, lowest = c.waiting & -c.waiting & 15;
-    int slot = met != 0 ? min(min(keys.x, keys.y), min(keys.z, keys.w)) & 3 : (lowest >> 1) - (lowest >> 3);
-    int siblings = met != 0 ? first_child << 4 | met : c.waiting, rest = siblings & ~(1 << slot);
-    bool more = (rest & 15) != 0, pushed = met != 0 && more, popped = met == 0 && !more && lowest != 0;
-    int stored = cursor_stack[max(c.depth - 1, 0)];
+    return vec4(ivec4(uvec4(word, word >> 8, word >> 16, word >> 24) & 255u));
+}
+
+void node_clip(uint low, uint high, float start, float step_size, bool backward, inout vec4 enter, inout vec4 leave)
+{
+    enter = max(start + step_size * bytes_of(backward ? high : low), enter);
+    leave = min(start + step_size * bytes_of(backward ? low : high), leave);
+}
+
+ivec2 ordered(ivec2 pair)
+{
+    return ivec2(min(pair.x, pair.y), max(pair.x, pair.y));
+}
+
+// Goes to the nearest of the child nodes that were met, or else to a node that waits. A key is a distance and a slot.
+void cursor_advance(inout Cursor c, int first_child, ivec4 keys)
+{
+    keys = ivec4(ordered(keys.xy), ordered(keys.zw));
+    keys = ivec4(ordered(keys.xz), ordered(keys.yw));
+    keys.yz = ordered(keys.yz);
+    int order = keys.w != NOT_MET ? 4 | keys.w & 3 : 1;
+    order = keys.z != NOT_MET ? order << 2 | keys.z & 3 : 1;
+    order = order << 2 | keys.y & 3;
+
+    bool descends = keys.x != NOT_MET, pushed = keys.y != NOT_MET, last = (c.waiting & 0x70u) == 0u;
+    bool popped = !descends && last && c.waiting != 0u;
+    uint stored = cursor_stack[max(c.depth - 1, 0)];
     cursor_stack[c.depth] = c.waiting;
-    c.node = siblings == 0 ? -1 : (siblings >> 4) + slot;
-    c.waiting = more ? rest : popped ? stored : c.waiting;
+    c.node = descends ? first_child + (keys.x & 3) : c.waiting == 0u ? -1 : int((c.waiting >> 7) + (c.waiting & 3u));
+    uint rest = descends ? c.waiting : c.waiting & ~127u | (c.waiting & 127u) >> 2;
+    c.waiting = pushed ? uint(first_child) << 7 | uint(order) : popped ? stored : rest;
     c.depth += int(pushed) - int(popped);
 }
 
-ivec4 leaves_add(ivec4 leaves, int link, bool met, uvec2 filtered)
+// Tests a node's children. Returns the leaves that were met: their siblings' first row times 16 and a bit for each, or 0.
+int cursor_step(inout Cursor c, usamplerBuffer rows, float reach)
 {
-    return met && link >= 0 && (uint(link) & filtered.x) == filtered.y ? ivec4(link, leaves.xyz) : leaves;
+    BvhNode n = bvh_node_read(rows, (c.root + max(c.node, 0)) * BVH_ROW_TEXELS);
+    vec3 start = (n.origin - c.origin) * c.inverse_direction;
+    vec3 steps = uintBitsToFloat(uvec3(n.steps_xy & 0xffff0000u, n.steps_xy << 16, n.step_z & 0xffff0000u)) * c.inverse_direction;
+    vec4 enter = vec4(0.0), leave = vec4(c.node < 0 ? 0.0 : reach);
+    node_clip(n.low_x, n.high_x, start.x, steps.x, c.inverse_direction.x < 0.0, enter, leave);
+    node_clip(n.low_y, n.high_y, start.y, steps.y, c.inverse_direction.y < 0.0, enter, leave);
+    node_clip(n.low_z, n.high_z, start.z, steps.z, c.inverse_direction.z < 0.0, enter, leave);
+    ivec4 bits = mix(ivec4(0), ivec4(1, 2, 4, 8), lessThan(enter, leave * BOX_SLACK));
+    ivec4 keys = floatBitsToInt(enter) & 0x7ffffffc | ivec4(0, 1, 2, 3);
+    cursor_advance(c, n.first_child, mix(keys, ivec4(NOT_MET), equal(bits & int(n.step_z), ivec4(0))));
+    int leaves = (bits.x | bits.y | bits.z | bits.w) & int(n.step_z >> 4);
+    return leaves != 0 ? n.first_child << 4 | leaves : 0;
 }
 
-// The next leaves whose boxes the ray meets and whose labels, masked by `filtered.x`, are `filtered.y`; then -1s.
-ivec4 cursor_leaves(inout Cursor c, usamplerBuffer nodes, float reach, uvec2 filtered)
+// Takes one of those leaves, and returns its first texel.
+int leaves_take(inout int leaves, int root)
 {
-    ivec4 found;
+    int lowest = leaves & -leaves & 15, row = root + (leaves >> 4) + (lowest >> 1) - (lowest >> 3);
+    leaves = (leaves & 15) == lowest ? 0 : leaves - lowest;
+    return row * BVH_ROW_TEXELS;
+}
+
+// Goes on to the next leaves that the ray meets.
+int cursor_leaves(inout Cursor c, usamplerBuffer rows, float reach)
+{
+    int found;
     for (;;) {
-        int row = (c.root + max(c.node, 0)) * NODE_STRIDE;
-        vec4 enter = vec4(0.0), leave = vec4(c.node < 0 ? 0.0 : reach);
-        node_clip(nodes, row, c.origin.x, c.inverse_direction.x, enter, leave);
-        node_clip(nodes, row + 2, c.origin.y, c.inverse_direction.y, enter, leave);
-        node_clip(nodes, row + 4, c.origin.z, c.inverse_direction.z, enter, leave);
-        ivec4 links = ivec4(texelFetch(nodes, row + 6));
-        bvec4 met = lessThan(enter, leave * BOX_SLACK);
-        cursor_advance(c, ~links.x, mix(vec4(HUGE), mix(vec4(HUGE), enter, lessThan(links, ivec4(0))), met));
-        ivec4 leaves = leaves_add(leaves_add(ivec4(-1), links.x, met.x, filtered), links.y, met.y, filtered);
-        leaves = leaves_add(leaves_add(leaves, links.z, met.z, filtered), links.w, met.w, filtered);
-        if (leaves.x >= 0) {
+        int leaves = cursor_step(c, rows, reach);
+        if (leaves != 0) {
             found = leaves;
             break;
         }
         if (c.node < 0) {
-            found = ivec4(-1);
-            c = Cursor(c.origin, c.inverse_direction, c.root, -1, 0, 0);
+            found = 0;
+            c = cursor_ended(c);
             break;
         }
     }

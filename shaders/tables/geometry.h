@@ -18,21 +18,41 @@
     X(int, number) /* from 1, or -1 if it is new */ \
     X(int, vertex_offset) X(int, layered)
 
+/* A BVH is a table of nodes and leaves, each of BVH_ROW_TEXELS. A node has up to four children in consecutive rows, the
+ * nodes before the leaves. A side of a child's box is `origin` plus a byte times a step; a step is the upper half of a float. */
+#define BVH_NODE_ROW(X) \
+    X(vec3, origin) X(int, first_child) \
+    X(uint, low_x) X(uint, low_y) X(uint, low_z) X(uint, steps_xy) \
+    X(uint, high_x) X(uint, high_y) X(uint, high_z) X(uint, step_z) /* below the step: a bit for each node, then each leaf */
+
+/* A leaf of a BLAS: the triangles abc and dcb. Each is given as its index times 4, plus which of its corners a or d is.
+ * Where there is no second, d is b. The label and the transmittance are 0 unless instances are merged. */
+#define BLAS_ROW(X) \
+    X(vec3, a) X(uint, label) \
+    X(vec3, b) X(float, transmittance) \
+    X(vec3, c) X(int, first) \
+    X(vec3, d) X(int, second)
+
+/* A leaf of a TLAS. */
 #define TLAS_ROW(X) \
     X(vec4, from_x) X(vec4, from_y) X(vec4, from_z) /* the inverse's rows, each with a coordinate of the translation */ \
-    X(uint, traits) X(float, transmittance) X(int, mesh) X(int, first_triangle)
+    X(uint, label) X(float, transmittance) X(int, blas)
 // clang-format on
 
-#define TLAS_SOLID 1U /* a box or a sphere */
-#define TLAS_LOW_LOD 2U
-#define TLAS_ALPHA_VARIES 4U
+#define BVH_ROW_TEXELS 4
+#define BVH_MOST_LEVELS 36
+
+/* A label is an instance's index, above these flags and the RAY flags. */
+#define LABEL_SOLID 16U /* a box or a sphere */
+#define LABEL_LOW_LOD 32U
+#define LABEL_ALPHA_VARIES 64U
+#define LABEL_FLAG_BITS 7
 
 /* What a ray may ask of an instance. */
 #define RAY_CASTS_SHADOW 1U
 #define RAY_IN_REFLECTIONS 2U
 #define RAY_DYNAMIC 4U
 #define RAY_SCREEN 8U
-#define RAY_MASK_BITS 4
 
 /* A G-buffer's flags. Those above SURFACE_MIRROR_SHIFT number its planar mirror. */
 #define SURFACE_CATCHER 1U

@@ -16,9 +16,9 @@ typedef struct {
 } bvh_node;
 
 typedef struct {
-    bvh_node *nodes; /* the root comes first; there are none for no boxes */
-    uint32_t *items; /* indices of the boxes */
-    size_t node_count;
+    bvh_node *nodes;   /* each comes before its children; there are none for no boxes */
+    uint32_t *items;   /* indices of the boxes */
+    size_t node_count; /* leaves of several boxes leave some unused */
 } bvh;
 
 /* False when out of memory; the caller still releases the tree. */

@@ -1,81 +1,154 @@
+/* The collapse of least surface area and the 8-bit boxes follow Ylitie, Karras and Laine 2017, "Efficient Incoherent
+ * Ray Traversal on GPUs Through Compressed Wide BVHs". */
 #include "scene/accel/bvh4.h"
 
-#include <float.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "scene/accel/bvh.h"
 
+enum { WIDTH = 4 };
+
+_Static_assert(2 * BVH_MOST_LEVELS >= BVH_MAX_DEPTH, "two binary levels to each must fit the shader's stack");
+
+/* BVH_NODE_ROW. */
 typedef struct {
+    vec3s origin;
+    uint32_t first_child;
+    uint32_t low[3], steps_xy;
+    uint32_t high[3], step_z;
+} wide_node;
+
+/* For a binary node that is given 1 to WIDTH slots of a wide one: the least area of all the wide nodes that it then
+ * needs, and how many of the slots go to its left child; none if it stays whole. */
+typedef struct {
+    float costs[WIDTH - 1];
+    uint8_t left_slots[WIDTH - 1]; /* from 2 slots */
+    uint8_t height;
+} choice;
+
+typedef struct {
+    bvh4_source source;
     bvh binary;
-    const int32_t *labels;
+    choice *choices;
     bvh4 *out;
 } collapser;
 
-/* Takes at least two levels, which halves the depth, and a third where there is room. Returns how many it found. */
-static int gather_children(const bvh *binary, const bvh_node *parent, const bvh_node *children[4])
+static double half_area(bounds box)
 {
-    const bvh_node *queue[7] = {parent};
-    int first = 0, end = 1, leaves = 0;
-    while (first < end) {
-        const bvh_node *node = queue[first++];
-        if (node->count || end == 7) {
-            children[leaves++] = node;
-        } else {
-            queue[end++] = &binary->nodes[node->first];
-            queue[end++] = &binary->nodes[node->first + 1];
+    dvec3 size = dvec3_sub(dvec3_widen(box.max), dvec3_widen(box.min));
+    return size.x * size.y + size.y * size.z + size.z * size.x;
+}
+
+static choice choose(const choice *left, const choice *right, float area)
+{
+    choice c = {.height = 1 + (left->height > right->height ? left->height : right->height)};
+    float shared[WIDTH - 1];
+    for (int slots = 2; slots <= WIDTH; slots++) {
+        for (int given = 1; given < slots; given++) {
+            float cost = left->costs[given - 1] + right->costs[slots - given - 1];
+            if (given == 1 || cost < shared[slots - 2]) {
+                shared[slots - 2] = cost;
+                c.left_slots[slots - 2] = (uint8_t)given;
+            }
         }
     }
-    return leaves;
-}
-
-/* Boxes and transforms are rounded separately, so what a box holds may stick out a little. */
-static void set_child(bvh4_node *node, int slot, bounds box, int32_t link)
-{
-    for (int axis = 0; axis < 3; axis++) {
-        float low = box.min.raw[axis], high = box.max.raw[axis];
-        float margin = 16 * FLT_EPSILON * (-low > high ? -low : high);
-        node->planes[axis][0][slot] = low - margin;
-        node->planes[axis][1][slot] = high + margin;
+    c.costs[0] = area + shared[WIDTH - 2];
+    for (int slots = 2; slots < WIDTH; slots++) {
+        bool whole = c.costs[0] < shared[slots - 2];
+        c.costs[slots - 1] = whole ? c.costs[0] : shared[slots - 2];
+        c.left_slots[slots - 2] = whole ? 0 : c.left_slots[slots - 2];
     }
-    node->links[slot] = link;
+    return c;
 }
 
-static void collapse(const collapser *w, const bvh_node *parent, size_t place)
+static void choose_all(const collapser *w)
 {
-    const bvh_node *children[4], *inner[4];
-    bvh4_node *node = &w->out->nodes[place];
-    size_t first = w->out->count;
-    int count = gather_children(&w->binary, parent, children), inner_count = 0, last = count;
+    const bvh_node *nodes = w->binary.nodes;
+    double scale = 1 / (half_area(nodes->box) + DBL_MIN);
+    for (size_t i = w->binary.node_count; i-- > 0;) {
+        const choice *left = nodes[i].count ? NULL : &w->choices[nodes[i].first];
+        if (left)
+            w->choices[i] = choose(left, left + 1, (float)(scale * half_area(nodes[i].box)));
+    }
+}
+
+/* Returns how many it found. `evenly` takes two whole levels, which halves the depth. */
+static int gather_children(const collapser *w, uint32_t index, int slots, bool evenly, const bvh_node **children)
+{
+    const bvh_node *node = &w->binary.nodes[index];
+    int left = node->count || slots == 1 ? 0 : evenly ? slots / 2 : w->choices[index].left_slots[slots - 2];
+    *children = node;
+    if (!left)
+        return 1;
+    int found = gather_children(w, node->first, left, evenly, children);
+    return found + gather_children(w, node->first + 1, slots - left, evenly, children + found);
+}
+
+/* Returns the step, in the upper half of the word. Boxes and transforms are rounded separately, so what a box holds may
+ * stick out a little, and the shader rounds too. */
+static uint32_t quantise(wide_node *node, int axis, bounds all, const bvh_node *const *children, int count)
+{
+    float low = all.min.raw[axis], high = all.max.raw[axis], margin = 16 * FLT_EPSILON * (-low > high ? -low : high);
+    float origin = node->origin.raw[axis] = low - margin, step = (high + margin - origin) / 255 + FLT_MIN;
+    uint32_t bits;
+    memcpy(&bits, &step, sizeof bits);
+    bits = (bits | 0xffff) + 1;
+    memcpy(&step, &bits, sizeof bits);
     for (int i = 0; i < count; i++) {
-        if (children[i]->count) {
-            uint32_t item = w->binary.items[children[i]->first];
-            set_child(node, --last, children[i]->box, w->labels ? w->labels[item] : (int32_t)item);
-        } else {
-            set_child(node, inner_count, children[i]->box, ~(int32_t)w->out->count++);
-            inner[inner_count++] = children[i];
-        }
+        float from = (children[i]->box.min.raw[axis] - margin - origin) / step;
+        float to = (children[i]->box.max.raw[axis] + margin - origin) / step;
+        node->low[axis] |= (from > 0 && from < 256 ? (uint32_t)from : 0) << 8 * i;
+        node->high[axis] |= (to >= 0 && to < 255 ? (uint32_t)to + 1 : 255) << 8 * i;
     }
-    for (int i = count; i < 4; i++)
-        set_child(node, i, (bounds){glms_vec3_fill(1e37F), glms_vec3_fill(-1e37F)}, 0);
-    for (int i = 0; i < inner_count; i++)
-        collapse(w, inner[i], first + i);
+    return bits;
 }
 
-static bounds listed_box(const void *boxes, size_t index)
+static void collapse(const collapser *w, const bvh_node *parent, bvh4_row *row, int level)
 {
-    return ((const bounds *)boxes)[index];
+    const bvh_node *found[WIDTH], *children[WIDTH];
+    uint32_t index = (uint32_t)(parent - w->binary.nodes);
+    bool deep = level + 1 + w->choices[index].height / 2 > BVH_MOST_LEVELS;
+    int count = gather_children(w, index, WIDTH, deep, found), inner = 0, last = count;
+    for (int i = 0; i < count; i++)
+        children[found[i]->count ? --last : inner++] = found[i];
+
+    wide_node node = {.first_child = (uint32_t)w->out->count};
+    uint32_t steps[3], nodes = (1U << inner) - 1, leaves = (1U << count) - 1 - nodes;
+    for (int axis = 0; axis < 3; axis++)
+        steps[axis] = quantise(&node, axis, parent->box, children, count);
+    node.steps_xy = steps[0] | steps[1] >> 16;
+    node.step_z = steps[2] | leaves << WIDTH | nodes;
+    *row = (bvh4_row){0};
+    memcpy(row, &node, sizeof node);
+
+    bvh4_row *rows = &w->out->rows[node.first_child];
+    w->out->count += count;
+    for (int i = 0; i < count; i++) {
+        if (i < inner)
+            collapse(w, children[i], &rows[i], level + 1);
+        else
+            w->source.fill_leaf(w->source.items, w->binary.items[children[i]->first], &rows[i]);
+    }
 }
 
-/* Only a node of leaves has fewer than four children, so there are at most two nodes for three boxes. */
-bvh4 *bvh4_build(const bounds *boxes, const int32_t *labels, size_t count)
+bvh4 *bvh4_build(bvh4_source source)
 {
-    collapser w = {.labels = labels};
-    if (bvh_build(listed_box, boxes, count, 1, &w.binary))
-        w.out = malloc(sizeof *w.out + (2 * count / 3 + 1) * sizeof(bvh4_node));
-    if (w.out)
-        w.out->count = count > 0;
-    if (w.out && count > 0)
-        collapse(&w, w.binary.nodes, 0);
+    collapser w = {.source = source};
+    if (bvh_build(source.box_of, source.items, source.count, 1, &w.binary))
+        w.choices = calloc(w.binary.node_count + 1, sizeof *w.choices);
+    if (w.choices)
+        w.out = malloc(sizeof *w.out + (2 * source.count + 1) * sizeof(bvh4_row));
+    if (w.out) {
+        w.out->count = 1;
+        w.out->rows[0] = (bvh4_row){0};
+    }
+    if (w.out && source.count > 0) {
+        choose_all(&w);
+        collapse(&w, w.binary.nodes, w.out->rows, 0);
+    }
+    free(w.choices);
     bvh_release(&w.binary);
-    return w.out;
+    bvh4 *fitted = w.out ? realloc(w.out, sizeof *w.out + w.out->count * sizeof(bvh4_row)) : NULL;
+    return fitted ? fitted : w.out;
 }

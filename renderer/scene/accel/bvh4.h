@@ -1,24 +1,30 @@
-/* A 4-wide BVH, collapsed from a binary one and laid out for shaders/gpu_scene/bvh_nodes.glsl. */
+/* A 4-wide BVH with quantised boxes, collapsed from a binary one and laid out as shaders/tables/geometry.h says. */
 #ifndef GLISK_SCENE_ACCEL_BVH4_H
 #define GLISK_SCENE_ACCEL_BVH4_H
 
 #include <stdint.h>
 
 #include "scene/geometry/bounds.h"
+#include "tables/geometry.h"
 
-/* A link is a leaf's label, or the complement of a node's index. Nodes come before leaves, and their indices are
- * consecutive. A child that is absent has an empty box. */
+/* A node or a leaf. */
 typedef struct {
-    float planes[3][2][4]; /* by axis, low or high, and child */
-    int32_t links[4];
-} bvh4_node;
+    uint32_t words[4 * BVH_ROW_TEXELS];
+} bvh4_row;
 
 typedef struct {
     size_t count;
-    bvh4_node nodes[]; /* the root comes first */
+    bvh4_row rows[]; /* the root comes first, and is a node even if it has no children */
 } bvh4;
 
-/* With no `labels`, a leaf is labelled by its box's index. The caller frees the tree; NULL when out of memory. */
-bvh4 *bvh4_build(const bounds *boxes, const int32_t *labels, size_t count);
+typedef struct {
+    const void *items;
+    size_t count;
+    bounds (*box_of)(const void *items, size_t index);
+    void (*fill_leaf)(const void *items, size_t index, bvh4_row *leaf);
+} bvh4_source;
+
+/* The caller frees the tree; NULL when out of memory. */
+bvh4 *bvh4_build(bvh4_source source);
 
 #endif

@@ -89,7 +89,7 @@ static void upload(uploaded *j, const glisk_request *request, asset_source *asse
     j->scene.instances = instances_upload(&device, &j->world, &(mirror_list){0});
     j->scene.materials = materials_upload(&device, &j->world);
     j->scene.blas = blas_upload(&device, &j->world, j->decoded);
-    j->scene.tlas = tlas_upload(&device, &j->world, &j->scene.instances);
+    j->scene.tlas = tlas_upload(&device, &j->world);
     j->scene.environment.spec = &request->global;
 }
 
