@@ -7,6 +7,7 @@
 #include "gpu_scene/gpu_scene.h"
 #include "scene/accel/tlas.h"
 #include "scene/builder/scene_build.h"
+#include "tables/geometry.h"
 
 /* This program's shaders are the product's and one more. */
 static shader_file all_shaders[256];
@@ -33,7 +34,7 @@ static const char TRACE[] =
     "    imageStore(answers, at + ivec2(2, 0), vec4(t.face, c.triangle));\n"
     "}\n";
 
-enum { RAYS = 64 * 64, CASTS_SHADOW = 1, SURFACE_DYNAMIC = 4 };
+enum { RAYS = 64 * 64 };
 
 typedef struct {
     vec3s origin;
@@ -201,7 +202,7 @@ static void rays_agree_with_the_cpu_at_any_scale(void **state)
         uploaded j;
         upload(&j, &request, NULL);
         scatter_rays(size, &rng);
-        trace(&j, CASTS_SHADOW, SURFACE_DYNAMIC);
+        trace(&j, RAY_CASTS_SHADOW, RAY_DYNAMIC);
         assert_true(check_answers(&j, INSTANCE_CASTS_SHADOW, INSTANCE_DYNAMIC, 1e-4 * size) > RAYS / 10);
         trace(&j, 0, 0);
         assert_true(check_answers(&j, 0, 0, 1e-4 * size) > RAYS / 4);
@@ -300,13 +301,15 @@ static void a_blended_surface_dims_a_ray_at_each_crossing(void **state)
 }
 
 /* The map has two texels, of which the right one is clear. */
+#define CUT_MATERIAL                                                                                                   \
+    "\"materials\": {\"cut\": {\"alpha_mode\": \"mask\", \"base_color_map\": \"data:image/png;base64,"                 \
+    "iVBORw0KGgoAAAANSUhEUgAAAAIAAAABCAYAAAD0In+KAAAAEUlEQVR42mP8////fwYGBkYAGfkD/wus0qwAAAAASUVORK5CYII=\"}}"
+
 static void a_ray_passes_where_a_mask_is_clear(void **state)
 {
     (void)state;
-    static const char text[] =
-        "{\"scene\": {\"objects\": {\"leaf\": {\"shape\": \"plane\", \"size\": [2, 2], \"material\": \"cut\"}},"
-        "\"materials\": {\"cut\": {\"alpha_mode\": \"mask\", \"base_color_map\": \"data:image/png;base64,"
-        "iVBORw0KGgoAAAANSUhEUgAAAAIAAAABCAYAAAD0In+KAAAAEUlEQVR42mP8////fwYGBkYAGfkD/wus0qwAAAAASUVORK5CYII=\"}}}}";
+    static const char text[] = "{\"scene\": {\"objects\": {\"leaf\": {\"shape\": \"plane\", \"size\": [2, 2], "
+                               "\"material\": \"cut\"}}," CUT_MATERIAL "}}";
     glisk_error error;
     glisk_request *request = glisk_request_parse(text, sizeof text - 1, &limits, &error);
     assert_non_null(request);
@@ -327,6 +330,70 @@ static void a_ray_passes_where_a_mask_is_clear(void **state)
     glisk_request_destroy(&request);
 }
 
+/* The same map on sheets that step down to the right, which are merged or dynamic by turns. A ray goes through the
+ * clear halves, and stops at the first sheet whose left half it meets. */
+static void a_ray_goes_on_through_many_masks(void **state)
+{
+    (void)state;
+    enum { SHEETS = 9 };
+    char text[4096];
+    int length = sprintf(text, "{\"scene\": {\"objects\": {");
+    for (int i = 0; i < SHEETS; i++)
+        length += sprintf(text + length,
+                          "%s\"s%d\": {\"shape\": \"plane\", \"size\": [8, 8], \"position\": [%g, %d, 0], "
+                          "\"material\": \"cut\", \"dynamic\": %s}",
+                          i ? "," : "", i, 0.25 * i - 1, -i, i % 3 == 1 ? "true" : "false");
+    length += sprintf(text + length, "}, %s}}", CUT_MATERIAL);
+    glisk_error error;
+    glisk_request *request = glisk_request_parse(text, length, &limits, &error);
+    assert_non_null(request);
+    asset_source *assets = asset_source_create(NULL, NULL, false, &limits, &error);
+    uploaded j;
+    upload(&j, request, assets);
+    rain_rays();
+    for (int i = 0; i < RAYS; i++) {
+        rays[i].origin = scene_point(&j.world, (double[]){rays[i].origin.x, 2, rays[i].origin.z});
+        rays[i].reach = 7.5F;
+    }
+    trace(&j, 0, 0);
+    for (int i = 0; i < RAYS; i++) {
+        double place = 4 * (rays[i].origin.x + j.world.origin[0] + 1), at = 2 + ceil(place);
+        if (fabs(place - round(place)) > 0.1) {
+            assert_near(answers[i].transmittance, at > 7.5, 0);
+            assert_near(answers[i].at, at > 7.5 ? 1e30F : at, 1e-5);
+        }
+    }
+    release(&j);
+    asset_source_destroy(&assets);
+    glisk_request_destroy(&request);
+}
+
+static digest blas_key(object_spec *objects, size_t count)
+{
+    glisk_request request = request_with(objects, count);
+    uploaded j;
+    upload(&j, &request, NULL);
+    hasher hash = hasher_begin();
+    blas_hash(&device, &j.world, &hash);
+    release(&j);
+    return hasher_end(&hash);
+}
+
+static void only_a_static_mesh_rebuilds_a_blas_by_moving(void **state)
+{
+    (void)state;
+    object_spec objects[] = {object_at("a", SHAPE_TORUS, 0, 0, 0), object_at("b", SHAPE_TORUS, 3, 0, 0),
+                             object_at("c", SHAPE_TORUS, 6, 0, 0)};
+    objects[2].dynamic = objects[2].dynamic_given = true;
+    digest before = blas_key(objects, 3);
+    objects[2].position[1] = 1;
+    digest after = blas_key(objects, 3);
+    assert_true(digest_equal(&before, &after));
+    objects[1].position[1] = 1;
+    after = blas_key(objects, 3);
+    assert_false(digest_equal(&before, &after));
+}
+
 static void a_stand_in_is_not_shadowed_by_its_full_mesh(void **state)
 {
     (void)state;
@@ -338,7 +405,7 @@ static void a_stand_in_is_not_shadowed_by_its_full_mesh(void **state)
     glisk_request request = request_with(objects, COUNT);
     uploaded j;
     upload(&j, &request, NULL);
-    assert_true(j.placed.static_crowd);
+    assert_true(j.scene.instances.any_low_lod);
     const instance *placed = &j.world.instances[COUNT / 2];
     const mesh *m = j.world.meshes;
     for (size_t i = 0; i < RAYS; i++) {
@@ -372,6 +439,8 @@ int main(void)
         cmocka_unit_test(a_flattened_shape_keeps_its_shadow_and_a_line_has_none),
         cmocka_unit_test(a_blended_surface_dims_a_ray_at_each_crossing),
         cmocka_unit_test(a_ray_passes_where_a_mask_is_clear),
+        cmocka_unit_test(a_ray_goes_on_through_many_masks),
+        cmocka_unit_test(only_a_static_mesh_rebuilds_a_blas_by_moving),
         cmocka_unit_test(a_stand_in_is_not_shadowed_by_its_full_mesh),
         cmocka_unit_test(an_empty_scene_stops_nothing),
     };
