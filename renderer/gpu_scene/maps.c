@@ -108,7 +108,7 @@ static int upload_entry(gpu *g, const scene *world, map_images *maps, size_t ent
     int rows = (int)rows_of(image, maps->row_bits);
     uint8_t *texels = gpu_host_memory(g, (size_t)rows << maps->row_bits, 4);
     mipmaps chain;
-    if (texels && mipmaps_build(image, entry % 2, texels, &chain, &g->error)) {
+    if (texels && mipmaps_build(image, entry % 2, world->images[entry / 2].alpha_cutoff, texels, &chain, &g->error)) {
         pages_fill(maps, row, row + rows, texels);
         maps->shared_exponents |= chain.shared_exponent;
         int last_level = (chain.count - 1) | (chain.shared_exponent ? SHARED_EXPONENT : 0);

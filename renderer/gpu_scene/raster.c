@@ -201,6 +201,10 @@ static void use_raster(gpu *g, const gpu_scene *s, const raster_target *target, 
     uniform_floats(g, "raster_clip", clip_about_eye(v).raw);
     uniform_texture(g, "visibility", target->color);
     uniform_texture(g, "peeled", target->other);
+    /* A shadow's filter averages the dither, as jittered frames do. */
+    uniform_number(g, "dithered",
+                   target->samples > 1 || target->mode == RASTER_DEPTH || target->mode == RASTER_TRANSMITTANCE);
+    uniform_number(g, "dither_phase", v->jitter.x);
     uniform_pair(g, "opacity_range",
                  chosen.with & INSTANCE_OPAQUE ? NEARLY_OPAQUE : fmaxf(chosen.least_opacity, NEARLY_CLEAR),
                  chosen.with & INSTANCE_BLENDED ? NEARLY_OPAQUE : 2);

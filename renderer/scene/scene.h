@@ -15,7 +15,8 @@
 
 typedef struct {
     const bitmap *pixels;
-    digest key; /* equal keys mean equal pixels */
+    digest key;         /* equal keys mean equal pixels, and an equal cutoff */
+    float alpha_cutoff; /* as mipmaps_build() takes it */
 } scene_image;
 
 typedef enum {

@@ -76,8 +76,9 @@ vec4 map_level(Map map, int row, vec2 uv, bool blocky, bool shared_exponent)
                    map_texel(rows.y + b.x, bits, color, shared_exponent), blend.x), blend.y);
 }
 
-// `along` and `across` are how far the UV sets change over the pixel. Colour comes back linear.
-vec4 map_read(Map map, vec4 sets, vec4 along, vec4 across)
+// `along` and `across` are how far the UV sets change over the pixel. Colour comes back linear. With a `cutoff` above 0,
+// alpha is the share of the pixel that reaches it, which a cut-out's further levels hold already.
+vec4 map_filter(Map map, vec4 sets, vec4 along, vec4 across, float cutoff)
 {
     Image image = image_read(image_table, map.image);
     bool shared_exponent = image.last_level >= SHARED_EXPONENT;
@@ -86,11 +87,18 @@ vec4 map_read(Map map, vec4 sets, vec4 along, vec4 across)
     float detail = clamp(log2(max(width, 1.0)), 0.0, float(image.last_level & (SHARED_EXPONENT - 1)));
     vec2 uv = clamp(map_place(map, sets, 1.0), -1e6, 1e6);
     vec4 value = vec4(0.0);
-    for (float level = floor(detail); level < detail + 1.0; level++)
-        value += (1.0 - abs(level - detail)) * map_level(map, image.first_level + int(level), uv, (map.flags & MAP_NEAREST) != 0u && width < 1.0,
-                                                         shared_exponent);
+    for (float level = floor(detail); level < detail + 1.0; level++) {
+        vec4 texel = map_level(map, image.first_level + int(level), uv, (map.flags & MAP_NEAREST) != 0u && width < 1.0, shared_exponent);
+        texel.a = cutoff > 0.0 && level == 0.0 ? step(cutoff, texel.a) : texel.a;
+        value += (1.0 - abs(level - detail)) * texel;
+    }
     if ((map.flags & MAP_SRGB) != 0u)
         value.rgb = (shared_exponent ? value.rgb : srgb_decode(sqrt(value.rgb))) *
                     level_row_read(image_table, image.first_level).gain;
     return value;
+}
+
+vec4 map_read(Map map, vec4 sets, vec4 along, vec4 across)
+{
+    return map_filter(map, sets, along, across, 0.0);
 }

@@ -4,6 +4,7 @@
 // CUTOUT is for surfaces whose alpha varies.
 
 #include "gpu_scene/materials.glsl"
+#include "lib/sampling.glsl"
 
 flat in ivec2 shown;
 #ifdef CUTOUT
@@ -15,6 +16,8 @@ uniform usampler2D visibility;
 uniform sampler2D peeled;
 uniform int first_triangle;
 uniform vec2 opacity_range; // that this draw keeps
+uniform bool dithered;      // cut-outs are filtered; else each pixel tests the one point at its centre
+uniform float dither_phase; // spread evenly over the jittered frames
 
 #if defined(VISIBILITY) || defined(PEELED) || defined(OCCLUDERS)
 out uvec2 visible;
@@ -23,12 +26,32 @@ layout(location = 0) out vec4 nearest;
 layout(location = 1) out vec4 transmittance;
 #endif
 
+#ifdef CUTOUT
+// A pixel shows a cut-out in the share of its frames that the cut-out covers of it. Each triangle shifts the pattern, so that
+// those behind one another fill each other's gaps, as in hashed alpha testing (Wyman and McGuire 2017).
+float dither_threshold()
+{
+    float shift = float(hash(hash(uint(shown.x)) + uint(gl_PrimitiveID)) >> 16) / 65536.0;
+    return clamp(fract(dot(gl_FragCoord.xy, vec2(0.7548777, 0.5698403)) + shift + dither_phase), 0.002, 0.998);
+}
+
+float alpha_here(MaterialRow row)
+{
+    Map map = map_fetch(row, 0);
+    bool masked = row.alpha_cutoff > 0.0;
+    float factor = row.base_color.a * vertex_alpha, spread = masked && !dithered ? 0.0 : 1.0;
+    float mapped = map_filter(map, uv_sets, dFdx(uv_sets) * spread, dFdy(uv_sets) * spread, row.alpha_cutoff / max(factor, 1e-6)).a;
+    mapped = row.map_count > 0 && map.slot == MAP_BASE_COLOR ? mapped : 1.0;
+    return factor * (masked ? step(dither_threshold(), mapped) : mapped);
+}
+#endif
+
 // The share of light that the surface stops.
 float opacity()
 {
     MaterialRow row = material_fetch(shown.y);
 #ifdef CUTOUT
-    row.base_color.a = material_coverage(row, vertex_alpha, uv_sets, dFdx(uv_sets), dFdy(uv_sets));
+    row.base_color.a = alpha_here(row);
 #endif
     float through = row.transmission * (1.0 - row.metallic) * luminance(row.base_color.rgb) * 0.92;
     return material_alpha(row) * (1.0 - (row.transmission > 0.0 ? max(through, 0.02) : 0.0));

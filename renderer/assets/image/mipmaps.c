@@ -100,32 +100,57 @@ static bool fill_shared_exponent(const bitmap *image, const mipmaps *chain, uint
     return true;
 }
 
-static bool downsample(const uint8_t *from, mip_level large, uint8_t *to, mip_level small, bool color)
+static bool downsample(uint8_t *texels, mip_level large, mip_level small, bool color, bool weighted)
 {
-    /* Alpha may be data, or ignored, so it does not weigh the colour. */
-    return stbir_resize_uint8_generic(from, large.width, large.height, 0, to, small.width, small.height, 0, 4, 3,
-                                      STBIR_FLAG_ALPHA_PREMULTIPLIED, STBIR_EDGE_CLAMP, STBIR_FILTER_BOX,
+    return stbir_resize_uint8_generic(texels + 4 * large.first, large.width, large.height, 0, texels + 4 * small.first,
+                                      small.width, small.height, 0, 4, 3, weighted ? 0 : STBIR_FLAG_ALPHA_PREMULTIPLIED,
+                                      STBIR_EDGE_CLAMP, STBIR_FILTER_BOX,
                                       color ? STBIR_COLORSPACE_SRGB : STBIR_COLORSPACE_LINEAR, NULL);
 }
 
-static bool fill_bytes(const bitmap *image, bool color, const mipmaps *chain, uint8_t *texels)
+static void apply_cutoff(uint8_t *texels, mip_level level, float cutoff)
 {
-    quantize(image, color && image->type == SAMPLE_FLOAT, chain->gain, texels);
-    for (int i = 1; i < chain->count; i++) {
-        mip_level large = chain->levels[i - 1], small = chain->levels[i];
-        if (!downsample(texels + 4 * large.first, large, texels + 4 * small.first, small, color))
-            return false;
+    for (size_t i = 0; i < (size_t)level.width * level.height; i++)
+        texels[4 * i + 3] = (float)texels[4 * i + 3] / 255 >= cutoff ? 255 : 0;
+}
+
+/* Interpolation reads clear texels too, so they take the colour of what shows around them. */
+static void fill_clear_texels(uint8_t *texels, mip_level large, mip_level small)
+{
+    for (int y = 0; y < large.height; y++) {
+        for (int x = 0; x < large.width; x++) {
+            uint8_t *texel = texels + 4 * (large.first + (size_t)y * large.width + x);
+            if (texel[3] == 0)
+                memcpy(texel, texels + 4 * (small.first + (size_t)(y / 2) * small.width + x / 2), 3);
+        }
     }
+}
+
+static bool fill_bytes(const bitmap *image, bool color, float cutoff, const mipmaps *chain, uint8_t *texels)
+{
+    bool light = color && image->type == SAMPLE_FLOAT;
+    quantize(image, light, chain->gain, texels);
+    if (cutoff > 0)
+        apply_cutoff(texels, chain->levels[0], cutoff);
+    for (int i = 1; i < chain->count; i++)
+        if (!downsample(texels, chain->levels[i - 1], chain->levels[i], color, cutoff != 0))
+            return false;
+    for (int i = chain->count - 2; cutoff != 0 && i > 0; i--)
+        fill_clear_texels(texels, chain->levels[i], chain->levels[i + 1]);
+    /* Seen from near, the outline is where the interpolated alpha crosses the cutoff. */
+    if (cutoff > 0)
+        quantize(image, light, chain->gain, texels);
     return true;
 }
 
-bool mipmaps_build(const bitmap *image, bool color, uint8_t *texels, mipmaps *out, glisk_error *error)
+bool mipmaps_build(const bitmap *image, bool color, float alpha_cutoff, uint8_t *texels, mipmaps *out,
+                   glisk_error *error)
 {
     *out = lay_out(image);
     float most = color && image->type == SAMPLE_FLOAT ? brightest(image) : 1;
-    out->shared_exponent = most > 1 && !image->translucent;
+    out->shared_exponent = most > 1 && alpha_cutoff == 0;
     out->gain = out->shared_exponent ? fmaxf(most / LARGEST_SHARED, 1) : most;
-    bool built =
-        out->shared_exponent ? fill_shared_exponent(image, out, texels) : fill_bytes(image, color, out, texels);
+    bool built = out->shared_exponent ? fill_shared_exponent(image, out, texels)
+                                      : fill_bytes(image, color, alpha_cutoff, out, texels);
     return built || glisk_error_set(error, GLISK_ERROR_MEMORY, NULL, "out of memory");
 }

@@ -20,8 +20,12 @@ typedef struct {
 
 size_t mipmaps_texel_count(const bitmap *image);
 
-/* Fills `texels`. A `color` picture is averaged in linear light. It is stored as sRGB, or with a shared exponent
- * if it is opaque and brighter than white. */
-bool mipmaps_build(const bitmap *image, bool color, uint8_t *texels, mipmaps *out, glisk_error *error);
+/* Fills `texels`. A `color` picture is averaged in linear light. It is stored as sRGB, or with a shared exponent if it
+ * is brighter than white and its alpha does not count.
+ *
+ * With an `alpha_cutoff` of 0, alpha is data or ignored. Below 0 it is opacity, and weighs the colour. Above 0 the
+ * picture is a cut-out: each level but the first holds the share of texels that reach the cutoff, and their colour. */
+bool mipmaps_build(const bitmap *image, bool color, float alpha_cutoff, uint8_t *texels, mipmaps *out,
+                   glisk_error *error);
 
 #endif

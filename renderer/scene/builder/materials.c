@@ -78,27 +78,44 @@ static bool share_image(builder *b, scene_image image, const asset_ref *asset, u
     return true;
 }
 
-/* Points the map at one of the scene's images: the one that is given, or else the model's. */
-static bool set_map(builder *b, const asset_entry *file, const asset_ref *given, material_map *map)
+/* Of the base colour's map: the least alpha of a texel that a mask shows, -1 for blending, and 0 if alpha is ignored.
+ */
+static float texel_cutoff(const material *target)
 {
-    scene_image image;
+    if (target->alpha_mode == ALPHA_BLEND)
+        return -1;
+    return target->alpha_mode == ALPHA_MASK ? target->alpha_cutoff / fmaxf(target->base_color.w, FLT_MIN) : 0;
+}
+
+/* Where alpha counts it shapes the mipmaps, so each cutoff has an image of its own. */
+static scene_image with_cutoff(scene_image image, float cutoff)
+{
+    if (cutoff == 0 || !image.pixels->translucent)
+        return image;
+    return (scene_image){image.pixels, asset_cache_key("cutoff", &image.key, &cutoff, sizeof cutoff), cutoff};
+}
+
+/* Points the map at one of the scene's images: the one that is given, or else the model's. */
+static bool set_map(builder *b, const asset_entry *file, const asset_ref *given, float cutoff, material_map *map)
+{
+    scene_image image = {0};
     if (given->reference) {
         *map = (material_map){.used = true, .transform = {{1, 0, 0}, {0, 1, 0}}, .strength = 1};
         image.pixels = asset_set_image(&b->assets, given, &image.key);
-        return image.pixels && share_image(b, image, given, &map->image);
+        return image.pixels && share_image(b, with_cutoff(image, cutoff), given, &map->image);
     }
     if (!map->used || !file)
         return true;
     const model_image *embedded = &file->model->images[map->image];
-    image = (scene_image){asset_set_model_image(&b->assets, file->named, embedded), embedded->content};
-    return image.pixels && share_image(b, image, file->named, &map->image);
+    image = (scene_image){asset_set_model_image(&b->assets, file->named, embedded), .key = embedded->content};
+    return image.pixels && share_image(b, with_cutoff(image, cutoff), file->named, &map->image);
 }
 
 static bool set_maps(builder *b, const asset_entry *file, const material_spec *spec, material *target)
 {
     for (size_t slot = 0; slot < MAP_SLOTS; slot++) {
         material_map *map = &target->maps[slot];
-        if (!set_map(b, file, &spec->maps[slot], map))
+        if (!set_map(b, file, &spec->maps[slot], slot == MAP_BASE_COLOR ? texel_cutoff(target) : 0, map))
             return false;
         for (int i = 0; spec->given.uv_scale && i < 6; i++)
             map->transform[i / 3][i % 3] *= (float)spec->uv_scale[i / 3];
