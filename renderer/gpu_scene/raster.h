@@ -17,7 +17,8 @@ typedef enum {
 typedef struct {
     raster_mode mode;
     texture depth, color, other;
-    int samples; /* how many jittered frames will be averaged; 0 counts as 1 */
+    int samples;                 /* how many jittered frames will be averaged; 0 counts as 1 */
+    texture front_transmittance; /* of the blended surfaces before `depth`, if that has been drawn too */
 } raster_target;
 
 /* Fails if a view would draw more than the limit `triangles`. */

@@ -16,6 +16,9 @@ typedef struct {
 
 #define PROBE_CONTENT ((selection){.with = INSTANCE_IN_REFLECTIONS | INSTANCE_OPAQUE, .without = INSTANCE_DYNAMIC})
 
+/* What the camera sees of blended surfaces, but for clear glass. */
+#define VEILS ((selection){.with = INSTANCE_BLENDED, .least_opacity = 0.11F, .by_camera = true})
+
 bool selection_has(selection chosen, const scene *world, const instance *placed);
 bool selection_any(selection chosen, const scene *world);
 

@@ -5,6 +5,7 @@
 #include "tables/geometry.h"
 #include "techniques/accumulation/adaptive.h"
 #include "techniques/accumulation/resolve.h"
+#include "techniques/accumulation/sums.h"
 #include "techniques/cache/cache.h"
 #include "techniques/diffuse/diffuse.h"
 #include "techniques/direct/area_lights.h"
@@ -143,6 +144,8 @@ static void add_sample(const frame *f, const sample *s, const gbuffer_options *o
     raster_target drawn = gbuffer_rasterise(g, t->scene, v, options);
     surfaces->shown = adaptive_frame(g, s->sampler, s->index, v, &drawn, surfaces);
     gbuffer_fill(g, t->scene, v, options, &drawn, &surfaces->shown, surfaces);
+    if (options->weighted)
+        sums_add_weights(g, s->sums, drawn.front_transmittance, s->index);
 
     timer_start(f->timer, PASS_LIGHTING);
     lighting_run(g, t->scene, t->shadows, surfaces, t->quality, s->index);
@@ -179,6 +182,9 @@ static void shade_layer(const frame *f, gbuffer_options options, screen_source *
     bool over = source != &f->opaque_frame, catchers = scene_has(t->scene->world, INSTANCE_CATCHER);
     /* The sums of a translucent layer also have room for the share of world-space rays. */
     accumulation sums = accumulation_create(g, f->view.width, f->view.height, over || q->world_rays || catchers);
+    options.weighted = q->samples > 1 && options.layer != 1 && selection_any(VEILS, t->scene->world);
+    if (options.weighted)
+        sums.weights = texture_create_zeroed(g, GL_R32F, f->view.width, f->view.height);
     adaptive_sampler sampler = adaptive_begin(g, &sums, q->samples, q->reflection_rays);
     gbuffer_clear(g, &source->surfaces);
     bool variable_rate = q->variable_rate && !over;

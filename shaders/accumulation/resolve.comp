@@ -1,13 +1,13 @@
 #version 450
-// variants: TRANSLUCENT OVER
+// variants: TRANSLUCENT OVER WEIGHTED
 // Turns the sums of a layer's frames into the linear picture. TRANSLUCENT is for layers with glass or a catcher in them, and
-// with OVER the picture already holds the layers behind this one.
+// with OVER the picture already holds the layers behind this one. WEIGHTED is for the sums of resources/sample_weights.glsl.
 
 #include "resources/tile_states.glsl"
 #include "lib/grid.glsl"
 #include "lib/math.glsl"
 
-uniform sampler2D sum_color, sum_ambient, sum_albedo, sum_shares, sum_cover, sum_moments, filtered, caught;
+uniform sampler2D sum_color, sum_ambient, sum_albedo, sum_shares, sum_cover, sum_moments, sum_weights, filtered, caught;
 layout(rgba32f) uniform image2D out_color;      // with the nearness of the opaque layer's reflection in w
 layout(rgba32f) uniform image2D out_reflection; // with the share of world-space rays in w
 layout(rgba32f) uniform image2D out_sources;    // the shares of planar mirrors, of the screen with those rays, and of probes
@@ -35,6 +35,9 @@ void main()
     float frames = max(state.frames, 1.0);
     vec4 moments = texelFetch(sum_moments, pixel, 0);
     vec4 shares = vec4(texelFetch(sum_shares, pixel, 0).xyz, moments.w) * (frames / max(state.ray_frames, 1.0));
+#ifdef WEIGHTED
+    frames = texelFetch(sum_weights, pixel, 0).x;
+#endif
     shares.yz += vec2(rough.a, albedo.a);
 #ifdef TRANSLUCENT
     shares.w += texelFetch(sum_cover, pixel, 0).w;

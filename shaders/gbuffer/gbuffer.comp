@@ -1,10 +1,11 @@
 #version 450
-// variants: PROBE MAPS PLAIN_MAPS
+// variants: PROBE MAPS PLAIN_MAPS WEIGHTED
 // Turns the rasterised triangle ids into a G-buffer, and into the planes that rays march. With PROBE, six cube faces
-// side by side become one octahedral square of an atlas.
+// side by side become one octahedral square of an atlas. With WEIGHTED, alpha includes the sample's weight.
 
 #include "lib/cube.glsl"
 #include "resources/hiz.glsl"
+#include "resources/sample_weights.glsl"
 #include "gpu_scene/materials.glsl"
 #ifdef PROBE
 #include "lib/grid.glsl"
@@ -103,6 +104,9 @@ void main()
     vec4 plane;
     Surface s = capture(pixel, visible, plane);
     bool shown = visible.x != 0u && s.alpha > 0.0;
+#ifdef WEIGHTED
+    s.alpha *= sample_weight(pixel);
+#endif
     Packed stored = pack_surface(s);
     imageStore(out_position, corner + pixel, shown ? vec4(s.position, s.footprint) : vec4(0.0));
     imageStore(out_normal, corner + pixel, shown ? stored.normal : uvec4(0u));

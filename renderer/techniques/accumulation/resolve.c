@@ -4,7 +4,8 @@
 
 void resolve_picture(gpu *g, const accumulation *sums, filtered_light filtered, bool over, const picture *out)
 {
-    program_use(g, "resolve", sums->cover.id ? "TRANSLUCENT" : "", over ? "OVER" : "", NULL);
+    program_use(g, "resolve", sums->cover.id ? "TRANSLUCENT" : "", over ? "OVER" : "",
+                sums->weights.id ? "WEIGHTED" : "", NULL);
     accumulation_bind(g, sums);
     uniform_texture(g, "filtered", filtered.light);
     uniform_texture(g, "caught", filtered.caught);

@@ -145,7 +145,7 @@ static shadow_maps draw_atlas(gpu *g, const gpu_scene *s, const shadow_views *ch
         maps.translucent_depth = texture_create(g, GL_R32F, maps.atlas.width, maps.atlas.height);
         maps.translucent_transmittance = texture_create(g, GL_R16, maps.atlas.width, maps.atlas.height);
         raster_target layer = {RASTER_TRANSMITTANCE, maps.atlas, maps.translucent_depth, maps.translucent_transmittance,
-                               1};
+                               .samples = 1};
         draw_views(g, s, chosen, layout, &layer, blended, maps.table);
     }
     return maps;

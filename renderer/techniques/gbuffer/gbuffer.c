@@ -7,7 +7,8 @@ static const float THICKNESS_FROM_BACKS = -1, THICKNESS_ENDLESS = 1e30F;
 
 static void use_gbuffer(gpu *g, const gpu_scene *s, const char *macro, const gbuffer_options *options)
 {
-    program_use(g, "gbuffer", macro, materials_macro(s->world, options->chosen), maps_macro(&s->maps), NULL);
+    program_use(g, "gbuffer", macro, materials_macro(s->world, options->chosen), maps_macro(&s->maps),
+                options->weighted ? "WEIGHTED" : "", NULL);
     gpu_scene_bind(g, s);
     maps_bind(g, &s->maps, options->samples);
     uniform_number(g, "faint_roughness", options->faint_roughness);
@@ -50,6 +51,16 @@ static void peel(gpu *g, const gpu_scene *s, raster_target *target, const view *
     draw(g, s, target, RASTER_OCCLUDERS, v, (selection){.with = INSTANCE_OPAQUE, .by_camera = true});
 }
 
+static texture draw_veils(gpu *g, const gpu_scene *s, const raster_target *behind, const view *v)
+{
+    raster_target target = {.depth = behind->depth,
+                            .color = texture_create(g, GL_R32F, v->width, v->height),
+                            .other = texture_create(g, GL_R16, v->width, v->height),
+                            .samples = behind->samples};
+    draw(g, s, &target, RASTER_TRANSMITTANCE, v, VEILS);
+    return target.other;
+}
+
 raster_target gbuffer_rasterise(gpu *g, const gpu_scene *s, const view *v, const gbuffer_options *options)
 {
     raster_target target = {.depth = texture_create(g, GL_DEPTH_COMPONENT32F, v->width, v->height),
@@ -59,6 +70,8 @@ raster_target gbuffer_rasterise(gpu *g, const gpu_scene *s, const view *v, const
     draw(g, s, &target, RASTER_VISIBILITY, v, options->chosen);
     if (options->layer > 0)
         peel(g, s, &target, v, options);
+    if (options->weighted)
+        target.front_transmittance = draw_veils(g, s, &target, v);
     return target;
 }
 
@@ -74,6 +87,7 @@ void gbuffer_fill(gpu *g, const gpu_scene *s, const view *v, const gbuffer_optio
     view_bind(g, v);
     uniform_floats(g, "screen_depth", depth.raw);
     uniform_number(g, "thickness", thickness);
+    uniform_texture(g, "front_transmittance", drawn->front_transmittance);
     resolve_bind(g, drawn->color, drawn->depth, out, (region){0});
     tiles_dispatch(g, tiles);
 }
