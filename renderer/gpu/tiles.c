@@ -60,6 +60,20 @@ static tile_list list_found(gpu *g, int width, int height, uint32_t *marks)
     return tiles;
 }
 
+tile_list tiles_around(gpu *g, int width, int height, const uint32_t *marks)
+{
+    int columns = tiles_along(width, TILE_WIDTH), rows = tiles_along(height, TILE_HEIGHT);
+    uint32_t *grown = gpu_host_memory(g, tiles_in_grid(width, height), sizeof *grown);
+    for (int tile = 0; marks && grown && tile < columns * rows; tile++) {
+        for (int i = 0; marks[tile] && i < 9; i++) {
+            int column = tile % columns + i % 3 - 1, row = tile / columns + i / 3 - 1;
+            if (column >= 0 && column < columns && row >= 0 && row < rows)
+                grown[row * columns + column] = 1;
+        }
+    }
+    return list_found(g, width, height, grown);
+}
+
 tile_list tiles_with_flags(gpu *g, texture shape, unsigned mask, unsigned flags, const texture *allowed)
 {
     program_use(g, "find_tiles", NULL);

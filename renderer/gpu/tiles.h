@@ -19,6 +19,9 @@ texture tile_texture_create(gpu *g, GLenum format, int width, int height);
 /* `marks` has a word for each tile, row by row. */
 tile_list tiles_marked(gpu *g, int width, int height, const uint32_t *marks);
 
+/* The marked ones and their eight neighbours. */
+tile_list tiles_around(gpu *g, int width, int height, const uint32_t *marks);
+
 /* Of a G-buffer's `shape`: those with a surface whose flags, under `mask`, are `flags`; if `allowed` is given, only the
  * ones marked there. */
 tile_list tiles_with_flags(gpu *g, texture shape, unsigned mask, unsigned flags, const texture *allowed);

@@ -146,6 +146,8 @@ static void add_sample(const frame *f, const sample *s, const gbuffer_options *o
     gbuffer_fill(g, t->scene, v, options, &drawn, &surfaces->shown, surfaces);
     if (options->weighted)
         sums_add_weights(g, s->sums, drawn.front_transmittance, s->index);
+    if (s->sums->unlit.id)
+        sums_add_unlit(g, s->sums, surfaces);
 
     timer_start(f->timer, PASS_LIGHTING);
     lighting_run(g, t->scene, t->shadows, surfaces, t->quality, s->index);
@@ -185,6 +187,8 @@ static void shade_layer(const frame *f, gbuffer_options options, screen_source *
     options.weighted = q->samples > 1 && options.layer != 1 && selection_any(VEILS, t->scene->world);
     if (options.weighted)
         sums.weights = texture_create_zeroed(g, GL_R32F, f->view.width, f->view.height);
+    if (f->picture.unlit.id)
+        sums.unlit = texture_create_zeroed(g, GL_RGBA32F, f->view.width, f->view.height);
     adaptive_sampler sampler = adaptive_begin(g, &sums, q->samples, q->reflection_rays);
     gbuffer_clear(g, &source->surfaces);
     bool variable_rate = q->variable_rate && !over;
@@ -267,7 +271,8 @@ picture frame_render(const light_transport *t, const view *v, const mirror_list 
     const scene *world = t->scene->world;
     bool blended = scene_has(world, INSTANCE_BLENDED);
     timer_start(clock, t->quality->world_rays ? PASS_CACHE : PASS_DIFFUSE);
-    frame f = {*t, clock, *v, mirrors, .picture = picture_create(g, v->width, v->height)};
+    frame f = {*t, clock, *v, mirrors,
+               .picture = picture_create(g, v->width, v->height, scene_has(world, INSTANCE_UNLIT))};
     texture_mark mark = textures_mark(g);
 
     t = &f.transport;

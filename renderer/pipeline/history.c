@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "gpu_scene/selection.h"
 #include "pipeline/keys.h"
 
 struct history {
@@ -99,6 +100,8 @@ void history_record(job *j, bool pooled)
     now->pose = scene_pose_take(j->gpu, &j->scene, j->request, &j->view);
     if (pooled) {
         now->light = temporal_history_create(j->gpu, now->pose.view.width, now->pose.view.height);
+        if (scene_has(&j->world, INSTANCE_UNLIT))
+            now->light.unlit = texture_create_zeroed(j->gpu, GL_RGBA32F, now->pose.view.width, now->pose.view.height);
         now->light_key = sequence_light_key(j);
         now->shape_key = sequence_shape_key(j);
         now->change = change_between(j->before, now);

@@ -7,12 +7,13 @@
 
 enum { STATISTICS_TILE = 8 };
 
-picture picture_create(gpu *g, int width, int height)
+picture picture_create(gpu *g, int width, int height, bool with_unlit)
 {
     return (picture){.color = texture_create(g, GL_RGBA32F, width, height),
                      .reflection = texture_create(g, GL_RGBA32F, width, height),
                      .sources = texture_create(g, GL_RGBA32F, width, height),
-                     .cover = texture_create(g, GL_RGBA32F, width, height)};
+                     .cover = texture_create(g, GL_RGBA32F, width, height),
+                     .unlit = with_unlit ? texture_create_zeroed(g, GL_RGBA32F, width, height) : (texture){0}};
 }
 
 static void add_up(gpu *g, texture tiles, double totals[4])

@@ -6,7 +6,10 @@
 
 typedef struct {
     texture color, reflection, sources;
-    texture cover;        /* how much of the background it hides, by colour; how much of a pixel shows a surface */
+    texture cover; /* how much of the background it hides, by colour; how much of a pixel shows a surface */
+    /* Only for a scene with unlit surfaces: their colour, which `color` leaves out, and how much of a pixel shows one
+     * in front. */
+    texture unlit;
     double typical_light; /* luminance, for automatic exposure; 0 if there is none */
     double shares[4];     /* of planar reflections, the screen, probes and rays, over the pixels that show a surface */
     double cost_ms;
@@ -17,7 +20,7 @@ typedef struct {
     bool paused;        /* its textures still hold sums */
 } picture;
 
-picture picture_create(gpu *g, int width, int height);
+picture picture_create(gpu *g, int width, int height, bool with_unlit);
 
 /* Sets `shares` and `typical_light`. */
 void picture_measure(gpu *g, picture *out);

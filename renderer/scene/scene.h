@@ -32,6 +32,7 @@ typedef enum {
     INSTANCE_ALPHA_VARIES = 1 << 9, /* its alpha counts, and varies by a map or by vertex colours */
     INSTANCE_CATCHER = 1 << 10,
     INSTANCE_LOW_LOD = 1 << 11, /* its low LOD casts its shadow, and is drawn wherever it looks small */
+    INSTANCE_UNLIT = 1 << 12,
 } instance_flags;
 
 /* X(a flag of the request's objects and nodes, the instance flag that it sets). */

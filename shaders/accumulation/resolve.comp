@@ -1,5 +1,5 @@
 #version 450
-// variants: TRANSLUCENT OVER WEIGHTED
+// variants: TRANSLUCENT OVER WEIGHTED UNLIT
 // Turns the sums of a layer's frames into the linear picture. TRANSLUCENT is for layers with glass or a catcher in them, and
 // with OVER the picture already holds the layers behind this one. WEIGHTED is for the sums of resources/sample_weights.glsl.
 
@@ -7,11 +7,12 @@
 #include "lib/grid.glsl"
 #include "lib/math.glsl"
 
-uniform sampler2D sum_color, sum_ambient, sum_albedo, sum_shares, sum_cover, sum_moments, sum_weights, filtered, caught;
+uniform sampler2D sum_color, sum_ambient, sum_albedo, sum_shares, sum_cover, sum_moments, sum_weights, sum_unlit, filtered, caught;
 layout(rgba32f) uniform image2D out_color;      // with the nearness of the opaque layer's reflection in w
 layout(rgba32f) uniform image2D out_reflection; // with the share of world-space rays in w
 layout(rgba32f) uniform image2D out_sources;    // the shares of planar mirrors, of the screen with those rays, and of probes
 layout(rgba32f) uniform image2D out_cover; // how much of the background it hides, by colour; how much shows a surface
+layout(rgba32f) uniform image2D out_unlit; // with UNLIT
 
 // Both are sums over the tile's frames.
 vec4 lay(vec4 sum, vec4 behind, vec4 cover, float frames)
@@ -50,6 +51,11 @@ void main()
     vec3 opacity = texelFetch(sum_cover, pixel, 0).rgb;
     float replaced = luminance(albedo.rgb) * texelFetch(caught, pixel, 0).w / max(light.a * color.a, TINY);
     cover.rgb = mix(opacity, cover.rgb, saturate(replaced));
+#endif
+#ifdef UNLIT
+    vec4 unlit = texelFetch(sum_unlit, pixel, 0);
+    color.rgb = max(color.rgb - unlit.rgb, 0.0);
+    imageStore(out_unlit, pixel, lay(unlit, imageLoad(out_unlit, pixel), cover, frames));
 #endif
     vec4 behind = imageLoad(out_color, pixel);
 #ifdef OVER

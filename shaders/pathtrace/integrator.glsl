@@ -45,6 +45,17 @@ float emitter_pdf(Path p, Vertex v, Triangle t)
     return row.workflow == WORKFLOW_UNLIT ? 0.0 : pdf;
 }
 
+// The picture holds the unlit surfaces that the camera sees apart from its light.
+void unlit_set_apart(Sample s, inout Vertex v)
+{
+#ifdef UNLIT
+    if (v.distance < HUGE && !v.surface.material.lit && !path_is(s.path, SCATTERED)) {
+        sums.unlit += vec4(s.path.throughput * v.surface.emission, s.unseen) * v.surface.alpha;
+        v.surface.emission = vec3(0.0);
+    }
+#endif
+}
+
 vec3 light_met(Sample s, Vertex v, Triangle t)
 {
     vec3 emitted = on_catcher ? vec3(0.0) : v.surface.emission * v.surface.alpha;
@@ -120,6 +131,7 @@ void sample_step(inout Sample s)
     Met met = path_intersect(s.path, masks, LAYER_BASE, sample_random(s, FOR_LAYER).x);
     Vertex v = met.vertex;
     v.bsdf = bsdf_at(s.path, v.surface, met.presence);
+    unlit_set_apart(s, v);
     sample_add(s, light_met(s, v, met.triangle), vec3(0.0));
     vec2 choices = sample_random(s, FOR_CHOICES);
     if (v.distance < HUGE) {

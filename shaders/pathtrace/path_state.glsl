@@ -16,14 +16,14 @@ struct Sample {
 
 struct Sums {
     vec3 color, odd, reflection; // `odd` is the colour of every other sample
-    vec4 cover;
+    vec4 cover, unlit;
     vec4 caught; // how much shows a catcher; its light without and with other objects; how much of it reflects them
 };
 
 uniform uint seed;
 uniform uint run_bits; // a pixel has 2 to this power places in each of the two sequences
 
-Sums sums = Sums(vec3(0.0), vec3(0.0), vec3(0.0), vec4(0.0), vec4(0.0));
+Sums sums = Sums(vec3(0.0), vec3(0.0), vec3(0.0), vec4(0.0), vec4(0.0), vec4(0.0));
 uint first_place, tile_seed;
 
 // Neighbours get consecutive runs of one sequence (Ahmed and Wonka 2020), so their errors tend to cancel.

@@ -1,5 +1,5 @@
 #version 450
-// variants: BVH_NEEDS=7 MAPS LIGHTS CULLED BOXES SKY_MAP SKIES_APART EMITTERS SCREENS TRANSLUCENT GLASS COATS FLAGGED CATCHERS
+// variants: BVH_NEEDS=7 MAPS LIGHTS CULLED BOXES SKY_MAP SKIES_APART EMITTERS SCREENS TRANSLUCENT GLASS COATS FLAGGED CATCHERS UNLIT
 // Traces the paths of a tile's pixels for a number of steps, and adds their light to the sums. A pixel starts its next
 // path as soon as one ends, so that lanes stay busy, and a path under way waits in `paths` for the next dispatch.
 
@@ -14,7 +14,7 @@ uniform bool resumed;
 uniform float near;
 
 layout(rgba32f) uniform image2D paths; // four texels each
-layout(rgba32f) uniform image2D sum_color, sum_odd, sum_reflection, sum_cover, sum_caught;
+layout(rgba32f) uniform image2D sum_color, sum_odd, sum_reflection, sum_cover, sum_caught, sum_unlit;
 uniform writeonly image2D out_unfinished;
 
 Sample sample_load(ivec2 at)
@@ -63,6 +63,9 @@ void main()
     imageStore(sum_odd, pixel, imageLoad(sum_odd, pixel) + vec4(sums.odd, 0.0));
     imageStore(sum_reflection, pixel, imageLoad(sum_reflection, pixel) + vec4(sums.reflection, 0.0));
     imageStore(sum_cover, pixel, imageLoad(sum_cover, pixel) + sums.cover);
+#ifdef UNLIT
+    imageStore(sum_unlit, pixel, imageLoad(sum_unlit, pixel) + sums.unlit);
+#endif
 #ifdef CATCHERS
     imageStore(sum_caught, pixel, imageLoad(sum_caught, pixel) + sums.caught);
 #endif

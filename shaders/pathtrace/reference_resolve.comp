@@ -1,10 +1,11 @@
 #version 450
+// variants: UNLIT
 // Turns the path tracer's sums into the linear picture, in place. The sums of catchers become the reflection sources.
 
 #include "lib/grid.glsl"
 #include "lib/math.glsl"
 
-layout(rgba32f) uniform image2D sum_color, sum_odd, sum_reflection, sum_cover, sum_caught;
+layout(rgba32f) uniform image2D sum_color, sum_odd, sum_reflection, sum_cover, sum_caught, sum_unlit;
 uniform float samples;
 
 void main()
@@ -19,6 +20,9 @@ void main()
     imageStore(sum_color, pixel, vec4(imageLoad(sum_color, pixel).rgb / samples, cover.a));
     imageStore(sum_odd, pixel, imageLoad(sum_odd, pixel) / max(floor(0.5 * samples), 1.0));
     imageStore(sum_reflection, pixel, vec4(imageLoad(sum_reflection, pixel).rgb / samples, cover.a));
+#ifdef UNLIT
+    imageStore(sum_unlit, pixel, imageLoad(sum_unlit, pixel) / samples);
+#endif
     imageStore(sum_cover, pixel, cover);
     imageStore(sum_caught, pixel, vec4(0.0, cover.a, 0.0, cover.a));
 }

@@ -196,7 +196,7 @@ static bool add_material(builder *b, const material_recipe *recipe)
     override_factors(&target, &spec);
     if (!set_maps(b, recipe->file, &spec, &target) || !set_displacement(b, &spec, &target, &made.heights))
         return false;
-    made.flags = resolve_alpha(world, recipe->translucent_vertices, &target);
+    made.flags = resolve_alpha(world, recipe->translucent_vertices, &target) | (target.unlit ? INSTANCE_UNLIT : 0);
     hash_images(world, &target, &made, &hash);
     made.key = hasher_end(&hash);
     size_t count = world->material_count;

@@ -5,12 +5,12 @@
 void resolve_picture(gpu *g, const accumulation *sums, filtered_light filtered, bool over, const picture *out)
 {
     program_use(g, "resolve", sums->cover.id ? "TRANSLUCENT" : "", over ? "OVER" : "",
-                sums->weights.id ? "WEIGHTED" : "", NULL);
+                sums->weights.id ? "WEIGHTED" : "", out->unlit.id ? "UNLIT" : "", NULL);
     accumulation_bind(g, sums);
     uniform_texture(g, "filtered", filtered.light);
     uniform_texture(g, "caught", filtered.caught);
     uniform_texture(g, "out_cover", out->cover);
-
+    uniform_texture(g, "out_unlit", out->unlit);
     uniform_texture(g, "out_color", out->color);
     uniform_texture(g, "out_reflection", out->reflection);
     uniform_texture(g, "out_sources", out->sources);

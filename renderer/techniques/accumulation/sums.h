@@ -6,5 +6,6 @@
 #include "resources/gbuffer.h"
 
 void sums_add_weights(gpu *g, const accumulation *sums, texture front_transmittance, int index);
+void sums_add_unlit(gpu *g, const accumulation *sums, const gbuffer *surfaces);
 
 #endif

@@ -1,6 +1,7 @@
 #include "techniques/output/output.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 
 /* Where automatic exposure puts the typical surface. */
 static const double MIDDLE_GREY = 0.18;
@@ -60,7 +61,8 @@ static void use_screen_image(gpu *g, const gpu_scene *s, const output_sources *f
     image->channels = image->kind == GLISK_IMAGE_SCREEN_SPECULAR ? 4 : 3;
 }
 
-static void use_tonemap(gpu *g, const gpu_scene *s, const output_sources *from, glisk_image *image)
+static void use_tonemap(gpu *g, const gpu_scene *s, const output_sources *from, const char *macro, texture target,
+                        glisk_image *image)
 {
     bool color = image->kind == GLISK_IMAGE_COLOR;
     background_spec background = color ? from->background : (background_spec){.kind = BACKGROUND_COLOR};
@@ -71,14 +73,35 @@ static void use_tonemap(gpu *g, const gpu_scene *s, const output_sources *from, 
 
     char curve[32];
     snprintf(curve, sizeof curve, "TONEMAP_KIND %d", holds_floats(image) ? 0 : from->tonemap);
-    program_use(g, "tonemap", curve, background.kind == BACKGROUND_ENVIRONMENT ? "SKY" : "", NULL);
+    program_use(g, "tonemap", curve, background.kind == BACKGROUND_ENVIRONMENT ? "SKY" : "",
+                color && from->shaded->unlit.id ? "UNLIT" : "", macro, NULL);
     environment_bind(g, &s->environment, SKY_BACKGROUND);
     uniform_texture(g, "cover", from->shaded->cover);
+    uniform_texture(g, "unlit", from->shaded->unlit);
     view_bind(g, &from->view);
     uniform_texture(g, "picture", color ? from->shaded->color : from->shaded->reflection);
     display_bind(g, from, image);
-
     uniform_floats(g, "backdrop", backdrop.raw);
+    uniform_texture(g, "out_image", target);
+}
+
+/* One sample mixes nothing within a pixel, and the tone map `none` promises the clipped mean. */
+static void draw_light(gpu *g, const gpu_scene *s, const output_sources *from, texture target, glisk_image *image)
+{
+    bool smooth_edges = !holds_floats(image) && from->tonemap != TONEMAP_NONE && from->quality->pooled_samples > 1;
+    tile_list all = tiles_all(g, target.width, target.height);
+    use_tonemap(g, s, from, smooth_edges ? "MARKS" : "", target, image);
+    if (!smooth_edges) {
+        tiles_dispatch(g, &all);
+        return;
+    }
+    uint32_t *bright = tiles_dispatch_marking(g, &all);
+    tile_list around = tiles_around(g, target.width, target.height, bright);
+    free(bright);
+    if (around.count == 0)
+        return;
+    use_tonemap(g, s, from, "EDGES", target, image);
+    tiles_dispatch(g, &around);
 }
 
 /* Floats hold true values; integers span the ranges that `stats` reports. */
@@ -117,6 +140,16 @@ static void use_data_image(gpu *g, const gpu_scene *s, const output_sources *fro
     uniform_floats(g, "depth_plane", depth_plane.raw);
 }
 
+static void draw_data(gpu *g, const gpu_scene *s, const output_sources *from, texture target, glisk_image *image)
+{
+    if (image->kind >= GLISK_IMAGE_SCREEN_SPECULAR && image->kind <= GLISK_IMAGE_ATTENUATION_UV)
+        use_screen_image(g, s, from, image);
+    else
+        use_data_image(g, s, from, image);
+    uniform_texture(g, "out_image", target);
+    program_dispatch(g, target.width, target.height);
+}
+
 glisk_image output_image(gpu *g, const gpu_scene *s, const output_sources *from, glisk_image_kind kind,
                          glisk_format format)
 {
@@ -130,14 +163,7 @@ glisk_image output_image(gpu *g, const gpu_scene *s, const output_sources *from,
     texture target =
         texture_create(g, formats_by_sample_bytes[glisk_format_describe(image.format)->sample_bytes].storage,
                        output->width, output->height);
-    if (kind >= GLISK_IMAGE_SCREEN_SPECULAR && kind <= GLISK_IMAGE_ATTENUATION_UV)
-        use_screen_image(g, s, from, &image);
-    else if (image_is_data(kind))
-        use_data_image(g, s, from, &image);
-    else
-        use_tonemap(g, s, from, &image);
-    uniform_texture(g, "out_image", target);
-    program_dispatch(g, output->width, output->height);
+    (image_is_data(kind) ? draw_data : draw_light)(g, s, from, target, &image);
     image.pixels =
         texture_read(g, target, formats_by_sample_bytes[glisk_format_describe(image.format)->sample_bytes].sample);
     textures_release(g, mark);

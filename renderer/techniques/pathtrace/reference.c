@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/clock.h"
+#include "gpu_scene/selection.h"
 
 /* A step traces two rays, and through glass up to 17. shaders/gpu_scene/bvh.glsl says how many a dispatch may have. */
 enum { STEPS = 32, STEPS_WITH_GLASS = 6 };
@@ -61,6 +62,7 @@ static void sums_bind(gpu *g, const picture *sums)
     uniform_texture(g, "sum_reflection", sums->reflection);
     uniform_texture(g, "sum_cover", sums->cover);
     uniform_texture(g, "sum_caught", sums->sources);
+    uniform_texture(g, "sum_unlit", sums->unlit);
 }
 
 static void use_tracer(gpu *g, const gpu_scene *s, const tracing *work)
@@ -72,7 +74,8 @@ static void use_tracer(gpu *g, const gpu_scene *s, const tracing *work)
                 s->lights.any_box ? "BOXES" : "", s->sky_distribution.rows > 0 ? "SKY_MAP" : "",
                 environment_is_split(&s->environment) ? "SKIES_APART" : "", s->emitters.count > 0 ? "EMITTERS" : "",
                 has.translucent ? "TRANSLUCENT" : "", has.glass ? "GLASS" : "", has.coats ? "COATS" : "",
-                has.flagged ? "FLAGGED" : "", has.catchers ? "CATCHERS" : "", NULL);
+                has.flagged ? "FLAGGED" : "", has.catchers ? "CATCHERS" : "", work->sums->unlit.id ? "UNLIT" : "",
+                NULL);
 }
 
 static void tracer_bind(gpu *g, const gpu_scene *s, const tracing *work)
@@ -109,9 +112,9 @@ static void trace_tile(gpu *g, const gpu_scene *s, const tracing *work, region t
     }
 }
 
-static picture sums_create(gpu *g, int width, int height)
+static picture sums_create(gpu *g, int width, int height, bool with_unlit)
 {
-    picture sums = picture_create(g, width, height);
+    picture sums = picture_create(g, width, height, with_unlit);
     sums.odd = texture_create_zeroed(g, GL_RGBA32F, width, height);
     texture_clear(g, sums.color);
     texture_clear(g, sums.reflection);
@@ -160,7 +163,7 @@ static void trace_until(gpu *g, const gpu_scene *s, tracing *work, double deadli
 
 static void resolve(gpu *g, picture *made)
 {
-    program_use(g, "reference_resolve", NULL);
+    program_use(g, "reference_resolve", made->unlit.id ? "UNLIT" : "", NULL);
     sums_bind(g, made);
     uniform_number(g, "samples", made->traced_samples);
     program_dispatch(g, made->color.width, made->color.height);
@@ -170,7 +173,7 @@ static void resolve(gpu *g, picture *made)
 void reference_trace(gpu *g, const gpu_scene *s, const view *v, const quality *q, time_limit limit, picture *made)
 {
     if (!made->paused)
-        *made = sums_create(g, v->width, v->height);
+        *made = sums_create(g, v->width, v->height, scene_has(s->world, INSTANCE_UNLIT));
     texture_mark mark = textures_mark(g);
     tracing work = tracing_begin(g, s, v, q, made);
     double began = clock_ms(), allowed_ms = 1000 * limit.seconds, left_ms = allowed_ms - made->cost_ms;

@@ -68,12 +68,29 @@ static void use_reprojection(gpu *g, const frame_record *now, const frame_record
     uniform_texture(g, "former_facings", motion->facings);
 }
 
+static void pool_unlit(gpu *g, const frame_record *now, const frame_record *before, const motion_field *motion,
+                       const picture *shaded, int samples)
+{
+    program_use(g, "temporal_unlit", NULL);
+    frame_bind(g, shaded, now->change, samples);
+    uniform_texture(g, "new_unlit", shaded->unlit);
+    uniform_texture(g, "past_unlit", before != now && before->light.unlit.id ? before->light.unlit : shaded->unlit);
+    uniform_texture(g, "shifts", motion->shifts);
+    uniform_texture(g, "pooled_surface", now->light.surface);
+    uniform_texture(g, "out_unlit", now->light.unlit);
+    program_dispatch(g, shaded->unlit.width, shaded->unlit.height);
+}
+
 picture temporal_accumulate(gpu *g, const frame_record *now, const frame_record *before, const gbuffer *centres,
                             const motion_field *motion, picture shaded, int samples)
 {
     const temporal_history *kept = &now->light;
-    picture pooled = {texture_create(g, GL_RGBA32F, centres->width, centres->height), kept->reflection, kept->sources,
-                      .cover = kept->cover, .cost_ms = shaded.cost_ms};
+    picture pooled = {texture_create(g, GL_RGBA32F, centres->width, centres->height),
+                      kept->reflection,
+                      kept->sources,
+                      .cover = kept->cover,
+                      .unlit = kept->unlit,
+                      .cost_ms = shaded.cost_ms};
     texture_mark mark = textures_mark(g);
     temporal_history moved = temporal_history_create(g, centres->width, centres->height);
     /* The surfaces that pixels follow need no blending, so they go straight into the record. */
@@ -93,6 +110,8 @@ picture temporal_accumulate(gpu *g, const frame_record *now, const frame_record 
     uniform_texture(g, "out_color", pooled.color);
     program_dispatch(g, centres->width, centres->height);
     textures_release(g, mark);
+    if (shaded.unlit.id)
+        pool_unlit(g, now, before, motion, &shaded, samples);
 
     picture_measure(g, &pooled);
     /* The shares in `stats` stay those of this frame's rays. */

@@ -9,6 +9,7 @@
 typedef struct {
     texture surface, reflection, cover, sources, noise;
     texture places, facings;
+    texture unlit; /* as in a picture */
 } temporal_history;
 
 /* The greatest thing that has changed since the frame before. */
