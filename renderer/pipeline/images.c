@@ -5,9 +5,10 @@
 #include "pipeline/gather.h"
 #include "tables/geometry.h"
 #include "techniques/direct/area_lights.h"
+#include "techniques/output/metering.h"
 #include "techniques/output/output.h"
 
-enum { SCREEN_RAYS_PER_SAMPLE = 4 };
+enum { SCREEN_RAYS_PER_SAMPLE = 4, METERED_ACROSS = 96 };
 
 static bool wants_any(const output_spec *output, bool (*is_of_kind)(glisk_image_kind))
 {
@@ -71,6 +72,28 @@ static void sample_screens(gpu *g, const gpu_scene *s, bool specular, output_sou
     from->screens_specular = rays.sampled_light;
 }
 
+/* Metering looks through glass, unless there is nothing else. */
+static double choose_exposure(const job *j)
+{
+    const exposure_spec *wanted = &j->request->exposure;
+    if (wanted->kind == EXPOSURE_STOPS)
+        return wanted->stops;
+    if (!j->picture.color.id || !(wanted->kind == EXPOSURE_AUTO || j->world.lit_by_model))
+        return 0;
+    gpu *g = j->gpu;
+    texture_mark mark = textures_mark(g);
+    view small = view_reduced(&j->view, fmax(sqrt((double)j->view.width * j->view.height) / METERED_ACROSS, 1));
+    gbuffer points = gbuffer_create(g, small.width, small.height, true);
+    gbuffer_options options = {
+        .chosen = {.with = scene_has(&j->world, INSTANCE_OPAQUE) ? INSTANCE_OPAQUE : 0, .by_camera = true},
+        .wanted = LAYER_BASE,
+        .samples = 1};
+    gbuffer_capture(g, &j->scene, &small, &options, &points);
+    double stops = metering_exposure(g, &j->scene, &points, &j->picture);
+    textures_release(g, mark);
+    return stops;
+}
+
 void images_make(job *j, glisk_result *out)
 {
     gpu *g = j->gpu;
@@ -84,6 +107,7 @@ void images_make(job *j, glisk_result *out)
         j->motion_range = motion_range(g, &motion);
 
     timer_start(&j->timer, PASS_OUTPUT);
+    j->exposure = choose_exposure(j);
     output_sources from = {j->view,
                            &j->quality,
                            &j->picture,
@@ -91,7 +115,7 @@ void images_make(job *j, glisk_result *out)
                            motion.shifts,
                            j->motion_range,
                            .background = request->background,
-                           .exposure = output_exposure(&request->exposure, &j->world, &j->picture),
+                           .exposure = j->exposure,
                            .tonemap = request->tonemap};
     bool specular = wants(output, GLISK_IMAGE_SCREEN_SPECULAR);
     if (j->world.screen_count > 0 && (specular || wants(output, GLISK_IMAGE_SCREEN_DIFFUSE)))

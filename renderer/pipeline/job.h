@@ -26,6 +26,7 @@ typedef struct {
     shadow_maps shadows;
     probe_tier probes;
     picture picture;
+    double exposure;     /* of the images, in stops */
     double motion_range; /* of the `motion` image in integer formats; 0 if that is not asked for */
 
     const frame_record *before; /* of the same sequence; NULL for a first frame */

@@ -164,8 +164,6 @@ static void path_trace(job *j, step *s)
         if (found && !gpu_ok(g))
             s->entry->key = (digest){0};
     }
-    j->picture.noise = reference_noise(g, &j->picture, output_exposure(&j->request->exposure, &j->world, &j->picture),
-                                       j->request->tonemap);
 }
 
 /* Fails at once if the picture alone cannot fit the memory of a software device. */
@@ -205,6 +203,8 @@ void pipeline_render(job *j, glisk_result *out)
             out->paused_at = j->picture.traced_samples;
         else
             images_make(j, out);
+        if (shaded && traced)
+            j->picture.noise = reference_noise(g, &j->picture, j->exposure, j->request->tonemap);
         textures_release(g, mark);
         timer_lap(&j->timer);
     }

@@ -114,7 +114,7 @@ char *stats_describe(const job *j, bool shaded)
     cJSON_AddStringToObject(facts, "device", j->gpu->device.name);
     if (shaded) {
         add_sources(facts, &j->picture);
-        cJSON_AddNumberToObject(facts, "exposure", output_exposure(&j->request->exposure, &j->world, &j->picture));
+        cJSON_AddNumberToObject(facts, "exposure", j->exposure);
     }
     if (j->picture.traced_samples > 0)
         add_reference(facts, &j->picture);

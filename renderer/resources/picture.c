@@ -1,6 +1,5 @@
 #include "resources/picture.h"
 
-#include <math.h>
 #include <stdlib.h>
 
 #include "gpu/program.h"
@@ -30,25 +29,22 @@ void picture_measure(gpu *g, picture *out)
     int width = (out->sources.width - 1) / STATISTICS_TILE + 1,
         height = (out->sources.height - 1) / STATISTICS_TILE + 1;
     texture source_tiles = texture_create(g, GL_RGBA32F, width, height),
-            light_tiles = texture_create(g, GL_RGBA32F, width, height);
+            traced_tiles = texture_create(g, GL_RGBA32F, width, height);
     program_use(g, "statistics", NULL);
     uniform_texture(g, "sources", out->sources);
-    uniform_texture(g, "color", out->color);
     uniform_texture(g, "reflection", out->reflection);
-    uniform_texture(g, "cover", out->cover);
     uniform_pair(g, "picture_size", out->sources.width, out->sources.height);
     uniform_number(g, "tile", STATISTICS_TILE);
     uniform_texture(g, "out_sources", source_tiles);
-    uniform_texture(g, "out_light", light_tiles);
+    uniform_texture(g, "out_traced", traced_tiles);
     program_dispatch(g, width, height);
 
-    double sources[4] = {0}, light[4] = {0};
+    double sources[4] = {0}, traced[4] = {0};
     add_up(g, source_tiles, sources);
-    add_up(g, light_tiles, light);
+    add_up(g, traced_tiles, traced);
     for (int i = 0; i < 3; i++)
         out->shares[i] = sources[3] > 0 ? sources[i] / sources[3] : 0;
-    out->shares[3] = sources[3] > 0 ? light[2] / sources[3] : 0;
+    out->shares[3] = sources[3] > 0 ? traced[0] / sources[3] : 0;
     out->shares[1] -= out->shares[3];
-    out->typical_light = light[1] > 0 ? pow(light[0] / light[1], 2) : 0;
     textures_release(g, mark);
 }

@@ -10,8 +10,7 @@ typedef struct {
     /* Only for a scene with unlit surfaces: their colour, which `color` leaves out, and how much of a pixel shows one
      * in front. */
     texture unlit;
-    double typical_light; /* luminance, for automatic exposure; 0 if there is none */
-    double shares[4];     /* of planar reflections, the screen, probes and rays, over the pixels that show a surface */
+    double shares[4]; /* of planar reflections, the screen, probes and rays, over the pixels that show a surface */
     double cost_ms;
     bool cost_in_doubt; /* it includes the compiling of shaders */
     int traced_samples; /* by the path tracer */
@@ -22,7 +21,7 @@ typedef struct {
 
 picture picture_create(gpu *g, int width, int height, bool with_unlit);
 
-/* Sets `shares` and `typical_light`. */
+/* Sets `shares`. */
 void picture_measure(gpu *g, picture *out);
 
 #endif

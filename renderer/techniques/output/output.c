@@ -3,9 +3,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-/* Where automatic exposure puts the typical surface. */
-static const double MIDDLE_GREY = 0.18;
-
 static const struct {
     GLenum storage, sample;
     int bits;
@@ -30,14 +27,6 @@ bool image_is_shaded(glisk_image_kind kind)
     /* The light of screens is shown at the picture's exposure. */
     return !image_is_data(kind) || kind == GLISK_IMAGE_REFLECTION_SOURCE || kind == GLISK_IMAGE_SCREEN_SPECULAR ||
            kind == GLISK_IMAGE_SCREEN_DIFFUSE;
-}
-
-double output_exposure(const exposure_spec *exposure, const scene *world, const picture *shaded)
-{
-    if (exposure->kind == EXPOSURE_STOPS)
-        return exposure->stops;
-    bool automatic = exposure->kind == EXPOSURE_AUTO || world->lit_by_model;
-    return automatic && shaded->typical_light > 0 ? log2(MIDDLE_GREY / shaded->typical_light) : 0;
 }
 
 static void display_bind(gpu *g, const output_sources *from, const glisk_image *image)

@@ -25,9 +25,6 @@ typedef struct {
 bool image_is_shaded(glisk_image_kind kind);
 bool image_is_data(glisk_image_kind kind);
 
-/* In stops. */
-double output_exposure(const exposure_spec *exposure, const scene *world, const picture *shaded);
-
 glisk_image output_image(gpu *g, const gpu_scene *s, const output_sources *from, glisk_image_kind kind,
                          glisk_format format);
 

@@ -1,0 +1,67 @@
+#version 450
+// variants: CULLED BOXES
+// An incident-light meter: at each point of a small G-buffer, how bright white paint would look, and how much that point counts.
+//
+// The lights and the sky say what would arrive with no shadows and no bounce. The picture, against what that light would make of
+// the point's own material, says by what factor the truth differs.
+
+#include "gpu_scene/lights.glsl"
+#include "gpu_scene/sky.glsl"
+#include "lib/grid.glsl"
+#include "lib/sampling.glsl"
+
+uniform sampler2D color, reflection, cover;
+uniform ivec2 picture_size;
+uniform bool sun_highlights; // are in `color` and not in `reflection`
+uniform writeonly image2D out_readings;
+
+// A point that no light of the scene reaches counts little, so that a spot's pool is the subject however small it is.
+const float BEYOND_LIGHTS = 0.02;
+// Metal, glass, black paint and lamps tell nothing of the light, and count only where there is little else.
+const float UNMEASURED = 0.01, DARKEST_PAINT = 0.003;
+
+// The first two are what white paint would show.
+struct Unshadowed {
+    vec3 lamps, sky, highlights;
+};
+
+Unshadowed unshadowed_light(Surface s, Bsdf b, float random)
+{
+    // The trace of white light stands for the sources that are not counted here, such as emissive surfaces.
+    Unshadowed sum = Unshadowed(vec3(0.0), sky_ambient(s.normal) + 1e-15, vec3(0.0));
+    float slices;
+    LightWalk walk = light_slice(s.position, s.footprint > 0.0, random, slices);
+    b.alpha = max(b.alpha, SHARPEST_HIGHLIGHT);
+    for (int i = light_next(walk); i >= 0; i = light_next(walk)) {
+        Light light = light_at(i, s);
+        BsdfValue f = bsdf_evaluate(b, light.direction);
+        vec3 arriving = light.irradiance * (f.cosine * slices);
+        bool sun = light.angular_radius > 0.0;
+        sum.lamps += sun ? vec3(0.0) : arriving / PI;
+        sum.sky += sun ? arriving * light.shares.x / PI : vec3(0.0);
+        sum.highlights += sun && !sun_highlights ? vec3(0.0) : arriving * f.specular * light.shares.y;
+    }
+    return sum;
+}
+
+void main()
+{
+    ivec2 point;
+    if (!grid_pixel(point))
+        return;
+    Surface s = surface_at(point);
+    Bsdf b = bsdf_whole(s.material, s.normal, toward_eye(s.position));
+    Unshadowed light = unshadowed_light(s, b, float(hash(uint(point.x + size.x * point.y)) >> 8) / 16777216.0);
+    vec3 white = light.lamps + light.sky, paint = material_albedo(s.material, b.n_v).diffuse;
+
+    ivec2 pixel = (2 * point + 1) * picture_size / (2 * size);
+    float covered = texelFetch(cover, pixel, 0).a, emitted = luminance(s.emission);
+    float seen = luminance(texelFetch(color, pixel, 0).rgb - texelFetch(reflection, pixel, 0).rgb) / max(covered, 0.01);
+    float expected = luminance(paint * white + light.highlights + (b.diffuse - paint) * light.lamps);
+    bool measured = luminance(paint * white) > DARKEST_PAINT * luminance(white) && emitted <= 0.5 * seen;
+    float level = measured ? greatest(white) / expected * (seen - emitted) : greatest(max(white - 1e-14, s.emission));
+
+    float lamps = greatest(light.lamps), weight = (lamps / max(max(lamps, level), TINY) + BEYOND_LIGHTS) * (measured ? 1.0 : UNMEASURED);
+    bool counts = s.footprint > 0.0 && s.material.lit && (s.flags & SURFACE_CATCHER) == 0u && level > 0.0 && level < HUGE;
+    imageStore(out_readings, point, counts ? vec4(level, weight * covered, 0.0, 0.0) : vec4(0.0));
+}
