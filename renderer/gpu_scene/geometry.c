@@ -138,7 +138,8 @@ instance_tables instances_upload(gpu *g, const scene *world, const mirror_list *
 {
     instance_tables tables = {.starts = mesh_starts(g, world),
                               .draw_order = sorted_indices(g, world->instance_count, compare_instances, world),
-                              .any_low_lod = scene_has(world, INSTANCE_LOW_LOD)};
+                              .any_low_lod = scene_has(world, INSTANCE_LOW_LOD),
+                              .any_hairline = scene_has(world, INSTANCE_HAIRLINE)};
     tables.rows = instance_table(g, world, tables.starts, mirrors);
     return tables;
 }

@@ -19,7 +19,7 @@ typedef struct {
     texture rows;
     mesh_start *starts;   /* by mesh */
     uint32_t *draw_order; /* instances, with those that one call can draw together */
-    bool any_low_lod;
+    bool any_low_lod, any_hairline;
 } instance_tables;
 
 /* Adds all that meshes_upload() reads. */

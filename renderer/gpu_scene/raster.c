@@ -11,6 +11,9 @@ static const float NEARLY_CLEAR = 0.01F, NEARLY_OPAQUE = 0.99F;
 /* Within this radius of its bounds, a stand-in's outline is off by less than half a pixel. */
 static const float LOW_LOD_PIXELS = 24;
 
+/* In pixels. Lines are one wide. Both are pulled toward the eye, so that they win over the faces that they lie on. */
+static const float POINT_SIZE = 2, HAIRLINE_BIAS = 2;
+
 typedef enum { SIDES_NONE, SIDES_BOTH, SIDES_ONE } sides;
 
 /* Planes that are positive on the side that the view sees: the near and clip planes, then the four sides. */
@@ -110,6 +113,18 @@ static bool same_call(const instance *a, const instance *b)
     return a->mesh == b->mesh && (a->flags & INSTANCE_FLIPPED) == (b->flags & INSTANCE_FLIPPED);
 }
 
+/* The vertex shader fetches their ends from the table of triangles. */
+static void draw_hairlines(gpu *g, const instance *placed, size_t count, size_t first_copy, size_t copies)
+{
+    bool points = placed->flags & INSTANCE_POINTS;
+    int ends = points ? 1 : 2;
+    uniform_number(g, "ends", ends);
+    glPointSize(POINT_SIZE);
+    if (program_ready(g))
+        glDrawArraysInstancedBaseInstance(points ? GL_POINTS : GL_LINES, 0, (GLsizei)(ends * count), (GLsizei)copies,
+                                          (GLuint)first_copy);
+}
+
 static void draw_list(gpu *g, const gpu_scene *s, const view *v, const uint32_t *list, size_t count, bool low_lod)
 {
     texture_mark mark = textures_mark(g);
@@ -128,7 +143,9 @@ static void draw_list(gpu *g, const gpu_scene *s, const view *v, const uint32_t 
                triangles = low_lod ? m->lod_triangle_count : m->triangle_count;
         uintptr_t offset = (s->instances.starts[placed->mesh].triangle + skipped) * 3 * sizeof(uint32_t);
         uniform_number(g, "first_triangle", (double)skipped);
-        if (program_ready(g))
+        if (placed->flags & INSTANCE_HAIRLINE)
+            draw_hairlines(g, placed, triangles, first, end - first);
+        else if (program_ready(g))
             glDrawElementsInstancedBaseInstance(GL_TRIANGLES, (GLsizei)(3 * triangles), GL_UNSIGNED_INT,
                                                 (const void *)offset, // NOLINT: GL takes offsets so
                                                 (GLsizei)(end - first), (GLuint)first);
@@ -185,20 +202,29 @@ void raster_begin(gpu *g, const gpu_scene *s, const raster_target *target)
     glCullFace(target->mode == RASTER_BACKS ? GL_FRONT : GL_BACK);
 }
 
+/* The factor and the offset on depth that bring a point HAIRLINE_BIAS pixels nearer. */
+static vec2s hairline_pull(const view *v)
+{
+    float pull = HAIRLINE_BIAS * 2 * v->camera.half_height / (float)v->height;
+    return v->camera.orthographic ? (vec2s){{1, -pull * view_depth(v).y}} : (vec2s){{1 + pull, 0}};
+}
+
 static void use_raster(gpu *g, const gpu_scene *s, const raster_target *target, const view *v, selection chosen,
-                       bool varied)
+                       bool varied, bool hairlines)
 {
     static const char *const macros[] = {
         [RASTER_DEPTH] = "",        [RASTER_VISIBILITY] = "VISIBILITY", [RASTER_BACKS] = "BACKS",
         [RASTER_PEELED] = "PEELED", [RASTER_OCCLUDERS] = "OCCLUDERS",   [RASTER_TRANSMITTANCE] = "TRANSLUCENT_SHADOWS",
     };
     mat4s matrix = view_clip_matrix(v);
-    program_use(g, "raster", macros[target->mode], varied ? "CUTOUT" : "", varied ? maps_macro(&s->maps) : "", NULL);
+    program_use(g, "raster", macros[target->mode], varied ? "CUTOUT" : "", varied ? maps_macro(&s->maps) : "",
+                hairlines ? "HAIRLINES" : "", NULL);
     gpu_scene_bind(g, s);
     maps_bind(g, &s->maps, target->samples ? target->samples : 1);
     uniform_floats(g, "raster_eye", v->camera.position.raw);
     uniform_floats(g, "raster_matrix", matrix.raw[0]);
     uniform_floats(g, "raster_clip", clip_about_eye(v).raw);
+    uniform_pair(g, "hairline_pull", hairline_pull(v).x, hairline_pull(v).y);
     uniform_texture(g, "visibility", target->color);
     uniform_texture(g, "peeled", target->other);
     /* A shadow's filter averages the dither, as jittered frames do. */
@@ -221,21 +247,22 @@ void raster_draw(gpu *g, const gpu_scene *s, const raster_target *target, const 
     const uint32_t *among = chosen.among ? chosen.among : s->instances.draw_order;
     size_t among_count = chosen.among ? chosen.among_count : s->world->instance_count;
     uint32_t *list = gpu_host_memory(g, among_count, sizeof *list);
-    for (int kind = 0; kind < 8 && list; kind++) {
+    int kinds = v->hairlines && s->instances.any_hairline ? 12 : 8;
+    for (int kind = 0; kind < kinds && list; kind++) {
         sides wanted = kind & 1 ? SIDES_BOTH : SIDES_ONE;
-        unsigned varied = kind & 2 ? INSTANCE_ALPHA_VARIES : 0;
+        unsigned varied = kind & 2 ? INSTANCE_ALPHA_VARIES : 0, hairline = kind & 8 ? INSTANCE_HAIRLINE : 0;
         bool low_lod = kind & 4;
         size_t count = 0;
         for (size_t i = 0; i < among_count; i++) {
             const instance *placed = &s->world->instances[among[i]];
-            if ((placed->flags & INSTANCE_ALPHA_VARIES) == varied &&
+            if ((placed->flags & (INSTANCE_ALPHA_VARIES | INSTANCE_HAIRLINE)) == (varied | hairline) &&
                 drawn_low_lod(v, target->mode, placed) == low_lod && selection_has(chosen, s->world, placed) &&
                 sides_to_draw(s, &f, target->mode, chosen, placed) == wanted)
                 list[count++] = among[i];
         }
         if (count == 0)
             continue;
-        use_raster(g, s, target, v, chosen, varied);
+        use_raster(g, s, target, v, chosen, varied, hairline);
         set_enabled(GL_CULL_FACE, wanted == SIDES_ONE);
         draw_list(g, s, v, list, count, low_lod);
     }

@@ -8,6 +8,7 @@ view view_of(camera c, int width, int height)
 view view_reduced(const view *v, double factor)
 {
     view small = *v;
+    small.hairlines = false;
     small.width = (int)ceil(v->width / factor);
     small.height = (int)ceil(v->height / factor);
     int left = v->crop.x * small.width / v->width, top = v->crop.y * small.height / v->height;

@@ -12,9 +12,10 @@ typedef struct {
 typedef struct {
     camera camera;
     int width, height;
-    vec2s jitter; /* of every pixel's sample from its centre */
-    region crop;  /* nothing is drawn outside it */
-    vec4s clip;   /* nor on the negative side of this plane */
+    vec2s jitter;   /* of every pixel's sample from its centre */
+    region crop;    /* nothing is drawn outside it */
+    vec4s clip;     /* nor on the negative side of this plane */
+    bool hairlines; /* it shows lines and points, which only the picture's own view does */
 } view;
 
 view view_of(camera c, int width, int height);

@@ -4,6 +4,7 @@
 #include "resources/hiz.h"
 #include "tables/geometry.h"
 #include "techniques/accumulation/adaptive.h"
+#include "techniques/accumulation/hairlines.h"
 #include "techniques/accumulation/resolve.h"
 #include "techniques/accumulation/sums.h"
 #include "techniques/cache/cache.h"
@@ -14,7 +15,7 @@
 #include "techniques/reflections/ray_rate.h"
 #include "techniques/reflections/reflections.h"
 
-enum { MAX_LAYERS = 64 };
+enum { MAX_LAYERS = 64, OVERLAY_FRAMES = 16 };
 
 /* What the layers of one picture share. */
 typedef struct {
@@ -299,4 +300,23 @@ picture frame_render(const light_transport *t, const view *v, const mirror_list 
     picture_measure(g, &f.picture);
     textures_release(g, mark);
     return f.picture;
+}
+
+void frame_overlay_hairlines(gpu *g, const gpu_scene *s, const view *v, const picture *traced)
+{
+    texture_mark mark = textures_mark(g);
+    texture mean = texture_create_zeroed(g, GL_RGBA32F, v->width, v->height);
+    gbuffer surfaces = gbuffer_create(g, v->width, v->height, true);
+    gbuffer_options options = {.chosen = {.least_opacity = VEILS.least_opacity, .by_camera = true},
+                               .wanted = LAYER_BASE,
+                               .samples = OVERLAY_FRAMES,
+                               .visibility = texture_create(g, GL_RG32UI, v->width, v->height)};
+    view jittered = *v;
+    for (int i = 0; i < OVERLAY_FRAMES && gpu_ok(g); i++) {
+        jittered.jitter = jitter_of(i, OVERLAY_FRAMES);
+        gbuffer_capture(g, s, &jittered, &options, &surfaces);
+        hairlines_add(g, s, &surfaces, options.visibility, OVERLAY_FRAMES, mean);
+    }
+    hairlines_lay(g, mean, traced);
+    textures_release(g, mark);
 }

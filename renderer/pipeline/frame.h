@@ -7,4 +7,7 @@
 
 picture frame_render(const light_transport *t, const view *v, const mirror_list *mirrors, timer *clock);
 
+/* Adds lines and points to a path-traced picture. */
+void frame_overlay_hairlines(gpu *g, const gpu_scene *s, const view *v, const picture *traced);
+
 #endif

@@ -31,6 +31,7 @@ static void job_begin(job *j)
         camera_place(j->request, &j->world, &eye, &g->error))
         mirrors_find(&j->world, &eye, &j->mirrors, &g->error);
     j->view = view_of(eye, output->width, output->height);
+    j->view.hairlines = true;
     j->quality = quality_of(j->request, &j->world, 0, 1);
     j->scene.world = &j->world;
     j->scene.environment.spec = &j->request->global;
@@ -155,6 +156,8 @@ static void path_trace(job *j, step *s)
         timer_start(&j->timer, PASS_REFERENCE);
         reference_trace(g, &j->scene, &j->view, &j->quality,
                         (time_limit){j->options.reference_seconds, j->options.in_turns}, &j->picture);
+        if (!j->picture.paused && scene_has(&j->world, INSTANCE_HAIRLINE))
+            frame_overlay_hairlines(g, &j->scene, &j->view, &j->picture);
         timer_resume(&j->timer, PASS_SCENE);
         if (found)
             memcpy(s->entry->value, &j->picture, sizeof j->picture);

@@ -33,6 +33,8 @@ typedef enum {
     INSTANCE_CATCHER = 1 << 10,
     INSTANCE_LOW_LOD = 1 << 11, /* its low LOD casts its shadow, and is drawn wherever it looks small */
     INSTANCE_UNLIT = 1 << 12,
+    INSTANCE_HAIRLINE = 1 << 13, /* lines or points: only the camera sees them, at a width in pixels */
+    INSTANCE_POINTS = 1 << 14,
 } instance_flags;
 
 /* X(a flag of the request's objects and nodes, the instance flag that it sets). */

@@ -1,5 +1,5 @@
 #version 450
-// variants: PROBE MAPS PLAIN_MAPS WEIGHTED
+// variants: PROBE MAPS PLAIN_MAPS WEIGHTED HAIRLINES
 // Turns the rasterised triangle ids into a G-buffer, and into the planes that rays march. With PROBE, six cube faces
 // side by side become one octahedral square of an atlas. With WEIGHTED, alpha includes the sample's weight.
 
@@ -33,6 +33,12 @@ Surface surface_along(uvec2 visible, vec3 origin, vec3 direction, mat2x3 origin_
     float facing = dot(direction, t.face);
     float reach = abs(facing) > 1e-9 ? dot(t.corner - origin, t.face) / facing : 0.0;
     vec2 weights = clamp(triangle_weights(t, origin + reach * direction - t.corner), -0.25, 1.25);
+#ifdef HAIRLINES
+    // Of a line, the point that the ray passes nearest.
+    vec3 across = cross(t.edge_1, direction);
+    float along = dot(cross(origin - t.corner, direction), across) / max(dot(across, across), TINY);
+    weights = t.edge_2 == vec3(0.0) ? vec2(saturate(along), 0.0) : weights;
+#endif
     mat2x3 pixel = origin_steps + reach * direction_steps;
     pixel -= outerProduct(direction, t.face * pixel / (abs(facing) > 1e-3 ? facing : 1e-3));
     Surface s = triangle_surface(t, weights, -normalize(direction), pixel, wanted);

@@ -1,5 +1,5 @@
 #version 450
-// variants: VISIBILITY PEELED OCCLUDERS BACKS TRANSLUCENT_SHADOWS CUTOUT PLAIN_MAPS
+// variants: VISIBILITY PEELED OCCLUDERS BACKS TRANSLUCENT_SHADOWS CUTOUT PLAIN_MAPS HAIRLINES
 // What is kept of a triangle; by default, its depth alone. raster_mode in renderer/gpu_scene/raster.h names the others.
 // CUTOUT is for surfaces whose alpha varies.
 
@@ -7,6 +7,11 @@
 #include "lib/sampling.glsl"
 
 flat in ivec2 shown;
+#ifdef HAIRLINES
+flat in int primitive;
+#else
+#define primitive gl_PrimitiveID
+#endif
 #ifdef CUTOUT
 in vec4 uv_sets;
 in float vertex_alpha;
@@ -31,7 +36,7 @@ layout(location = 1) out vec4 transmittance;
 // those behind one another fill each other's gaps, as in hashed alpha testing (Wyman and McGuire 2017).
 float dither_threshold()
 {
-    float shift = float(hash(hash(uint(shown.x)) + uint(gl_PrimitiveID)) >> 16) / 65536.0;
+    float shift = float(hash(hash(uint(shown.x)) + uint(primitive)) >> 16) / 65536.0;
     return clamp(fract(dot(gl_FragCoord.xy, vec2(0.7548777, 0.5698403)) + shift + dither_phase), 0.002, 0.998);
 }
 
@@ -65,11 +70,11 @@ void main()
         discard;
 #endif
 #if defined(VISIBILITY)
-    visible = uvec2(shown.x, first_triangle + gl_PrimitiveID);
+    visible = uvec2(shown.x, first_triangle + primitive);
 #elif defined(PEELED)
     if (gl_FragCoord.z >= texelFetch(peeled, ivec2(gl_FragCoord.xy), 0).x)
         discard;
-    visible = uvec2(shown.x, first_triangle + gl_PrimitiveID);
+    visible = uvec2(shown.x, first_triangle + primitive);
 #elif defined(OCCLUDERS)
     visible = uvec2(0u);
 #elif defined(BACKS)

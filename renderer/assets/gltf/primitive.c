@@ -58,8 +58,6 @@ static void make_vertices(builder *build)
         fetch(build, build->source.positions, i, position.raw);
         fetch(build, normals, i, normal.raw);
         fetch(build, uvs, i, uv);
-        for (int axis = 0; shape->offsets && axis < 3; axis++)
-            position.raw[axis] = glm_clamp(position.raw[axis] + shape->offsets[i].raw[axis], -FLT_MAX, FLT_MAX);
         vertices[i] = (vertex){position, uv[0], dvec3_narrow(dvec3_unit(dvec3_widen(normal))), uv[1]};
     }
     build->out->vertices = vertices;
@@ -186,6 +184,7 @@ bool gltf_read_primitive(gltf_reader *reader, const json_place *place, model_pri
     bool drawn = attributes_open(reader, place, &build.source) && topology_make(reader, &build.source, &build.shape);
     if (drawn) {
         *out = (model_primitive){.indices = build.shape.indices,
+                                 .kind = build.shape.kind,
                                  .vertex_count = build.shape.vertex_count,
                                  .triangle_count = build.shape.triangle_count,
                                  .material = material == MODEL_NONE ? gltf_default_material(reader) : material};

@@ -7,7 +7,7 @@
 typedef struct {
     uint32_t *indices; /* kept in the model */
     uint32_t *origins; /* for each vertex, the file's vertex that it copies */
-    vec3s *offsets;    /* for points and lines, which get a body: from that vertex to this. NULL otherwise. */
+    primitive_kind kind;
     size_t vertex_count, triangle_count;
 } topology;
 

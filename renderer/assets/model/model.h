@@ -33,13 +33,16 @@ typedef struct {
     const float *colors;                         /* four */
 } model_morph;
 
-/* Triangles, counter-clockwise from the front. Points and lines are given thin bodies. None is empty, and every vertex
- * is used. */
+typedef enum { PRIMITIVE_TRIANGLES, PRIMITIVE_LINES, PRIMITIVE_POINTS } primitive_kind;
+
+/* Triangles, counter-clockwise from the front. A line from a to b is the triangle (a, b, a), and a point is (a, a, a):
+ * they have no area, so no ray hits them. None is empty, and every vertex is used. */
 typedef struct {
     const vertex *vertices;
     const vertex_extra *extras; /* NULL without tangents, colours and a second UV set; else absent colours are white */
     const uint32_t *indices;    /* three a triangle */
     size_t vertex_count, triangle_count;
+    primitive_kind kind;
     uint32_t material; /* never MODEL_NONE */
     bool translucent;  /* some vertex colour has an alpha below 1 */
 

@@ -61,6 +61,7 @@ typedef struct {
     uint32_t embedded;
     bool translucent_vertices;
     bool black;                                   /* it starts from a material that reflects nothing */
+    bool hairline;                                /* it is for lines or points */
     const material_spec *layers[MATERIAL_LAYERS]; /* each overrides those before it; any may be NULL */
 } material_recipe;
 

@@ -175,11 +175,23 @@ static void hash_images(const scene *world, const material *target, material_inf
 static hasher hash_start(const material_recipe *recipe)
 {
     hasher hash = hasher_begin();
-    uint32_t choice[] = {recipe->file ? recipe->embedded : MODEL_NONE, recipe->translucent_vertices, recipe->black};
+    uint32_t choice[] = {recipe->file ? recipe->embedded : MODEL_NONE, recipe->translucent_vertices, recipe->black,
+                         recipe->hairline};
     hasher_add(&hash, choice, sizeof choice);
     if (recipe->file)
         hasher_add(&hash, &recipe->file->content, sizeof(digest));
     return hash;
+}
+
+/* Lines and points have no surface to light, so they show the sum of their base colour and emission, as glTF advises.
+ */
+static void make_hairline(material *target, material_spec *spec)
+{
+    for (int i = 0; i < 3 && !target->unlit && !target->maps[MAP_EMISSIVE].used && !gives_map(spec, MAP_EMISSIVE); i++)
+        target->base_color.raw[i] = fminf(target->base_color.raw[i] + target->emissive.raw[i], 1);
+    target->unlit = true;
+    target->transmission = target->clearcoat = 0;
+    spec->displacement_scale = 0;
 }
 
 static bool add_material(builder *b, const material_recipe *recipe)
@@ -194,6 +206,8 @@ static bool add_material(builder *b, const material_recipe *recipe)
         target.specular = target.screen_specular = target.screen_diffuse = 0;
     }
     override_factors(&target, &spec);
+    if (recipe->hairline)
+        make_hairline(&target, &spec);
     if (!set_maps(b, recipe->file, &spec, &target) || !set_displacement(b, &spec, &target, &made.heights))
         return false;
     made.flags = resolve_alpha(world, recipe->translucent_vertices, &target) | (target.unlit ? INSTANCE_UNLIT : 0);

@@ -58,7 +58,8 @@ static bool find_material(const model_walk *walk, const model_primitive *primiti
 {
     const object_spec *object = walk->object;
     const model_material *embedded = &walk->posed.file->model->materials[primitive->material];
-    material_recipe recipe = {walk->posed.file, primitive->material, .translucent_vertices = primitive->translucent};
+    material_recipe recipe = {walk->posed.file, primitive->material, .translucent_vertices = primitive->translucent,
+                              .hairline = primitive->kind != PRIMITIVE_TRIANGLES};
     if (object->material != &walk->b->request->default_material) {
         recipe.file = NULL;
         recipe.layers[0] = object->material;
@@ -73,6 +74,14 @@ static bool find_material(const model_walk *walk, const model_primitive *primiti
     return materials_find(walk->b, &recipe, index);
 }
 
+static unsigned flags_for_kind(unsigned flags, primitive_kind kind)
+{
+    const unsigned need_area = INSTANCE_CASTS_SHADOW | INSTANCE_IN_REFLECTIONS | INSTANCE_PLANAR | INSTANCE_CATCHER;
+    if (kind == PRIMITIVE_TRIANGLES)
+        return flags;
+    return (flags & ~need_area) | INSTANCE_HAIRLINE | (kind == PRIMITIVE_POINTS ? INSTANCE_POINTS : 0);
+}
+
 /* Measures every copy of a primitive, and adds those that are visible. */
 static bool add_primitive(model_walk *walk, uint32_t node, size_t primitive, unsigned flags)
 {
@@ -80,6 +89,8 @@ static bool add_primitive(model_walk *walk, uint32_t node, size_t primitive, uns
     const model *source = walk->posed.file->model;
     const model_node *owner = &source->nodes[node];
     size_t copies = owner->instances ? owner->instance_count : 1;
+    const model_primitive *own = &source->meshes[owner->mesh].primitives[primitive];
+    flags = flags_for_kind(flags, own->kind);
     part made = {.object = walk->index, .node = node, .flags = flags & ~(unsigned)(NODE_VISIBLE | NODE_DYNAMIC_GIVEN)};
     mesh shape;
     if (!builder_count_nodes(b, copies) || !posing_mesh(b, &walk->posed, node, primitive, &shape))
@@ -93,8 +104,7 @@ static bool add_primitive(model_walk *walk, uint32_t node, size_t primitive, uns
         extent_add_box(&walk->whole, made.span.min, made.span.max);
         if (visible && !shared) {
             mesh lent = shape;
-            shared = builder_add_mesh(b, &lent, &made.mesh) &&
-                     find_material(walk, &source->meshes[owner->mesh].primitives[primitive], &made.material);
+            shared = builder_add_mesh(b, &lent, &made.mesh) && find_material(walk, own, &made.material);
         }
         if (visible && !(shared && builder_add_part(b, made)))
             return false;

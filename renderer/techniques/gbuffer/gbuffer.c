@@ -83,7 +83,7 @@ void gbuffer_fill(gpu *g, const gpu_scene *s, const view *v, const gbuffer_optio
         draw(g, s, drawn, RASTER_BACKS, v, options->chosen);
     out->eye = view_eye(v);
     vec4s depth = view_depth(v);
-    use_gbuffer(g, s, "", options);
+    use_gbuffer(g, s, s->instances.any_hairline ? "HAIRLINES" : "", options);
     view_bind(g, v);
     uniform_floats(g, "screen_depth", depth.raw);
     uniform_number(g, "thickness", thickness);

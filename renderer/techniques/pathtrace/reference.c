@@ -35,6 +35,8 @@ static traced_features features_of(const scene *world)
     for (size_t i = 0; i < world->instance_count; i++) {
         const instance *placed = &world->instances[i];
         const material *m = &world->materials[placed->material];
+        if (placed->flags & INSTANCE_HAIRLINE)
+            continue;
         has.maps |= instance_is_mapped(world, placed);
         has.translucent |= m->one_sided || placed->flags & (INSTANCE_BLENDED | INSTANCE_ALPHA_VARIES);
         has.glass |= m->transmission > 0;

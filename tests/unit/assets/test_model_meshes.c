@@ -90,19 +90,19 @@ static void lists_strips_and_fans_face_alike_and_drop_unused_vertices(void **sta
     }
 }
 
-static void points_and_lines_get_thin_bodies_that_face_out(void **state)
+static void points_and_lines_become_triangles_with_no_area(void **state)
 {
     (void)state;
-    static const size_t triangles[] = {4 * 4, 2 * 6, 4 * 6, 3 * 6};
+    static const size_t counts[] = {4, 2, 4, 3};
+    static const uint32_t ends[][4][2] = {
+        {{0, 0}, {1, 1}, {2, 2}, {3, 3}}, {{0, 1}, {2, 3}}, {{0, 1}, {1, 2}, {2, 3}, {3, 0}}, {{0, 1}, {1, 2}, {2, 3}}};
     for (int mode = 0; mode < 4; mode++) {
         model *read = read_square(mode, ARRAY(uint8_t, 1, 2, 3, 4));
         const model_primitive *it = first_primitive(read);
-        assert_int_equal(it->triangle_count, triangles[mode]);
-        for (size_t i = 0; i < it->triangle_count; i++) {
-            vec3s corner = corner_of(it, 3 * i)->position;
-            vec3s outward = glms_vec3_sub(corner, (vec3s){{roundf(corner.x), roundf(corner.y), 0}});
-            assert_true(glms_vec3_norm(outward) < 0.04F && glms_vec3_dot(outward, area_of(it, i)) > 0);
-        }
+        assert_int_equal(it->kind, mode == 0 ? PRIMITIVE_POINTS : PRIMITIVE_LINES);
+        assert_int_equal(it->triangle_count, counts[mode]);
+        for (size_t i = 0; i < 3 * it->triangle_count; i++)
+            assert_int_equal(it->indices[i], ends[mode][i / 3][i % 3 % 2]);
         model_destroy(&read);
     }
 }
@@ -194,7 +194,7 @@ int main(void)
         cmocka_unit_test(reads_interleaved_and_quantized_attributes),
         cmocka_unit_test(applies_sparse_values_over_a_view_or_zeros),
         cmocka_unit_test(lists_strips_and_fans_face_alike_and_drop_unused_vertices),
-        cmocka_unit_test(points_and_lines_get_thin_bodies_that_face_out),
+        cmocka_unit_test(points_and_lines_become_triangles_with_no_area),
         cmocka_unit_test(decompresses_meshopt_views),
         cmocka_unit_test(decompresses_draco_meshes),
         cmocka_unit_test(draws_only_the_default_scene_and_counts_instances),
