@@ -58,7 +58,7 @@ EmitterSample emitter_sample(vec3 from, vec2 random)
     EmitterSample e;
     e.reach = length(offset);
     e.direction = unit(offset);
-    e.surface = triangle_surface(t, weights, -e.direction, 0.01 * mat2x3(t.edge_1, t.edge_2), LAYER_UNMAPPED);
+    e.surface = triangle_surface(t, weights, -e.direction, 0.01 * mat2x3(t.edge_1, t.edge_2), LAYER_EMITTER);
     e.cosine = abs(dot(t.face, e.direction));
 
     float area = 0.5 * dot(cross(t.edge_1, t.edge_2), t.face);

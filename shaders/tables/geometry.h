@@ -67,5 +67,6 @@
 #define LAYER_UNMAPPED 0
 #define LAYER_BASE 1
 #define LAYER_CLEARCOAT 2
+#define LAYER_EMITTER 3 /* as LAYER_UNMAPPED, at a point that was drawn, so no alpha test has found it */
 
 #endif
