@@ -53,6 +53,12 @@ static vec2s jitter_shifted(vec2s jitter, uint32_t steps)
                     (float)remainder(jitter.y + steps * 0.5698402909980532, 1)}};
 }
 
+/* World-space rays take over where one goes behind something, so the backs of objects need not be drawn. */
+static bool rays_know_thickness(const light_transport *t)
+{
+    return t->quality->world_rays && t->ssr->thickness.kind == THICKNESS_AUTO;
+}
+
 /* Layer 0 is opaque; 1 is the nearest blended surface, 2 the next. */
 static gbuffer_options layer_options(const light_transport *t, int layer)
 {
@@ -61,7 +67,8 @@ static gbuffer_options layer_options(const light_transport *t, int layer)
                              .samples = t->quality->pooled_samples,
                              .faint_roughness = t->quality->faint_roughness,
                              .layer = layer,
-                             .ssr = layer == 0 && t->ssr->enabled ? &t->ssr->thickness : NULL};
+                             .ssr =
+                                 layer == 0 && t->ssr->enabled && !rays_know_thickness(t) ? &t->ssr->thickness : NULL};
 }
 
 /* A mirror shows a blended surface as solid in the share of its samples that matches the surface's alpha. */
@@ -156,7 +163,7 @@ static void add_sample(const frame *f, const sample *s, const gbuffer_options *o
 
     if (t->ssr->enabled)
         timer_start(f->timer, PASS_SSR);
-    if (options->ssr && t->ssr->trace == TRACE_HIZ)
+    if (s->source == marched && t->ssr->trace == TRACE_HIZ)
         hiz_build(g, surfaces);
 
     timer_start(f->timer, PASS_REFLECTIONS);

@@ -1,5 +1,7 @@
 #include "pipeline/gather.h"
 
+#include <stdlib.h>
+
 #include "resources/hiz.h"
 #include "tables/geometry.h"
 #include "techniques/diffuse/diffuse.h"
@@ -7,10 +9,10 @@
 #include "techniques/direct/lighting.h"
 #include "techniques/reflections/ssr.h"
 
-enum { FILTER_ROUNDS = 4, SCREEN_FILTER_ROUNDS = 2, TRACED_AT_ONCE = 8 };
+enum { SCREEN_FILTER_ROUNDS = 2, TRACED_AT_ONCE = 8 };
 
 /* In a small picture the filter would reach across real changes in the screens' light, so more rays take its place. */
-enum { FEW_PIXELS = 160 * 160, UNFILTERED_RAYS = 8, TINY_PICTURE = 64 * 64 };
+enum { FEW_PIXELS = 160 * 160, UNFILTERED_RAYS = 8 };
 
 static bool any_screen_uses(const scene *world, diffuse_model_kind model)
 {
@@ -28,7 +30,7 @@ void gather_screens(gpu *g, const gpu_scene *s, ray_batch rays, size_t pixels, c
         rays.count *= pixels > FEW_PIXELS ? 1 : UNFILTERED_RAYS;
         screens_sample_diffuse(g, s, rays, &own);
         if (pixels > FEW_PIXELS)
-            diffuse_filter(g, &own, &rays.tiles, rays.count, SCREEN_FILTER_ROUNDS);
+            diffuse_filter(g, &own, &rays.tiles, SCREEN_FILTER_ROUNDS);
     }
     if (any_screen_uses(s->world, DIFFUSE_EMITTER_UV))
         screens_add_emitter_uv(g, s, &rays, &own);
@@ -58,20 +60,36 @@ static void add_rays(const light_transport *t, ray_batch rays, const screen_sour
     }
 }
 
+static void trace_batch(const light_transport *t, const ray_batch *rays, int count, const extra_rays *extra,
+                        const irradiance_grid *light)
+{
+    if (rays->sampled_emitters) {
+        ray_batch samples = *rays;
+        samples.seed += extra ? 1 : 0;
+        samples.index = rays->index / TRACED_AT_ONCE;
+        samples.count = (rays->count - 1) / TRACED_AT_ONCE + 1;
+        emitters_sample(t->gpu, t->scene, &samples, count > 4 ? 4 : 2);
+    }
+    diffuse_trace(t->gpu, t->scene, t->shadows, &t->cache, t->probes, rays, count, extra, light);
+    gpu_wait(t->gpu);
+}
+
 void gather_traced(const light_transport *t, ray_batch rays, const irradiance_grid *light)
 {
-    int batches = (rays.count - 1) / TRACED_AT_ONCE + 1, rounds = (rays.count - 1) / batches / 2 + 1;
-    for (int i = 0; i < batches && gpu_ok(t->gpu); i++) {
-        ray_batch samples = rays;
-        samples.index = i;
-        samples.count = batches;
-        if (rays.sampled_emitters)
-            emitters_sample(t->gpu, t->scene, &samples, rounds);
-        int count = (rays.count - rays.index) / (batches - i);
-        diffuse_trace(t->gpu, t->scene, t->shadows, &t->cache, t->probes, &rays, count, light);
-        rays.index += count;
-        gpu_wait(t->gpu);
+    gpu *g = t->gpu;
+    for (; rays.index < rays.count && gpu_ok(g); rays.index += TRACED_AT_ONCE)
+        trace_batch(t, &rays, (int)fmin(rays.count - rays.index, TRACED_AT_ONCE), NULL, light);
+    if (t->quality->diffuse_extra == 0)
+        return;
+    extra_rays extra = diffuse_plan(g, t->scene, &t->cache, &rays, light);
+    rays.count *= 2;
+    for (rays.index = 0; rays.tiles.count > 0 && gpu_ok(g); rays.index += TRACED_AT_ONCE) {
+        texture_mark mark = textures_mark(g);
+        rays.tiles = extra_rays_tiles(g, &extra, light, rays.index);
+        trace_batch(t, &rays, TRACED_AT_ONCE, &extra, light);
+        textures_release(g, mark);
     }
+    free(extra.host);
 }
 
 static void gather_at(const light_transport *t, size_t pixels, const screen_source *points, const screen_source *behind,
@@ -104,8 +122,7 @@ static void gather_at(const light_transport *t, size_t pixels, const screen_sour
         gather_traced(t, rays, light);
     else
         add_rays(t, rays, !q->diffuse_ssr ? NULL : behind ? behind : points, light);
-    diffuse_filter(g, light, &surfaces->shown, q->diffuse_rays * q->pooled_frames,
-                   pixels > TINY_PICTURE || q->samples == 1 ? FILTER_ROUNDS : 2);
+    diffuse_filter(g, light, &surfaces->shown, q->diffuse_rounds);
     textures_release(g, mark);
 }
 

@@ -9,6 +9,7 @@ const quality BAKE_QUALITY = {.samples = 1,
                               .pooled_samples = 1,
                               .faint_roughness = 0.55F,
                               .shadow_taps = 3,
+                              .diffuse_period = 8,
                               .world_rays = true,
                               .fresnel = true};
 
@@ -32,12 +33,17 @@ static bool wants_world_rays(const glisk_request *request)
 static void plan_world_rays(const output_spec *output, quality *q)
 {
     double pixels = (double)output->width * output->height, effort = q->samples / 6.0;
-    double most_points = 240000 * sqrt(fmin(q->pooled_samples / 6.0, 8)), points = fmin(pixels, most_points);
-    double rays = 900000 * effort * sqrt(fmin(pixels / 230400, 4));
+    double most_points = 240000 * sqrt(fmin(q->pooled_samples / 6.0, 8)),
+           points = fmin(pixels * fmin(fmax(effort / 2, 1), 4), most_points);
+    /* Of the rays of each point, over those at 640 by 360 by default. */
+    double boost = effort * fmin(pow(230400 / points, points > 230400 ? 1 : 0.5), 8);
     q->diffuse_spacing = sqrt(pixels / points);
-    q->diffuse_rays = (int)fmin(fmax(round(rays / points), 1), 8 * q->samples);
+    q->diffuse_rays = 2 << (int)fmin(fmax(log2(boost), 0), 12);
+    q->diffuse_extra = 32 * boost;
+    q->diffuse_period = (int)32;
+    q->diffuse_rounds = (int)fmax(round(5 + 0.5 * log2(points / 230400 / fmax(effort, 1))), 2);
     q->diffuse_ssr = false;
-    q->cache_paths = (int)fmin(fmax(rays / 20, 4096), 1 << 19);
+    q->cache_paths = (int)fmin(fmax(32768 * effort * sqrt(fmin(pixels / 230400, 4)), 4096), 1 << 19);
     q->cache_cell = 0.045 / pow(fmin(fmax(effort, 1), 16), 0.25);
 }
 
@@ -59,6 +65,8 @@ quality quality_of(const glisk_request *request, const scene *world, uint32_t fr
         .faint_roughness = real_time ? 0.35F : 0.55F,
         .diffuse_spacing = diffuse_spacing(&request->output, pooled),
         .diffuse_rays = DIFFUSE_RAYS_PER_SAMPLE * samples,
+        .diffuse_period = 8,
+        .diffuse_rounds = 4,
         .diffuse_ssr = ssr->enabled && ssr->diffuse,
         .reflection_rays = reflection_rays,
         .most_hits = real_time ? 2 : 4,

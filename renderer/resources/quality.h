@@ -16,6 +16,9 @@ typedef struct {
     float faint_roughness; /* from here on, a faint GGX lobe takes the diffuse light and sends no rays */
 
     double diffuse_spacing; /* in pixels, of the points at which diffuse light is gathered */
+    int diffuse_period;     /* in points: the pattern of directions repeats, so that the filter cancels it */
+    int diffuse_rounds;     /* of that filter */
+    double diffuse_extra;   /* scales the further rays of the points that need them */
     int diffuse_rays;       /* from each */
     bool diffuse_ssr;
 

@@ -22,10 +22,9 @@ void main()
     Surface s = surface_at(pixel);
     Followed path = path_follow(pixel_path(s, pixel), s.position, ray_result(pixel), ray_random(pixel, ray_index, 1u), MOST_HITS);
 
-    vec4 sky = vec4(path.skylight * path.sky, luminance(path.skylight));
-    vec4 bounce = vec4(path.light + sampled_light_at(pixel), path.share.z);
-    float brightness = min(luminance(bounce.rgb + sky.rgb), 1e12);
-    vec4 moments = vec4(path.share.xy, square(brightness), brightness);
+    Gathered ray = NOTHING_GATHERED;
+    gathered_add(ray, ray_index, path.light + sampled_light_at(pixel), path.skylight, path.sky, path.share.xy, 1.0 / (path.nearness + TINY));
+    vec4 sky = ray.sky, bounce = ray.bounce, moments = ray.moments;
     if (ray_index > 0u) {
         float share = 1.0 / float(ray_index + 1u);
         sky = mix(imageLoad(mean_sky, pixel), sky, share);

@@ -1,24 +1,44 @@
 #version 450
 // One round of an a-trous filter (Dammertz et al. 2010) over gathered diffuse light.
+//
+// A neighbour counts as far as it lies on the same surface, and differs by no more than noise, in its light and in how
+// near its hits are. Opposite neighbours are judged together, so a steady slope is smoothed and only a bend stops the
+// filter. The noise is measured, not assumed: well-spread rays converge faster than their number would say.
 
-#include "resources/irradiance.glsl"
-#include "lib/gbuffer.glsl"
 #include "lib/tiles.glsl"
+#include "resources/irradiance.glsl"
 
 layout(rgba32f) uniform readonly image2D mean_sky, mean_bounce, mean_moments, point_position;
 layout(rgba32ui) uniform readonly uimage2D point_normal;
 uniform writeonly image2D out_sky, out_bounce, out_moments;
-
 uniform int stride;
-uniform float pooled_rays; // about how many stand behind each mean by now
 
-// How far a difference goes beyond what noise explains. It is then detail, such as a contact shadow.
-float surprise(vec4 own, vec4 other, float rays)
+struct Tap {
+    Gathered mean;
+    vec2 signal; // luminance and nearness
+    float weight;
+};
+
+Tap tap_at(ivec2 wanted, ivec4 around, vec4 position, vec3 normal)
 {
-    float variance = max(own.z - square(own.w), 0.0) + max(other.z - square(other.w), 0.0);
-    // Where a few rays bring most of the light, those that missed it make the variance seem too low.
-    float mean = 0.5 * (own.w + other.w), skew = 1.0 + 0.3 * min(variance / (square(mean) + TINY), 100.0);
-    return rays * square(own.w - other.w) / (variance * skew + rays * square(0.01 * mean) + TINY);
+    ivec2 at = clamp(wanted, around.xy, around.zw);
+    Gathered mean = Gathered(imageLoad(mean_sky, at), imageLoad(mean_bounce, at), imageLoad(mean_moments, at));
+    float likeness = surface_likeness(position, normal, imageLoad(point_position, at), unpack_direction(imageLoad(point_normal, at).x));
+    return Tap(mean, vec2(min(luminance(mean.sky.rgb + mean.bounce.rgb), 1e12), mean.moments.z), at == wanted && position.w > 0.0 ? likeness : 0.0);
+}
+
+void add(inout Gathered sum, inout float total, Tap tap, float weight)
+{
+    sum = Gathered(sum.sky + weight * tap.mean.sky, sum.bounce + weight * tap.mean.bounce, sum.moments + weight * tap.mean.moments);
+    total += weight;
+}
+
+void add_pair(inout Gathered sum, inout float total, Tap own, Tap a, Tap b, vec2 strictness, float kernel)
+{
+    vec2 to_a = a.signal - own.signal, to_b = b.signal - own.signal;
+    float both = min(a.weight, b.weight) * exp2(-dot((to_a + to_b) * (to_a + to_b), strictness) / 3.0);
+    add(sum, total, a, kernel * max(both, a.weight * exp2(-dot(to_a * to_a, strictness))));
+    add(sum, total, b, kernel * max(both, b.weight * exp2(-dot(to_b * to_b, strictness))));
 }
 
 void main()
@@ -28,24 +48,34 @@ void main()
         return;
     vec4 position = imageLoad(point_position, pixel);
     vec3 normal = unpack_direction(imageLoad(point_normal, pixel).x);
-    vec4 sky = vec4(0.0), bounce = vec4(0.0), moments = vec4(0.0);
-    float total = TINY;
-    vec4 own = imageLoad(mean_moments, pixel);
-    // The first round pools too few rays to tell.
-    float rays = stride > 1 ? pooled_rays : 0.0;
     ivec4 around = points_around(vec2(pixel) + 0.5);
+    Tap taps[9];
+    vec3 variance = vec3(0.0, 0.0, TINY);
+#define TAP(i) taps[i] = tap_at(pixel + (ivec2(i % 3, i / 3) - 1) * stride, around, position, normal); \
+               variance += vec3(taps[i].mean.moments.yw * taps[i].mean.moments.yw, 1.0) * taps[i].weight;
+    TAP(0) TAP(1) TAP(2) TAP(3) TAP(4) TAP(5) TAP(6) TAP(7) TAP(8)
+
+    // The first round has too few rays to tell, and few neighbours measure the noise poorly.
+    vec2 noise = variance.xy / variance.z * (1.0 + 4.0 / max(variance.z - 1.0, 0.01));
+    vec2 floor = vec2(square(0.002 * taps[4].signal.x) + TINY, 1e-5);
+    // A point that stands out from all its neighbours is noise, whatever was measured.
+    vec2 least = vec2(HUGE), most = vec2(-HUGE);
     for (int i = 0; i < 9; i++) {
-        ivec2 offset = ivec2(i % 3, i / 3) - 1, wanted = pixel + offset * stride, at = clamp(wanted, around.xy, around.zw);
-        float likeness = surface_likeness(position, normal, imageLoad(point_position, at),
-                                          unpack_direction(imageLoad(point_normal, at).x));
-        vec4 other = imageLoad(mean_moments, at);
-        float weight = at == wanted && position.w > 0.0 ? likeness * exp2(-surprise(own, other, rays) - float(abs(offset.x) + abs(offset.y))) : 0.0;
-        sky += weight * imageLoad(mean_sky, at);
-        bounce += weight * imageLoad(mean_bounce, at);
-        moments += weight * other;
-        total += weight;
+        least = i != 4 && taps[i].weight > 0.1 ? min(least, taps[i].signal) : least;
+        most = i != 4 && taps[i].weight > 0.1 ? max(most, taps[i].signal) : most;
     }
-    imageStore(out_sky, pixel, sky / total);
-    imageStore(out_bounce, pixel, bounce / total);
-    imageStore(out_moments, pixel, moments / total);
+    vec2 beyond = least.x < HUGE ? taps[4].signal - clamp(taps[4].signal, least, most) : vec2(0.0);
+    noise += beyond * beyond;
+    vec2 strictness = vec2(stride > 1, stride > 1 ? 1.0 : 0.3) / (vec2(10.0, 6.0) * noise + floor);
+
+    Gathered sum = NOTHING_GATHERED;
+    float total = TINY;
+    add(sum, total, taps[4], float(position.w > 0.0));
+    add_pair(sum, total, taps[4], taps[1], taps[7], strictness, 0.5);
+    add_pair(sum, total, taps[4], taps[3], taps[5], strictness, 0.5);
+    add_pair(sum, total, taps[4], taps[0], taps[8], strictness, 0.25);
+    add_pair(sum, total, taps[4], taps[2], taps[6], strictness, 0.25);
+    imageStore(out_sky, pixel, sum.sky / total);
+    imageStore(out_bounce, pixel, sum.bounce / total);
+    imageStore(out_moments, pixel, sum.moments / total);
 }

@@ -7,15 +7,19 @@
 #define DIFFUSE
 #define COMPACT_RUNS
 #include "lib/tiles.glsl"
+#include "resources/irradiance.glsl"
 #include "resources/world_path.glsl"
 #ifdef PROBES
 #include "resources/hierarchy.glsl"
 #endif
 
 layout(rgba32f) uniform image2D mean_sky, mean_bounce, mean_moments;
-uniform sampler2D sampled_light;
+uniform sampler2D sampled_light; // the mean of the emitters' samples, and in w half the difference between its halves
 uniform bool any_sampled;
 uniform uint rays_now;
+// After the `pilot_rays` that every point has, so many more follow in each tile.
+uniform sampler2D extra_rays;
+uniform uint pilot_rays;
 
 const int MOST_HITS = 5;
 
@@ -23,8 +27,8 @@ const int MOST_HITS = 5;
 struct Found {
     vec3 light, skylight;
     float sky; // the weight of that
-    vec2 shares; // of probes and of world-space rays
-    float nearness;
+    vec2 shares; // of world-space rays and of probes
+    float distance;
     int hits, steps;
 };
 
@@ -33,12 +37,12 @@ void escape(inout Found found, Path p, vec3 point, float random)
     float weight = found.hits == 0 ? min(-greatest(-p.throughput), 1.0) : 0.0;
     found.light += (p.throughput - weight) * sky_for(p.ray);
     found.sky = weight;
-    found.shares.y -= weight;
+    found.shares.x -= weight;
 #ifdef PROBES
     Answer answer = hierarchy_answer(p.ray, weight > 0.0, point, NO_RESULT, 0.3 + 0.7 * random, false);
     found.light += weight * answer.hit.light;
     found.sky *= answer.sky;
-    found.shares.x = weight * answer.share.y;
+    found.shares.y = weight * answer.share.y;
 #endif
 }
 
@@ -49,37 +53,36 @@ void main()
         return;
     Surface s = surface_at(pixel);
     Vertex start = pixel_vertex(s);
-    vec3 sampled = any_sampled ? texelFetch(sampled_light, pixel, 0).rgb : vec3(0.0), random;
-    vec4 sky = vec4(0.0), bounce = vec4(0.0), moments = vec4(0.0);
-    uint number = ray_index, end = ray_index + (sends_ray(s) ? rays_now : 0u);
+    vec4 sampled = any_sampled ? texelFetch(sampled_light, pixel, 0) : vec4(0.0);
+    vec3 random;
+    uint series = uint(pilot_rays > 0u), count = pilot_rays > 0u ? uint(texelFetch(extra_rays, pixel / TILE, 0).x) : uint(ray_count);
+    uint first = min(ray_index, count), number = first, end = sends_ray(s) ? min(ray_index + rays_now, count) : first;
+    Gathered sums = NOTHING_GATHERED;
     Found found = Found(vec3(0.0), vec3(0.0), 0.0, vec2(0.0), 0.0, 0, 0);
     Path p = path_from(start, vec2(0.5));
     do {
         if (found.steps == 0) {
-            p = path_from(start, ray_random(pixel, number, 0u));
+            p = path_from(start, numbered_random(pixel, number, count, 0u, series));
             p.throughput = vec3(number < end);
-            random = vec3(ray_random(pixel, number, 1u), 0.0);
+            random = vec3(numbered_random(pixel, number, count, 1u, series), 0.0);
             random.z = fract(random.x * 64.0 + random.y * 16.0);
-            found = Found(sampled, sky_for(p.ray), 0.0, vec2(0.0, 1.0), 0.0, 0, 0);
+            found = Found(sampled.rgb, sky_for(p.ray), 0.0, vec2(1.0, 0.0), HUGE, 0, 0);
         }
         Path before = p;
         Step step = path_step(p, found.hits + 1 >= MOST_HITS, random);
         found.light += step.light;
         if (step.distance >= HUGE)
             escape(found, before, s.position, random.x);
+        found.distance = found.hits == 0 && !step.passed ? step.distance : found.distance;
         found.hits += int(!step.passed);
         found.steps = greatest(p.throughput) > 0.0 && found.steps < MOST_HITS + MOST_SHEETS ? found.steps + 1 : 0;
-        if (found.steps == 0 && number < end) {
-            float brightness = min(luminance(found.light + found.skylight * found.sky), 1e12);
-            sky += vec4(found.skylight * found.sky, luminance(found.skylight));
-            bounce += vec4(found.light, found.shares.y);
-            moments += vec4(0.0, found.shares.x, square(brightness), brightness);
-            number++;
-        }
+        if (found.steps == 0 && number < end)
+            gathered_add(sums, number++, found.light, found.skylight, found.sky, found.shares, found.distance / s.footprint);
     } while (anyInvocationARB(number < end));
 
-    float before = float(ray_index), share = 1.0 / float(ray_index + rays_now);
-    imageStore(mean_sky, pixel, (imageLoad(mean_sky, pixel) * before + sky) * share);
-    imageStore(mean_bounce, pixel, (imageLoad(mean_bounce, pixel) * before + bounce) * share);
-    imageStore(mean_moments, pixel, (imageLoad(mean_moments, pixel) * before + moments) * share);
+    sums.moments.y += sampled.w * float(end - first);
+    float before = float(pilot_rays + first), share = 1.0 / max(float(pilot_rays + end), 1.0);
+    imageStore(mean_sky, pixel, (imageLoad(mean_sky, pixel) * before + sums.sky) * share);
+    imageStore(mean_bounce, pixel, (imageLoad(mean_bounce, pixel) * before + sums.bounce) * share);
+    imageStore(mean_moments, pixel, (imageLoad(mean_moments, pixel) * before + sums.moments) * share);
 }

@@ -15,6 +15,7 @@ layout(rgba32ui) uniform readonly uimage2D point_normal;
 uniform sampler2D mean_sky, mean_bounce, mean_moments;
 uniform ivec2 point_size;
 uniform vec2 jitter;
+uniform bool world_rays;
 uniform writeonly image2D out_ambient;
 
 // The four points around the texel come first, then the ring around them for a texel that none of those resembles.
@@ -82,7 +83,8 @@ void main()
     ambient = s.footprint > 0.0 ? ambient : vec3(0.0);
     imageStore(out_ambient, pixel, vec4(ambient + blend.screens.rgb * screen_strength(s), 0.0));
 #ifdef PICTURE
-    vec3 shares = vec3(texelFetch(mean_moments, blend.closest, 0).xy, texelFetch(mean_bounce, blend.closest, 0).w);
+    vec3 shares = vec3(texelFetch(mean_bounce, blend.closest, 0).w, texelFetch(mean_moments, blend.closest, 0).x, 0.0);
+    shares = world_rays ? shares.zyx : shares;
     add_frame(s, pixel, ambient, blend.screens, blend.total > 0.0 ? shares : vec3(0.0));
 #endif
 }

@@ -101,19 +101,20 @@ void main()
 #if defined(DIFFUSE) && defined(SCREENS)
     uint first = z_order(pixel & 3) * rounds_in_all + first_round;
 #else
-    uint first = (z_order(pixel >> ray_half_rate & (RAY_PERIOD - 1)) << findMSB(rounds_in_all - 1u) + 1) + first_round;
+    uint first = (z_order(pixel >> ray_half_rate & (ray_period - 1)) << findMSB(rounds_in_all - 1u) + 1) + first_round;
 #endif
     vec4 light = vec4(0.0), moments = vec4(0.0);
     uint number = first;
     do {
         vec4 found = round_light(v, number, sends);
-        float brightness = min(luminance(found.rgb), 1e12);
         light += found * share;
-        moments.zw += vec2(square(brightness), brightness) * share;
+        moments.y += min(luminance(found.rgb), 1e12) * ((number & 1u) == 0u ? share : -share);
     } while (++number - first < rounds);
 
 #if defined(DIFFUSE) && defined(SCREENS)
     imageStore(mean_moments, pixel, imageLoad(mean_moments, pixel) + moments);
+#elif defined(DIFFUSE)
+    light.w = moments.y;
 #elif defined(SCREENS) || defined(SKY)
     // The light joins that of the pixel's ray, whose weights add up to the lobe's albedo only on average.
     float weight = max(pixel_path(s, pixel).throughput.x, 1e-5);

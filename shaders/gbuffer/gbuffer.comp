@@ -86,7 +86,7 @@ Surface capture(ivec2 pixel, out uvec2 visible, out vec4 plane)
 
     // Slide along the triangle's plane to the next pixel in x and in y.
     // At the outline of a round solid, that plane would reach far behind the solid itself.
-    bool round_solid = thickness < 0.0 && texelFetch(backs, pixel, 0).x > 0.0 && dot(s.face, s.smooth_normal) < 0.99999;
+    bool round_solid = (thickness == 0.0 || (thickness < 0.0 && texelFetch(backs, pixel, 0).x > 0.0)) && dot(s.face, s.smooth_normal) < 0.99999;
     float facing = min(dot(direction, s.face), round_solid ? -0.15 : -1e-3);
     vec2 slide = -(s.face * mat2x3(view_origins) + away * (s.face * mat2x3(view_directions))) / facing;
     vec4 k = screen_depth;

@@ -7,6 +7,7 @@ layout(rgba32f) uniform readonly image2D hiz;
 uniform mat4 screen_matrix;   // to pixels and depth
 uniform vec4 screen_crop;     // left, top, right and bottom of what it shows
 uniform vec2 screen_fineness; // a pixel's width as a change of depth: x * depth + y
+uniform bool rays_resume;     // so the march ends where it first goes behind something
 uniform int max_steps, refine_steps;
 uniform float step_size, step_growth;
 
@@ -185,6 +186,7 @@ MarchResult march_run(March march)
         }
         found.seen = verdict == BEHIND ? min(found.seen, span.x) : found.seen;
         hidden = verdict == BEHIND;
+        left = hidden && rays_resume ? min(left, 2) : left;
         level = int(hidden);
     }
     found.seen = min(found.seen, s);

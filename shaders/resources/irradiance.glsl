@@ -1,8 +1,9 @@
 // Diffuse light as gathered at a sparse set of points: textures of means over each point's rays.
 //
 //   sky      the sky's light where rays reached it; the luminance that all rays would have had from it
-//   bounce   the light of surfaces; the share of world-space rays
-//   moments    the shares of the screen and of probes; squared luminance; luminance
+//   bounce   the light of surfaces; the share of the screen or, if they are on, of world-space rays
+//   moments  the share of probes; half the difference in luminance between the even and the odd rays, which measures the
+//            noise; how near the hits are; and half the difference in that
 //   screens  with SCREENS, their direct light; its luminance for the specular lobe of a rough surface
 //
 // The sky's exact irradiance is known, so rays only estimate the part of it that is not blocked. In the open, that
@@ -20,6 +21,24 @@ ivec4 points_around(vec2 at)
 {
     ivec2 first = ivec2(at / vec2(point_square)) * point_square;
     return ivec4(first, first + point_square - 1);
+}
+
+struct Gathered {
+    vec4 sky, bounce, moments;
+};
+
+const Gathered NOTHING_GATHERED = Gathered(vec4(0.0), vec4(0.0), vec4(0.0));
+
+// A hit counts as near within about so many points. Light changes quickly there.
+const float NEAR_POINTS = 12.0;
+
+// Adds ray `number`. `sky` is the weight with which it found `skylight`, and `points` how many points far it went.
+void gathered_add(inout Gathered sums, uint number, vec3 light, vec3 skylight, float sky, vec2 shares, float points)
+{
+    float side = (number & 1u) == 0u ? 1.0 : -1.0, nearness = 1.0 / (1.0 + square(min(points, 1e6) / NEAR_POINTS));
+    sums.sky += vec4(skylight * sky, luminance(skylight));
+    sums.bounce += vec4(light, shares.x);
+    sums.moments += vec4(shares.y, side * min(luminance(light + skylight * sky), 1e12), nearness, side * nearness);
 }
 
 vec3 gathered_ambient(vec4 sky, vec3 bounce, vec3 normal)

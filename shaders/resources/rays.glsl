@@ -13,18 +13,26 @@ uniform float ray_count;
 uniform bool mirror_rays; // rough surfaces send mirror rays too, and a blur follows
 uniform uint ray_mirror;  // only this planar mirror's pixels send reflection rays; with 0, those of none
 
-#ifdef DIFFUSE
-const int RAY_PERIOD = 8;
-#else
-const int RAY_PERIOD = 64;
-#endif
+uniform int ray_period; // in pixels
 
 // Neighbours get consecutive indices (Ahmed and Wonka 2020), so every tile of pixels is evenly sampled and a filter
-// cancels most of the noise. The pattern repeats after RAY_PERIOD pixels.
+// cancels most of the noise. A pixel has `count` rays. Even and odd diffuse rays are scrambled apart, so that their
+// difference measures the noise.
+vec2 numbered_random(ivec2 pixel, uint number, uint count, uint dimension, uint series)
+{
+#ifdef DIFFUSE
+    series = 2u * series + (number & 1u);
+    number >>= 1;
+    count = count + 1u >> 1;
+#endif
+    uint index = z_order(pixel >> ray_half_rate & (ray_period - 1)) << (findMSB(count - 1u) + 1) | number;
+    return dimension == 0u ? fract(sobol(index, hash(lobe_seed) + 64u * series) + lobe_shift)
+                           : sobol(index, hash(ray_seed) + dimension * 3u + 64u * series);
+}
+
 vec2 ray_random(ivec2 pixel, uint number, uint dimension)
 {
-    uint index = z_order(pixel >> ray_half_rate & (RAY_PERIOD - 1)) << (findMSB(uint(ray_count) - 1u) + 1) | number;
-    return dimension == 0u ? fract(sobol(index, hash(lobe_seed)) + lobe_shift) : sobol(index, hash(ray_seed) + dimension * 3u);
+    return numbered_random(pixel, number, uint(ray_count), dimension, 0u);
 }
 
 // How many rays of neighbours and frames the filter pools with each.

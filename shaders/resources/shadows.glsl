@@ -117,7 +117,7 @@ float light_visibility(int row, Light light, Surface s, float gap, bool wanted)
     vec3 at = view.found ? lifted.xyz / lifted.w : vec3(1.0);
 
     bool soft = false;
-#ifdef SUNS
+#if defined(SUNS) && !defined(DIFFUSE)
     mat3 axes = axes_about(direction);
     mat2x3 across = mat2x3(axes) - outerProduct(direction, s.face * mat2x3(axes) / max(facing, 0.05));
     mat2x3 spread = transpose(mat3(view.rows)) * across * light.angular_radius;

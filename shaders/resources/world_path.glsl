@@ -80,10 +80,10 @@ Step path_step(inout Path p, bool last, inout vec3 random)
     float width = cache_cell_width(s.position);
 #ifdef DIFFUSE
     Cached cached = cache_read(cache_find(missed ? 0u : cache_key(s.position, s.face, width)));
-    bool known = cached.samples > 0.0, exact = !known || a.onward > 0.0 || a.vertex.distance < 0.0 * width;
+    bool known = cached.samples > 0.0, exact = !known || a.onward > 0.0 || a.vertex.distance < 1.5 * width;
     arrival_shade(a, p, exact, random.z);
     a.light += exact ? vec3(0.0) : a.vertex.bsdf.diffuse * cached.direct;
-    known = known && (last || a.vertex.distance >= 0.0 * width);
+    known = known && (last || a.vertex.distance >= 0.12 * width);
 #else
     // A reflection would show the cells, so each ray looks a little to one side. Not farther than it has come, though,
     // or it could look through a wall.

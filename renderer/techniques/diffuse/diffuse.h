@@ -10,13 +10,29 @@
 void diffuse_add(gpu *g, const gpu_scene *s, const probe_tier *probes, const ray_batch *rays, const ray_results *found,
                  const irradiance_grid *light);
 
-/* Adds `count` world-space rays a point, from the batch's `index`. Those that meet nothing go on to `probes`, if given.
+/* How many rays each tile's points send after the `pilot` that all have. */
+typedef struct {
+    texture counts;
+    int pilot;
+    vec4s *host; /* the same, which the caller frees */
+} extra_rays;
+
+/* Decides that, from the light that the batch has gathered. */
+extra_rays diffuse_plan(gpu *g, const gpu_scene *s, const irradiance_cache *cache, const ray_batch *pilot,
+                        const irradiance_grid *light);
+
+/* The tiles that want more than `done`. */
+tile_list extra_rays_tiles(gpu *g, const extra_rays *extra, const irradiance_grid *light, int done);
+
+/* Adds `count` world-space rays a point, from the batch's `index`, which counts among `extra` if given. Those that meet
+ * nothing go on to `probes`, if given.
  */
 void diffuse_trace(gpu *g, const gpu_scene *s, const shadow_maps *shadows, const irradiance_cache *cache,
-                   const probe_tier *probes, const ray_batch *rays, int count, const irradiance_grid *light);
+                   const probe_tier *probes, const ray_batch *rays, int count, const extra_rays *extra,
+                   const irradiance_grid *light);
 
-/* Pools the rays of neighbouring points. `rounds` is even, so that the result ends where it started. */
-void diffuse_filter(gpu *g, const irradiance_grid *light, const tile_list *points, int rays_per_point, int rounds);
+/* Pools the rays of neighbouring points. */
+void diffuse_filter(gpu *g, const irradiance_grid *light, const tile_list *points, int rounds);
 
 /* Carries the light to the `ambient` of a G-buffer that shows the same things more finely. With `sums`, it also adds
  * the frame to them, all but its reflection rays. */

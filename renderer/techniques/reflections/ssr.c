@@ -61,6 +61,7 @@ void ssr_trace(gpu *g, const gpu_scene *s, const ray_batch *rays, const screen_s
     march_bind(g, surfaces, &source->view);
     settings_bind(g, s, &ssr);
     uniform_number(g, "rays_follow", rays->quality->world_rays);
+    uniform_number(g, "rays_resume", rays->quality->world_rays && !mirrored && ssr.thickness.kind == THICKNESS_AUTO);
     gbuffer_bind_as(g, surfaces, "source_");
     /* The rays of a smooth mirror come from the mirrored camera itself, so its exact highlights are theirs. */
     if (!mirrored || mirrored->roughness >= SMOOTH_MIRROR)
