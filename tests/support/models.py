@@ -1,11 +1,14 @@
 """Writes small glTF models."""
 
+import base64
 import io
 import json
 import struct
 
 import numpy as np
 from PIL import Image
+
+from support.scenes import direct_only, scene
 
 COMPONENTS = {"int8": 5120, "uint8": 5121, "int16": 5122, "uint16": 5123, "uint32": 5125, "float32": 5126}
 TYPES = {1: "SCALAR", 2: "VEC2", 3: "VEC3", 4: "VEC4", 16: "MAT4"}
@@ -61,3 +64,25 @@ class Model:
         text += b" " * (-len(text) % 4)
         chunks = struct.pack("<I4s", len(text), b"JSON") + text + struct.pack("<I4s", len(self.binary), b"BIN")
         return struct.pack("<4sII", b"glTF", 2, 12 + len(chunks) + len(self.binary)) + chunks + self.binary
+
+    def request(self, camera, **fields):
+        """A `scene` of this model alone, with `direct_only` light."""
+        asset = "data:;base64," + base64.b64encode(self.glb()).decode()
+        return direct_only(scene({"m": {"shape": "model", "asset": asset}}, camera, **fields))
+
+
+def unlit(color=(1, 1, 1, 1), texture=None, **members):
+    """A glTF material."""
+    mapped = {} if texture is None else {"baseColorTexture": {"index": texture}}
+    return {"pbrMetallicRoughness": {"baseColorFactor": list(color), **mapped},
+            "extensions": {"KHR_materials_unlit": {}}, **members}
+
+
+def glass(tint):
+    return {"pbrMetallicRoughness": {"baseColorFactor": [*tint, 1], "metallicFactor": 0, "roughnessFactor": 0},
+            "extensions": {"KHR_materials_transmission": {"transmissionFactor": 1}}}
+
+
+def head_on(height, distance=5):
+    """An orthographic camera that faces a model's squares."""
+    return {"position": [0, 0, distance], "target": [0, 0, 0], "orthographic_height": height}

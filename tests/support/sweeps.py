@@ -3,7 +3,7 @@
 import base64
 import json
 
-from support.scenes import ball, floor, matte, scene
+from support.scenes import Result, ball, changed, floor, matte, scene
 
 
 class Stream:
@@ -53,3 +53,14 @@ def ball_on_floor(size=(32, 24)):
                  lights={"sun": {"type": "directional", "direction": [-1, -2, -1], "intensity": 2}}) | {
         "shading_environment": {"global": {"color": [0.4] * 3}, "probes": {"enabled": False},
                                 "ssr": {"enabled": False}}}
+
+
+def sequence(daemon, request, frames, *names, format="exr"):
+    """Renders one frame for each set of edits."""
+    base = changed(request, {"/output/images": list(names or ["color"]), "/output/format": format})
+    reply = daemon.post("/v1/sweep", {"base": base, "variants": frames, "temporal": True})
+    assert reply.status == 200, reply.body
+    lines = [json.loads(line) for line in reply.body.splitlines()][:-1]
+    assert [(line["index"], line["status"]) for line in lines] == [(i, "ok") for i in range(len(frames))]
+    return [Result({name: base64.b64decode(text) for name, text in line["images"].items()}, line["stats"])
+            for line in lines]

@@ -19,6 +19,12 @@ def test_dim_texels_keep_their_values_beside_bright_ones(daemon, peak):
     assert np.allclose(picture[8::16, 8::16], cells, rtol=0.01)
 
 
+def test_a_dim_ramp_keeps_its_slope_beside_bright_texels(daemon):
+    texels = np.tile(np.linspace(0.02, 0.8, 32)[:, None], (32, 1, 3))
+    texels[:2, :2] = 1001
+    assert np.allclose(glowing_tile(daemon, texels, 32)[16], texels[16], rtol=0.01)
+
+
 def test_a_far_map_gives_its_mean_light(daemon):
     texels = np.full((64, 64, 3), 0.25)
     texels[::16, ::16] = 500

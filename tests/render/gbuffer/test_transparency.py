@@ -7,6 +7,7 @@ import pytest
 
 from support import optics
 from support.images import assert_close, core, srgb_decode
+from support.models import CORNERS, Model, glass, head_on, unlit
 from support.scenes import (ACROSS_FLOOR, FRONT, MATTE, MIRROR, ball, box, changed, color, floor, floor_reflections,
                             from_above, glow, library_map, panel, render, scene, sees_panel, untuned)
 
@@ -81,9 +82,9 @@ def cube_image(request):
 def test_blended_floor_shows_both_its_reflection_and_what_is_under_it(daemon):
     """Blended surfaces are not in the G-buffer, so they tend to get no reflection, or else to turn opaque."""
     tiles = [[x, -0.3, z] for x, z in itertools.product(range(-2, 3), range(-1, 4)) if (x + z) % 2]
-    glass = {**MIRROR, "base_color": [1, 1, 1, 0.5], "roughness": 0.05, "alpha_mode": "blend"}
+    sheen = {**MIRROR, "base_color": [1, 1, 1, 0.5], "roughness": 0.05, "alpha_mode": "blend"}
     objects = {f"tile{i}": floor(glow(GREEN), 1, position=centre) for i, centre in enumerate(tiles)}
-    objects |= {"floor": floor(glass), "cube": box(glow(RED), CUBE_CENTRE, CUBE_SIZE, dynamic=True)}
+    objects |= {"floor": floor(sheen), "cube": box(glow(RED), CUBE_CENTRE, CUBE_SIZE, dynamic=True)}
     request = untuned(objects, {"position": [0, 2.5, 4], "target": [0.4, 0, 0.5], "fov": 40}, size=(96, 72))
     seen, rays = color(daemon, request), optics.camera_rays(request)
     image = cube_image(request) & ~sees_panel(*rays, CUBE_CENTRE, CUBE_SIZE)
@@ -111,3 +112,35 @@ def test_transparent_background_keeps_the_light_of_the_map_and_none_of_its_colou
     rgba = render(daemon, request, format="png").channels("color")
     assert rgba[0, 0, 3] == 0 and ((rgba[..., 3] > 0) & (rgba[..., 3] < 255)).sum() > 30
     assert_close(srgb_decode(rgba[rgba[..., 3] > 0][:, :3] / 255), 0.5, tolerance=0.05)
+
+
+@pytest.mark.parametrize("pixels", [24, 80])
+def test_no_seam_shows_where_vertex_alpha_arrives_at_one(daemon, pixels):
+    model, turn = Model(), np.radians(10)
+    for side, alpha in ((-1, 0), (1, 1)):
+        colors = model.accessor([[1, 1, 1, a] for a in (alpha, 1, 1, alpha)])
+        corners = model.accessor((CORNERS + [side, 0, 0]) * [1, 3, 1])
+        mesh = model.square(unlit(alphaMode="BLEND"), {"POSITION": corners, "COLOR_0": colors})
+        model.add("nodes", mesh=mesh, rotation=[0, 0, np.sin(turn / 2), np.cos(turn / 2)])
+    request = model.request(head_on(2), size=(pixels, pixels), samples=6, background="transparent")
+    along = optics.camera_rays(request)[0] @ [np.cos(turn), np.sin(turn), 0]
+    assert_close(render(daemon, request).channels("color"), np.minimum(1 + along / 2, 1)[..., None], tolerance=0.02)
+
+
+def test_no_seam_shows_where_a_dense_veil_meets_its_frame(daemon):
+    """The veil lets a tenth of the wall through, the frame none, and no pixel more than the veil."""
+    objects = {"veil": panel(film(RED, 0.9), [-2, 0, 0], [4, 8]), "frame": panel(glow(RED), [2, 0, 0], [4, 8]),
+               "wall": sheet(glow(BLUE), -1)}
+    seen = color(daemon, scene(objects, FRONT | {"up": [0.2, 1, 0]}, size=(16, 12), samples=6))
+    assert_close(seen[..., 2], 0.05, tolerance=0.055)
+    assert_close(seen[..., 0] + seen[..., 2], 1, tolerance=0.02)
+
+
+@pytest.mark.parametrize("tint", [[0.1, 0.9, 0.1], [0.8, 0.2, 0.1]])
+def test_tinted_glass_on_nothing_laid_over_grey_looks_as_if_rendered_over_it(daemon, tint):
+    model = Model()
+    model.add("nodes", mesh=model.square(glass(tint)))
+    request = model.request(head_on(1), size=(8, 8), sky=0.5)
+    cut_out, grey = (render(daemon, changed(request, {"/shading_environment/background": background}),
+                            format="png").channels("color") / 255 for background in ("transparent", "#808080"))
+    assert_close(cut_out[..., :3] * cut_out[..., 3:] + 0.5 * (1 - cut_out[..., 3:]), grey, tolerance=0.04)

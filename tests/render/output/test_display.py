@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 from support.images import assert_close, core, grow, srgb_decode, srgb_encode
-from support.scenes import FRONT, MIRROR, ball, direct_only, floor, from_above, glow, render, scene
+from support.scenes import (FRONT, MIRROR, ball, changed, color, direct_only, floor, from_above, glow, panel,
+                            pixel_means, render, scene)
 
 SWATCHES = np.array([[0.002] * 3, [0.05] * 3, [0.18] * 3, [0.7] * 3, [1] * 3, [4] * 3, [60] * 3, [0.8, 0.3, 0.1],
                      [0.03, 0.2, 0.5], [6, 2, 0.5], [0.2, 9, 1], [0, 0, 0]])
@@ -110,3 +111,40 @@ def test_transparent_exr_is_premultiplied_by_coverage(daemon):
     assert_close(rgba[..., :3], 0.5 * rgba[..., 3:], rel=0.02)
     radius = 24 * np.tan(np.arcsin(1 / 4)) / np.tan(np.radians(20))
     assert_close(rgba[..., 3].sum(), np.pi * radius ** 2, rel=0.015)
+
+
+def slanted_edge(level, degrees=7, sky=0, **shading):
+    """A glowing panel fills the lower half of the picture."""
+    turn = np.radians(degrees)
+    camera = {"position": [0, 0, 5], "target": [0, 0, 0], "up": [np.sin(turn), np.cos(turn), 0],
+              "orthographic_height": 2}
+    objects = {"lamp": panel(glow([level] * 3), [0, -4, 0], [8, 8])}
+    return direct_only(scene(objects, camera, sky=sky, size=(32, 32), samples=16, **shading))
+
+
+def share_of_panel(request):
+    return pixel_means(request, lambda origins, _: origins[..., 1] < 0, steps=16)[..., None]
+
+
+@pytest.mark.parametrize("level, sky, exposure, degrees", [(50, 0, 0, 7), (5000, 0.2, 0, 40), (0.5, 0.002, 6, 83),
+                                                           (0.2, 50, 0, 7)])
+def test_a_tone_mapped_edge_shows_each_side_by_its_share(daemon, level, sky, exposure, degrees):
+    request = slanted_edge(level, degrees, sky, tonemap="neutral", exposure=exposure)
+    inside, outside = neutral(np.outer([level, sky], [2 ** exposure] * 3))
+    seen = srgb_decode(render(daemon, request, format="png")["color"] / 255)
+    assert_close(seen[1:-1, 1:-1], (outside + (inside - outside) * share_of_panel(request))[1:-1, 1:-1], tolerance=0.15)
+
+
+def test_exr_holds_the_linear_mean_of_a_bright_edge_and_no_tone_map_clips_it(daemon):
+    request = slanted_edge(50)
+    mean = color(daemon, changed(request, {"/shading_environment/tonemap": "neutral"}))
+    assert_close(mean, 50 * share_of_panel(request), tolerance=50 * 0.15)
+    assert_close(render(daemon, request, format="png")["color"], 255 * srgb_encode(mean), tolerance=1)
+
+
+def test_a_cached_bright_edge_serves_any_exposure_and_tone_map(daemon):
+    render(daemon, slanted_edge(50))
+    request = slanted_edge(50, tonemap="neutral", exposure=-2)
+    cached = render(daemon, request, format="png")
+    assert cached.passes["gbuffer"]["cached"]
+    assert cached.files == render(daemon, changed(request, {"/output/cache": False}), format="png").files

@@ -1,26 +1,13 @@
 """Sequences: the `motion` image against geometry, and pooled frames against renders of many samples."""
 
-import base64
-import json
-
 import numpy as np
 import pytest
 
 from support import images, models, optics, scenes
+from support.sweeps import sequence
 
 CAMERA = "/scene/camera/position"
 THING = "/scene/objects/thing"
-
-
-def sequence(daemon, request, frames, *names, format="exr"):
-    """Renders one frame for each set of edits."""
-    base = scenes.changed(request, {"/output/images": list(names or ["color"]), "/output/format": format})
-    reply = daemon.post("/v1/sweep", {"base": base, "variants": frames, "temporal": True})
-    assert reply.status == 200, reply.body
-    lines = [json.loads(line) for line in reply.body.splitlines()][:-1]
-    assert [(line["index"], line["status"]) for line in lines] == [(i, "ok") for i in range(len(frames))]
-    return [scenes.Result({name: base64.b64decode(text) for name, text in line["images"].items()}, line["stats"])
-            for line in lines]
 
 
 def still(count):
