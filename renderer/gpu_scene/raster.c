@@ -227,9 +227,10 @@ static void use_raster(gpu *g, const gpu_scene *s, const raster_target *target, 
     uniform_pair(g, "hairline_pull", hairline_pull(v).x, hairline_pull(v).y);
     uniform_texture(g, "visibility", target->color);
     uniform_texture(g, "peeled", target->other);
-    /* A shadow's filter averages the dither, as jittered frames do. */
-    uniform_number(g, "dithered",
-                   target->samples > 1 || target->mode == RASTER_DEPTH || target->mode == RASTER_TRANSMITTANCE);
+    /* Jittered frames average the dither within a pixel, and a shadow's filter over its neighbours. */
+    bool shadow = target->mode == RASTER_DEPTH || target->mode == RASTER_TRANSMITTANCE;
+    uniform_number(g, "dithered", shadow || target->samples > 1);
+    uniform_number(g, "dither_block", target->samples > 1 ? 1 : 4);
     uniform_number(g, "dither_phase", v->jitter.x);
     uniform_pair(g, "opacity_range",
                  chosen.with & INSTANCE_OPAQUE ? NEARLY_OPAQUE : fmaxf(chosen.least_opacity, NEARLY_CLEAR),

@@ -73,23 +73,22 @@ static void sample_screens(gpu *g, const gpu_scene *s, bool specular, output_sou
 }
 
 /* Metering looks through glass, unless there is nothing else. */
-static double choose_exposure(const job *j)
+static double choose_exposure(gpu *g, const gpu_scene *s, const view *v, const exposure_spec *wanted,
+                              const picture *shaded)
 {
-    const exposure_spec *wanted = &j->request->exposure;
     if (wanted->kind == EXPOSURE_STOPS)
         return wanted->stops;
-    if (!j->picture.color.id || !(wanted->kind == EXPOSURE_AUTO || j->world.lit_by_model))
+    if (!shaded->color.id || !(wanted->kind == EXPOSURE_AUTO || s->world->lit_by_model))
         return 0;
-    gpu *g = j->gpu;
     texture_mark mark = textures_mark(g);
-    view small = view_reduced(&j->view, fmax(sqrt((double)j->view.width * j->view.height) / METERED_ACROSS, 1));
+    view small = view_reduced(v, fmax(sqrt((double)v->width * v->height) / METERED_ACROSS, 1));
     gbuffer points = gbuffer_create(g, small.width, small.height, true);
     gbuffer_options options = {
-        .chosen = {.with = scene_has(&j->world, INSTANCE_OPAQUE) ? INSTANCE_OPAQUE : 0, .by_camera = true},
+        .chosen = {.with = scene_has(s->world, INSTANCE_OPAQUE) ? INSTANCE_OPAQUE : 0, .by_camera = true},
         .wanted = LAYER_BASE,
         .samples = 1};
-    gbuffer_capture(g, &j->scene, &small, &options, &points);
-    double stops = metering_exposure(g, &j->scene, &points, &j->picture);
+    gbuffer_capture(g, s, &small, &options, &points);
+    double stops = metering_exposure(g, s, &points, shaded);
     textures_release(g, mark);
     return stops;
 }
@@ -107,7 +106,7 @@ void images_make(job *j, glisk_result *out)
         j->motion_range = motion_range(g, &motion);
 
     timer_start(&j->timer, PASS_OUTPUT);
-    j->exposure = choose_exposure(j);
+    j->exposure = choose_exposure(g, &j->scene, &j->view, &request->exposure, &j->picture);
     output_sources from = {j->view,
                            &j->quality,
                            &j->picture,

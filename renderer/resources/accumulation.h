@@ -8,7 +8,7 @@ typedef struct {
     texture color, ambient, albedo, guide, light, moments, shares;
     texture cover;   /* only for a layer that may show what is behind it though it covers a pixel */
     texture unlit;   /* only for a scene with unlit surfaces: their part of `color` */
-    texture weights; /* only for a layer behind blended ones: shaders/resources/sample_weights.glsl */
+    texture weights; /* only for a layer behind blended ones: shaders/lib/sample_weights.glsl */
     texture states;  /* of each tile: shaders/resources/tile_states.glsl. Its x is above 0 if the tile sends rays. */
 } accumulation;
 

@@ -1,7 +1,7 @@
 #version 450
 // variants: TRANSLUCENT OVER WEIGHTED UNLIT
 // Turns the sums of a layer's frames into the linear picture. TRANSLUCENT is for layers with glass or a catcher in them, and
-// with OVER the picture already holds the layers behind this one. WEIGHTED is for the sums of resources/sample_weights.glsl.
+// with OVER the picture already holds the layers behind this one. WEIGHTED is for the sums of lib/sample_weights.glsl.
 
 #include "resources/tile_states.glsl"
 #include "lib/grid.glsl"

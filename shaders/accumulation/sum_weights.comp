@@ -2,7 +2,7 @@
 // Adds up the weights of the frames that a pixel's sums stand for, those that saw no surface included.
 
 #include "lib/grid.glsl"
-#include "resources/sample_weights.glsl"
+#include "lib/sample_weights.glsl"
 #include "resources/tile_states.glsl"
 
 uniform float frames; // so far, with this one

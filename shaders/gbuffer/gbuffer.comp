@@ -5,7 +5,7 @@
 
 #include "lib/cube.glsl"
 #include "resources/hiz.glsl"
-#include "resources/sample_weights.glsl"
+#include "lib/sample_weights.glsl"
 #include "gpu_scene/materials.glsl"
 #ifdef PROBE
 #include "lib/grid.glsl"

@@ -22,6 +22,7 @@ uniform sampler2D peeled;
 uniform int first_triangle;
 uniform vec2 opacity_range; // that this draw keeps
 uniform bool dithered;      // cut-outs are filtered; else each pixel tests the one point at its centre
+uniform int dither_block;   // the side of the squares within which the pattern is even
 uniform float dither_phase; // spread evenly over the jittered frames
 
 #if defined(VISIBILITY) || defined(PEELED) || defined(OCCLUDERS)
@@ -32,11 +33,12 @@ layout(location = 1) out vec4 transmittance;
 #endif
 
 #ifdef CUTOUT
-// A pixel shows a cut-out in the share of its frames that the cut-out covers of it. Each triangle shifts the pattern, so that
-// those behind one another fill each other's gaps, as in hashed alpha testing (Wyman and McGuire 2017).
+// A pixel shows a cut-out in the share of its frames that the cut-out covers of it. Each triangle shifts each block of the
+// pattern, so that those behind one another fill each other's gaps, as in hashed alpha testing (Wyman and McGuire 2017).
 float dither_threshold()
 {
-    float shift = float(hash(hash(uint(shown.x)) + uint(primitive)) >> 16) / 65536.0;
+    uvec2 block = uvec2(gl_FragCoord.xy) / uint(dither_block);
+    float shift = float(hash(hash(hash(uint(shown.x)) + uint(primitive)) + (block.x | block.y << 16)) >> 16) / 65536.0;
     return clamp(fract(dot(gl_FragCoord.xy, vec2(0.7548777, 0.5698403)) + shift + dither_phase), 0.002, 0.998);
 }
 

@@ -13,7 +13,7 @@ typedef struct {
     int layer;                 /* above 0: the chosen surface that is so many deep, where nothing opaque hides it */
     const thickness_spec *ssr; /* if rays will march it: how thick they take objects to be */
     bool all_solid;            /* they also hit what is not `in_reflections` */
-    bool weighted;             /* alpha includes the weight of shaders/resources/sample_weights.glsl */
+    bool weighted;             /* alpha includes the weight of shaders/lib/sample_weights.glsl */
     texture visibility;        /* if given, of GL_RG32UI: it receives the instance and the triangle of each pixel */
 } gbuffer_options;
 
