@@ -132,7 +132,7 @@ vec3 triangle_intersect(vec3 edges, vec3 depths, float facing, float blind)
     precise float area = edges.x + edges.y + edges.z;
     vec3 blend = edges * (1.0 / area);
     float at = dot(blend, depths);
-    return vec3(area != 0.0 && greatest(-blend) <= 0.0 && at > (area * facing > 0.0 ? blind : 0.0) ? at : HUGE, blend.yz);
+    return vec3(area != 0.0 && all(greaterThanEqual(blend, vec3(0.0))) && at > (area * facing > 0.0 ? blind : 0.0) ? at : HUGE, blend.yz);
 }
 
 // Woop, Benthin and Wald 2013: two triangles get the very same number for their shared edge, so nothing slips between.
@@ -181,22 +181,21 @@ const Crossing NO_CROSSING = Crossing(HUGE, 0u, 0.0, 0, vec2(0.0));
 
 // Goes on until the tree ends, or until a crossing needs its alpha, and returns that one. Leaves wait in a queue while
 // the walk goes on, so that lanes seldom wait for each other.
-Crossing blas_walk(inout Traversal w, inout Cursor c, inout ivec4 queue, LocalRay v, mat3 shear, bool nearest)
+Crossing blas_walk(inout Traversal w, inout Cursor c, inout ivec2 queue, LocalRay v, mat3 shear, bool nearest)
 {
     Crossing pending;
     for (;;) {
         for (int i = 0; i < NODES_PER_LEAF; i++) {
             Cursor next = c;
             int leaves = cursor_step(next, blas_rows, w.reach);
-            if (queue.w == 0) {
+            if (queue.y == 0) {
                 c = next;
-                queue = ivec4(queue.x == 0 ? leaves : queue.x, queue.x != 0 && queue.y == 0 ? leaves : queue.y,
-                              queue.y != 0 && queue.z == 0 ? leaves : queue.z, queue.z != 0 ? leaves : 0);
+                queue = queue.x == 0 ? ivec2(leaves, 0) : ivec2(queue.x, leaves);
             }
         }
         bool tested = queue.x != 0;
         Crossing x = pair_intersect(v, shear, leaves_take(queue.x, c.root));
-        queue = queue.x == 0 ? ivec4(queue.yzw, 0) : queue;
+        queue = queue.x == 0 ? ivec2(queue.y, 0) : queue;
         bool crossed = tested && x.at < w.reach && label_wanted(w, x.label);
         bool varies = (BVH_NEEDS & 4) != 0 && (x.label & LABEL_ALPHA_VARIES) != 0u;
         crossing_apply(w, x, float(crossed && !varies), nearest);
@@ -208,13 +207,13 @@ Crossing blas_walk(inout Traversal w, inout Cursor c, inout ivec4 queue, LocalRa
             terminate(w);
             pending = NO_CROSSING;
             c = cursor_ended(c);
-            queue = ivec4(0);
+            queue = ivec2(0);
             break;
         }
         if (c.node < 0 && queue.x == 0) {
             pending = NO_CROSSING;
             c = cursor_ended(c);
-            queue = ivec4(0);
+            queue = ivec2(0);
             break;
         }
     }
@@ -224,7 +223,7 @@ Crossing blas_walk(inout Traversal w, inout Cursor c, inout ivec4 queue, LocalRa
 void blas_traverse(inout Traversal w, LocalRay v, int root, int depth, bool nearest)
 {
     Cursor c = cursor_begin(v.origin, v.direction, v.reach > 0.0 ? root : -1, depth);
-    ivec4 queue = ivec4(0);
+    ivec2 queue = ivec2(0);
     mat3 shear = ray_shear(v.direction);
 #if (BVH_NEEDS & 4) == 0
     blas_walk(w, c, queue, v, shear, nearest);

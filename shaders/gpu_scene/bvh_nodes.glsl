@@ -9,7 +9,7 @@
 
 ROW(BvhNode, bvh_node_read, BVH_NODE_ROW)
 
-const float BOX_SLACK = 1.000001; // rounding must not lose a box
+const int BOX_SLACK = 16; // in units of the last place: rounding must not lose a box
 const int NOT_MET = 0x7fffffff;
 
 // For a tree of instances and, above it, one of triangles.
@@ -38,10 +38,11 @@ vec4 bytes_of(uint word)
     return vec4(ivec4(uvec4(word, word >> 8, word >> 16, word >> 24) & 255u));
 }
 
-void node_clip(uint low, uint high, float start, float step_size, bool backward, inout vec4 enter, inout vec4 leave)
+// Distances are compared by their bits, which orders all that are not negative, and spares llvmpipe its care for NaNs.
+void node_clip(uint low, uint high, float start, float step_size, bool backward, inout ivec4 enter, inout ivec4 leave)
 {
-    enter = max(start + step_size * bytes_of(backward ? high : low), enter);
-    leave = min(start + step_size * bytes_of(backward ? low : high), leave);
+    enter = max(floatBitsToInt(start + step_size * bytes_of(backward ? high : low)), enter);
+    leave = min(floatBitsToInt(start + step_size * bytes_of(backward ? low : high)), leave);
 }
 
 ivec2 ordered(ivec2 pair)
@@ -75,12 +76,12 @@ int cursor_step(inout Cursor c, usamplerBuffer rows, float reach)
     BvhNode n = bvh_node_read(rows, (c.root + max(c.node, 0)) * BVH_ROW_TEXELS);
     vec3 start = (n.origin - c.origin) * c.inverse_direction;
     vec3 steps = uintBitsToFloat(uvec3(n.steps_xy & 0xffff0000u, n.steps_xy << 16, n.step_z & 0xffff0000u)) * c.inverse_direction;
-    vec4 enter = vec4(0.0), leave = vec4(c.node < 0 ? 0.0 : reach);
+    ivec4 enter = ivec4(0), leave = ivec4(c.node >= 0 && reach > 0.0 ? floatBitsToInt(reach) : -BOX_SLACK);
     node_clip(n.low_x, n.high_x, start.x, steps.x, c.inverse_direction.x < 0.0, enter, leave);
     node_clip(n.low_y, n.high_y, start.y, steps.y, c.inverse_direction.y < 0.0, enter, leave);
     node_clip(n.low_z, n.high_z, start.z, steps.z, c.inverse_direction.z < 0.0, enter, leave);
-    ivec4 bits = mix(ivec4(0), ivec4(1, 2, 4, 8), lessThan(enter, leave * BOX_SLACK));
-    ivec4 keys = floatBitsToInt(enter) & 0x7ffffffc | ivec4(0, 1, 2, 3);
+    ivec4 bits = mix(ivec4(0), ivec4(1, 2, 4, 8), lessThan(enter, leave + BOX_SLACK));
+    ivec4 keys = enter & ~3 | ivec4(0, 1, 2, 3);
     cursor_advance(c, n.first_child, mix(keys, ivec4(NOT_MET), equal(bits & int(n.step_z), ivec4(0))));
     int leaves = (bits.x | bits.y | bits.z | bits.w) & int(n.step_z >> 4);
     return leaves != 0 ? n.first_child << 4 | leaves : 0;

@@ -13,6 +13,9 @@ enum { BINS = 16, SKEWED_DEPTH = BVH_MAX_DEPTH - 34 };
  */
 enum { AXES = 4 };
 
+/* For so few, trying more than the widest axis costs much and gains little. */
+enum { FEW_BOXES = 12 };
+
 /* Threads share subtrees, which are split until they are this small or this many. */
 enum { TASK_SIZE = 8192, MOST_TASKS = 32 };
 
@@ -44,6 +47,7 @@ typedef struct {
 typedef struct {
     vec4s start, scale;
     int count;
+    int first_axis, end_axis;
 } binning;
 
 typedef struct {
@@ -79,10 +83,15 @@ static entry entry_of(bounds box, size_t index)
 
 static binning binning_of(const wide_box *keys, uint32_t count)
 {
-    binning bins = {.start = keys->min, .count = count < BINS ? (int)count : BINS};
+    binning bins = {.start = keys->min, .count = count < BINS ? (int)count : BINS, .end_axis = AXES};
     for (int axis = 0; axis < AXES; axis++) {
         float size = keys->max.raw[axis] - keys->min.raw[axis];
         bins.scale.raw[axis] = size > 0 ? (float)bins.count / size : 0;
+    }
+    if (count <= FEW_BOXES) {
+        vec4s size = glms_vec4_sub(keys->max, keys->min);
+        bins.first_axis = size.z > size.x && size.z > size.y ? 2 : size.y > size.x;
+        bins.end_axis = bins.first_axis + 1;
     }
     return bins;
 }
@@ -117,18 +126,18 @@ static split best_sah_split(entry *entries, uint32_t count, const binning *bins)
 {
     wide_box boxes[AXES][BINS];
     uint32_t counts[AXES][BINS] = {0};
-    for (int axis = 0; axis < AXES; axis++)
+    for (int axis = bins->first_axis; axis < bins->end_axis; axis++)
         for (int i = 0; i < bins->count; i++)
             boxes[axis][i] = wide_empty();
     for (uint32_t i = 0; i < count; i++) {
-        for (int axis = 0; axis < AXES; axis++) {
+        for (int axis = bins->first_axis; axis < bins->end_axis; axis++) {
             int bin = bin_of(bins, &entries[i], axis);
             wide_grow(&boxes[axis][bin], &entries[i].box);
             counts[axis][bin]++;
         }
     }
     split best = {.cost = INFINITY};
-    for (int axis = 0; axis < AXES; axis++)
+    for (int axis = bins->first_axis; axis < bins->end_axis; axis++)
         sweep_bins(boxes[axis], counts[axis], bins->count, axis, &best);
     return best;
 }

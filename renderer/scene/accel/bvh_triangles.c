@@ -9,8 +9,8 @@
 enum { PAIRING_WINDOW = 8 };
 static const double PAIRING_SHARE = 0.9;
 
-/* Splitting adds at most so many references for each pair. */
-static const double SPLIT_BUDGET = 0.5;
+/* Splitting adds at most so many references for each pair, and in all. */
+static const double SPLIT_BUDGET = 0.5, MOST_SPLITS = 1 << 19;
 
 /* BLAS_ROW. */
 typedef struct {
@@ -73,9 +73,9 @@ static inline int facing_corner(const uint32_t *own, const uint32_t *other, int 
 }
 
 /* Takes the best partner among the triangles that follow. Bit k of `taken` is for the triangle k after this one. */
-static triangle_pair pair_up(const bvh_part *part, const vec3s *points, uint32_t triangle, uint32_t *taken)
+static triangle_pair pair_up(const bvh_part *part, const vec3s *points, const uint32_t *indices, uint32_t triangle, uint32_t *taken)
 {
-    const uint32_t *own = &part->shape->indices[3 * (size_t)triangle];
+    const uint32_t *own = &indices[3 * (size_t)triangle];
     bounds box = triangle_box(points[own[0]], points[own[1]], points[own[2]]);
     triangle_pair p = {.label = part->label, .transmittance = part->transmittance, .d = points[own[1]]};
     double least = PAIRING_SHARE;
@@ -110,12 +110,26 @@ static bool has_area(vec3s a, vec3s b, vec3s c)
     return squared > 0 && squared < INFINITY;
 }
 
+/* Triangles share an edge even where their normals or UVs differ. The caller frees the list. */
+static uint32_t *welded_indices(const mesh *shape)
+{
+    uint32_t *first = mesh_weld(shape, false);
+    uint32_t *indices = first ? calloc(shape->triangle_count, 3 * sizeof *indices) : NULL;
+    for (size_t i = 0; indices && i < 3 * shape->triangle_count; i++)
+        indices[i] = first[shape->indices[i]];
+    free(first);
+    return indices;
+}
+
 static bool add_part(builder *build, const bvh_part *part)
 {
     const mesh *shape = part->shape;
-    vec3s *points = calloc(shape->vertex_count + 1, sizeof *points);
-    if (!points)
+    uint32_t *indices = welded_indices(shape);
+    vec3s *points = indices ? calloc(shape->vertex_count, sizeof *points) : NULL;
+    if (!points) {
+        free(indices);
         return false;
+    }
     dvec3 axes[4];
     for (int i = 0; i < 4; i++)
         axes[i] = dvec3_widen(glms_vec3(part->transform.col[i]));
@@ -124,7 +138,7 @@ static bool add_part(builder *build, const bvh_part *part)
     for (uint32_t i = 0, taken = 0; i < shape->triangle_count; i++, taken >>= 1) {
         if (taken & 1)
             continue;
-        triangle_pair p = pair_up(part, points, i, &taken);
+        triangle_pair p = pair_up(part, points, indices, i, &taken);
         bounds box = pair_box(&p);
         if (!(half_area(box) < INFINITY) || !(has_area(p.a, p.b, p.c) || has_area(p.d, p.c, p.b)))
             continue;
@@ -133,6 +147,7 @@ static bool add_part(builder *build, const bvh_part *part)
         build->box = bounds_union(build->box, box);
     }
     free(points);
+    free(indices);
     return true;
 }
 
@@ -201,7 +216,7 @@ static void split_pair(builder *build, uint32_t pair, bounds box, size_t pieces)
 
 static bool add_references(builder *build)
 {
-    double total = DBL_MIN, budget = SPLIT_BUDGET * (double)build->pair_count;
+    double total = DBL_MIN, budget = fmin(SPLIT_BUDGET * (double)build->pair_count, MOST_SPLITS);
     for (size_t i = 0; i < build->pair_count; i++)
         total += build->priorities[i];
     build->references = calloc(build->pair_count + (size_t)budget + 1, sizeof *build->references);
