@@ -137,8 +137,7 @@ bvh4 *bvh4_build(bvh4_source source)
     collapser w = {.source = source};
     if (bvh_build(source.box_of, source.items, source.count, 1, &w.binary))
         w.choices = calloc(w.binary.node_count + 1, sizeof *w.choices);
-    if (w.choices)
-        w.out = malloc(sizeof *w.out + (2 * source.count + 1) * sizeof(bvh4_row));
+    w.out = w.choices ? malloc(sizeof *w.out + (2 * source.count + 1) * sizeof(bvh4_row)) : NULL;
     if (w.out) {
         w.out->count = 1;
         w.out->rows[0] = (bvh4_row){0};

@@ -73,7 +73,8 @@ static inline int facing_corner(const uint32_t *own, const uint32_t *other, int 
 }
 
 /* Takes the best partner among the triangles that follow. Bit k of `taken` is for the triangle k after this one. */
-static triangle_pair pair_up(const bvh_part *part, const vec3s *points, const uint32_t *indices, uint32_t triangle, uint32_t *taken)
+static triangle_pair pair_up(const bvh_part *part, const vec3s *points, const uint32_t *indices, uint32_t triangle,
+                             uint32_t *taken)
 {
     const uint32_t *own = &indices[3 * (size_t)triangle];
     bounds box = triangle_box(points[own[0]], points[own[1]], points[own[2]]);
