@@ -8,7 +8,7 @@
 #include "base/random.h"
 #include "scene/probes/surface_samples.h"
 
-enum { DRAWN_CANDIDATES = 88, MAX_CANDIDATES = 160, ATTEMPTS = 3, REVISIONS = 2 };
+enum { DRAWN_CANDIDATES = 88, MAX_CANDIDATES = 160, ATTEMPTS = 3, REVISIONS = 2, MAX_TESTED_LIGHTS = 64 };
 
 /* Every probe slows every ray, so it must add this share of a perfect view of everything. */
 static const double LEAST_GAIN = 0.02;
@@ -22,10 +22,12 @@ typedef struct {
     viewpoint view;
     float quality[MAX_SURFACE_SAMPLES];
     bool roomy; /* it is walled in, and not in a mere crack */
+    bool habitable; /* its space is of a room's size, or has a light: it is no cupboard or housing */
     int link;   /* toward the candidate that stands for its connected space */
 } candidate;
 
 typedef struct {
+    const scene *world;
     const surface_sample_set *set;
     double total_weight, least_gain;
     float own[MAX_SURFACE_SAMPLES];   /* the quality that the scene's own probes give */
@@ -49,6 +51,17 @@ static int space_of(const plan *work, int index)
     return index;
 }
 
+static bool sees_a_light(const plan *work, dvec3 point)
+{
+    for (size_t i = 0; i < work->world->light_count && i < MAX_TESTED_LIGHTS; i++) {
+        const light *lamp = &work->world->lights[i];
+        tlas_ray ray = {point, dvec3_sub(dvec3_widen(lamp->position), point), 1};
+        if (lamp->type != LIGHT_DIRECTIONAL && !tlas_any_hit(&work->set->tree, ray))
+            return true;
+    }
+    return false;
+}
+
 /* Candidates that see the same sample are in the same space. */
 static void add_candidate(plan *work, viewpoint view)
 {
@@ -69,6 +82,7 @@ static void add_candidate(plan *work, viewpoint view)
         work->witness[i] = index + 1;
     }
     added->roomy = view.openness < 0.1 && view.clearance > 0.03 * farthest && view.clearance > 0.13 * finest;
+    added->habitable = added->roomy && (view.clearance > 0.15 * work->set->open_length || sees_a_light(work, view.point));
 }
 
 /* Takes the first attempt that is well clear of surfaces, or else the clearest. */
@@ -138,12 +152,13 @@ static urgency judge(const plan *work, int index, double *gain)
         seen += option->quality[i] > 0 ? weight : 0;
         seen_before += option->quality[i] > 0 && work->best[i] > 0 ? weight : 0;
     }
-    bool sealed = option->roomy && option->view.openness == 0;
-    if (!work->served[space_of(work, index)] && (sealed || *gain > work->least_gain))
+    bool first = !work->served[space_of(work, index)], sealed = option->roomy && option->view.openness == 0;
+    if (first && ((sealed && option->habitable) || *gain > work->least_gain))
         return FIRST_IN_ROOM;
     if (*gain > work->least_gain)
         return USEFUL;
-    return option->roomy && seen > LEAST_GAIN / 4 && seen_before < 0.25 * seen ? FIRST_IN_NOOK : NEEDLESS;
+    bool nook = option->roomy && seen > LEAST_GAIN / 4 && seen_before < 0.25 * seen;
+    return nook || (first && sealed) ? FIRST_IN_NOOK : NEEDLESS;
 }
 
 /* Adds the best candidate that is at least this urgent. Near-ties go to the earlier one, whatever the rounding. */
@@ -188,8 +203,9 @@ static vec3s above(bounds box)
     return glms_vec3_add(bounds_centre(box), (vec3s){{0, 2 * bounds_radius(box), 0}});
 }
 
-static int place(plan *work, const scene *world, vec3s places[MAX_AUTO_PROBES])
+static int place(plan *work, vec3s places[MAX_AUTO_PROBES])
 {
+    const scene *world = work->world;
     const surface_sample_set *set = work->set;
     for (size_t i = 0; i < set->sample_count; i++) {
         work->total_weight += set->samples[i].weight + IDLE_WEIGHT;
@@ -221,8 +237,9 @@ bool auto_probes_place(const scene *world, vec3s places[MAX_AUTO_PROBES], int *c
     bool allocated = work != NULL;
     *count = 0;
     if (allocated) {
+        work->world = world;
         work->set = &set;
-        *count = place(work, world, places);
+        *count = place(work, places);
     }
     free(work);
     surface_samples_release(&set);

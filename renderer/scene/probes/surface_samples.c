@@ -7,7 +7,7 @@
 
 /* Each direct sample may add one more, where a ray from it lands. STRATA is a multiple of a box's triangles,
  * which makes its area exact. */
-enum { DIRECT_SAMPLES = MAX_SURFACE_SAMPLES / 2, RAYS_PER_SAMPLE = 6, STRATA = 24 };
+enum { DIRECT_SAMPLES = MAX_SURFACE_SAMPLES / 2, STRATA = 24 };
 
 /* The running total of the triangles' areas, before any transform. */
 static double *running_areas(const mesh *shape)
@@ -73,11 +73,13 @@ static double measure_visibility(const surface_sample_set *set, surface_sample *
     sample->enclosed = true;
     for (int i = 0; i < RAYS_PER_SAMPLE; i++) {
         tlas_hit hit;
+        sample->free_paths[i] = INFINITY;
         if (!tlas_closest_hit(
                 &set->tree, (tlas_ray){sample->point, random_cosine_direction(rng, sample->normal), INFINITY}, &hit)) {
             sample->enclosed = false;
             continue;
         }
+        sample->free_paths[i] = hit.distance;
         double other_size = set->sizes[hit.member];
         double length = hit.distance / (0.15 * fmin(own_size, other_size));
         linked += fmin(length * length, 1);
@@ -114,9 +116,22 @@ static double share_of(const surface_sample_set *set, size_t member, double typi
     return size > 0 ? fmin(fmax(size, typical / 2), 8 * typical) : 0;
 }
 
+/* The largest area that a member counts with: that of all the others. */
+static double area_limit(const surface_sample_set *set)
+{
+    double largest = 0, others = 0;
+    for (size_t i = 0; i < set->tree.member_count; i++) {
+        double area = set->sizes[i] * set->sizes[i];
+        others += fmin(area, largest);
+        largest = fmax(area, largest);
+    }
+    return others > 0 ? others : largest;
+}
+
+/* Half of the samples go by area, so that a thousand screws do not starve the walls. */
 static void add_all_direct(surface_sample_set *set, double *const *totals)
 {
-    double logarithms = 0, sum = 0, passed = 0;
+    double logarithms = 0, sum = 0, area = 0, passed = 0, limit = area_limit(set);
     size_t count = set->tree.member_count, sized = 0;
     for (size_t i = 0; i < count; i++) {
         logarithms += set->sizes[i] > 0 ? log(set->sizes[i]) : 0;
@@ -125,12 +140,14 @@ static void add_all_direct(surface_sample_set *set, double *const *totals)
     if (!sized)
         return;
     double typical = exp(logarithms / sized);
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
         sum += share_of(set, i, typical);
+        area += fmin(set->sizes[i] * set->sizes[i], limit);
+    }
     /* The odd offset keeps equal objects from ending exactly on a sample. */
     for (size_t i = 0, drawn = 0; i < count; i++) {
-        passed += share_of(set, i, typical);
-        for (; drawn < DIRECT_SAMPLES && drawn + M_1_PI < DIRECT_SAMPLES * passed / sum; drawn++)
+        passed += (share_of(set, i, typical) / sum + fmin(set->sizes[i] * set->sizes[i], limit) / area) / 2;
+        for (; drawn < DIRECT_SAMPLES && drawn + M_1_PI < DIRECT_SAMPLES * passed; drawn++)
             add_direct(set, i, totals[set->tree.members[i].placed->mesh], drawn);
     }
 }
@@ -154,6 +171,40 @@ static void add_bounced(surface_sample_set *set, const surface_sample *source)
     double length = hit.distance / (0.15 * fmin(source->detail, sample.detail));
     sample.weight = fmin(length * length, 1);
     set->samples[set->sample_count++] = sample;
+}
+
+static int by_length(const void *a, const void *b)
+{
+    double first = *(const double *)a, second = *(const double *)b;
+    return (first > second) - (first < second);
+}
+
+/* The ninth decile of the free paths that end. */
+static bool measure_open_length(surface_sample_set *set)
+{
+    double *paths = calloc((size_t)MAX_SURFACE_SAMPLES * RAYS_PER_SAMPLE, sizeof *paths);
+    if (!paths)
+        return false;
+    size_t count = 0;
+    for (size_t i = 0; i < set->sample_count; i++)
+        for (int k = 0; k < RAYS_PER_SAMPLE; k++)
+            if (isfinite(set->samples[i].free_paths[k]))
+                paths[count++] = set->samples[i].free_paths[k];
+    qsort(paths, count, sizeof *paths, by_length);
+    set->open_length = paths[count * 9 / 10];
+    free(paths);
+    return true;
+}
+
+/* A camera is likely to be where there is much room. So the inside of a cupboard or of a car's body counts for little,
+ * and a knob in a hall needs no probe beside it. */
+static void weigh_by_room(surface_sample *sample, double open_length)
+{
+    double room = 0;
+    for (int i = 0; i < RAYS_PER_SAMPLE; i++)
+        room += fmin(sample->free_paths[i], open_length) / RAYS_PER_SAMPLE;
+    sample->weight *= pow(fmin(2.5 * room / open_length, 1), 2);
+    sample->detail = fmax(sample->detail, 0.2 * room);
 }
 
 static bool measure_members(surface_sample_set *set, double **totals)
@@ -183,7 +234,11 @@ static bool draw_samples(surface_sample_set *set)
     size_t direct = set->sample_count;
     for (size_t i = 0; i < direct; i++)
         add_bounced(set, &set->samples[i]);
-    return measured;
+    if (!measured || !measure_open_length(set))
+        return false;
+    for (size_t i = 0; set->open_length > 0 && i < set->sample_count; i++)
+        weigh_by_room(&set->samples[i], set->open_length);
+    return true;
 }
 
 bool surface_samples_draw(const scene *world, surface_sample_set *out)

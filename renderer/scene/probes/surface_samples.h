@@ -6,13 +6,14 @@
 
 #include "scene/accel/tlas.h"
 
-enum { MAX_SURFACE_SAMPLES = 1800 };
+enum { MAX_SURFACE_SAMPLES = 1800, RAYS_PER_SAMPLE = 6 };
 
 typedef struct {
     dvec3 point, normal; /* just off the surface, on the side that the normal faces */
     double detail;       /* the size of the things here that a probe should resolve */
     double weight;
-    bool enclosed; /* no ray from it got away */
+    double free_paths[RAYS_PER_SAMPLE]; /* INFINITY for a ray that got away */
+    bool enclosed; /* none did */
     uint64_t seed;
 } surface_sample;
 
@@ -22,6 +23,7 @@ typedef struct {
     double *sizes; /* by member: half the root of its area */
     surface_sample *samples;
     size_t sample_count;
+    double open_length; /* the free path across the scene's open spaces, as against its cavities */
 } surface_sample_set;
 
 typedef struct {
