@@ -105,7 +105,7 @@ static void prepare_bakes(job *j)
     RUN_STEP(j, STEP_CAPTURES, pass_if(probes_on, PASS_CAPTURES), captures, capture_probes(j));
     RUN_STEP(j, STEP_PROBES, pass_if(probes_on, PASS_PROBES), baked,
              bake_probes(g, s, &j->shadows, &captures, settings->bounces));
-    j->probes = probes_for_camera(g, bake_rejoin(&baked, &captures), &j->world, settings, j->view.camera.position);
+    j->probes = probes_for_camera(g, bake_rejoin(&baked, &captures), s, settings, j->view.camera.position);
 }
 
 static void prepare(job *j, bool lit, bool traced)

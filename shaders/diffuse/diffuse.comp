@@ -20,6 +20,8 @@ void main()
     if (!grid_pixel(pixel))
         return;
     Surface s = surface_at(pixel);
+    vec4 sky_before = imageLoad(mean_sky, pixel), bounce_before = imageLoad(mean_bounce, pixel);
+    sender_ambient = ray_index > 0u ? sky_before.rgb + bounce_before.rgb : vec3(0.0);
     Followed path = path_follow(pixel_path(s, pixel), s.position, ray_result(pixel), ray_random(pixel, ray_index, 1u), MOST_HITS);
 
     Gathered ray = NOTHING_GATHERED;
@@ -27,8 +29,8 @@ void main()
     vec4 sky = ray.sky, bounce = ray.bounce, moments = ray.moments;
     if (ray_index > 0u) {
         float share = 1.0 / float(ray_index + 1u);
-        sky = mix(imageLoad(mean_sky, pixel), sky, share);
-        bounce = mix(imageLoad(mean_bounce, pixel), bounce, share);
+        sky = mix(sky_before, sky, share);
+        bounce = mix(bounce_before, bounce, share);
         moments = mix(imageLoad(mean_moments, pixel), moments, share);
     }
     bool shown = s.footprint > 0.0;

@@ -17,7 +17,7 @@ vec4 picture(Probe probe, vec2 at)
     Ray ray = Ray(probe.centre, direction, HUGE, 0.0, 0.0, 0.0);
     ivec2 texel = probe_texel(probe, direction, probe_lens());
     bool found;
-    Hit hit = probe_hit(ray, 0.0, texel, false, found);
+    Hit hit = probe_hit(ray, Find(texel, 0.0, false, false, false), false, found);
     if (screen_count > 0 && is_screen(probe_packed(texel)))
         hit.light = screen_radiance(screens_intersect(ray.origin, direction), square(PI / float(size.y)), 0.0);
     // In a corner, a texel's plane runs on behind its neighbour's.

@@ -9,6 +9,7 @@
 #include "resources/hierarchy_path.glsl"
 
 
+uniform sampler2D gbuffer_ambient;
 uniform int most_hits;
 uniform float frame_share; // of one ray
 
@@ -31,6 +32,7 @@ void main()
     // A ray drawn below the horizon grazes it instead, and counts only for a pixel that has no other.
     float weight = max(p.throughput.x, 1e-5);
     p.throughput = vec3(sends_ray(s));
+    sender_ambient = texelFetch(gbuffer_ambient, pixel, 0).rgb;
     Followed path = path_follow(p, s.position, screen, ray_random(pixel, ray_index, 1u), most_hits);
     if (!sends_ray(s))
         return;

@@ -11,9 +11,10 @@
 
 uniform sampler2D probe_irradiance, probe_ambient;
 uniform usampler2D probe_normal, probe_color, probe_material;
-uniform bool probes_everywhere; // automatic probes answer where the scene's own have no influence
-uniform int global_probe;       // the capture that stands for the global map, or -1
+uniform int global_probe; // the capture that stands for the global map, or -1
 
+// The mean light that reaches the surface which sent the ray, as far as it is known yet.
+vec3 sender_ambient = vec3(0.0);
 
 struct Answer {
     Hit hit;    // its light and onward weight include its share
@@ -27,18 +28,30 @@ Packed probe_packed(ivec2 texel)
     return Packed(texelFetch(probe_normal, texel, 0), texelFetch(probe_color, texel, 0), texelFetch(probe_material, texel, 0));
 }
 
-Hit probe_hit(Ray ray, float reach, ivec2 texel, bool may_go_on, out bool found)
+// What a probe has lit is only the side that it sees. A guessed side takes the light of the place that the ray came
+// from instead, and a ray that was lost brings what the others of its surface did.
+Hit probe_hit(Ray ray, Find find, bool may_go_on, out bool found)
 {
-    Packed stored = probe_packed(texel);
-    found = stored.normal.z != 0u;
-    return hit_shade(ray, reach, texelFetch(probe_irradiance, texel, 0), texelFetch(probe_ambient, texel, 0).rgb, stored, may_go_on);
+    Packed stored = probe_packed(find.texel);
+    vec4 direct = texelFetch(probe_irradiance, find.texel, 0);
+    vec3 ambient = texelFetch(probe_ambient, find.texel, 0).rgb;
+    bool unseen = probes_guess_dark && find.unseen;
+    if (unseen || (probes_guess_dark && find.guessed && !find.lost)) {
+        direct = vec4(0.0);
+        ambient = sender_ambient;
+    }
+    stored.color.zw = unseen ? uvec2(0u) : stored.color.zw; // its emission
+    Hit hit = hit_shade(ray, find.at, direct, ambient, stored, may_go_on && !find.guessed);
+    hit.light = unseen && find.lost ? sender_ambient : hit.light;
+    found = (stored.normal.z != 0u || unseen) && (find.at < HUGE || find.lost);
+    return hit;
 }
 
 // Light in rgb, or the weight of the sky in w.
 vec4 probe_look_up(Probe probe, Ray ray, vec3 direction)
 {
     bool found;
-    Hit hit = probe_hit(ray, HUGE, probe_texel(probe, direction, probe_lens()), false, found);
+    Hit hit = probe_hit(ray, Find(probe_texel(probe, direction, probe_lens()), HUGE, false, true, false), false, found);
     return found ? vec4(hit.light, 0.0) : vec4(0.0, 0.0, 0.0, 1.0);
 }
 
@@ -112,18 +125,17 @@ Answer hierarchy_answer(Ray ray, bool sent, vec3 point, RayResult screen, float 
     vec2 span = vec2(max(result_trust * screen.seen - 2.0 * ray.footprint, 0.0), screen.confidence < 1.0 ? HUGE : overrule);
     bool converged = screen.confidence == 1.0 && !screen.guessed && screen.seen > overrule;
 #ifdef TRACED_ALL
-    Find find = Find(ivec2(0), HUGE, false, false);
+    Find find = NOTHING_FOUND;
 #else
     Find find = probes_trace(ray, sent && marched > 0.0 && !converged ? span : vec2(0.0), phase);
 #endif
     bool found;
-    Hit hit = probe_hit(ray, find.at, find.texel, may_go_on && !find.guessed, found);
+    Hit hit = probe_hit(ray, find, may_go_on, found);
 #ifdef SCREENS
     // The screens' own pass has lit the first hit of a path, but knows of no later one.
     if (ray.pdf == HUGE && is_screen(probe_packed(find.texel)))
         hit.light = screen_radiance(screens_intersect(ray.origin, ray.direction), ray.solid_angle, ray.footprint);
 #endif
-    found = found && (find.at < HUGE || find.lost);
     bool overruled = find.at < overrule && !(find.guessed && screen.guessed);
 
     // What the screen keeps of the marched probes' share, and of everything else's.

@@ -16,6 +16,15 @@ uniform float probe_side;
 uniform vec2 probe_jitter; // in texels; over the frames it smooths their steps
 uniform vec3 static_min, static_max;
 
+// Automatic probes cover the scene, so what none of them sees is likely to be closed in. The scene's own probes alone
+// light all of their volumes.
+uniform bool probes_everywhere;
+#ifdef RAYS
+#define probes_guess_dark false
+#else
+#define probes_guess_dark probes_everywhere
+#endif
+
 const int MAX_PROBE_STEPS = 160;
 const float ON_SURFACE = 0.004; // of the distance from the probe
 
@@ -23,8 +32,10 @@ struct Probe {
     vec3 centre;
     vec2 middle; // of its square
     bool outdoors; // much of its view is sky
-    bool sees_camera; 
+    bool sees_camera;
     bool walled_off; // from every probe that sees the camera
+    bool camera_sealed;
+    float cramped;   // how many times farther off it counts, squared, for the little room around it
     bool plain;      // a picture with no distances, which cannot be marched
 };
 
@@ -37,7 +48,7 @@ Probe probe_fetch(int index)
     return Probe(intBitsToFloat(row.xyz), (vec2(row.w & 255, row.w >> 8 & 255) + 0.5) * probe_side,
                  (row.w & PROBE_OUTDOORS) != 0, (row.w & PROBE_SEES_CAMERA) != 0,
                  (row.w & (PROBE_WALLED_OFF | PROBE_PLAIN)) != 0,
-                 (row.w & PROBE_PLAIN) != 0);
+                 (row.w & PROBE_CAMERA_SEALED) != 0, float(row.w >> PROBE_CRAMPED_SHIFT), (row.w & PROBE_PLAIN) != 0);
 }
 
 // `lens` is the probes' half side, then the jitter.
@@ -64,25 +75,38 @@ float probe_grain(vec3 lens)
     return min(2.0 / lens.x, 0.05);
 }
 
+struct Choice {
+    int best;
+    bool sees;      // both places
+    int shallowest; // the probe for which `wanted` lies least far behind something; one that sees only it is elsewhere
+    float side;     // as probe_side_of() has it there
+};
+
 // The probe to follow a ray from `known` on to `wanted`: the nearest that sees both, or else the nearest, but none of
 // the last three that were tried. One that sees the camera goes first, since it cannot be behind a wall.
-int probe_choose(vec3 known, vec3 wanted, ivec3 tried, out bool sees)
+Choice probe_choose(vec3 known, vec3 wanted, ivec3 tried)
 {
     vec3 lens = probe_lens();
     float nearly = 1.0 + probe_grain(lens), best_score = -HUGE;
-    int best = -1;
+    Choice choice = Choice(-1, false, 0, HUGE);
     for (int i = probe_pool - 1; i >= 0; i--) {
         Probe probe = probe_fetch(i);
-        float cost = (dot(wanted - probe.centre, wanted - probe.centre) + TINY) * (tried.x >= 0 ? 1.0 : i == leading_probe ? 1e-4 : probe.sees_camera ? 0.1 : 1.0);
-        bool useful = probe_side_of(probe, wanted, lens) < 1.0 + ON_SURFACE && probe_side_of(probe, known, lens) < nearly;
+        float cost = (dot(wanted - probe.centre, wanted - probe.centre) + TINY) * probe.cramped;
+        cost *= tried.x >= 0 ? 1.0 : i == leading_probe ? 1e-4 : probe.sees_camera ? 0.1 : 1.0;
+        float side = probe_side_of(probe, wanted, lens);
+        bool useful = side < 1.0 + ON_SURFACE && probe_side_of(probe, known, lens) < nearly;
         float score = useful ? 1.0 / cost : i == leading_probe ? -1e3 * cost : -cost;
         if (score > best_score && !probe.walled_off && all(notEqual(tried, ivec3(i)))) {
-            best = i;
+            choice.best = i;
             best_score = score;
         }
+        if (side < choice.side && (useful || side > 1.0) && !probe.walled_off) {
+            choice.shallowest = i;
+            choice.side = side;
+        }
     }
-    sees = best_score > 0.0;
-    return best;
+    choice.sees = best_score > 0.0;
+    return choice;
 }
 
 struct Leg {
@@ -155,16 +179,21 @@ struct Find {
     ivec2 texel;
     float at; // HUGE when the ray hits nothing in its span
     bool guessed;
-    bool lost; // no probe saw how the ray ends, and `texel` stands in for its hit
+    bool lost;   // no probe saw how the ray ends, and `texel` stands in for its hit
+    bool unseen; // `texel` is only something near the ray, so neither its light nor its glow may count
 };
+
+const Find NOTHING_FOUND = Find(ivec2(0), HUGE, false, false, false);
 
 // For a ray that went out of sight at `hidden`: what the probe sees in its direction. Outdoors, if the ray is already
 // past that, the sky is the better guess.
-Find probe_fallback(Probe probe, Ray ray, float hidden, bool under_sky)
+Find probe_fallback(Probe probe, Ray ray, float hidden, bool under_sky, bool saw_start)
 {
     ivec2 texel = probe_texel(probe, ray.direction, probe_lens());
-    bool past = dot(imageLoad(probe_planes, texel).xyz, ray.origin + hidden * ray.direction - probe.centre) > 1.0;
-    return Find(texel, HUGE, true, !(past && (probe.outdoors || under_sky)));
+    vec3 plane = imageLoad(probe_planes, texel).xyz, offset = ray.origin + hidden * ray.direction - probe.centre;
+    bool past = dot(plane, offset) > 1.0, parallax = dot(plane, ray.direction) * length(offset) > 1.0;
+    return Find(texel, HUGE, true, !(past && (probe.outdoors || under_sky)),
+                (parallax || !saw_start) && !(probe.outdoors && plane == vec3(0.0)));
 }
 
 struct Search {
@@ -177,23 +206,32 @@ struct Search {
 // Follows the ray in one more probe.
 Search search_leg(Search s, Ray ray, float leaves, float turn, float phase)
 {
-    bool sees, first = s.tried.x < 0;
-    int chosen = probe_choose(ray.origin + s.span.x * ray.direction, ray.origin + s.look * ray.direction, s.tried, sees);
-    bool useful = chosen >= 0 && (first || sees);
-    Probe probe = probe_fetch(max(chosen, 0));
+    bool first = s.tried.x < 0;
+    vec3 wanted = ray.origin + s.look * ray.direction, lens = probe_lens();
+    Choice choice = probe_choose(ray.origin + s.span.x * ray.direction, wanted, s.tried);
+    bool useful = choice.best >= 0 && (first || choice.sees);
+    Probe probe = probe_fetch(useful ? choice.best : choice.shallowest);
     Leg leg = probe_march(probe, ray, useful ? s.span : vec2(0.0), leaves, turn, phase);
-    if (!useful)
+    if (!useful) {
+        // Space carving (Kutulakos and Seitz 2000): a place close behind a surface, which no probe sees, is matter.
+        bool solid = probes_guess_dark && !first && choice.side > 1.0 + 0.5 * probe_grain(lens) &&
+                     choice.side < 1.0 + phase && s.look < min(0.9 * s.guess.at, leaves);
+        if (solid)
+            s.guess = Find(probe_texel(probe, wanted - probe.centre, lens), s.look, true, false, true);
+        if (first && probe.camera_sealed)
+            s.sure = Find(ivec2(0), HUGE, true, true, true);
         return Search(s.sure, s.guess, s.tried, vec2(0.0), s.look);
-    s.tried = ivec3(chosen, s.tried.xy);
+    }
+    s.tried = ivec3(choice.best, s.tried.xy);
     s.look = min(leg.hidden, leg.at);
     if (first)
-        s.sure = probe_fallback(probe, ray, min(s.look, s.span.y), leg.under_sky);
+        s.sure = probe_fallback(probe, ray, min(s.look, s.span.y), leg.under_sky, choice.sees);
 
     s.guess.at = leg.free > s.guess.at * 1.1 ? HUGE : s.guess.at;
     if (leg.guessed && leg.at < s.guess.at)
-        s.guess = Find(leg.texel, leg.at, true, false);
+        s.guess = Find(leg.texel, leg.at, true, false, false);
     if (!leg.guessed && leg.at < HUGE)
-        s.sure = Find(leg.texel, leg.at, false, false);
+        s.sure = Find(leg.texel, leg.at, false, false, false);
     s.sure.lost = s.sure.lost && !(leg.at == HUGE && leg.in_sight);
     bool ended = (leg.hidden == HUGE && !leg.guessed) || (leg.free > leaves && !s.sure.lost);
     s.span = vec2(leg.free, ended ? 0.0 : min(s.span.y, s.sure.at));
@@ -211,8 +249,7 @@ Find probes_trace(Ray ray, vec2 span, float phase)
 #endif
     vec2 within = static_span(ray);
     span = vec2(max(span.x, within.x), min(span.y, max(span.x, within.x) < within.y ? 4.0 * within.y : 0.0));
-    Find nothing = Find(ivec2(0), HUGE, false, false);
-    Search search = Search(nothing, nothing, ivec3(-1), span, span.x);
+    Search search = Search(NOTHING_FOUND, NOTHING_FOUND, ivec3(-1), span, span.x);
     int legs = 0;
     do {
         if (search.span.x < search.span.y)

@@ -121,8 +121,17 @@ static void mark_around(const tlas *tree, vec3s position, unsigned flags, bool *
     }
 }
 
+/* A glowing mesh that spans the whole scene has nothing to light but its own inside. */
+static bool glows_inward(const scene *world, const tlas *tree, const tlas_instance *member)
+{
+    return glms_vec3_max(world->materials[member->placed->material].emissive) > 0 &&
+           bounds_radius(member->placed->box) > 0.99F * bounds_radius(tree->top.nodes->box);
+}
+
 void containment_find_rooms(const scene *world, const tlas *tree, bool *rooms)
 {
+    for (size_t i = 0; i < tree->member_count; i++)
+        rooms[i] = glows_inward(world, tree, &tree->members[i]);
     for (size_t i = 0; i < world->probe_count; i++)
         mark_around(tree, world->probes[i].position, 0, rooms);
     for (size_t i = 0; i < world->screen_count; i++) {

@@ -165,8 +165,9 @@ static texture volumes_upload(gpu *g, const scene *world, parallax_kind parallax
     return table;
 }
 
-probe_tier probes_for_camera(gpu *g, probe_set probes, const scene *world, const probe_settings *settings, vec3s eye)
+probe_tier probes_for_camera(gpu *g, probe_set probes, const gpu_scene *s, const probe_settings *settings, vec3s eye)
 {
+    const scene *world = s->world;
     probe_tier tier = {.set = probes,
                        .volumes = volumes_upload(g, world, settings->parallax),
                        .volume_count = (int)world->probe_count,
@@ -176,7 +177,10 @@ probe_tier probes_for_camera(gpu *g, probe_set probes, const scene *world, const
     for (size_t i = 0; i < world->probe_count; i++)
         tier.any_loaded |= world->probes[i].spec->map.reference != NULL;
     tier.set.centres = texture_create(g, GL_RGBA32UI, probes.centres.width, 1);
-    program_use(g, "probe_visibility", NULL);
+    bool automatic = probes.pool > tier.volume_count;
+    program_use(g, "probe_visibility", automatic ? "AUTOMATIC" : "", automatic ? bvh_macro(&s->tlas) : "", NULL);
+    gpu_scene_bind(g, s);
+    uniform_number(g, "first_automatic", tier.volume_count);
     probe_set_bind(g, &probes);
     uniform_floats(g, "camera", eye.raw);
     uniform_texture(g, "out_centres", tier.set.centres);

@@ -2,6 +2,7 @@
 #ifndef GLISK_PROBES_PROBES_H
 #define GLISK_PROBES_PROBES_H
 
+#include "gpu_scene/gpu_scene.h"
 #include "resources/probe_set.h"
 
 typedef struct {
@@ -27,7 +28,7 @@ void probe_copy_light(gpu *g, const probe_set *from, const probe_set *to, int in
 void probes_measure(gpu *g, probe_set *probes);
 
 /* Adds the volumes of the scene's own probes, and which probes can see the camera. */
-probe_tier probes_for_camera(gpu *g, probe_set probes, const scene *world, const probe_settings *settings, vec3s eye);
+probe_tier probes_for_camera(gpu *g, probe_set probes, const gpu_scene *s, const probe_settings *settings, vec3s eye);
 
 vec3s probe_centre(gpu *g, const probe_set *probes, int index);
 
