@@ -17,8 +17,8 @@ uniform writeonly image2D out_readings;
 
 // A point that no light of the scene reaches counts little, so that a spot's pool is the subject however small it is.
 const float BEYOND_LIGHTS = 0.02;
-// Metal, glass, black paint and lamps tell nothing of the light, and count only where there is little else.
-const float UNMEASURED = 0.01, DARKEST_PAINT = 0.003;
+// Lamps, and shiny surfaces with no paint, tell nothing of the light that falls on them. They report what they show, over their albedo.
+const float DARKEST_PAINT = 0.003, ROUGH = 0.6;
 
 // The first two are what white paint would show.
 struct Unshadowed {
@@ -52,16 +52,19 @@ void main()
     Surface s = surface_at(point);
     Bsdf b = bsdf_whole(s.material, s.normal, toward_eye(s.position));
     Unshadowed light = unshadowed_light(s, b, float(hash(uint(point.x + size.x * point.y)) >> 8) / 16777216.0);
-    vec3 white = light.lamps + light.sky, paint = material_albedo(s.material, b.n_v).diffuse;
+    Albedo albedo = material_albedo(s.material, b.n_v);
+    vec3 white = light.lamps + light.sky, paint = albedo.diffuse;
 
     ivec2 pixel = (2 * point + 1) * picture_size / (2 * size);
     float covered = texelFetch(cover, pixel, 0).a, emitted = luminance(s.emission);
-    float seen = luminance(texelFetch(color, pixel, 0).rgb - texelFetch(reflection, pixel, 0).rgb) / max(covered, 0.01);
+    float shown = luminance(texelFetch(color, pixel, 0).rgb) / max(covered, 0.01);
+    float seen = shown - luminance(texelFetch(reflection, pixel, 0).rgb) / max(covered, 0.01);
     float expected = luminance(paint * white + light.highlights + (b.diffuse - paint) * light.lamps);
-    bool measured = luminance(paint * white) > DARKEST_PAINT * luminance(white) && emitted <= 0.5 * seen;
-    float level = measured ? greatest(white) / expected * (seen - emitted) : greatest(max(white - 1e-14, s.emission));
+    bool measured = (s.material.roughness < ROUGH ? luminance(paint * white) : expected) > DARKEST_PAINT * luminance(white) && emitted <= 0.5 * seen;
+    float mirrored = emitted > 0.5 * shown ? greatest(s.emission) : (shown - emitted) / max(luminance(albedo_sum(albedo)), DARKEST_PAINT);
+    float level = measured ? greatest(white) / expected * (seen - emitted) : mirrored;
 
-    float lamps = greatest(light.lamps), weight = (lamps / max(max(lamps, level), TINY) + BEYOND_LIGHTS) * (measured ? 1.0 : UNMEASURED);
+    float lamps = greatest(light.lamps), weight = lamps / max(max(lamps, level), TINY) + BEYOND_LIGHTS;
     bool counts = s.footprint > 0.0 && s.material.lit && (s.flags & SURFACE_CATCHER) == 0u && level > 0.0 && level < HUGE;
-    imageStore(out_readings, point, counts ? vec4(level, weight * covered, 0.0, 0.0) : vec4(0.0));
+    imageStore(out_readings, point, counts ? vec4(level, weight * covered * vec2(measured, !measured), 0.0) : vec4(0.0));
 }

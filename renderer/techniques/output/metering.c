@@ -11,9 +11,14 @@ static const double WHITE = 0.8;
  * lamp's own shade. */
 static const double LOW_QUANTILE = 0.85, HIGH_QUANTILE = 0.97;
 
+/* Between these shares of incident readings, they take over from the others. */
+static const double FEW = 0.1, ENOUGH = 0.4;
+
 /* A texel of shaders/output/metering.comp. */
 typedef struct {
-    float level, weight, unused[2];
+    float level;
+    float weight, reflected_weight; /* one is 0: the level is of incident light, or of what the surface shows */
+    float unused;
 } reading;
 
 static int dimmest_first(const void *a, const void *b)
@@ -23,12 +28,10 @@ static int dimmest_first(const void *a, const void *b)
     return order ? order : (x->weight > y->weight) - (x->weight < y->weight);
 }
 
-static double exposure_for(reading *readings, size_t count)
+static double incident_exposure(reading *readings, size_t count, double total)
 {
     qsort(readings, count, sizeof *readings, dimmest_first);
-    double total = 0, below = 0, stops = 0;
-    for (size_t i = 0; i < count; i++)
-        total += readings[i].weight;
+    double below = 0, stops = 0;
     double low = LOW_QUANTILE * total, high = HIGH_QUANTILE * total;
     for (size_t i = 0; i < count; i++) {
         double within = fmin(below + readings[i].weight, high) - fmax(below, low);
@@ -37,6 +40,22 @@ static double exposure_for(reading *readings, size_t count)
         below += readings[i].weight;
     }
     return stops;
+}
+
+/* The roots keep highlights from darkening the rest of a shiny thing. */
+static double exposure_for(reading *readings, size_t count)
+{
+    double incident = 0, reflected = 0, roots = 0;
+    for (size_t i = 0; i < count; i++) {
+        incident += readings[i].weight;
+        reflected += readings[i].reflected_weight;
+        roots += readings[i].reflected_weight * sqrt((double)readings[i].level);
+    }
+    double stops = incident_exposure(readings, count, incident);
+    if (!(roots > 0))
+        return stops;
+    double trust = fmin(fmax((incident / (incident + reflected) - FEW) / (ENOUGH - FEW), 0), 1);
+    return trust * stops + (1 - trust) * log2(WHITE / pow(roots / reflected, 2));
 }
 
 double metering_exposure(gpu *g, const gpu_scene *s, const gbuffer *points, const picture *shaded)

@@ -55,3 +55,10 @@ def test_a_light_that_is_shut_out_does_not_count(daemon, renderer):
                        "/scene/lights/fill": {"type": "directional", "direction": [0, 0, -1], "intensity": np.pi,
                                               "shadows": False}})
     assert_close(gain(daemon, request), 0.8, rel=0.1)
+
+
+def test_a_mirror_is_exposed_for_what_it_shows(daemon, renderer):
+    """The spot is far brighter than the sky, but all that the camera sees of it is one glint."""
+    spot = {"type": "spot", "intensity": 10_000, "spot": {"outerConeAngle": 1}}
+    request = wall(renderer, spot, 1, sky=2, metallicFactor=1, roughnessFactor=0)
+    assert_close(np.median(color(daemon, request)), 0.8, rel=0.25)
