@@ -18,10 +18,12 @@ typedef vec4s row_vec4;
 #define ROW_BYTES_FACTOR(type, name, initial, map) ROW_BYTES(type, name)
 
 /* A row takes whole texels of four words. */
+// NOLINTBEGIN(bugprone-macro-parentheses): `name` is declared
 #define ROW(name, MEMBERS)                                                                                             \
     typedef struct __attribute__((aligned(16))) {                                                                      \
         MEMBERS(ROW_MEMBER)                                                                                            \
     } name;                                                                                                            \
     _Static_assert(sizeof(name) == (15 MEMBERS(ROW_BYTES)) / 16 * 16, "a vec4 of " #name " does not start a texel")
+// NOLINTEND(bugprone-macro-parentheses)
 
 #endif

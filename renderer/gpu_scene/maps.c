@@ -156,5 +156,5 @@ void maps_bind(gpu *g, const map_images *maps, int samples)
         uniform_texture(g, names[i], maps->pages[i < maps->page_count ? i : 0]);
     uniform_texture(g, "image_table", maps->table);
     uniform_number(g, "image_row_bits", maps->row_bits);
-    uniform_pair(g, "map_sharpness", fmax(1 / sqrt(samples), 0.5), fmin(fmax(1.5 / samples, 0.2), 1));
+    uniform_pair(g, "map_sharpness", fmax(pow(samples, -0.5), 0.25), fmin(fmax(1.5 / samples, 0.1), 1));
 }

@@ -43,8 +43,8 @@ static void gather_ambient(light_transport *t, const probe_set *coarse, int boun
     if (bounces > 0) {
         t->cache = cache_for_probes(t, coarse, bounces - 1);
         rays.count = RAYS;
-        gather_traced(t, rays, &light);
-        diffuse_filter(g, &light, &points->shown, FILTER_ROUNDS);
+        ray_tiles tiles = gather_traced(t, rays, &light);
+        diffuse_filter(g, &light, &tiles, FILTER_ROUNDS, 1);
     }
     diffuse_upsample(g, t->scene, t->quality, &light, out, (vec2s){{0}}, NULL);
 }

@@ -30,7 +30,7 @@ void gather_screens(gpu *g, const gpu_scene *s, ray_batch rays, size_t pixels, c
         rays.count *= pixels > FEW_PIXELS ? 1 : UNFILTERED_RAYS;
         screens_sample_diffuse(g, s, rays, &own);
         if (pixels > FEW_PIXELS)
-            diffuse_filter(g, &own, &rays.tiles, SCREEN_FILTER_ROUNDS);
+            diffuse_filter(g, &own, &(ray_tiles){.dense = rays.tiles}, SCREEN_FILTER_ROUNDS, 1);
     }
     if (any_screen_uses(s->world, DIFFUSE_EMITTER_UV))
         screens_add_emitter_uv(g, s, &rays, &own);
@@ -60,36 +60,43 @@ static void add_rays(const light_transport *t, ray_batch rays, const screen_sour
     }
 }
 
-static void trace_batch(const light_transport *t, const ray_batch *rays, int count, const extra_rays *extra,
+static void trace_batch(const light_transport *t, const ray_batch *rays, int count, const ray_plan *plan,
                         const irradiance_grid *light)
 {
     if (rays->sampled_emitters) {
         ray_batch samples = *rays;
-        samples.seed += extra ? 1 : 0;
+        samples.seed += plan ? 1 : 0;
         samples.index = rays->index / TRACED_AT_ONCE;
         samples.count = (rays->count - 1) / TRACED_AT_ONCE + 1;
         emitters_sample(t->gpu, t->scene, &samples, count > 4 ? 4 : 2);
     }
-    diffuse_trace(t->gpu, t->scene, t->shadows, &t->cache, t->probes, rays, count, extra, light);
+    diffuse_trace(t->gpu, t->scene, t->shadows, &t->cache, t->probes, rays, count, plan, light);
     gpu_wait(t->gpu);
 }
 
-void gather_traced(const light_transport *t, ray_batch rays, const irradiance_grid *light)
+ray_tiles gather_traced(const light_transport *t, ray_batch rays, const irradiance_grid *light)
 {
     gpu *g = t->gpu;
+    rays.tiles.half_rate = t->quality->diffuse_half_rate;
     for (; rays.index < rays.count && gpu_ok(g); rays.index += TRACED_AT_ONCE)
         trace_batch(t, &rays, (int)fmin(rays.count - rays.index, TRACED_AT_ONCE), NULL, light);
     if (t->quality->diffuse_extra == 0)
-        return;
-    extra_rays extra = diffuse_plan(g, t->scene, &t->cache, &rays, light);
+        return (ray_tiles){.dense = rays.tiles};
+    ray_plan plan = diffuse_plan(g, t->scene, &t->cache, &rays, light);
     rays.count *= 2;
-    for (rays.index = 0; rays.tiles.count > 0 && gpu_ok(g); rays.index += TRACED_AT_ONCE) {
-        texture_mark mark = textures_mark(g);
-        rays.tiles = extra_rays_tiles(g, &extra, light, rays.index);
-        trace_batch(t, &rays, TRACED_AT_ONCE, &extra, light);
-        textures_release(g, mark);
+    for (int half_rate = 0; half_rate < 2; half_rate++) {
+        rays.index = 0;
+        do {
+            texture_mark mark = textures_mark(g);
+            rays.tiles = ray_plan_tiles(g, &plan, half_rate, rays.index);
+            trace_batch(t, &rays, TRACED_AT_ONCE, &plan, light);
+            textures_release(g, mark);
+            rays.index += TRACED_AT_ONCE;
+        } while (rays.tiles.count > 0 && gpu_ok(g));
     }
-    free(extra.host);
+    ray_tiles all = {ray_plan_tiles(g, &plan, false, -1), ray_plan_tiles(g, &plan, true, -1)};
+    free(plan.host);
+    return all;
 }
 
 static void gather_at(const light_transport *t, size_t pixels, const screen_source *points, const screen_source *behind,
@@ -118,11 +125,12 @@ static void gather_at(const light_transport *t, size_t pixels, const screen_sour
     }
     rays.seed = q->seed;
     rays.count = q->diffuse_rays;
+    ray_tiles tiles = {.dense = surfaces->shown};
     if (q->world_rays)
-        gather_traced(t, rays, light);
+        tiles = gather_traced(t, rays, light);
     else
         add_rays(t, rays, !q->diffuse_ssr ? NULL : behind ? behind : points, light);
-    diffuse_filter(g, light, &surfaces->shown, q->diffuse_rounds);
+    diffuse_filter(g, light, &tiles, q->diffuse_rounds, q->pooled_frames);
     textures_release(g, mark);
 }
 

@@ -26,9 +26,9 @@ static bool wants(const output_spec *output, glisk_image_kind kind)
     return false;
 }
 
-bool images_need_picture(const job *j)
+bool images_need_picture(const output_spec *output, const glisk_render_options *options)
 {
-    return j->options.displayed || wants_any(&j->request->output, image_is_shaded);
+    return options->displayed || wants_any(output, image_is_shaded);
 }
 
 /* The G-buffer at the pixels' centres, and what a sequence makes of it. */

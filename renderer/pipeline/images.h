@@ -5,7 +5,7 @@
 #include "pipeline/job.h"
 
 /* Whether any image needs the shaded picture. */
-bool images_need_picture(const job *j);
+bool images_need_picture(const output_spec *output, const glisk_render_options *options);
 
 /* In a sequence, it first pools the job's picture with those of the frames before. */
 void images_make(job *j, glisk_result *out);

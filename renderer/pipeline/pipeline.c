@@ -185,7 +185,7 @@ void pipeline_render(job *j, glisk_result *out)
 {
     gpu *g = j->gpu;
     const output_spec *output = &j->request->output;
-    bool shaded = images_need_picture(j), traced = output->renderer == RENDERER_REFERENCE;
+    bool shaded = images_need_picture(output, &j->options), traced = output->renderer == RENDERER_REFERENCE;
     if (shaded && !traced)
         check_memory(g, output, j->limits);
     job_begin(j);

@@ -42,6 +42,7 @@ static void plan_world_rays(const output_spec *output, quality *q)
     q->diffuse_extra = 32 * boost;
     q->diffuse_period = (int)32;
     q->diffuse_rounds = (int)fmax(round(5 + 0.5 * log2(points / 230400 / fmax(effort, 1))), 2);
+    q->diffuse_half_rate = q->diffuse_rounds > 3;
     q->diffuse_ssr = false;
     q->cache_paths = (int)fmin(fmax(32768 * effort * sqrt(fmin(pixels / 230400, 4)), 4096), 1 << 19);
     q->cache_cell = 0.045 / pow(fmin(fmax(effort, 1), 16), 0.25);

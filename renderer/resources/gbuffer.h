@@ -9,7 +9,7 @@ typedef struct {
     int width, height;
     texture position, normal, color, material;
     texture planes;     /* what rays march: a Hi-Z pyramid, or a probe's distances */
-    texture irradiance; /* of direct light, as in shaders/resources/direct_light.glsl */
+    texture irradiance; /* of direct light, as in shaders/lighting/direct_light.glsl */
     texture direct;     /* that light as it leaves toward the eye; probes have none */
     texture ambient;    /* the mean radiance of all other light */
     tile_list shown;    /* where it has any surface; its light is defined only there */

@@ -19,6 +19,7 @@ typedef struct {
     int diffuse_period;     /* in points: the pattern of directions repeats, so that the filter cancels it */
     int diffuse_rounds;     /* of that filter */
     double diffuse_extra;   /* scales the further rays of the points that need them */
+    bool diffuse_half_rate; /* where there is no detail, every fourth point sends rays for all */
     int diffuse_rays;       /* from each */
     bool diffuse_ssr;
 

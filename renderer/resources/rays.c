@@ -37,7 +37,7 @@ void rays_bind(gpu *g, const gpu_scene *s, const ray_batch *rays)
     uniform_number(g, "lobe_seed", rays->seed);
     uniform_pair(g, "lobe_shift", fmod(q->frame * 0.6180339887498949, 1), fmod(q->frame * M_SQRT2, 1));
     uniform_number(g, "ray_frames", q->pooled_frames);
-    uniform_number(g, "ray_period", rays->diffuse ? q->diffuse_period : 64);
+    uniform_number(g, "ray_period", rays->diffuse ? q->diffuse_period >> rays->tiles.half_rate : 64);
     uniform_number(g, "ray_index", rays->index);
     uniform_number(g, "ray_count", rays->count);
     uniform_number(g, "mirror_rays", !rays->diffuse && q->mirror_rays);

@@ -1,4 +1,4 @@
-/* The shadow maps of all lights, and what a shader needs to add up their light (shaders/resources/light_sums.glsl). */
+/* The shadow maps of all lights, and what a shader needs to add up their light (shaders/lighting/light_sums.glsl). */
 #ifndef GLISK_RESOURCES_SHADOW_MAPS_H
 #define GLISK_RESOURCES_SHADOW_MAPS_H
 

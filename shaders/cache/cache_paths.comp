@@ -8,8 +8,8 @@
 #include "cache/vertices.glsl"
 #include "lib/grid.glsl"
 #include "lib/view.glsl"
-#include "resources/area_light.glsl"
-#include "resources/emitter_uv.glsl"
+#include "lighting/area_light.glsl"
+#include "lighting/emitter_uv.glsl"
 #include "resources/world_path.glsl"
 
 uniform float near;
@@ -75,9 +75,10 @@ void main()
                                      missed ? 0u : cache_key(s.position, s.face, cache_cell_width(s.position)), LEAVES_NOT);
 
         // However dark a surface is, rays will ask for its irradiance.
-        v.bsdf.diffuse = max(v.bsdf.diffuse, 0.05 * s.alpha);
+        v.bsdf.diffuse += 1e-4 * s.alpha;
         BsdfSample b = path_leave(p, v, path_random(cell, depth, 1u));
         bool diffuse = b.lobe == LOBE_DIFFUSE;
+        made.albedo = missed || last ? made.albedo : diffuse ? b.weight * made.albedo / v.bsdf.diffuse : vec3(0.0);
         v.distance = diffuse && !last ? v.distance : HUGE;
         made.onward = diffuse ? area_light(v, cell, depth) : b.weight;
         made.leaves = missed || last || greatest(b.weight) <= 0.0 ? LEAVES_NOT : diffuse ? LEAVES_DIFFUSELY : LEAVES_OTHERWISE;

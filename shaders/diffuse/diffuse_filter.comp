@@ -5,13 +5,12 @@
 // near its hits are. Opposite neighbours are judged together, so a steady slope is smoothed and only a bend stops the
 // filter. The noise is measured, not assumed: well-spread rays converge faster than their number would say.
 
-#include "lib/tiles.glsl"
-#include "resources/irradiance.glsl"
+#include "diffuse/means.glsl"
 
 layout(rgba32f) uniform readonly image2D mean_sky, mean_bounce, mean_moments, point_position;
 layout(rgba32ui) uniform readonly uimage2D point_normal;
-uniform writeonly image2D out_sky, out_bounce, out_moments;
 uniform int stride;
+uniform float frames; // that a sequence will pool
 
 struct Tap {
     Gathered mean;
@@ -66,7 +65,7 @@ void main()
     }
     vec2 beyond = least.x < HUGE ? taps[4].signal - clamp(taps[4].signal, least, most) : vec2(0.0);
     noise += beyond * beyond;
-    vec2 strictness = vec2(stride > 1, stride > 1 ? 1.0 : 0.3) / (vec2(10.0, 6.0) * noise + floor);
+    vec2 strictness = (stride > 1 << tile_half_rate ? vec2(frames) : vec2(0.1 * (frames - 1.0), 0.3)) / (vec2(10.0, 6.0) * noise + floor);
 
     Gathered sum = NOTHING_GATHERED;
     float total = TINY;
@@ -75,7 +74,5 @@ void main()
     add_pair(sum, total, taps[4], taps[3], taps[5], strictness, 0.5);
     add_pair(sum, total, taps[4], taps[0], taps[8], strictness, 0.25);
     add_pair(sum, total, taps[4], taps[2], taps[6], strictness, 0.25);
-    imageStore(out_sky, pixel, sum.sky / total);
-    imageStore(out_bounce, pixel, sum.bounce / total);
-    imageStore(out_moments, pixel, sum.moments / total);
+    means_store(pixel, Gathered(sum.sky / total, sum.bounce / total, sum.moments / total));
 }

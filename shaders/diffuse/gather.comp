@@ -7,18 +7,19 @@
 #define DIFFUSE
 #define COMPACT_RUNS
 #include "lib/tiles.glsl"
-#include "resources/irradiance.glsl"
+#include "diffuse/means.glsl"
 #include "resources/world_path.glsl"
 #ifdef PROBES
 #include "resources/hierarchy.glsl"
 #endif
 
-layout(rgba32f) uniform image2D mean_sky, mean_bounce, mean_moments;
+uniform sampler2D mean_sky, mean_bounce, mean_moments;
 uniform sampler2D sampled_light; // the mean of the emitters' samples, and in w half the difference between its halves
 uniform bool any_sampled;
 uniform uint rays_now;
-// After the `pilot_rays` that every point has, so many more follow in each tile.
-uniform sampler2D extra_rays;
+// If they are `planned`, each tile has its own number of rays, which join `pilot_rays` from before.
+uniform bool planned;
+uniform sampler2D planned_rays;
 uniform uint pilot_rays;
 
 const int MOST_HITS = 5;
@@ -55,8 +56,9 @@ void main()
     Vertex start = pixel_vertex(s);
     vec4 sampled = any_sampled ? texelFetch(sampled_light, pixel, 0) : vec4(0.0);
     vec3 random;
-    uint series = uint(pilot_rays > 0u), count = pilot_rays > 0u ? uint(texelFetch(extra_rays, pixel / TILE, 0).x) : uint(ray_count);
+    uint series = uint(planned), count = planned ? uint(texelFetch(planned_rays, pixel / TILE, 0).x) : uint(ray_count);
     uint first = min(ray_index, count), number = first, end = sends_ray(s) ? min(ray_index + rays_now, count) : first;
+    vec3 ambient = cache_read(cache_find(cache_key(s.position, s.face, cache_cell_width(s.position)))).indirect;
     Gathered sums = NOTHING_GATHERED;
     Found found = Found(vec3(0.0), vec3(0.0), 0.0, vec2(0.0), 0.0, 0, 0);
     Path p = path_from(start, vec2(0.5));
@@ -69,7 +71,7 @@ void main()
             found = Found(sampled.rgb, sky_for(p.ray), 0.0, vec2(1.0, 0.0), HUGE, 0, 0);
         }
         Path before = p;
-        Step step = path_step(p, found.hits + 1 >= MOST_HITS, random);
+        Step step = path_step(p, found.hits + 1 >= MOST_HITS, ambient, random);
         found.light += step.light;
         if (step.distance >= HUGE)
             escape(found, before, s.position, random.x);
@@ -82,7 +84,6 @@ void main()
 
     sums.moments.y += sampled.w * float(end - first);
     float before = float(pilot_rays + first), share = 1.0 / max(float(pilot_rays + end), 1.0);
-    imageStore(mean_sky, pixel, (imageLoad(mean_sky, pixel) * before + sums.sky) * share);
-    imageStore(mean_bounce, pixel, (imageLoad(mean_bounce, pixel) * before + sums.bounce) * share);
-    imageStore(mean_moments, pixel, (imageLoad(mean_moments, pixel) * before + sums.moments) * share);
+    means_store(pixel, Gathered((texelFetch(mean_sky, pixel, 0) * before + sums.sky) * share, (texelFetch(mean_bounce, pixel, 0) * before + sums.bounce) * share,
+                                (texelFetch(mean_moments, pixel, 0) * before + sums.moments) * share));
 }

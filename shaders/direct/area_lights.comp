@@ -9,7 +9,7 @@
 #define COMPACT_RUNS
 #include "gpu_scene/bvh.glsl"
 #include "lib/tiles.glsl"
-#include "resources/area_light.glsl"
+#include "lighting/area_light.glsl"
 #include "resources/hits.glsl"
 
 layout(rgba32f) uniform image2D out_light, mean_moments;

@@ -2,7 +2,7 @@
 // Adds the light of the screens that use the `emitter_uv` model to each point's mean.
 
 #include "lib/tiles.glsl"
-#include "resources/emitter_uv.glsl"
+#include "lighting/emitter_uv.glsl"
 
 layout(rgba32f) uniform image2D mean_bounce;
 

@@ -8,8 +8,8 @@
 #define HIGHLIGHTS
 #endif
 #include "lib/tiles.glsl"
-#include "resources/light_sums.glsl"
-#include "resources/path.glsl"
+#include "lighting/light_sums.glsl"
+#include "lib/path.glsl"
 
 uniform writeonly image2D out_irradiance, out_direct;
 

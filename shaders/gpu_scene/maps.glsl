@@ -86,12 +86,21 @@ vec4 map_filter(Map map, vec4 sets, vec4 along, vec4 across, float cutoff)
     float width = max(min(sides.x, sides.y) * map_sharpness.x, max(sides.x, sides.y) * map_sharpness.y);
     float detail = clamp(log2(max(width, 1.0)), 0.0, float(image.last_level & (SHARED_EXPONENT - 1)));
     vec2 uv = clamp(map_place(map, sets, 1.0), -1e6, 1e6);
+#ifdef DIFFUSE
+    // Diffuse rays are averaged by the hundred, so one texel each is enough.
+    Level nearest = level_row_read(image_table, image.first_level + int(detail + 0.5));
+    vec2 extent = vec2(nearest.width, nearest.height);
+    ivec2 at = map_wrap(map, floor(uv * extent), extent);
+    vec4 value = map_texel(nearest.first + at.y * nearest.width + at.x, image_row_bits, (map.flags & MAP_SRGB) != 0u, shared_exponent);
+    value.a = cutoff > 0.0 && detail < 0.5 ? step(cutoff, value.a) : value.a;
+#else
     vec4 value = vec4(0.0);
     for (float level = floor(detail); level < detail + 1.0; level++) {
         vec4 texel = map_level(map, image.first_level + int(level), uv, (map.flags & MAP_NEAREST) != 0u && width < 1.0, shared_exponent);
         texel.a = cutoff > 0.0 && level == 0.0 ? step(cutoff, texel.a) : texel.a;
         value += (1.0 - abs(level - detail)) * texel;
     }
+#endif
     if ((map.flags & MAP_SRGB) != 0u)
         value.rgb = (shared_exponent ? value.rgb : srgb_decode(sqrt(value.rgb))) *
                     level_row_read(image_table, image.first_level).gain;

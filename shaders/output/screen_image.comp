@@ -1,7 +1,7 @@
 #version 450
 // Makes one of the images that show what screens do, from the surfaces at the pixels' centres.
 
-#include "resources/emitter_uv.glsl"
+#include "lighting/emitter_uv.glsl"
 #include "lib/grid.glsl"
 #include "resources/albedo_split.glsl"
 #include "lib/tonemap.glsl"

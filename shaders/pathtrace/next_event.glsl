@@ -6,7 +6,7 @@
 #include "gpu_scene/lights.glsl"
 #include "gpu_scene/sky_sampling.glsl"
 #include "pathtrace/path_state.glsl"
-#include "resources/light_samples.glsl"
+#include "lighting/light_samples.glsl"
 #include "resources/path_intersect.glsl"
 
 uniform usamplerBuffer instance_reflected; // whether it is `in_reflections`, opaque or not

@@ -1,6 +1,6 @@
 // What the path tracer keeps beside a path: its random numbers, and the sums of its pixel.
 
-#include "resources/path.glsl"
+#include "lib/path.glsl"
 
 const uint METERING = 16u; // it measures the light that reaches a catcher
 const uint CAUGHT = 32u;   // a catcher has just reflected it

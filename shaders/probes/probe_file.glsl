@@ -1,7 +1,7 @@
 // A probe's surfaces as the plain quantities that an exported file holds, four channels to a group.
 // renderer/techniques/probes/probe_file.c names the channels, in this order.
 
-#include "resources/direct_light.glsl"
+#include "lighting/direct_light.glsl"
 
 const int PROBE_FILE_GROUPS = 9;
 

@@ -8,6 +8,7 @@
 #include "resources/ray_results.glsl"
 #include "resources/world_path.glsl"
 
+uniform sampler2D gbuffer_ambient;
 uniform writeonly image2D out_light;
 uniform writeonly uimage2D out_rest;
 
@@ -21,16 +22,14 @@ struct Traced {
 };
 
 // `hits` counts those before this ray. `importance` is about how much of the pixel's light the ray stands for: a faint
-// path goes on only by chance (Russian roulette).
-Traced path_trace(Path p, int hits, vec3 random, float importance)
+// path ends sooner.
+Traced path_trace(Path p, int hits, vec3 random, float importance, vec3 ambient)
 {
     Traced t = Traced(vec3(0.0), NO_HIT, HUGE, 0.0);
     int left = MOST_HITS + MOST_SHEETS;
     do {
-        float chance = hits == 0 ? 1.0 : saturate(greatest(p.throughput) * importance);
-        p.throughput = fract(random.z * 11.0) < chance ? p.throughput / chance : vec3(0.0);
         Path before = p;
-        Step step = path_step(p, hits + 1 >= MOST_HITS, random);
+        Step step = path_step(p, hits + 1 >= MOST_HITS || (hits > 0 && greatest(p.throughput) * importance < 1.0), ambient, random);
         bool sent = greatest(before.throughput) > 0.0, missed = step.distance >= HUGE;
         float escaping = missed && hits == 0 ? min(-greatest(-before.throughput), 1.0) : 0.0;
         t.escaped += sent ? escaping : 0.0;
@@ -64,7 +63,8 @@ void main()
         random = fract(random.yxz * 7.0);
     }
     Albedo albedo = material_albedo(s.material, dot(s.normal, toward_eye(s.position)));
-    Traced t = path_trace(p, int(sure), random, 16.0 * luminance(albedo.single) / max(luminance(albedo_sum(albedo)), 0.1));
+    Traced t = path_trace(p, int(sure), random, 16.0 * luminance(albedo.single) / max(luminance(albedo_sum(albedo)), 0.1),
+                          texelFetch(gbuffer_ambient, pixel, 0).rgb);
 
     float found = 1.0 - t.escaped;
     RayResult result = RayResult(t.first, min(t.at, 0.5 * HUGE), found, false, t.escaped > 0.0 ? 0.0 : HUGE, 1.0);

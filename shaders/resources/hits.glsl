@@ -5,7 +5,7 @@
 
 #include "gpu_scene/emitters.glsl"
 #include "gpu_scene/sky.glsl"
-#include "resources/direct_light.glsl"
+#include "lighting/direct_light.glsl"
 #include "resources/rays.glsl"
 
 struct Hit {

@@ -2,7 +2,7 @@
 // COATS for clearcoats.
 
 #include "gpu_scene/bvh.glsl"
-#include "resources/path.glsl"
+#include "lib/path.glsl"
 
 // More than rounding can move a point off its triangle.
 float surface_gap(Triangle t)

@@ -1,7 +1,7 @@
 // The ray that a pixel sends. Every tier draws the same one from the same numbers. With DIFFUSE it gathers diffuse light,
 // and else reflections.
 
-#include "resources/path.glsl"
+#include "lib/path.glsl"
 
 uniform uint ray_seed, ray_index;
 uniform int ray_half_rate; // as in lib/tiles.glsl

@@ -5,7 +5,7 @@
 #include "gpu_scene/screens.glsl"
 #include "resources/hits.glsl"
 #include "resources/irradiance_cache.glsl"
-#include "resources/light_sums.glsl"
+#include "lighting/light_sums.glsl"
 #include "resources/path_intersect.glsl"
 
 const int MOST_SHEETS = 16; // blended surfaces on one path
@@ -55,11 +55,15 @@ void arrival_shade(inout Arrival a, Path p, bool wanted, float random)
 #endif
 }
 
-// No light sample shares what the new ray finds.
+// The GGX lobe weighs its albedo whatever the direction, which leaves uniform light without noise. No light sample shares
+// what the new ray finds.
 BsdfSample path_leave(inout Path p, Vertex v, vec2 random)
 {
     bsdf_weigh(v.bsdf, 1.0);
+    vec3 before = v.distance < HUGE ? p.throughput : vec3(0.0);
     BsdfSample b = path_scatter(p, v, random, rays_pooled());
+    b.weight = b.lobe == LOBE_SPECULAR ? v.bsdf.specular / max(v.bsdf.chances.y, TINY) : b.weight;
+    p.throughput = before * b.weight;
     p.ray.pdf = b.lobe == LOBE_TRANSMITTED ? p.ray.pdf : HUGE;
     return b;
 }
@@ -71,8 +75,8 @@ struct Step {
     bool passed;
 };
 
-// `random` is spread evenly, and is left so for the next step.
-Step path_step(inout Path p, bool last, inout vec3 random)
+// The `last` hit makes do with `ambient` if the cache has nothing. `random` is spread evenly, and is left so for the next step.
+Step path_step(inout Path p, bool last, vec3 ambient, inout vec3 random)
 {
     Arrival a = path_arrive(p, last, 1.0);
     Surface s = a.vertex.surface;
@@ -95,7 +99,7 @@ Step path_step(inout Path p, bool last, inout vec3 random)
 #endif
     Vertex v = a.vertex;
     v.bsdf.diffuse *= s.occlusion;
-    a.light += known ? v.bsdf.diffuse * cached.indirect : vec3(0.0);
+    a.light += v.bsdf.diffuse * (known ? cached.indirect : last ? ambient : vec3(0.0));
     v.bsdf.diffuse = known || last ? vec3(0.0) : v.bsdf.diffuse;
 
     Step step = Step(missed ? vec3(0.0) : p.throughput * a.light, missed ? HUGE : p.travelled + v.distance, NO_HIT, false);

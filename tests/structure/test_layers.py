@@ -24,6 +24,7 @@ LAYERS = [
     ["renderer/scene", "renderer/scene/*"],
     ["renderer/gpu"],
     ["renderer/gpu_scene", "shaders/gpu_scene"],
+    ["shaders/lighting"],
     ["renderer/resources", "shaders/resources"],
     ["renderer/techniques/*", "shaders/*"],
     ["renderer/pipeline"],

@@ -16,8 +16,15 @@ void diffuse_add(gpu *g, const gpu_scene *s, const probe_tier *probes, const ray
     tiles_dispatch(g, &rays->tiles);
 }
 
+static void means_bind_output(gpu *g, const irradiance_grid *light)
+{
+    uniform_texture(g, "out_sky", light->sky);
+    uniform_texture(g, "out_bounce", light->bounce);
+    uniform_texture(g, "out_moments", light->moments);
+}
+
 void diffuse_trace(gpu *g, const gpu_scene *s, const shadow_maps *shadows, const irradiance_cache *cache,
-                   const probe_tier *probes, const ray_batch *rays, int count, const extra_rays *extra,
+                   const probe_tier *probes, const ray_batch *rays, int count, const ray_plan *plan,
                    const irradiance_grid *light)
 {
     char macros[64] = "";
@@ -28,57 +35,68 @@ void diffuse_trace(gpu *g, const gpu_scene *s, const shadow_maps *shadows, const
         hierarchy_bind(g, probes, rays, &(ray_results){0});
     irradiance_grid_bind(g, light);
     uniform_number(g, "rays_now", count);
-    uniform_number(g, "pilot_rays", extra ? extra->pilot : 0);
-    uniform_texture(g, "extra_rays", extra ? extra->counts : light->sky);
+    uniform_number(g, "planned", plan != NULL);
+    uniform_number(g, "pilot_rays",
+                   plan && plan->pilot.tiles.half_rate == rays->tiles.half_rate ? plan->pilot.count : 0);
+    uniform_texture(g, "planned_rays", plan ? plan->counts : light->position);
+    means_bind_output(g, light);
     tiles_dispatch(g, &rays->tiles);
 }
 
-extra_rays diffuse_plan(gpu *g, const gpu_scene *s, const irradiance_cache *cache, const ray_batch *pilot,
-                        const irradiance_grid *light)
+ray_plan diffuse_plan(gpu *g, const gpu_scene *s, const irradiance_cache *cache, const ray_batch *pilot,
+                      const irradiance_grid *light)
 {
-    extra_rays extra = {tile_texture_create(g, GL_RGBA32F, light->sky.width, light->sky.height), .pilot = pilot->count};
+    ray_plan plan = {tile_texture_create(g, GL_RGBA32F, light->sky.width, light->sky.height), .pilot = *pilot};
     program_use(g, "diffuse_rate", NULL);
     rays_bind(g, s, pilot);
     irradiance_cache_bind(g, cache);
     irradiance_grid_bind(g, light);
     uniform_number(g, "pilot_rays", pilot->count);
+    uniform_number(g, "half_rate", pilot->tiles.half_rate);
     uniform_number(g, "scale", pilot->quality->diffuse_extra);
-    uniform_texture(g, "out_rays", extra.counts);
-    program_dispatch(g, extra.counts.width, extra.counts.height);
-    extra.host = texture_read(g, extra.counts, GL_FLOAT);
-    return extra;
+    uniform_texture(g, "out_rays", plan.counts);
+    program_dispatch(g, plan.counts.width, plan.counts.height);
+    plan.host = texture_read(g, plan.counts, GL_FLOAT);
+    return plan;
 }
 
-tile_list extra_rays_tiles(gpu *g, const extra_rays *extra, const irradiance_grid *light, int done)
+tile_list ray_plan_tiles(gpu *g, const ray_plan *plan, bool half_rate, int done)
 {
-    size_t count = (size_t)extra->counts.width * extra->counts.height;
+    size_t count = (size_t)plan->counts.width * plan->counts.height;
     uint32_t *marks = gpu_host_memory(g, count, sizeof *marks);
     for (size_t i = 0; marks && i < count; i++)
-        marks[i] = extra->host[i].x > (float)done;
-    tile_list tiles = tiles_marked(g, light->sky.width, light->sky.height, marks);
+        marks[i] = plan->host[i].x > (float)done && (half_rate ? plan->host[i].z : plan->host[i].y) > 0;
+    tile_list tiles = tiles_marked(g, plan->pilot.tiles.width, plan->pilot.tiles.height, marks);
+    tiles.half_rate = half_rate;
     free(marks);
     return tiles;
 }
 
-void diffuse_filter(gpu *g, const irradiance_grid *light, const tile_list *points, int rounds)
+static void means_copy(gpu *g, const irradiance_grid *from, const irradiance_grid *to)
+{
+    texture_copy(g, from->sky, to->sky);
+    texture_copy(g, from->bounce, to->bounce);
+    texture_copy(g, from->moments, to->moments);
+}
+
+void diffuse_filter(gpu *g, const irradiance_grid *light, const ray_tiles *points, int rounds, int frames)
 {
     texture_mark mark = textures_mark(g);
     irradiance_grid sides[2] = {*light, irradiance_grid_renewed(g, *light)};
+    if (points->sparse.count > 0)
+        means_copy(g, &sides[0], &sides[1]);
     program_use(g, "diffuse_filter", NULL);
+    uniform_number(g, "frames", frames);
     for (int round = 0; round < rounds; round++) {
-        const irradiance_grid *to = &sides[(round + 1) % 2];
         irradiance_grid_bind(g, &sides[round % 2]);
+        means_bind_output(g, &sides[(round + 1) % 2]);
         uniform_number(g, "stride", 1 << round);
-        uniform_texture(g, "out_sky", to->sky);
-        uniform_texture(g, "out_bounce", to->bounce);
-        uniform_texture(g, "out_moments", to->moments);
-        tiles_dispatch(g, points);
+        tiles_dispatch(g, &points->dense);
+        if (round > 0)
+            tiles_dispatch(g, &points->sparse);
     }
-    if (rounds % 2) {
-        texture_copy(g, sides[1].sky, light->sky);
-        texture_copy(g, sides[1].bounce, light->bounce);
-        texture_copy(g, sides[1].moments, light->moments);
-    }
+    if (rounds % 2)
+        means_copy(g, &sides[1], light);
     textures_release(g, mark);
 }
 
@@ -87,7 +105,7 @@ void diffuse_upsample(gpu *g, const gpu_scene *s, const quality *q, const irradi
 {
     program_use(g, "upsample", sums ? "PICTURE" : "", sums && sums->cover.id ? "TRANSLUCENT" : "",
                 screens_macro(s->world), NULL);
-    rays_bind(g, s, &(ray_batch){.senders = surfaces, .quality = q, .count = 1});
+    rays_bind(g, s, &(ray_batch){.senders = surfaces, .quality = q, .diffuse = true, .count = 1});
     irradiance_grid_bind(g, light);
     uniform_number(g, "world_rays", q->world_rays);
     uniform_pair(g, "jitter", jitter.x, jitter.y);

@@ -10,29 +10,29 @@
 void diffuse_add(gpu *g, const gpu_scene *s, const probe_tier *probes, const ray_batch *rays, const ray_results *found,
                  const irradiance_grid *light);
 
-/* How many rays each tile's points send after the `pilot` that all have. */
+/* How many rays each tile's points send after the first, and whether at half rate. */
 typedef struct {
     texture counts;
-    int pilot;
-    vec4s *host; /* the same, which the caller frees */
-} extra_rays;
+    ray_batch pilot;
+    vec4s *host; /* the counts, which the caller frees */
+} ray_plan;
 
-/* Decides that, from the light that the batch has gathered. */
-extra_rays diffuse_plan(gpu *g, const gpu_scene *s, const irradiance_cache *cache, const ray_batch *pilot,
-                        const irradiance_grid *light);
+/* Decides that, from the light that the pilot has gathered. */
+ray_plan diffuse_plan(gpu *g, const gpu_scene *s, const irradiance_cache *cache, const ray_batch *pilot,
+                      const irradiance_grid *light);
 
-/* The tiles that want more than `done`. */
-tile_list extra_rays_tiles(gpu *g, const extra_rays *extra, const irradiance_grid *light, int done);
+/* The tiles of one rate that want more than `done` rays. */
+tile_list ray_plan_tiles(gpu *g, const ray_plan *plan, bool half_rate, int done);
 
-/* Adds `count` world-space rays a point, from the batch's `index`, which counts among `extra` if given. Those that meet
- * nothing go on to `probes`, if given.
+/* Adds `count` world-space rays a point, from the batch's `index`, which counts within `plan` if that is given. Those
+ * that meet nothing go on to `probes`, if given.
  */
 void diffuse_trace(gpu *g, const gpu_scene *s, const shadow_maps *shadows, const irradiance_cache *cache,
-                   const probe_tier *probes, const ray_batch *rays, int count, const extra_rays *extra,
+                   const probe_tier *probes, const ray_batch *rays, int count, const ray_plan *plan,
                    const irradiance_grid *light);
 
-/* Pools the rays of neighbouring points. */
-void diffuse_filter(gpu *g, const irradiance_grid *light, const tile_list *points, int rounds);
+/* Pools the rays of neighbouring points, the less the more `frames` a sequence will pool. */
+void diffuse_filter(gpu *g, const irradiance_grid *light, const ray_tiles *points, int rounds, int frames);
 
 /* Carries the light to the `ambient` of a G-buffer that shows the same things more finely. With `sums`, it also adds
  * the frame to them, all but its reflection rays. */

@@ -1,8 +1,8 @@
 // The direct light at a surface. HIGHLIGHTS adds its highlights for one viewer, and UNSHADOWED skips the shadow maps.
 
-#include "resources/direct_light.glsl"
+#include "lighting/direct_light.glsl"
 #include "gpu_scene/lights.glsl"
-#include "resources/shadows.glsl"
+#include "lighting/shadows.glsl"
 #include "gpu_scene/sky.glsl"
 
 struct Sums {

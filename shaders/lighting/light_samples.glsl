@@ -3,7 +3,7 @@
 
 #include "gpu_scene/emitters.glsl"
 #include "gpu_scene/screen_sampling.glsl"
-#include "resources/path.glsl"
+#include "lib/path.glsl"
 
 const float NEARLY_THERE = 0.9999; // a shadow ray must miss its light, and a wall in the same plane
 

@@ -1,7 +1,7 @@
 // Next-event estimation for one lobe of a vertex: candidates from the emitters and the video screens, and the shadow ray.
 
 #include "gpu_scene/bvh.glsl"
-#include "resources/light_samples.glsl"
+#include "lighting/light_samples.glsl"
 
 // The tiers' own rays find emitters too, and share their light.
 void add_emitters(inout Reservoir r, Vertex v, vec2 random, float count)
