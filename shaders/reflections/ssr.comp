@@ -52,6 +52,7 @@ void main()
 
     RayResult answer = NO_RESULT;
     answer.seen = confidence > 0.0 ? march_distance(march, found.seen) : 0.0;
+    answer.guessed = found.guessed && !rays_follow;
     if (found.at >= 0.0) {
         uvec4 shape = texelFetch(source_normal, found.pixel, 0);
         answer.distance = march_distance(march, found.at);

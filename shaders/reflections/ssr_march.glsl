@@ -24,7 +24,7 @@ struct MarchResult {
     ivec2 pixel;
     float at;   // s of the hit, or -1
     float seen; // s where the ray first went behind something, or where the march ended
-    bool guessed;
+    bool guessed; // the hit is on a hidden side; with no hit, the ray went behind something
 };
 
 March march_project(vec3 origin, vec3 direction, float reach)
@@ -129,6 +129,7 @@ MarchResult march_run(March march)
         was_in_front = end.in_front;
         int verdict = march_classify(march, end.pixel, span, end.approach, end.depth, screen_fineness);
         found.seen = verdict == IN_FRONT ? found.seen : min(found.seen, span.x);
+        found.guessed = found.guessed || verdict == BEHIND;
         if (verdict >= INSIDE) {
             found = MarchResult(end.pixel, span.y, found.seen, verdict == INSIDE);
             break;
@@ -186,6 +187,7 @@ MarchResult march_run(March march)
         }
         found.seen = verdict == BEHIND ? min(found.seen, span.x) : found.seen;
         hidden = verdict == BEHIND;
+        found.guessed = found.guessed || hidden;
         left = hidden && rays_resume ? min(left, 2) : left;
         level = int(hidden);
     }

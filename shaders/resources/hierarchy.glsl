@@ -127,7 +127,7 @@ Answer hierarchy_answer(Ray ray, bool sent, vec3 point, RayResult screen, float 
 #ifdef TRACED_ALL
     Find find = NOTHING_FOUND;
 #else
-    Find find = probes_trace(ray, sent && marched > 0.0 && !converged ? span : vec2(0.0), phase);
+    Find find = probes_trace(ray, sent && marched > 0.0 && !converged ? span : vec2(0.0), phase, screen.guessed);
 #endif
     bool found;
     Hit hit = probe_hit(ray, find, may_go_on, found);

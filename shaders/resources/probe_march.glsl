@@ -121,7 +121,7 @@ struct Leg {
 
 // Steps by equal angles as the probe sees them, and stops short wherever the ray would cross the last plane it read.
 // So a flat surface is hit exactly, whatever the step. After `leaves`, the ray is outside the scene.
-Leg probe_march(Probe probe, Ray ray, vec2 span, float leaves, float turn, float phase)
+Leg probe_march(Probe probe, Ray ray, vec2 span, float leaves, float turn, float phase, bool wary)
 {
     vec3 lens = probe_lens(), origin = ray.origin - probe.centre;
     float nearest = -dot(origin, ray.direction), grain = probe_grain(lens);
@@ -129,6 +129,9 @@ Leg probe_march(Probe probe, Ray ray, vec2 span, float leaves, float turn, float
     Leg leg = Leg(ivec2(0), HUGE, false, span.x, HUGE, true, false);
     vec3 plane = vec3(0.0);
     float a = span.x, clear_of_it = a, side_at_a = 0.0, tangent = turn * phase;
+    // Most of what stops a ray is near its start, or where the last tier lost it. A real-time frame cannot afford to look.
+    float growth = probe_segments > 2 ? 2.0 : 4.0;
+    tangent = probe_segments > 2 ? min(tangent, 1.5 * grain * phase) : tangent;
     int retries = 0;
     for (int i = 0; i < MAX_PROBE_STEPS && a < span.y; i++) {
         float x = a - nearest, divisor = miss - x * tangent;
@@ -142,8 +145,11 @@ Leg probe_march(Probe probe, Ray ray, vec2 span, float leaves, float turn, float
         vec4 stored = imageLoad(probe_planes, leg.texel);
         float side = dot(stored.xyz, offset), side_before = dot(stored.xyz, origin + clear_of_it * ray.direction);
         bool landed = aimed && abs(side - 1.0) < grain;
-        bool retry = side > 1.0 && side_before < 1.0 && retries < 2;
-        bool inside = !retry && side > 1.0 + grain && side < stored.w - grain;
+        // On pleats and clutter a triangle's plane says little of its surroundings, but the texel's distance does.
+        vec3 facing = offset * (side / (dot(offset, offset) + TINY));
+        float depth_before = leg.hidden == HUGE && wary ? dot(facing, origin + clear_of_it * ray.direction) : HUGE;
+        bool retry = side > 1.0 && min(side_before, depth_before) < 1.0 && retries < 2;
+        bool inside = !retry && side > 1.0 + grain && (side < stored.w - grain || depth_before < 1.0 + grain);
         bool behind = !landed && !retry && side > 1.0 + ON_SURFACE;
         leg.hidden = behind ? min(leg.hidden, b) : leg.hidden;
         leg.free = leg.hidden == HUGE && (landed || !retry) ? b : leg.free;
@@ -154,12 +160,12 @@ Leg probe_march(Probe probe, Ray ray, vec2 span, float leaves, float turn, float
             leg.guessed = !landed || closing < 0.0;
             break;
         }
-        plane = stored.xyz;
+        plane = retry && side_before >= 1.0 ? facing : stored.xyz;
         retries = retry || b < a ? retries + 1 : 0;
-        tangent = retry ? tangent : turn;
+        tangent = retry ? tangent : min(tangent * growth, turn);
         // A ray within a texel of a floor can pass the foot of a wall unseen, so it may be taken back that far.
         clear_of_it = retry || (b > a && side < 1.0 && side > 1.0 - grain) ? clear_of_it : max(a, b);
-        side_at_a = retry ? side_before : side;
+        side_at_a = retry ? min(side_before, 1.0) : side;
         a = retry ? a : max(a, b);
         if (a > leaves && leg.in_sight && side < 1.0 - 4.0 * grain)
             break;
@@ -187,13 +193,13 @@ const Find NOTHING_FOUND = Find(ivec2(0), HUGE, false, false, false);
 
 // For a ray that went out of sight at `hidden`: what the probe sees in its direction. Outdoors, if the ray is already
 // past that, the sky is the better guess.
-Find probe_fallback(Probe probe, Ray ray, float hidden, bool under_sky, bool saw_start)
+Find probe_fallback(Probe probe, Ray ray, float hidden, bool under_sky, bool same_space)
 {
     ivec2 texel = probe_texel(probe, ray.direction, probe_lens());
     vec3 plane = imageLoad(probe_planes, texel).xyz, offset = ray.origin + hidden * ray.direction - probe.centre;
     bool past = dot(plane, offset) > 1.0, parallax = dot(plane, ray.direction) * length(offset) > 1.0;
-    return Find(texel, HUGE, true, !(past && (probe.outdoors || under_sky)),
-                (parallax || !saw_start) && !(probe.outdoors && plane == vec3(0.0)));
+    bool unseen = probe.outdoors ? plane != vec3(0.0) && !same_space : parallax || !same_space;
+    return Find(texel, HUGE, true, !(past && (probe.outdoors || under_sky)), unseen);
 }
 
 struct Search {
@@ -201,6 +207,7 @@ struct Search {
     ivec3 tried;
     vec2 span;  // that is left
     float look; // where the next probe must see
+    bool wary;  // losing sight of the ray hints at a hit; not so if it is in the open, on a side that no probe sees
 };
 
 // Follows the ray in one more probe.
@@ -211,21 +218,22 @@ Search search_leg(Search s, Ray ray, float leaves, float turn, float phase)
     Choice choice = probe_choose(ray.origin + s.span.x * ray.direction, wanted, s.tried);
     bool useful = choice.best >= 0 && (first || choice.sees);
     Probe probe = probe_fetch(useful ? choice.best : choice.shallowest);
-    Leg leg = probe_march(probe, ray, useful ? s.span : vec2(0.0), leaves, turn, phase);
+    s.wary = s.wary || choice.sees || (first && !probe.outdoors);
+    Leg leg = probe_march(probe, ray, useful ? s.span : vec2(0.0), leaves, turn, phase, s.wary);
     if (!useful) {
         // Space carving (Kutulakos and Seitz 2000): a place close behind a surface, which no probe sees, is matter.
-        bool solid = probes_guess_dark && !first && choice.side > 1.0 + 0.5 * probe_grain(lens) &&
-                     choice.side < 1.0 + phase && s.look < min(0.9 * s.guess.at, leaves);
+        bool solid = probes_guess_dark && s.wary && !first && choice.side > 1.0 + 0.5 * probe_grain(lens) &&
+                     choice.side < 1.0 + phase * square(float(min(probe_pool, 10)) / 10.0) && s.look < min(0.9 * s.guess.at, leaves);
         if (solid)
             s.guess = Find(probe_texel(probe, wanted - probe.centre, lens), s.look, true, false, true);
         if (first && probe.camera_sealed)
             s.sure = Find(ivec2(0), HUGE, true, true, true);
-        return Search(s.sure, s.guess, s.tried, vec2(0.0), s.look);
+        return Search(s.sure, s.guess, s.tried, vec2(0.0), s.look, s.wary);
     }
     s.tried = ivec3(choice.best, s.tried.xy);
     s.look = min(leg.hidden, leg.at);
     if (first)
-        s.sure = probe_fallback(probe, ray, min(s.look, s.span.y), leg.under_sky, choice.sees);
+        s.sure = probe_fallback(probe, ray, min(s.look, s.span.y), leg.under_sky, choice.sees || !s.wary);
 
     s.guess.at = leg.free > s.guess.at * 1.1 ? HUGE : s.guess.at;
     if (leg.guessed && leg.at < s.guess.at)
@@ -238,7 +246,8 @@ Search search_leg(Search s, Ray ray, float leaves, float turn, float phase)
     return s;
 }
 
-Find probes_trace(Ray ray, vec2 span, float phase)
+// With `went_behind`, the screen lost sight of the ray behind something.
+Find probes_trace(Ray ray, vec2 span, float phase, bool went_behind)
 {
 #ifdef DIFFUSE
     const int LEGS = 3;
@@ -249,7 +258,7 @@ Find probes_trace(Ray ray, vec2 span, float phase)
 #endif
     vec2 within = static_span(ray);
     span = vec2(max(span.x, within.x), min(span.y, max(span.x, within.x) < within.y ? 4.0 * within.y : 0.0));
-    Search search = Search(NOTHING_FOUND, NOTHING_FOUND, ivec3(-1), span, span.x);
+    Search search = Search(NOTHING_FOUND, NOTHING_FOUND, ivec3(-1), span, span.x, went_behind);
     int legs = 0;
     do {
         if (search.span.x < search.span.y)

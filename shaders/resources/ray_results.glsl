@@ -13,7 +13,7 @@ struct RayResult {
     Hit hit;
     float distance;   // HUGE for the sky
     float confidence; // 0 for no hit
-    bool guessed;     // the ray met a side of an object that the screen does not show
+    bool guessed;     // the ray met a side of an object that the screen does not show, or with no hit, may have
     float seen;       // the ray is known to be free up to here
     float traced;     // the part of the confidence that is from world-space rays
 };
