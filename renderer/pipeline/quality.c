@@ -66,7 +66,7 @@ quality quality_of(const glisk_request *request, const scene *world, uint32_t fr
         .faint_roughness = real_time ? 0.35F : 0.55F,
         .diffuse_spacing = diffuse_spacing(&request->output, pooled),
         .diffuse_rays = DIFFUSE_RAYS_PER_SAMPLE * samples,
-        .diffuse_period = 8,
+        .diffuse_period = 32,
         .diffuse_rounds = 4,
         .diffuse_ssr = ssr->enabled && ssr->diffuse,
         .reflection_rays = reflection_rays,

@@ -21,9 +21,9 @@ typedef enum { NEEDLESS, FIRST_IN_NOOK, USEFUL, FIRST_IN_ROOM } urgency;
 typedef struct {
     viewpoint view;
     float quality[MAX_SURFACE_SAMPLES];
-    bool roomy; /* it is walled in, and not in a mere crack */
+    bool roomy;     /* it is walled in, and not in a mere crack */
     bool habitable; /* its space is of a room's size, or has a light: it is no cupboard or housing */
-    int link;   /* toward the candidate that stands for its connected space */
+    int link;       /* toward the candidate that stands for its connected space */
 } candidate;
 
 typedef struct {
@@ -82,7 +82,8 @@ static void add_candidate(plan *work, viewpoint view)
         work->witness[i] = index + 1;
     }
     added->roomy = view.openness < 0.1 && view.clearance > 0.03 * farthest && view.clearance > 0.13 * finest;
-    added->habitable = added->roomy && (view.clearance > 0.15 * work->set->open_length || sees_a_light(work, view.point));
+    added->habitable =
+        added->roomy && (view.clearance > 0.15 * work->set->open_length || sees_a_light(work, view.point));
 }
 
 /* Takes the first attempt that is well clear of surfaces, or else the clearest. */

@@ -116,7 +116,7 @@ static double share_of(const surface_sample_set *set, size_t member, double typi
     return size > 0 ? fmin(fmax(size, typical / 2), 8 * typical) : 0;
 }
 
-/* The largest area that a member counts with: that of all the others. */
+/* The largest area that a member counts with: three times that of all the others. */
 static double area_limit(const surface_sample_set *set)
 {
     double largest = 0, others = 0;
@@ -125,7 +125,7 @@ static double area_limit(const surface_sample_set *set)
         others += fmin(area, largest);
         largest = fmax(area, largest);
     }
-    return others > 0 ? others : largest;
+    return others > 0 ? 3 * others : largest;
 }
 
 /* Half of the samples go by area, so that a thousand screws do not starve the walls. */

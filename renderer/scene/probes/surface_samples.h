@@ -13,7 +13,7 @@ typedef struct {
     double detail;       /* the size of the things here that a probe should resolve */
     double weight;
     double free_paths[RAYS_PER_SAMPLE]; /* INFINITY for a ray that got away */
-    bool enclosed; /* none did */
+    bool enclosed;                      /* none did */
     uint64_t seed;
 } surface_sample;
 

@@ -10,7 +10,8 @@ enum { MAX_OBJECTS = 400 };
 typedef struct {
     object_spec objects[MAX_OBJECTS];
     size_t count;
-    light_spec *light;
+    light_spec lights[MAX_AUTO_PROBES];
+    size_t light_count;
     const dvec3 *own_probe;
 } stage;
 
@@ -58,6 +59,11 @@ static void add_walls(stage *set, dvec3 centre, double side)
     }
 }
 
+static void add_lamp(stage *set, dvec3 at)
+{
+    set->lights[set->light_count++] = (light_spec){.type = LIGHT_POINT, .position = {at.x, at.y, at.z}};
+}
+
 static stage *yard(double floor_side)
 {
     stage *set = empty_stage();
@@ -70,8 +76,8 @@ static stage *yard(double floor_side)
 static result place(stage *set)
 {
     glisk_request request = request_with(set->objects, set->count);
-    request.lights = set->light;
-    request.light_count = set->light != NULL;
+    request.lights = set->lights;
+    request.light_count = set->light_count;
     scene world = scene_of(&request), seen = world;
     probe own = {.position = scene_point(&world, set->own_probe ? set->own_probe->raw : world.origin)};
     seen.probes = &own;
@@ -216,9 +222,8 @@ static void a_panel_let_into_a_slab_makes_no_room(void **state)
 static void a_light_makes_a_room_unless_it_shines_through(void **state)
 {
     (void)state;
-    light_spec lamp = {.type = LIGHT_POINT, .position = {0, 1, 0}};
     stage *set = empty_stage();
-    set->light = &lamp;
+    add_lamp(set, xyz(0, 1, 0));
     object_spec *shell = add(set, SHAPE_BOX, xyz(0, 0, 0), cube(4));
     result found = place(set);
     assert_in_range(found.count, 1, 2);
@@ -237,16 +242,32 @@ static void a_room_with_its_own_probe_needs_no_more(void **state)
     assert_int_equal(place(set).count, 0);
 }
 
-static void every_room_gets_a_probe_before_any_gets_two(void **state)
+static void every_lit_room_gets_a_probe_before_any_gets_two(void **state)
 {
     (void)state;
     enum { ROOMS = MAX_AUTO_PROBES - 1 };
     stage *set = yard(10);
-    for (int i = 0; i < ROOMS; i++)
+    for (int i = 0; i < ROOMS; i++) {
         add_walls(set, xyz(6 * i, 3, 8), 4 * pow(0.7, i));
+        add_lamp(set, xyz(6 * i, 3, 8));
+    }
     result found = place(set);
     for (int i = 0; i < ROOMS; i++)
         assert_int_equal(count_in(found, xyz(6 * i, 3, 8), cube(4 * pow(0.7, i))), 1);
+}
+
+static void dark_cupboards_do_not_take_the_probes_of_a_hall(void **state)
+{
+    (void)state;
+    enum { CUPBOARDS = 16 };
+    stage *set = empty_stage();
+    add_walls(set, xyz(0, 0, 0), 10);
+    add(set, SHAPE_BOX, xyz(0, 0, 0), xyz(0.2, 10, 8));
+    for (int i = 0; i < CUPBOARDS; i++)
+        add_walls(set, xyz(i % 2 ? 4 : -4, -4, 0.55 * i - 4), 0.5);
+    result found = place(set);
+    for (int side = -1; side <= 1; side += 2)
+        assert_true(count_in(found, xyz(2.5 * side, 1, 0), xyz(4.8, 8, 10)) > 0);
 }
 
 static void a_closet_is_found_among_hundreds_of_objects(void **state)
@@ -319,7 +340,8 @@ int main(void)
         cmocka_unit_test(a_panel_let_into_a_slab_makes_no_room),
         cmocka_unit_test(a_light_makes_a_room_unless_it_shines_through),
         cmocka_unit_test(a_room_with_its_own_probe_needs_no_more),
-        cmocka_unit_test(every_room_gets_a_probe_before_any_gets_two),
+        cmocka_unit_test(every_lit_room_gets_a_probe_before_any_gets_two),
+        cmocka_unit_test(dark_cupboards_do_not_take_the_probes_of_a_hall),
         cmocka_unit_test(a_closet_is_found_among_hundreds_of_objects),
         cmocka_unit_test(crevices_are_not_taken_for_rooms),
         cmocka_unit_test(dynamic_objects_change_nothing),
