@@ -1,7 +1,7 @@
 #version 450
 // variants: AUTOMATIC BVH_NEEDS=7
 // Marks the probes that can see the camera, and those that are walled off from it. The camera's rays never use these.
-// With AUTOMATIC there are automatic probes, and if none sees the camera, a few rays explore the space around it.
+// With AUTOMATIC there are automatic probes, and a few rays explore the space around it.
 
 #extension GL_ARB_shader_group_vote : require
 #include "lib/grid.glsl"
@@ -15,6 +15,7 @@ uniform int first_automatic;
 uniform writeonly uimage2D out_centres;
 
 const int DIRECTIONS = 32;
+const float OUTDOOR_CAMERA = 0.35; // the share of sky around it
 
 vec3 direction_number(int i)
 {
@@ -45,46 +46,47 @@ bvec2 seen(vec3 point, int region)
     return by;
 }
 
-// The harmonic mean of the distances that it sees (Ward et al. 1988), and whether it sees no sky.
-float room_around(int index, out bool closed)
+// The harmonic mean of the distances that it sees (Ward et al. 1988), and the share of its view that is sky.
+float room_around(int index, out float sky)
 {
     Probe probe = probe_fetch(index);
     float nearness = TINY;
-    closed = true;
+    sky = 0.0;
     for (int i = 0; i < DIRECTIONS; i++) {
         vec3 direction = direction_number(i);
         float own = dot(imageLoad(probe_planes, probe_texel(probe, direction, probe_lens())).xyz, direction);
         nearness += max(own, 0.0);
-        closed = closed && own != 0.0;
+        sky += float(own == 0.0) / float(DIRECTIONS);
     }
     return float(DIRECTIONS) / nearness;
 }
 
 #ifdef AUTOMATIC
 
-// Adds what the probes see of the space around the camera. Returns whether a ray got out, or met glass.
-bool explore(int region, inout bvec2 by)
+// Adds what the probes see of the space around the camera. Returns the share of rays that got out, and of those
+// that met glass.
+vec2 explore(int region, inout bvec2 by)
 {
-    bool open = false, needed = !by.x;
-    for (int i = 0; i < DIRECTIONS && needed; i++) {
+    vec2 open = vec2(0.0);
+    bool unseen = !by.x;
+    for (int i = 0; i < DIRECTIONS; i++) {
         vec3 direction = direction_number(i);
-        Intersection hit = bvh_closest_hit(camera, direction, needed ? HUGE : 0.0, RAY_IN_REFLECTIONS, RAY_DYNAMIC);
+        Intersection hit = bvh_closest_hit(camera, direction, HUGE, RAY_IN_REFLECTIONS, RAY_DYNAMIC);
         MaterialRow row = material_fetch(instance_fetch(hit.instance).material);
-        open = open || hit.at == HUGE || material_alpha(row) < 1.0 || row.transmission > 0.0;
+        open += hit.at == HUGE ? vec2(1.0, 0.0) : vec2(0.0, material_alpha(row) < 1.0 || row.transmission > 0.0);
         bvec2 more = seen(camera + direction * (hit.at < HUGE ? 0.7 * hit.at : 0.0), region);
-        by = bvec2(by.x || more.x, by.y || more.y);
+        by = unseen ? bvec2(by.x || more.x, by.y || more.y) : by;
     }
-    return open;
+    return open / float(DIRECTIONS);
 }
 
 // The less room a probe has, the less it knows of places far off.
 float crampedness(float room)
 {
-    float logarithms = 0.0;
-    bool closed;
+    float logarithms = 0.0, sky;
     for (int i = first_automatic; i < probe_pool; i++)
-        logarithms += log2(min(room_around(i, closed), distance(static_min, static_max)));
-    return clamp(square(exp2(logarithms / float(probe_pool - first_automatic)) / room), 1.0, 1000.0);
+        logarithms += log2(min(room_around(i, sky), distance(static_min, static_max)));
+    return clamp(square(exp2(logarithms / float(probe_pool - first_automatic)) / room), 1.0, 500.0);
 }
 
 #endif
@@ -98,11 +100,13 @@ void main()
     bvec2 by = seen(camera, region);
     bool walled_off = by.x && !by.y;
 #ifdef AUTOMATIC
-    bool closed, open = explore(region, by);
-    float room = room_around(index, closed), penalty = crampedness(room);
+    vec2 ways_out = explore(region, by);
+    bool open = ways_out != vec2(0.0);
+    float sky, penalty = crampedness(room_around(index, sky));
     flags |= !by.x && !open ? PROBE_CAMERA_SEALED : 0;
     if (index >= first_automatic) {
-        walled_off = by.x ? !by.y : closed || !open;
+        walled_off = by.x ? !by.y : sky == 0.0 || !open;
+        flags |= sky < 0.5 * ways_out.x && ways_out.x > OUTDOOR_CAMERA ? PROBE_HOLLOW : 0;
         cramped = int(penalty);
     }
 #endif

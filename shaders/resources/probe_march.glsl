@@ -35,6 +35,7 @@ struct Probe {
     bool sees_camera;
     bool walled_off; // from every probe that sees the camera
     bool camera_sealed;
+    bool hollow;     // it is inside something and the camera is outdoors, so it takes only rays that it sees
     float cramped;   // how many times farther off it counts, squared, for the little room around it
     bool plain;      // a picture with no distances, which cannot be marched
 };
@@ -48,7 +49,8 @@ Probe probe_fetch(int index)
     return Probe(intBitsToFloat(row.xyz), (vec2(row.w & 255, row.w >> 8 & 255) + 0.5) * probe_side,
                  (row.w & PROBE_OUTDOORS) != 0, (row.w & PROBE_SEES_CAMERA) != 0,
                  (row.w & (PROBE_WALLED_OFF | PROBE_PLAIN)) != 0,
-                 (row.w & PROBE_CAMERA_SEALED) != 0, float(row.w >> PROBE_CRAMPED_SHIFT), (row.w & PROBE_PLAIN) != 0);
+                 (row.w & PROBE_CAMERA_SEALED) != 0, (row.w & PROBE_HOLLOW) != 0,
+                 float(row.w >> PROBE_CRAMPED_SHIFT), (row.w & PROBE_PLAIN) != 0);
 }
 
 // `lens` is the probes' half side, then the jitter.
@@ -84,7 +86,7 @@ struct Choice {
 
 // The probe to follow a ray from `known` on to `wanted`: the nearest that sees both, or else the nearest, but none of
 // the last three that were tried. One that sees the camera goes first, since it cannot be behind a wall.
-Choice probe_choose(vec3 known, vec3 wanted, ivec3 tried)
+Choice probe_choose(vec3 known, vec3 wanted, vec3 direction, ivec3 tried)
 {
     vec3 lens = probe_lens();
     float nearly = 1.0 + probe_grain(lens), best_score = -HUGE;
@@ -93,10 +95,13 @@ Choice probe_choose(vec3 known, vec3 wanted, ivec3 tried)
         Probe probe = probe_fetch(i);
         float cost = (dot(wanted - probe.centre, wanted - probe.centre) + TINY) * probe.cramped;
         cost *= tried.x >= 0 ? 1.0 : i == leading_probe ? 1e-4 : probe.sees_camera ? 0.1 : 1.0;
-        float side = probe_side_of(probe, wanted, lens);
-        bool useful = side < 1.0 + ON_SURFACE && probe_side_of(probe, known, lens) < nearly;
+        vec3 plane = imageLoad(probe_planes, probe_texel(probe, wanted - probe.centre, lens)).xyz;
+        float side = dot(plane, wanted - probe.centre);
+        // The ray starts on the far side of a thin wall.
+        bool beyond = probe.hollow && tried.x < 0 && side > 2.0 - nearly && dot(plane, direction) > 0.0;
+        bool useful = !beyond && side < 1.0 + ON_SURFACE && probe_side_of(probe, known, lens) < nearly;
         float score = useful ? 1.0 / cost : i == leading_probe ? -1e3 * cost : -cost;
-        if (score > best_score && !probe.walled_off && all(notEqual(tried, ivec3(i)))) {
+        if (score > best_score && !probe.walled_off && (useful || !probe.hollow) && all(notEqual(tried, ivec3(i)))) {
             choice.best = i;
             best_score = score;
         }
@@ -215,7 +220,7 @@ Search search_leg(Search s, Ray ray, float leaves, float turn, float phase)
 {
     bool first = s.tried.x < 0;
     vec3 wanted = ray.origin + s.look * ray.direction, lens = probe_lens();
-    Choice choice = probe_choose(ray.origin + s.span.x * ray.direction, wanted, s.tried);
+    Choice choice = probe_choose(ray.origin + s.span.x * ray.direction, wanted, ray.direction, s.tried);
     bool useful = choice.best >= 0 && (first || choice.sees);
     Probe probe = probe_fetch(useful ? choice.best : choice.shallowest);
     s.wary = s.wary || choice.sees || (first && !probe.outdoors);

@@ -34,13 +34,14 @@
 #define CACHE_VERTEX_TEXELS 4
 
 /* Beside a probe's capture point, above its square's column and row. Probes that open space connects share a region.
- * For a view, the region gives way to the last two. */
+ * For a view, the region gives way to the last three. */
 #define PROBE_OUTDOORS (1 << 16)
 #define PROBE_SEES_CAMERA (1 << 17)
 #define PROBE_WALLED_OFF (1 << 18)
 #define PROBE_PLAIN (1 << 19)
 #define PROBE_REGION_SHIFT 20
 #define PROBE_CAMERA_SEALED (1 << 20) /* the camera is in a closed space that no probe sees */
-#define PROBE_CRAMPED_SHIFT 21
+#define PROBE_HOLLOW (1 << 21)        /* it is inside something, and the camera is outdoors */
+#define PROBE_CRAMPED_SHIFT 22
 
 #endif
