@@ -34,9 +34,11 @@ def clutter(material, centre, span):
             for i, place in enumerate(places)}
 
 
-def test_hollow_shell_is_lit_by_the_sky_and_not_by_its_dark_inside(shown):
+@pytest.mark.parametrize("opening", [None, "shellx-1"], ids=["closed", "open at the back"])
+def test_hollow_shell_is_lit_by_the_sky_and_not_by_its_dark_inside(shown, opening):
     """It is convex, so it shows its albedo."""
-    objects = walls(matte(0.6), [0, 0.3, 0], [1.4, 1, 1.2], name="shell") | clutter(matte(0.1), [0, 0.3, 0], 1)
+    objects = walls(matte(0.6), [0, 0.3, 0], [2, 0.7, 0.7], name="shell") | clutter(matte(0.1), [0, 0.3, 0], 0.7)
+    objects.pop(opening, None)
     assert_close(shown("shell", objects, OUTSIDE, sky=1), optics.matte_albedo(0.6), rel=0.05)
 
 
