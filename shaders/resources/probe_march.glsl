@@ -95,11 +95,10 @@ Choice probe_choose(vec3 known, vec3 wanted, vec3 direction, ivec3 tried)
         Probe probe = probe_fetch(i);
         float cost = (dot(wanted - probe.centre, wanted - probe.centre) + TINY) * probe.cramped;
         cost *= tried.x >= 0 ? 1.0 : i == leading_probe ? 1e-4 : probe.sees_camera ? 0.1 : 1.0;
-        vec3 plane = imageLoad(probe_planes, probe_texel(probe, wanted - probe.centre, lens)).xyz;
-        float side = dot(plane, wanted - probe.centre);
-        // The ray starts on the far side of a thin wall.
-        bool beyond = probe.hollow && tried.x < 0 && side > 2.0 - nearly && dot(plane, direction) > 0.0;
-        bool useful = !beyond && side < 1.0 + ON_SURFACE && probe_side_of(probe, known, lens) < nearly;
+        // A ray that starts on a shell may be on its far side, which only a look ahead tells.
+        float ahead = probe.hollow && tried.x < 0 ? 3.0 * (nearly - 1.0) * distance(wanted, probe.centre) : 0.0;
+        float side = probe_side_of(probe, wanted + ahead * direction, lens), known_side = probe_side_of(probe, known, lens);
+        bool useful = (side < 1.0 + ON_SURFACE && known_side < nearly) || (ahead > 0.0 && known_side < 4.0 - 3.0 * nearly);
         float score = useful ? 1.0 / cost : i == leading_probe ? -1e3 * cost : -cost;
         if (score > best_score && !probe.walled_off && (useful || !probe.hollow) && all(notEqual(tried, ivec3(i)))) {
             choice.best = i;
