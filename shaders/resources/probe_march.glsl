@@ -120,7 +120,8 @@ struct Leg {
     float free;   // the ray is known to be free up to here
     float hidden; // the first place found behind something, or HUGE
     bool in_sight; // at its end; indoors, one that leaves the scene must do so against the sky
-    bool under_sky; // when it first went out of sight, the sky was behind it
+    float vanished; // where it last went out of sight, or HUGE if it is in sight
+    bool under_sky; // the sky was behind it until then
 };
 
 // Steps by equal angles as the probe sees them, and stops short wherever the ray would cross the last plane it read.
@@ -130,7 +131,7 @@ Leg probe_march(Probe probe, Ray ray, vec2 span, float leaves, float turn, float
     vec3 lens = probe_lens(), origin = ray.origin - probe.centre;
     float nearest = -dot(origin, ray.direction), grain = probe_grain(lens);
     float miss = max(length(origin + nearest * ray.direction), 1e-3 * abs(nearest) + ray.footprint);
-    Leg leg = Leg(ivec2(0), HUGE, false, span.x, HUGE, true, false);
+    Leg leg = Leg(ivec2(0), HUGE, false, span.x, HUGE, true, HUGE, false);
     vec3 plane = vec3(0.0);
     float a = span.x, clear_of_it = a, side_at_a = 0.0, tangent = turn * phase;
     // Most of what stops a ray is near its start, or where the last tier lost it. A real-time frame cannot afford to look.
@@ -158,7 +159,8 @@ Leg probe_march(Probe probe, Ray ray, vec2 span, float leaves, float turn, float
         leg.hidden = behind ? min(leg.hidden, b) : leg.hidden;
         leg.free = leg.hidden == HUGE && (landed || !retry) ? b : leg.free;
         leg.in_sight = side < 1.0 && (stored.w == 0.0 || probe.outdoors || b < leaves);
-        leg.under_sky = leg.hidden == HUGE && !retry ? stored.w == 0.0 : leg.under_sky;
+        leg.vanished = behind ? min(leg.vanished, b) : retry ? leg.vanished : HUGE;
+        leg.under_sky = behind || retry ? leg.under_sky : stored.w == 0.0;
         if (landed || inside) {
             leg.at = b;
             leg.guessed = !landed || closing < 0.0;
@@ -226,10 +228,14 @@ Search search_leg(Search s, Ray ray, float leaves, float turn, float phase)
     Leg leg = probe_march(probe, ray, useful ? s.span : vec2(0.0), leaves, turn, phase, s.wary);
     if (!useful) {
         // Space carving (Kutulakos and Seitz 2000): a place close behind a surface, which no probe sees, is matter.
+        // Not so one past the back of a thick solid.
+        ivec2 texel = probe_texel(probe, wanted - probe.centre, lens);
+        float back = imageLoad(probe_planes, texel).w;
         bool solid = probes_guess_dark && s.wary && !first && choice.side > 1.0 + 0.5 * probe_grain(lens) &&
-                     choice.side < 1.0 + phase * square(float(min(probe_pool, 10)) / 10.0) && s.look < min(0.9 * s.guess.at, leaves);
+                     choice.side < 1.0 + phase * square(float(min(probe_pool, 10)) / 10.0) && s.look < min(0.9 * s.guess.at, leaves) &&
+                     (back < 1.0 + probe_grain(lens) || choice.side < back);
         if (solid)
-            s.guess = Find(probe_texel(probe, wanted - probe.centre, lens), s.look, true, false, true);
+            s.guess = Find(texel, s.look, true, false, true);
         if (first && probe.camera_sealed)
             s.sure = Find(ivec2(0), HUGE, true, true, true);
         return Search(s.sure, s.guess, s.tried, vec2(0.0), s.look, s.wary);
@@ -237,7 +243,7 @@ Search search_leg(Search s, Ray ray, float leaves, float turn, float phase)
     s.tried = ivec3(choice.best, s.tried.xy);
     s.look = min(leg.hidden, leg.at);
     if (first)
-        s.sure = probe_fallback(probe, ray, min(s.look, s.span.y), leg.under_sky, choice.sees || !s.wary);
+        s.sure = probe_fallback(probe, ray, min(min(leg.vanished, leg.at), s.span.y), leg.under_sky, choice.sees || !s.wary);
 
     s.guess.at = leg.free > s.guess.at * 1.1 ? HUGE : s.guess.at;
     if (leg.guessed && leg.at < s.guess.at)
