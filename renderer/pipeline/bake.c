@@ -44,7 +44,7 @@ static void gather_ambient(light_transport *t, const probe_set *coarse, int boun
         t->cache = cache_for_probes(t, coarse, bounces - 1);
         rays.count = RAYS;
         ray_tiles tiles = gather_traced(t, rays, &light);
-        diffuse_filter(g, &light, &tiles, FILTER_ROUNDS, 1);
+        diffuse_filter(g, &light, &tiles, FILTER_ROUNDS);
     }
     diffuse_upsample(g, t->scene, t->quality, &light, out, (vec2s){{0}}, NULL);
 }

@@ -30,7 +30,7 @@ void gather_screens(gpu *g, const gpu_scene *s, ray_batch rays, size_t pixels, c
         rays.count *= pixels > FEW_PIXELS ? 1 : UNFILTERED_RAYS;
         screens_sample_diffuse(g, s, rays, &own);
         if (pixels > FEW_PIXELS)
-            diffuse_filter(g, &own, &(ray_tiles){.dense = rays.tiles}, SCREEN_FILTER_ROUNDS, 1);
+            diffuse_filter(g, &own, &(ray_tiles){.dense = rays.tiles}, SCREEN_FILTER_ROUNDS);
     }
     if (any_screen_uses(s->world, DIFFUSE_EMITTER_UV))
         screens_add_emitter_uv(g, s, &rays, &own);
@@ -130,7 +130,7 @@ static void gather_at(const light_transport *t, size_t pixels, const screen_sour
         tiles = gather_traced(t, rays, light);
     else
         add_rays(t, rays, !q->diffuse_ssr ? NULL : behind ? behind : points, light);
-    diffuse_filter(g, light, &tiles, q->diffuse_rounds, q->pooled_frames);
+    diffuse_filter(g, light, &tiles, q->diffuse_rounds);
     textures_release(g, mark);
 }
 

@@ -2,7 +2,7 @@
 
 #include "gpu_scene/selection.h"
 
-enum { DIFFUSE_RAYS_PER_SAMPLE = 2, FEW_SAMPLES = 4 };
+enum { FEW_SAMPLES = 4 };
 
 const quality BAKE_QUALITY = {.samples = 1,
                               .pooled_frames = 1,
@@ -39,13 +39,13 @@ static void plan_world_rays(const output_spec *output, quality *q)
     double boost = effort * fmin(pow(230400 / points, points > 230400 ? 1 : 0.5), 8);
     q->diffuse_spacing = sqrt(pixels / points);
     q->diffuse_rays = 2 << (int)fmin(fmax(log2(boost), 0), 12);
-    q->diffuse_extra = 32 * boost;
+    q->diffuse_extra = 44 * boost;
     q->diffuse_period = (int)32;
-    q->diffuse_rounds = (int)fmax(round(5 + 0.5 * log2(points / 230400 / fmax(effort, 1))), 2);
-    q->diffuse_half_rate = q->diffuse_rounds > 3;
+    q->diffuse_rounds = (int)fmax(round(5 + 0.35 * log2(points / 230400 / fmax(q->pooled_samples / 6.0, 1))), 2);
+    q->diffuse_half_rate = points > 50000 && q->diffuse_rounds > 3;
     q->diffuse_ssr = false;
-    q->cache_paths = (int)fmin(fmax(32768 * effort * sqrt(fmin(pixels / 230400, 4)), 4096), 1 << 19);
-    q->cache_cell = 0.045 / pow(fmin(fmax(effort, 1), 16), 0.25);
+    q->cache_paths = (int)fmin(fmax(24576 * effort * sqrt(fmin(pixels / 230400, 4)), 12288), 1 << 19);
+    q->cache_cell = 0.04 / pow(fmin(fmax(effort, 1), 16), 0.25) * fmax(pow(230400 / pixels, 0.1), 1);
 }
 
 quality quality_of(const glisk_request *request, const scene *world, uint32_t frame, int pooled_frames)
@@ -65,9 +65,11 @@ quality quality_of(const glisk_request *request, const scene *world, uint32_t fr
         .shadow_taps = samples < FEW_SAMPLES ? 4 : 3,
         .faint_roughness = real_time ? 0.35F : 0.55F,
         .diffuse_spacing = diffuse_spacing(&request->output, pooled),
-        .diffuse_rays = DIFFUSE_RAYS_PER_SAMPLE * samples,
+        .diffuse_rays = samples < FEW_SAMPLES ? 2 * samples : 8 * samples / 3,
         .diffuse_period = 32,
-        .diffuse_rounds = 4,
+        .diffuse_rounds = pooled_frames < 4    ? 4
+                          : pooled_frames < 16 ? 3
+                                               : 2,
         .diffuse_ssr = ssr->enabled && ssr->diffuse,
         .reflection_rays = reflection_rays,
         .most_hits = real_time ? 2 : 4,

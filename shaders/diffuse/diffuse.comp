@@ -25,7 +25,9 @@ void main()
     Followed path = path_follow(pixel_path(s, pixel), s.position, ray_result(pixel), ray_random(pixel, ray_index, 1u), MOST_HITS);
 
     Gathered ray = NOTHING_GATHERED;
-    gathered_add(ray, ray_index, path.light + sampled_light_at(pixel), path.skylight, path.sky, path.share.xy, 1.0 / (path.nearness + TINY));
+    gathered_add(ray, ray_index, path.light + sampled_light_at(pixel), path.skylight, path.sky, path.share.xy, 1.0 / (path.nearness + TINY), 0.0);
+    // A light sample serves two rays in turn, so its noise shows only from one pair to the next.
+    ray.moments.y += min(luminance(sampled_light_at(pixel)), 1e12) * 2.0 * (float(ray_index & 1u) - float(ray_index >> 1 & 1u));
     vec4 sky = ray.sky, bounce = ray.bounce, moments = ray.moments;
     if (ray_index > 0u) {
         float share = 1.0 / float(ray_index + 1u);

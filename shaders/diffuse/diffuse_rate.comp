@@ -85,7 +85,7 @@ void main()
     float error = importance(corner, around.light) * around.noise *
                   sqrt(dot(vec3(1.0, square(around.nearness) * 4.0, edges / max(count, 1.0)), 1.0 / POOLED));
     float wanted = scale * pow(error + TINY, 2.0 / 3.0);
-    bool dense = !half_rate || edges > 1.0 || wanted > pilot_rays * 1.0;
+    bool dense = !half_rate || edges > 1.0 || wanted > pilot_rays;
     // The first rays of a tile at half rate count toward it only if it stays so.
     float more = !dense ? 4.0 * wanted - pilot_rays : half_rate ? max(wanted, pilot_rays) : wanted - pilot_rays;
     more = count > 0.0 && more > 0.7 * pilot_rays ? max(exp2(round(log2(more))), 2.0) : 0.0;

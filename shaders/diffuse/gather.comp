@@ -22,7 +22,7 @@ uniform bool planned;
 uniform sampler2D planned_rays;
 uniform uint pilot_rays;
 
-const int MOST_HITS = 5;
+const int MOST_HITS = 12;
 
 // What one ray has found so far.
 struct Found {
@@ -59,6 +59,7 @@ void main()
     uint series = uint(planned), count = planned ? uint(texelFetch(planned_rays, pixel / TILE, 0).x) : uint(ray_count);
     uint first = min(ray_index, count), number = first, end = sends_ray(s) ? min(ray_index + rays_now, count) : first;
     vec3 ambient = cache_read(cache_find(cache_key(s.position, s.face, cache_cell_width(s.position)))).indirect;
+    float open = openness(luminance(ambient), luminance(sky_ambient(s.normal)));
     Gathered sums = NOTHING_GATHERED;
     Found found = Found(vec3(0.0), vec3(0.0), 0.0, vec2(0.0), 0.0, 0, 0);
     Path p = path_from(start, vec2(0.5));
@@ -71,7 +72,7 @@ void main()
             found = Found(sampled.rgb, sky_for(p.ray), 0.0, vec2(1.0, 0.0), HUGE, 0, 0);
         }
         Path before = p;
-        Step step = path_step(p, found.hits + 1 >= MOST_HITS, ambient, random);
+        Step step = path_step(p, found.hits + 1 >= MOST_HITS || greatest(p.throughput) < 0.1, ambient, random);
         found.light += step.light;
         if (step.distance >= HUGE)
             escape(found, before, s.position, random.x);
@@ -79,7 +80,7 @@ void main()
         found.hits += int(!step.passed);
         found.steps = greatest(p.throughput) > 0.0 && found.steps < MOST_HITS + MOST_SHEETS ? found.steps + 1 : 0;
         if (found.steps == 0 && number < end)
-            gathered_add(sums, number++, found.light, found.skylight, found.sky, found.shares, found.distance / s.footprint);
+            gathered_add(sums, number++, found.light, found.skylight, found.sky, found.shares, found.distance / s.footprint, open);
     } while (anyInvocationARB(number < end));
 
     sums.moments.y += sampled.w * float(end - first);

@@ -42,6 +42,7 @@ Surface surface_along(uvec2 visible, vec3 origin, vec3 direction, mat2x3 origin_
     mat2x3 pixel = origin_steps + reach * direction_steps;
     pixel -= outerProduct(direction, t.face * pixel / (abs(facing) > 1e-3 ? facing : 1e-3));
     Surface s = triangle_surface(t, weights, -normalize(direction), pixel, wanted);
+    s.position = triangle_settle(t, s.position, origin, reach * direction);
     s.alpha = opaque ? 1.0 : s.alpha;
     return s;
 }

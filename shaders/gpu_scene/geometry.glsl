@@ -59,6 +59,15 @@ vec2 triangle_weights(Triangle t, vec3 offset)
     return vec2(dot(cross(offset, t.edge_2), t.face), dot(cross(t.edge_1, offset), t.face)) / area;
 }
 
+// A point that was blended from the corners of a vast triangle has lost its last digits. The ray that found it knows them.
+vec3 triangle_settle(Triangle t, vec3 blended, vec3 origin, vec3 offset)
+{
+    vec3 point = origin + offset;
+    float span = greatest(abs(t.edge_1) + abs(t.edge_2));
+    bool vast = span > 16.0 * greatest(abs(origin) + abs(offset)) && distance(point, blended) < 1e-5 * span;
+    return vast ? point + t.face * dot(blended - point, t.face) : blended;
+}
+
 struct Corner {
     vec4 uvs, tangent, color;
 };

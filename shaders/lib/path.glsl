@@ -44,10 +44,10 @@ vec3 vertex_origin(Vertex v)
     return v.surface.position + v.surface.face * v.gap;
 }
 
-// For a surface that a G-buffer holds.
+// For a surface that a G-buffer holds. A probe's texels are wide, and a like gap would reach into what stands there.
 Vertex vertex_stored(Surface s, Bsdf b)
 {
-    return Vertex(s, b, 0.0, 0.02 * s.footprint + 1e-6 * greatest(abs(s.position)));
+    return Vertex(s, b, 0.0, (baking ? 0.0005 : 0.02) * s.footprint + 1e-6 * greatest(abs(s.position)));
 }
 
 // Sends a path on from a vertex. A direction about a smooth normal can enter the triangle: it grazes it instead, so that

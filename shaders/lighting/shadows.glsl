@@ -26,7 +26,7 @@ const float GOLDEN_ANGLE = 2.39996323;
 struct ShadowView {
     mat4 rows;
     vec4 edges;
-    vec2 scale;
+    vec3 scale; // the width of a texel, the length of the depth, and its rounding
     bool found;
 };
 
@@ -34,7 +34,7 @@ struct ShadowView {
 ShadowView shadow_view(int light, vec3 direction, vec3 point)
 {
     ivec3 head = ivec3(texelFetch(shadow_table, light).xyz);
-    ShadowView view = ShadowView(mat4(0.0), vec4(0.0), vec2(0.0), false);
+    ShadowView view = ShadowView(mat4(0.0), vec4(0.0), vec3(0.0), false);
     int i = 0, count = head.y + head.z;
     do {
         ShadowRow row = shadow_read(shadow_table, head.x + (i < head.y ? i : i + cube_face(-direction)) * ROW_TEXELS(SHADOW_VIEW_ROW));
@@ -42,7 +42,7 @@ ShadowView shadow_view(int light, vec3 direction, vec3 point)
         vec4 edges = row.square, at = vec4(point, 1.0) * rows;
         bool found = at.w > 0.0 && clamp(at.xy / at.w, edges.xy + 3.0, edges.zw - 3.0) == at.xy / at.w;
         if (!view.found && i < count)
-            view = ShadowView(rows, edges, vec2(row.texel_width, row.depth_length), found);
+            view = ShadowView(rows, edges, vec3(row.texel_width, row.depth_length, row.rounding), found);
     } while (anyInvocationARB(++i < count && !view.found));
     return view;
 }
@@ -112,7 +112,7 @@ float light_visibility(int row, Light light, Surface s, float gap, bool wanted)
     // Lifted by the width of the filter, a flat surface clears all four texels: there is no bias to set. A shift
     // toward the light would carry the foot of a wall into the next room.
     vec4 lifted = vec4(s.position, 1.0) * view.rows;
-    float texel = view.scale.x * lifted.w, facing = dot(s.face, direction);
+    float texel = max(view.scale.x * lifted.w, view.scale.z), facing = dot(s.face, direction);
     lifted += vec4(s.face * ((1.5 * length(cross(s.face, direction)) + 0.4) * texel + (facing < 0.1 ? s.bulge : 0.0)), 0.0) * view.rows;
     vec3 at = view.found ? lifted.xyz / lifted.w : vec3(1.0);
 
@@ -126,7 +126,7 @@ float light_visibility(int row, Light light, Surface s, float gap, bool wanted)
     vec2 turn = vec2(cos(angle), sin(angle));
     float blocker = blocker_distance(view, at, spread * min(1.0 - at.z, 0.25) * view.scale.y, turn);
     int taps = blocker * light.angular_radius > 0.5 * view.scale.x ? shadow_taps : 1;
-    soft = blocker * light.angular_radius > 3.0 * view.scale.x;
+    soft = blocker * light.angular_radius > 3.0 * texel;
     spread *= taps > 1 ? blocker : 0.0;
     toward += axes * vec3(on_circle(0.618034 * float(order) + first_shadow_turn), 0.0) * (light.angular_radius * sqrt((float(order) + 0.5) / float(shadow_frame.y)));
     float lit = 0.0;

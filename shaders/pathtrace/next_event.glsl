@@ -123,7 +123,7 @@ vec3 candidate_transmittance(vec3 origin, Candidate c)
         Surface s = triangle_surface(t, hit.weights, -c.direction, mat2x3(0.0), LAYER_BASE);
         vec3 through = material_albedo(s.material, -dot(s.normal, c.direction)).through;
         transmittance *= hit.at < HUGE ? mix(vec3(1.0), through, s.alpha) : vec3(1.0);
-        origin = s.position - s.face * surface_gap(t);
+        origin = s.position - s.face * surface_gap(t, greatest(abs(t.edge_1) + abs(t.edge_2)));
         reach = hit.at < HUGE && greatest(transmittance) > 0.0 ? reach - hit.at : 0.0;
     }
     return reach > 0.0 ? vec3(0.0) : transmittance;

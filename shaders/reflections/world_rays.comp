@@ -21,12 +21,12 @@ struct Traced {
     float escaped; // the weight with which the first ray reaches the later tiers
 };
 
-// `hits` counts those before this ray. `importance` is about how much of the pixel's light the ray stands for: a faint
+// `importance` is about how much of the pixel's light the ray stands for: a faint
 // path ends sooner.
-Traced path_trace(Path p, int hits, vec3 random, float importance, vec3 ambient)
+Traced path_trace(Path p, vec3 random, float importance, vec3 ambient)
 {
     Traced t = Traced(vec3(0.0), NO_HIT, HUGE, 0.0);
-    int left = MOST_HITS + MOST_SHEETS;
+    int hits = 0, left = MOST_HITS + MOST_SHEETS;
     do {
         Path before = p;
         Step step = path_step(p, hits + 1 >= MOST_HITS || (hits > 0 && greatest(p.throughput) * importance < 1.0), ambient, random);
@@ -51,19 +51,13 @@ void main()
     RayResult screen = borrow_ray_result(s, sender);
     vec3 random = vec3(ray_random(pixel, ray_index, 1u), ray_random(pixel, ray_index, 4u).x);
 
-    // A hit that the screen half trusts is taken by that chance.
+    // A hit that the screen half trusts is taken by that chance. One that a path goes on from is found again, exactly.
     Path p = pixel_path(s, pixel);
     bool sure = !screen.guessed && result_trust > 0.0 && screen.seen > screen.distance - screen_margin(p.ray, screen) &&
-                fract(random.z * 3.0) < screen.confidence;
-    if (sure)
-        p = pixel_path(s, sender);
-    p.throughput = vec3(sends_ray(s));
-    if (sure) {
-        path_go_on(p, screen.hit, screen.distance, random.xy);
-        random = fract(random.yxz * 7.0);
-    }
+                fract(random.z * 3.0) < screen.confidence && greatest(screen.hit.onward) == 0.0;
+    p.throughput = vec3(sends_ray(s) && !sure);
     Albedo albedo = material_albedo(s.material, dot(s.normal, toward_eye(s.position)));
-    Traced t = path_trace(p, int(sure), random, 16.0 * luminance(albedo.single) / max(luminance(albedo_sum(albedo)), 0.1),
+    Traced t = path_trace(p, random, 16.0 * luminance(albedo.single) / max(luminance(albedo_sum(albedo)), 0.1),
                           texelFetch(gbuffer_ambient, pixel, 0).rgb);
 
     float found = 1.0 - t.escaped;
@@ -72,7 +66,7 @@ void main()
     result.confidence = found > 0.0 || t.light != vec3(0.0) ? max(round(found * 127.0), 1.0) / 127.0 : 0.0;
     if (sure)
         result = RayResult(screen.hit, screen.distance, 1.0, false, HUGE, 0.0);
-    result.hit.light = sure ? screen.hit.light + t.light : t.light / max(result.confidence, 1e-3);
+    result.hit.light = sure ? screen.hit.light : t.light / max(result.confidence, 1e-3);
     imageStore(out_light, pixel, vec4(result.hit.light, result.distance));
     imageStore(out_rest, pixel, pack_ray_result(result));
 }

@@ -37,6 +37,14 @@ Bsdf highlight_lobe(Ray ray, Surface s)
     return b;
 }
 
+// At a grazing angle that lobe would reflect far less of a light than the true one.
+float widening_gain(Bsdf widened, Surface s, vec3 direction)
+{
+    float n_l = dot(s.normal, direction);
+    vec2 fresnel = vec2(luminance(widened.f0), widened.f90);
+    return dot(brdf_split(n_l, s.material.roughness), fresnel) / max(dot(brdf_split(n_l, sqrt(widened.alpha)), fresnel), TINY);
+}
+
 // How much of its highlight a point of light keeps, and how much a sun. A point in a mirror is too small to see, and the
 // sharp patch that it throws is not rendered. A ray that goes on from a mirror finds a sun's disc by itself.
 vec2 highlight_shares(Ray ray, Surface s, float onward)
@@ -52,10 +60,7 @@ vec3 direct_toward(Ray ray, Surface s, vec4 texel, float onward)
     vec2 shares = highlight_shares(ray, s, onward);
     float shines = light.sun ? shares.y : shares.x;
 #ifdef DIFFUSE
-    // At a grazing angle the widened lobe would reflect far less of the light than the true one.
-    float n_l = dot(s.normal, light.direction);
-    vec2 fresnel = vec2(luminance(b.f0), b.f90);
-    shines *= dot(brdf_split(n_l, s.material.roughness), fresnel) / max(dot(brdf_split(n_l, sqrt(b.alpha)), fresnel), TINY);
+    shines *= widening_gain(b, s, light.direction);
 #endif
     vec3 glossy = mix(b.specular * shares.x, bsdf_evaluate(b, light.direction).specular * (PI * shines), light.share);
     return texel.w <= 0.0 ? texel.rgb : (b.diffuse + glossy) * light.irradiance / PI;

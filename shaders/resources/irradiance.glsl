@@ -32,13 +32,20 @@ const Gathered NOTHING_GATHERED = Gathered(vec4(0.0), vec4(0.0), vec4(0.0));
 // A hit counts as near within about so many points. Light changes quickly there.
 const float NEAR_POINTS = 12.0;
 
+// How far the light at a point is that of the open sky.
+float openness(float light, float sky)
+{
+    return square(min(light, sky) / (max(light, sky) + TINY));
+}
+
 // Adds ray `number`. `sky` is the weight with which it found `skylight`, and `points` how many points far it went.
-void gathered_add(inout Gathered sums, uint number, vec3 light, vec3 skylight, float sky, vec2 shares, float points)
+// As far as the point is `open`, the sky's own variation makes no noise.
+void gathered_add(inout Gathered sums, uint number, vec3 light, vec3 skylight, float sky, vec2 shares, float points, float open)
 {
     float side = (number & 1u) == 0u ? 1.0 : -1.0, nearness = 1.0 / (1.0 + square(min(points, 1e6) / NEAR_POINTS));
     sums.sky += vec4(skylight * sky, luminance(skylight));
     sums.bounce += vec4(light, shares.x);
-    sums.moments += vec4(shares.y, side * min(luminance(light + skylight * sky), 1e12), nearness, side * nearness);
+    sums.moments += vec4(shares.y, side * clamp(luminance(light + skylight * (sky - open)), -1e12, 1e12), nearness, side * nearness);
 }
 
 vec3 gathered_ambient(vec4 sky, vec3 bounce, vec3 normal)

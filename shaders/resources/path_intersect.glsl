@@ -4,11 +4,11 @@
 #include "gpu_scene/bvh.glsl"
 #include "lib/path.glsl"
 
-// More than rounding can move a point off its triangle.
-float surface_gap(Triangle t)
+// More than rounding can move a point off its triangle. `reach` bounds the coordinates of the point and of its ray.
+float surface_gap(Triangle t, float reach)
 {
     vec3 edges = abs(t.edge_1) + abs(t.edge_2), centre = vec4(0.0, 0.0, 0.0, 1.0) * instance_transform(t.instance);
-    return dot(abs(t.face), 8e-6 * abs(t.corner - centre) + 1e-6 * (abs(centre) + edges)) + 2e-7 * greatest(edges);
+    return dot(abs(t.face), 8e-6 * abs(t.corner - centre) + 1e-6 * (abs(centre) + edges)) + 2e-7 * reach;
 }
 
 // A clearcoat is a sheet of clear glass over the rest, and a path meets one of the two. Returns how much of the chosen
@@ -44,9 +44,14 @@ Met path_intersect(Path p, uvec2 masks, int layer, float random)
     Met met;
     Triangle t = met.triangle = triangle_fetch(hit.instance, max(hit.triangle, 0));
     float width = p.ray.footprint + min(p.travelled + hit.at, 1e15) * sqrt(p.ray.solid_angle);
-    Surface s = triangle_surface(t, hit.weights, -p.ray.direction, mat2x3(axes_about(t.face)) * width, layer);
+    // A ray from outside a solid meets its front, though rounding may name a triangle just beyond the outline.
+    float facing = t.instance.outward * dot(t.face, p.ray.direction);
+    bool outside = clamp(p.ray.origin, t.instance.low, t.instance.high) != p.ray.origin;
+    vec3 view = outside && facing > 0.0 && facing < 0.2 ? reflect(-p.ray.direction, t.face) : -p.ray.direction;
+    Surface s = triangle_surface(t, hit.weights, view, mat2x3(axes_about(t.face)) * width, layer);
     met.vertex.distance = hit.at;
-    met.vertex.gap = surface_gap(t);
+    s.position = triangle_settle(t, s.position, p.ray.origin, min(hit.at, 1e15) * p.ray.direction);
+    met.vertex.gap = surface_gap(t, min(greatest(abs(s.position)) + hit.at, greatest(abs(t.edge_1) + abs(t.edge_2))));
     s.footprint = max(p.ray.footprint, 100.0 * met.vertex.gap);
 #ifdef TRANSLUCENT
     if (material_fetch(t.instance.material).one_sided != 0u && !path_is(p, SCATTERED) && dot(t.face, p.ray.direction) * t.handedness > 0.0)

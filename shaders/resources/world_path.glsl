@@ -38,7 +38,13 @@ Arrival path_arrive(Path p, bool last, float random)
     return Arrival(v, onward, light, vec3(0.0));
 }
 
-// Adds the light of every punctual light and sun, if it is `wanted`. To a diffuse ray, a faint lobe spreads it evenly.
+// To a diffuse ray, a rough and faint lobe spreads direct light evenly. The rest throws it on, as a floor does a low sun.
+float directed_share(Arrival a)
+{
+    return max(a.onward, 1.0 - smoothstep(0.3, 0.45, a.vertex.surface.material.roughness));
+}
+
+// Adds the light of every punctual light and sun, if it is `wanted`.
 void arrival_shade(inout Arrival a, Path p, bool wanted, float random)
 {
     float slices;
@@ -49,7 +55,8 @@ void arrival_shade(inout Arrival a, Path p, bool wanted, float random)
     Sums sums = add_up(s, a.vertex.gap, lobe, highlight_shares(p.ray, s, a.onward), walk);
     a.irradiance = sums.stored.irradiance * (slices / PI);
 #ifdef DIFFUSE
-    a.light += a.vertex.bsdf.diffuse * a.irradiance + sums.highlights * (a.onward * slices * s.alpha);
+    float directed = directed_share(a), gain = widening_gain(lobe, s, sums.stored.direction);
+    a.light += ((lobe.diffuse + lobe.specular * (1.0 - directed)) * a.irradiance + sums.highlights * (directed * gain * slices)) * s.alpha;
 #else
     a.light += (lobe.diffuse * a.irradiance + sums.highlights * slices) * s.alpha;
 #endif
@@ -82,19 +89,27 @@ Step path_step(inout Path p, bool last, vec3 ambient, inout vec3 random)
     Surface s = a.vertex.surface;
     bool missed = a.vertex.distance >= HUGE;
     float width = cache_cell_width(s.position);
+    // A further ray would find small emitters only by chance, so beside those any cell is the lesser evil.
+    bool settles = last || emitter_power > 0.0;
 #ifdef DIFFUSE
     Cached cached = cache_read(cache_find(missed ? 0u : cache_key(s.position, s.face, width)));
-    bool known = cached.samples > 0.0, exact = !known || a.onward > 0.0 || a.vertex.distance < 1.5 * width;
+    bool known = cached.samples > (settles ? 0.0 : 4.0), exact = !known || directed_share(a) > 0.0 || a.vertex.distance < 1.5 * width;
     arrival_shade(a, p, exact, random.z);
     a.light += exact ? vec3(0.0) : a.vertex.bsdf.diffuse * cached.direct;
-    known = known && (last || a.vertex.distance >= 0.12 * width);
+    known = known && (settles || a.vertex.distance >= 0.2 * width);
 #else
-    // A reflection would show the cells, so each ray looks a little to one side. Not farther than it has come, though,
-    // or it could look through a wall.
-    vec3 aside = axes_about(s.face) * vec3(fract(random.xy * 4.0) - 0.5, 0.0);
-    vec3 place = s.position + aside * min(width, p.travelled + a.vertex.distance);
-    Cached cached = cache_read(cache_find(missed ? 0u : cache_key(place, s.face + 0.5 * aside, width * exp2(random.z - 0.5))));
-    bool known = cached.samples > (last ? 0.0 : 3.0);
+    // A reflection would show the cells, so each ray blends a few around its hit. Not from farther than it has come,
+    // though, or it could look through a wall.
+    Cached cached = Cached(vec3(0.0), vec3(0.0), 0.0);
+    for (int i = 0; i < 3; i++) {
+        vec3 shift = fract(random * 4.0 + float(i) * vec3(0.333, 0.382, 0.333)) - 0.5, aside = axes_about(s.face) * vec3(shift.xy, 0.0);
+        vec3 place = s.position + aside * min(1.5 * width, p.travelled + a.vertex.distance);
+        Cached one = cache_read(cache_find(missed ? 0u : cache_key(place, s.face + 0.5 * aside, width * exp2(0.5 * shift.z))));
+        cached.indirect += one.indirect * min(one.samples, 16.0);
+        cached.samples += min(one.samples, 16.0);
+    }
+    cached.indirect /= max(cached.samples, 1.0);
+    bool known = cached.samples > (settles ? 0.0 : 3.0);
     arrival_shade(a, p, true, random.z);
 #endif
     Vertex v = a.vertex;

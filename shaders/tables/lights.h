@@ -17,7 +17,7 @@
 
 #define SHADOW_VIEW_ROW(X) \
     X(vec4, to_x) X(vec4, to_y) X(vec4, to_z) X(vec4, to_w) /* the rows that give atlas texels */ \
-    X(vec4, square) X(float, texel_width) X(float, depth_length)
+    X(vec4, square) X(float, texel_width) X(float, depth_length) X(float, rounding) /* that its depths may be off by */
 
 #define VOLUME_ROW(X) \
     X(vec3, centre) X(float, falloff) X(vec3, half_size) X(float, intensity) \

@@ -79,14 +79,13 @@ static void means_copy(gpu *g, const irradiance_grid *from, const irradiance_gri
     texture_copy(g, from->moments, to->moments);
 }
 
-void diffuse_filter(gpu *g, const irradiance_grid *light, const ray_tiles *points, int rounds, int frames)
+void diffuse_filter(gpu *g, const irradiance_grid *light, const ray_tiles *points, int rounds)
 {
     texture_mark mark = textures_mark(g);
     irradiance_grid sides[2] = {*light, irradiance_grid_renewed(g, *light)};
     if (points->sparse.count > 0)
         means_copy(g, &sides[0], &sides[1]);
     program_use(g, "diffuse_filter", NULL);
-    uniform_number(g, "frames", frames);
     for (int round = 0; round < rounds; round++) {
         irradiance_grid_bind(g, &sides[round % 2]);
         means_bind_output(g, &sides[(round + 1) % 2]);

@@ -31,8 +31,8 @@ void diffuse_trace(gpu *g, const gpu_scene *s, const shadow_maps *shadows, const
                    const probe_tier *probes, const ray_batch *rays, int count, const ray_plan *plan,
                    const irradiance_grid *light);
 
-/* Pools the rays of neighbouring points, the less the more `frames` a sequence will pool. */
-void diffuse_filter(gpu *g, const irradiance_grid *light, const ray_tiles *points, int rounds, int frames);
+/* Pools the rays of neighbouring points. */
+void diffuse_filter(gpu *g, const irradiance_grid *light, const ray_tiles *points, int rounds);
 
 /* Carries the light to the `ambient` of a G-buffer that shows the same things more finely. With `sums`, it also adds
  * the frame to them, all but its reflection rays. */

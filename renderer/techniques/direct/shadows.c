@@ -11,6 +11,9 @@
  * them. */
 enum { LARGEST_CELL = 1024, LARGEST_ATLAS = 8192, FILTER_MARGIN = 5, SMALLEST_CELL = 32 };
 
+/* Of the scene's size: how far the rasteriser may misplace a vast triangle in a view of small things. */
+static const float ROUNDING = 6e-7F;
+
 typedef enum { SQUARE_DISTANT, SQUARE_FITTED, SQUARE_FACE, SQUARE_KINDS } square_kind;
 
 /* The table starts with one texel for each light, and an empty one for those of type `points`. */
@@ -103,7 +106,8 @@ static view_row draw_view(gpu *g, const gpu_scene *s, const raster_target *targe
                       to.col[3],
                       bounds,
                       2 * fmaxf(c.half_width, c.half_height) / side,
-                      c.orthographic ? -1 / view_depth(&v).y : 0};
+                      c.orthographic ? -1 / view_depth(&v).y : 0,
+                      ROUNDING * bounds_radius(s->world->box)};
 }
 
 static void draw_views(gpu *g, const gpu_scene *s, const shadow_views *chosen, atlas_layout layout,

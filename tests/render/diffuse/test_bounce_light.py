@@ -27,7 +27,8 @@ def test_closed_glowing_room_shows_the_geometric_series(daemon, base, kind):
 
 def test_each_bounce_adds_a_term_of_the_series(daemon):
     albedo = optics.matte_albedo(0.7)
-    levels = [color(daemon, changed(glowing_room(0.7), {"/shading_environment/probes/bounces": bounces})).mean()
+    levels = [color(daemon, changed(glowing_room(0.7), {"/shading_environment/probes/bounces": bounces,
+                                                        "/shading_environment/rays/enabled": False})).mean()
               for bounces in (1, 2, 3)]
     assert 1 + albedo < 1.02 * levels[0] and levels[0] < levels[1] < levels[2] < 1 / (1 - albedo)
     assert_close(levels[1:], 1 + albedo * np.array(levels[:2]), rel=0.03)
@@ -45,8 +46,7 @@ def test_lit_wall_bleeds_its_colour_onto_the_floor(daemon, camera):
     share = optics.form_factor(points[near], optics.UP, [[-1.5, 0, -1], [1.5, 0, -1], [1.5, 2, -1], [-1.5, 2, -1]])
     seen = color(daemon, request)[near]
     expected = share * optics.matte_albedo(0.8) * optics.matte_albedo(0.25)
-    # In so small a picture, the filter flattens the steep rise at the wall's foot.
-    assert_close(seen[:, 0], expected, rel=0.35)
+    assert_close(seen[:, 0], expected, rel=0.2)
     assert abs(seen[:, 0] / expected - 1).mean() < 0.1
     assert_close(seen.sum(0) / seen[:, 0].sum(), np.divide(paint, 0.8), tolerance=0.04)
 
@@ -66,9 +66,7 @@ def test_small_bright_emitter_lights_the_floor_evenly(daemon, shape, dynamic):
     cosine = optics.unit(offset)[..., 1]
     area = np.pi * 0.04 ** 2 if shape == "ball" else 0.08 ** 2 * cosine
     seen, expected = color(daemon, request)[..., 0], 1000 * area * cosine / optics.length(offset) ** 2 / np.pi
-    # At the picture's border, the filter has neighbours on one side only.
-    assert_close(seen, expected, rel=0.2)
-    assert_close(seen[6:-6, 6:-6], expected[6:-6, 6:-6], rel=0.1)
+    assert_close(seen, expected, rel=0.08)
 
 
 def test_small_emitter_casts_a_shadow(daemon):
@@ -99,4 +97,4 @@ def test_object_hides_the_sky_from_the_floor_around_it(daemon, dynamic):
 
 
 def test_without_screen_space_diffuse_a_dynamic_object_hides_no_sky(daemon):
-    assert_close(darkening(daemon, True, ssr={"diffuse": False})[0], 0, tolerance=0.05)
+    assert_close(darkening(daemon, True, ssr={"diffuse": False}, rays={"enabled": False})[0], 0, tolerance=0.05)

@@ -76,8 +76,7 @@ def test_closed_room_stays_dark_under_a_bright_sky(daemon, thickness):
     """Rays that no tier answers end in the sky, and probes outside the walls see it: neither may light the room."""
     request = untuned({**furnished_room(thickness), "ground": floor(MATTE, 30, position=[0, -0.2, 0])}, INSIDE,
                       sky=1000)
-    # Planes that only touch rasterise with a pinhole here and there, which lets in about 1e-5 of the sky.
-    assert color(daemon, request).max() < (0.01 if thickness else 0.1)
+    assert color(daemon, request).max() < 0.01
 
 
 @WALL_KINDS
@@ -93,6 +92,4 @@ def test_dark_room_stays_dark_beside_a_lit_one(daemon, thickness, source):
     request = untuned(objects, INSIDE, lights=lights)
     next_door = changed(request, {"/scene/camera/position": [x - 1, 1.4, 2], "/output/width": 8, "/output/height": 6})
     assert np.median(color(daemon, next_door)) > 1
-    # A pixel on the very seam of two planes can fall on the lit side of a shadow map's texel.
-    seen = color(daemon, request)
-    assert seen.mean() < 0.001 and seen.max() < 0.02
+    assert color(daemon, request).max() < 0.01
