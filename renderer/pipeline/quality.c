@@ -10,6 +10,7 @@ const quality BAKE_QUALITY = {.samples = 1,
                               .faint_roughness = 0.55F,
                               .shadow_taps = 3,
                               .diffuse_period = 8,
+                              .emitter_candidates = 4,
                               .world_rays = true,
                               .fresnel = true};
 
@@ -43,6 +44,7 @@ static void plan_world_rays(const output_spec *output, quality *q)
     q->diffuse_period = (int)32;
     q->diffuse_rounds = (int)fmax(round(5 + 0.35 * log2(points / 230400 / fmax(q->pooled_samples / 6.0, 1))), 2);
     q->diffuse_half_rate = points > 50000 && q->diffuse_rounds > 3;
+    q->emitter_candidates = points < 10000 ? 16 : 4;
     q->diffuse_ssr = false;
     q->cache_paths = (int)fmin(fmax(24576 * effort * sqrt(fmin(pixels / 230400, 4)), 12288), 1 << 19);
     q->cache_cell = 0.04 / pow(fmin(fmax(effort, 1), 16), 0.25) * fmax(pow(230400 / pixels, 0.1), 1);
@@ -67,6 +69,7 @@ quality quality_of(const glisk_request *request, const scene *world, uint32_t fr
         .diffuse_spacing = diffuse_spacing(&request->output, pooled),
         .diffuse_rays = samples < FEW_SAMPLES ? 2 * samples : 8 * samples / 3,
         .diffuse_period = 32,
+        .emitter_candidates = 4,
         .diffuse_rounds = pooled_frames < 4    ? 4
                           : pooled_frames < 16 ? 3
                                                : 2,

@@ -30,7 +30,7 @@ static const field probe_rows[] = {
     {ROW(enabled, flag), .initial = "true", .help = "Whether any probe is used."},
     {FIELD("auto", flag, probe_settings, automatic), .reads = READS_PROBES, .initial = "true",
      .help = "Adds probes for the places that the scene's own do not reach or cannot see."},
-    {ROW(bounces, integer), .initial = "12", RANGE(0, 64), .help = "How often light bounces between the surfaces in probes."},
+    {ROW(bounces, integer), .initial = "16", RANGE(0, 64), .help = "How often light bounces between the surfaces in probes."},
     {ROW(resolution, integer), .initial = "128", RANGE(16, 1024), .unit = "texels", .help = "The side of a cube face."},
     {ROW(parallax, choice), .initial = "\"depth\"", CHOICES("depth", "box", "none"),
      .help = "How a ray finds its place in a probe: by stored distances, by the box, or by direction alone."},

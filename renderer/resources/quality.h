@@ -21,6 +21,7 @@ typedef struct {
     double diffuse_extra;   /* scales the further rays of the points that need them */
     bool diffuse_half_rate; /* where there is no detail, every fourth point sends rays for all */
     int diffuse_rays;       /* from each */
+    int emitter_candidates; /* for each light sample there */
     bool diffuse_ssr;
 
     int cache_paths;   /* that fill the irradiance cache */

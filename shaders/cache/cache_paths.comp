@@ -71,8 +71,10 @@ void main()
         Surface s = v.surface;
         bool missed = v.distance >= HUGE;
         v.bsdf.diffuse *= s.occlusion;
+        float width = cache_cell_width(s.position), mirrored = cache_mirrored_width(p.ray.origin, v.distance);
+        width = path_is(p, GLOSSY) && !path_is(p, DIFFUSED) && !baking && mirrored > 1.5 * width ? mirrored : width;
         PathVertex made = PathVertex(missed ? sky_for(p.ray) : a.light, missed ? vec3(0.0) : v.bsdf.diffuse, vec3(0.0), a.irradiance,
-                                     missed ? 0u : cache_key(s.position, s.face, cache_cell_width(s.position)), LEAVES_NOT);
+                                     missed ? 0u : cache_key(s.position, s.face, width), LEAVES_NOT);
 
         // However dark a surface is, rays will ask for its irradiance.
         v.bsdf.diffuse += 1e-4 * s.alpha;

@@ -27,23 +27,26 @@ void main()
     ivec2 path;
     if (!grid_pixel(path))
         return;
+    // A path that ends in a poorly sampled cell borrows from the cells before it.
     int end = 0;
-    for (int depth = 0; depth + 1 < CACHE_PATH_VERTICES; depth++)
+    vec3 borrowed = vec3(0.0);
+    for (int depth = 0; depth + 1 < CACHE_PATH_VERTICES; depth++) {
         end += int(end == depth && imageLoad(vertices, vertex_texel(path, depth, 1)).w != LEAVES_NOT);
+        Cached cell = cache_read(cache_find(end > depth ? imageLoad(vertices, vertex_texel(path, depth, 0)).w : 0u));
+        borrowed = cell.samples > 0.0 ? mix(cell.indirect, borrowed, borrowed == vec3(0.0) ? 0.0 : cache_doubt(cell.samples)) : borrowed;
+    }
 
-    // A vertex in an empty cell borrows from the one before it, which has yet to come: so much is owed.
-    vec3 arriving = vec3(0.0), owed = vec3(0.0);
+    vec3 arriving = vec3(0.0);
     for (int depth = end; depth >= 0; depth--) {
         uvec4 light = imageLoad(vertices, vertex_texel(path, depth, 0)), albedo = imageLoad(vertices, vertex_texel(path, depth, 1));
         vec3 onward = uintBitsToFloat(imageLoad(vertices, vertex_texel(path, depth, of_direct ? 3 : 2)).rgb);
         ivec2 slot = cache_find(light.w);
-        vec4 mean = slot.x < 0 ? vec4(0.0) : texelFetch(cache_indirect, max(slot, 0), 0);
+        Cached cell = cache_read(slot);
+        vec3 mean = mix(cell.indirect, borrowed, depth == end ? cache_doubt(cell.samples) : 0.0), sampled = arriving + onward;
         bool diffuse = albedo.w == LEAVES_DIFFUSELY;
-        vec3 sampled = arriving + owed * mean.rgb + onward;
         if (diffuse && slot.x >= 0)
             splat(slot, max(of_direct ? onward : sampled, 0.0));
-        vec3 weight = albedo.w == LEAVES_OTHERWISE ? onward : vec3(0.0), reflected = uintBitsToFloat(albedo.rgb);
-        arriving = uintBitsToFloat(light.rgb) + reflected * (diffuse && (whole_paths || slot.x < 0) ? sampled : mean.rgb) + weight * arriving;
-        owed = (diffuse || slot.x >= 0 ? vec3(0.0) : reflected) + weight * owed;
+        arriving = uintBitsToFloat(light.rgb) + uintBitsToFloat(albedo.rgb) * (diffuse && (whole_paths || slot.x < 0) ? sampled : mean) +
+                   (albedo.w == LEAVES_OTHERWISE ? onward * arriving : vec3(0.0));
     }
 }

@@ -10,7 +10,7 @@
 #include "resources/hierarchy_path.glsl"
 
 layout(rgba32f) uniform image2D mean_sky, mean_bounce, mean_moments;
-uniform writeonly image2D out_ambient; // the estimate so far, which lights the surfaces that the next rays hit
+layout(rgba32f) uniform image2D ambient; // the estimate so far, which lights the surfaces that the next rays hit, and their mean echo
 
 const int MOST_HITS = 2;
 
@@ -29,12 +29,15 @@ void main()
     // A light sample serves two rays in turn, so its noise shows only from one pair to the next.
     ray.moments.y += min(luminance(sampled_light_at(pixel)), 1e12) * 2.0 * (float(ray_index & 1u) - float(ray_index >> 1 & 1u));
     vec4 sky = ray.sky, bounce = ray.bounce, moments = ray.moments;
+    float share = 1.0 / float(ray_index + 1u), echo = ray_index > 0u ? mix(imageLoad(ambient, pixel).w, sender_echo, share) : sender_echo;
+    vec3 surprise = sky.rgb + bounce.rgb - sender_ambient;
     if (ray_index > 0u) {
-        float share = 1.0 / float(ray_index + 1u);
         sky = mix(sky_before, sky, share);
         bounce = mix(bounce_before, bounce, share);
         moments = mix(imageLoad(mean_moments, pixel), moments, share);
     }
+    // Some rays only echo the estimate so far, which began at 0. This solves for the light that agrees with its own echo.
+    bounce.rgb = max(bounce.rgb + surprise * (share / (1.0 - min(echo, 0.9)) - share), 0.0);
     bool shown = s.footprint > 0.0;
     imageStore(mean_sky, pixel, shown ? sky : vec4(0.0));
     imageStore(mean_bounce, pixel, shown ? bounce : vec4(0.0));
@@ -43,5 +46,5 @@ void main()
 #ifdef SCREENS
     bounce.rgb += texelFetch(mean_screens, pixel, 0).rgb * screen_strength(s);
 #endif
-    imageStore(out_ambient, pixel, shown ? vec4(sky.rgb + bounce.rgb, 0.0) : vec4(0.0));
+    imageStore(ambient, pixel, shown ? vec4(sky.rgb + bounce.rgb, echo) : vec4(0.0));
 }

@@ -58,8 +58,8 @@ void main()
     vec3 random;
     uint series = uint(planned), count = planned ? uint(texelFetch(planned_rays, pixel / TILE, 0).x) : uint(ray_count);
     uint first = min(ray_index, count), number = first, end = sends_ray(s) ? min(ray_index + rays_now, count) : first;
-    vec3 ambient = cache_read(cache_find(cache_key(s.position, s.face, cache_cell_width(s.position)))).indirect;
-    float open = openness(luminance(ambient), luminance(sky_ambient(s.normal)));
+    Cached own = cache_read(cache_find(cache_key(s.position, s.face, cache_cell_width(s.position))));
+    float open = openness(luminance(own.indirect), luminance(sky_ambient(s.normal)));
     Gathered sums = NOTHING_GATHERED;
     Found found = Found(vec3(0.0), vec3(0.0), 0.0, vec2(0.0), 0.0, 0, 0);
     Path p = path_from(start, vec2(0.5));
@@ -72,7 +72,10 @@ void main()
             found = Found(sampled.rgb, sky_for(p.ray), 0.0, vec2(1.0, 0.0), HUGE, 0, 0);
         }
         Path before = p;
-        Step step = path_step(p, found.hits + 1 >= MOST_HITS || greatest(p.throughput) < 0.1, ambient, random);
+        // Bare metal has no cells, and a path can be trapped where it touches something.
+        bool trapped = found.hits + 1 >= MOST_HITS;
+        vec3 ambient = trapped && own.samples == 0.0 ? vec3(cache_typical) : own.indirect;
+        Step step = path_step(p, trapped || greatest(p.throughput) < 0.1, ambient, random);
         found.light += step.light;
         if (step.distance >= HUGE)
             escape(found, before, s.position, random.x);

@@ -61,7 +61,8 @@ vec4 map_texel(int index, int row_bits, bool color, bool shared_exponent)
     return color ? vec4(texel.rgb * texel.rgb, texel.a) : texel;
 }
 
-vec4 map_level(Map map, int row, vec2 uv, bool blocky, bool shared_exponent)
+// With `cut_out`, a texel's colour counts as far as it is there.
+vec4 map_level(Map map, int row, vec2 uv, bool blocky, bool shared_exponent, bool cut_out)
 {
     Level level = level_row_read(image_table, row);
     vec2 extent = vec2(level.width, level.height);
@@ -70,10 +71,11 @@ vec4 map_level(Map map, int row, vec2 uv, bool blocky, bool shared_exponent)
     ivec2 rows = level.first + ivec2(a.y, b.y) * level.width;
     bool color = (map.flags & MAP_SRGB) != 0u;
     int bits = image_row_bits;
-    return mix(mix(map_texel(rows.x + a.x, bits, color, shared_exponent),
-                   map_texel(rows.x + b.x, bits, color, shared_exponent), blend.x),
-               mix(map_texel(rows.y + a.x, bits, color, shared_exponent),
-                   map_texel(rows.y + b.x, bits, color, shared_exponent), blend.x), blend.y);
+    mat4 texels = mat4(map_texel(rows.x + a.x, bits, color, shared_exponent), map_texel(rows.x + b.x, bits, color, shared_exponent),
+                       map_texel(rows.y + a.x, bits, color, shared_exponent), map_texel(rows.y + b.x, bits, color, shared_exponent));
+    vec4 weights = vec2(1.0 - blend.x, blend.x).xyxy * vec2(1.0 - blend.y, blend.y).xxyy, alphas = transpose(texels)[3];
+    vec4 shown = cut_out ? weights * (alphas + 1e-4) / dot(weights, alphas + 1e-4) : weights;
+    return vec4((texels * shown).rgb, dot(weights, alphas));
 }
 
 // `along` and `across` are how far the UV sets change over the pixel. Colour comes back linear. With a `cutoff` above 0,
@@ -96,7 +98,8 @@ vec4 map_filter(Map map, vec4 sets, vec4 along, vec4 across, float cutoff)
 #else
     vec4 value = vec4(0.0);
     for (float level = floor(detail); level < detail + 1.0; level++) {
-        vec4 texel = map_level(map, image.first_level + int(level), uv, (map.flags & MAP_NEAREST) != 0u && width < 1.0, shared_exponent);
+        vec4 texel = map_level(map, image.first_level + int(level), uv, (map.flags & MAP_NEAREST) != 0u && width < 1.0, shared_exponent,
+                               cutoff > 0.0 && detail > 0.0);
         texel.a = cutoff > 0.0 && level == 0.0 ? step(cutoff, texel.a) : texel.a;
         value += (1.0 - abs(level - detail)) * texel;
     }

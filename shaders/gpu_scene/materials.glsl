@@ -69,11 +69,12 @@ Surface triangle_surface(Triangle t, vec2 weights, vec3 view, mat2x3 pixel, int 
     vec4 sets = c.uvs * blend, normal_texel = vec4(0.0);
     int normal_slot = wanted == LAYER_BASE ? MAP_NORMAL : wanted == LAYER_CLEARCOAT ? MAP_CLEARCOAT_NORMAL : -1, normal_map = -1;
     // The rasteriser or the ray that found a cut-out has tested its alpha, and a filtered one must not overrule that.
-    row.alpha_cutoff = pixel[0] != vec3(0.0) && wanted != LAYER_EMITTER ? min(row.alpha_cutoff, 0.0) : row.alpha_cutoff;
+    float tested = pixel[0] != vec3(0.0) && wanted != LAYER_EMITTER ? max(row.alpha_cutoff, 0.0) : 0.0;
+    row.alpha_cutoff -= tested;
     row.base_color *= clamp(c.colors * blend, 0.0, 1.0);
     for (int i = 0; i < row.map_count; i++) {
         Map map = map_fetch(row, i);
-        vec4 texel = map_read(map, sets, along, across);
+        vec4 texel = map_filter(map, sets, along, across, map.slot == MAP_BASE_COLOR ? tested : 0.0);
         material_apply(row, map.slot, texel);
         s.occlusion = map.slot == MAP_OCCLUSION ? mix(1.0, texel.r, map.strength) : s.occlusion;
         normal_texel = map.slot == normal_slot ? texel : normal_texel;

@@ -15,6 +15,7 @@ uniform int global_probe; // the capture that stands for the global map, or -1
 
 // The mean light that reaches the surface which sent the ray, as far as it is known yet.
 vec3 sender_ambient = vec3(0.0);
+float sender_echo = 0.0; // how much of that the last answer brought back
 
 struct Answer {
     Hit hit;    // its light and onward weight include its share
@@ -36,13 +37,18 @@ Hit probe_hit(Ray ray, Find find, bool may_go_on, out bool found)
     vec4 direct = texelFetch(probe_irradiance, find.texel, 0);
     vec3 ambient = texelFetch(probe_ambient, find.texel, 0).rgb;
     bool unseen = probes_guess_dark && find.unseen;
-    if (unseen || (probes_guess_dark && find.guessed && !find.lost)) {
+    bool borrows = unseen || (probes_guess_dark && find.guessed && !find.lost);
+    if (borrows) {
         direct = vec4(0.0);
         ambient = sender_ambient;
     }
     stored.color.zw = unseen ? uvec2(0u) : stored.color.zw; // its emission
     Hit hit = hit_shade(ray, find.at, direct, ambient, stored, may_go_on && !find.guessed);
     hit.light = unseen && find.lost ? sender_ambient : hit.light;
+#ifdef DIFFUSE
+    Surface s = unpack_surface(vec4(0.0), stored);
+    sender_echo = unseen && find.lost ? 1.0 : borrows ? luminance(s.material.color) : 0.0;
+#endif
     found = (stored.normal.z != 0u || unseen) && (find.at < HUGE || find.lost);
     return hit;
 }
@@ -131,6 +137,7 @@ Answer hierarchy_answer(Ray ray, bool sent, vec3 point, RayResult screen, float 
 #endif
     bool found;
     Hit hit = probe_hit(ray, find, may_go_on, found);
+    float echo = found ? sender_echo : 0.0;
 #ifdef SCREENS
     // The screens' own pass has lit the first hit of a path, but knows of no later one.
     if (ray.pdf == HUGE && is_screen(probe_packed(find.texel)))
@@ -156,6 +163,7 @@ Answer hierarchy_answer(Ray ray, bool sent, vec3 point, RayResult screen, float 
     answer.at = screen_leads ? screen.distance : find.at;
     answer.hit.light = others.rgb + screen.hit.light * on_screen + (found ? hit.light * on_probes : vec3(0.0));
     answer.hit.onward = screen.hit.onward * on_screen + (found ? hit.onward * on_probes : vec3(0.0));
+    sender_echo = echo * on_probes;
     answer.sky = others.w + (screen.distance >= HUGE ? on_screen : 0.0) + (found ? 0.0 : on_probes);
     // An automatic probe has no volume: it claims only the rays that hit something.
     answer.share = vec3(on_screen * (1.0 - screen.traced),

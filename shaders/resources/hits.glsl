@@ -99,10 +99,11 @@ vec3 sky_peaks(Ray ray)
 
 vec3 sky_for(Ray ray)
 {
-    vec3 blurred = sky_blurred(ray.direction, ray.solid_angle);
 #ifdef DIFFUSE
-    return blurred;
+    // What stands around a point hides the sky with sharp edges, and a wide blur would carry a bright horizon behind them.
+    return sky_blurred(ray.direction, min(ray.solid_angle, 0.002));
 #else
+    vec3 blurred = sky_blurred(ray.direction, ray.solid_angle);
     return mix(ray.pdf < HUGE ? min(blurred, sky_peak_level) : blurred, sky_sharp(ray.direction), sky_sharpness(ray.roughness));
 #endif
 }

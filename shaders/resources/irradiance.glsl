@@ -35,7 +35,7 @@ const float NEAR_POINTS = 12.0;
 // How far the light at a point is that of the open sky.
 float openness(float light, float sky)
 {
-    return square(min(light, sky) / (max(light, sky) + TINY));
+    return square(saturate(min(light, sky) / (max(light, sky) + TINY)));
 }
 
 // Adds ray `number`. `sky` is the weight with which it found `skylight`, and `points` how many points far it went.

@@ -12,6 +12,7 @@ uniform samplerBuffer cache_eyes;
 uniform int cache_eye_count;
 uniform vec4 cache_growth, cache_axis; // as in renderer/resources/irradiance_cache.h
 uniform vec3 cache_shift;
+uniform float cache_typical; // of the indirect light
 
 const uint CACHE_PROBES = 8u; // the slots that a key may take
 const float CACHE_SIDE_GROWTH = 0.06; // outside the view
@@ -78,5 +79,18 @@ struct Cached {
 Cached cache_read(ivec2 texel)
 {
     vec4 indirect = texelFetch(cache_indirect, max(texel, 0), 0);
-    return Cached(texelFetch(cache_direct, max(texel, 0), 0).rgb, indirect.rgb, texel.x < 0 ? 0.0 : indirect.w);
+    indirect = texel.x < 0 ? vec4(0.0) : indirect;
+    return Cached(texelFetch(cache_direct, max(texel, 0), 0).rgb, indirect.rgb, indirect.w);
+}
+
+// A cell's few samples may all be of one path that was trapped there, and then tell nothing.
+float cache_doubt(float samples)
+{
+    return saturate(float(CACHE_PATH_VERTICES - 1) / max(samples, 1.0));
+}
+
+// What a mirror shows is as far away as the ray has come, however near the eye it stands.
+float cache_mirrored_width(vec3 origin, float distance)
+{
+    return cache_cell_width(origin) + cache_growth.y * min(distance, 1e15);
 }

@@ -75,6 +75,28 @@ BsdfSample path_leave(inout Path p, Vertex v, vec2 random)
     return b;
 }
 
+// A reflection would show the cells, so each ray blends a few around its hit. Not from farther than it has come, though,
+// or it could look through a wall. If those of one `width` know too little, the `mirrored` ones follow.
+Cached cache_blend(Surface s, bool missed, float width, float travelled, float mirrored, vec3 random)
+{
+    const int TAPS = 3;
+    Cached sum = Cached(vec3(0.0), vec3(0.0), 0.0);
+    bool wanted = !missed;
+    int i = 0;
+    do {
+        vec3 shift = fract(random * 4.0 + float(i) * vec3(0.333, 0.382, 0.333)) - 0.5, aside = axes_about(s.face) * vec3(shift.xy, 0.0);
+        vec3 place = s.position + aside * min(1.5 * width, travelled);
+        Cached one = cache_read(cache_find(wanted ? cache_key(place, s.face + 0.5 * aside, width * exp2(0.5 * shift.z)) : 0u));
+        sum.indirect += one.indirect * min(one.samples, 16.0);
+        sum.samples += min(one.samples, 16.0);
+        if (++i == TAPS) {
+            wanted = wanted && sum.samples < 16.0 && mirrored > 1.5 * width;
+            width = mirrored;
+        }
+    } while (i < 2 * TAPS && anyInvocationARB(wanted));
+    return Cached(vec3(0.0), sum.indirect / max(sum.samples, 1.0), sum.samples);
+}
+
 struct Step {
     vec3 light; // times the throughput that the path had
     float distance;
@@ -98,23 +120,14 @@ Step path_step(inout Path p, bool last, vec3 ambient, inout vec3 random)
     a.light += exact ? vec3(0.0) : a.vertex.bsdf.diffuse * cached.direct;
     known = known && (settles || a.vertex.distance >= 0.2 * width);
 #else
-    // A reflection would show the cells, so each ray blends a few around its hit. Not from farther than it has come,
-    // though, or it could look through a wall.
-    Cached cached = Cached(vec3(0.0), vec3(0.0), 0.0);
-    for (int i = 0; i < 3; i++) {
-        vec3 shift = fract(random * 4.0 + float(i) * vec3(0.333, 0.382, 0.333)) - 0.5, aside = axes_about(s.face) * vec3(shift.xy, 0.0);
-        vec3 place = s.position + aside * min(1.5 * width, p.travelled + a.vertex.distance);
-        Cached one = cache_read(cache_find(missed ? 0u : cache_key(place, s.face + 0.5 * aside, width * exp2(0.5 * shift.z))));
-        cached.indirect += one.indirect * min(one.samples, 16.0);
-        cached.samples += min(one.samples, 16.0);
-    }
-    cached.indirect /= max(cached.samples, 1.0);
+    Cached cached = cache_blend(s, missed, width, p.travelled + a.vertex.distance, cache_mirrored_width(p.ray.origin, a.vertex.distance), random);
     bool known = cached.samples > (settles ? 0.0 : 3.0);
     arrival_shade(a, p, true, random.z);
 #endif
     Vertex v = a.vertex;
     v.bsdf.diffuse *= s.occlusion;
-    a.light += v.bsdf.diffuse * (known ? cached.indirect : last ? ambient : vec3(0.0));
+    cached.indirect = mix(cached.indirect, ambient, last && ambient != vec3(0.0) ? float(cache_doubt(cached.samples) == 1.0) : 0.0);
+    a.light += v.bsdf.diffuse * (known || last ? cached.indirect : vec3(0.0));
     v.bsdf.diffuse = known || last ? vec3(0.0) : v.bsdf.diffuse;
 
     Step step = Step(missed ? vec3(0.0) : p.throughput * a.light, missed ? HUGE : p.travelled + v.distance, NO_HIT, false);

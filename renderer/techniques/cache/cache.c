@@ -69,7 +69,7 @@ static float typical_light(gpu *g, texture means)
 
 /* With no view, the paths start from the cache's eyes. */
 static irradiance_cache train(gpu *g, const gpu_scene *s, const shadow_maps *shadows, const quality *q, const view *v,
-                              training t, int bounces)
+                              training t, int rounds)
 {
     texture_mark mark = textures_mark(g);
     t.vertices = texture_create(g, GL_RGBA32UI, CACHE_VERTEX_TEXELS * t.columns, CACHE_PATH_VERTICES * t.rows);
@@ -86,9 +86,8 @@ static irradiance_cache train(gpu *g, const gpu_scene *s, const shadow_maps *sha
 
     for (int round = 0; round < 2; round++)
         solve_round(g, &t, true, round == 0, false);
-    int rounds = bounces < ROUNDS ? bounces : ROUNDS;
     for (int round = 0; round <= rounds; round++)
-        solve_round(g, &t, false, round == 0, bounces >= ROUNDS && round <= ROUNDS - SMOOTHING_ROUNDS);
+        solve_round(g, &t, false, round == 0, rounds >= ROUNDS && round <= rounds - SMOOTHING_ROUNDS);
     t.cache.typical = typical_light(g, t.cache.indirect);
     textures_release(g, mark);
     return t.cache;
@@ -107,7 +106,7 @@ irradiance_cache cache_for_view(gpu *g, const gpu_scene *s, const shadow_maps *s
     int columns = (int)glm_clamp(sqrtf((float)q->cache_paths * (float)v->width / (float)v->height),
                                  256.0F * (float)q->cache_paths / (1 << 19) + 1, 2048);
     return train(g, s, shadows, q, v,
-                 training_begin(g, cache, columns, q->cache_paths / columns + 1, q->seed + q->frame), INT32_MAX);
+                 training_begin(g, cache, columns, q->cache_paths / columns + 1, q->seed + q->frame), ROUNDS);
 }
 
 irradiance_cache cache_for_points(gpu *g, const gpu_scene *s, const shadow_maps *shadows, const quality *q,

@@ -12,7 +12,7 @@ void diffuse_add(gpu *g, const gpu_scene *s, const probe_tier *probes, const ray
     rays_bind(g, s, rays);
     hierarchy_bind(g, probes, rays, found);
     irradiance_grid_bind(g, light);
-    uniform_texture(g, "out_ambient", rays->senders->ambient);
+    uniform_texture(g, "ambient", rays->senders->ambient);
     tiles_dispatch(g, &rays->tiles);
 }
 

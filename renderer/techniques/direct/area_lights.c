@@ -14,7 +14,8 @@ static void use_area_lights(gpu *g, const gpu_scene *s, const ray_batch *rays, c
                 NULL);
     rays_bind(g, s, rays);
     uniform_texture(g, "out_light", rays->sampled_light);
-    uniform_number(g, "emitter_candidates", rays->diffuse && rays->count * rounds > 1 ? 4 : 1);
+    uniform_number(g, "emitter_candidates",
+                   !rays->diffuse || rays->count * rounds == 1 ? 1 : rays->quality->emitter_candidates);
     uniform_number(g, "rounds", rounds);
     uniform_number(g, "first_round", rays->index * rounds);
     uniform_number(g, "rounds_in_all", rays->count * rounds);

@@ -6,7 +6,7 @@ import pytest
 from support import optics
 from support.images import assert_close, assert_region, core, grow
 from support.scenes import (ACROSS_FLOOR, MATTE, ball, box, changed, color, floor, floor_reflections, from_above, glow,
-                            matte, panel, render, untuned, walls)
+                            library_map, matte, panel, render, untuned, walls)
 
 LAMP = np.array([0.3, 1.5, -0.2])
 
@@ -98,3 +98,14 @@ def test_object_hides_the_sky_from_the_floor_around_it(daemon, dynamic):
 
 def test_without_screen_space_diffuse_a_dynamic_object_hides_no_sky(daemon):
     assert_close(darkening(daemon, True, ssr={"diffuse": False}, rays={"enabled": False})[0], 0, tolerance=0.05)
+
+
+def test_a_bright_horizon_does_not_sink_behind_the_ground(daemon):
+    """An upright sheet sees the band of sky above a black floor, so a blurred map would lose some of its light."""
+    directions = optics.map_directions(256, 128)
+    band = (directions[..., 1] > 0) & (directions[..., 1] < 0.15)
+    sky = library_map(daemon, "horizon.hdr", np.repeat(band[..., None] * 4.0, 3, 2))
+    objects = {"floor": floor(glow([0, 0, 0]), 2000, position=[0, -2, 0]), "sheet": panel(MATTE, [0, 0, 0], [3, 3])}
+    request = untuned(objects, {"position": [0, 0, 1], "target": [0, 0, 0]}, sky=sky)
+    expected = 4 * (band * np.maximum(directions[..., 2], 0) * optics.map_solid_angles(256, 128)).sum() / np.pi
+    assert_close(color(daemon, request).mean(), expected, rel=0.1)

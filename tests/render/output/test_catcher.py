@@ -5,8 +5,9 @@ import pytest
 
 from support import optics
 from support.images import assert_close, assert_region, core, grow
-from support.scenes import (ACROSS_FLOOR, MATTE, MIRROR, PANEL_CENTRE, PANEL_SIZE, ball, changed, direct_only, floor,
-                            floor_reflections, from_above, glow, matte, panel, render, scene, sees_panel, untuned)
+from support.scenes import (ACROSS_FLOOR, MATTE, MIRROR, PANEL_CENTRE, PANEL_SIZE, ball, box, changed, direct_only,
+                            floor, floor_reflections, from_above, glow, matte, panel, render, scene, sees_panel,
+                            untuned)
 
 CENTRE, RADIUS = np.array([-1, 1, 0]), 0.7
 TOWARD_SUN = optics.unit([-2, 1, 0])
@@ -97,3 +98,12 @@ def test_objects_are_lit_as_if_it_were_a_floor(daemon):
     inside = core(optics.hits(normals), 2)
     inside[0] = False  # the outline touches the top row
     assert_close(rgba(daemon, request)[inside][:, 0], (1 + normals[inside][:, 1]) / 2, tolerance=0.1)
+
+
+def test_contact_shadow_has_its_full_depth(daemon):
+    """Beside a low block, the floor loses the sky that the block's side hides: half of it at the very foot."""
+    objects = {"floor": floor(matte(0.5), catcher=True), "block": box(matte(0), [-1, 0.05, 0], [2, 0.1, 4])}
+    request = untuned(objects, from_above(1), sky=1, background="transparent", size=(128, 96))
+    points = floor_reflections(request)[0][:, 65:72]
+    hidden = optics.form_factor(points, optics.UP, [[0, 0, -2], [0, 0.1, -2], [0, 0.1, 2], [0, 0, 2]])
+    assert_close(rgba(daemon, request)[:, 65:72, 3].mean(0), hidden.mean(0), rel=0.12)

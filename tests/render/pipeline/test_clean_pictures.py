@@ -94,3 +94,14 @@ def test_two_seeds_give_nearly_the_same_picture(daemon, indoors):
     noise = abs(first["color"].astype(int) - second["color"])[smooth] / np.sqrt(2)
     assert first["color"][smooth].mean() > 60
     assert np.sqrt((noise ** 2).mean()) < 2 and np.percentile(noise, 99) < 7
+
+
+def test_a_glossy_floor_has_no_speckle_under_a_small_bright_window(daemon):
+    """The window is too wide to be taken for a sun, and too small for a few rays of a rough lobe to find."""
+    texels = np.full((64, 128, 3), 0.05)
+    texels[12:20, 26:38] = 20
+    request = untuned({"floor": floor({**MIRROR, "roughness": 0.45}, 100)}, {**ACROSS_FLOOR, "position": [0, 4, 4]},
+                      sky=library_map(daemon, "window.hdr", texels), size=(96, 72))
+    first, second = (color(daemon, changed(request, {"/output/seed": seed}))[..., 0] for seed in (0, 1))
+    assert first.mean() > 0.5
+    assert np.percentile(abs(first - second) / (first + second), 99) < 0.06

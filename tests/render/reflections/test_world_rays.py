@@ -1,4 +1,4 @@
-"""With `rays.enabled`, reflections and bounce light find what neither the screen nor a probe holds."""
+"""With world-space rays, reflections and bounce light find what neither the screen nor a probe holds."""
 
 import numpy as np
 import pytest
@@ -102,3 +102,50 @@ def test_a_path_that_ends_where_no_probe_sees_lets_no_sky_into_a_closed_room(dae
                "chest": ball(MATTE, [0, 0.4, -2], 0.4)}
     request = untuned(objects, {"position": [0, 1.5, 2.5], "target": [0, 0.8, -2]}, sky=1000)
     assert color(daemon, traced(request)).max() < 0.01
+
+
+@pytest.mark.parametrize("edits, expected", [
+    ({}, True), ({"/shading_environment/rays/enabled": "auto"}, True), ({"/output/samples": 2}, True),
+    ({"/output/samples": 1}, False), ({"/shading_environment/rays/enabled": False}, False),
+    ({"/shading_environment/probes/auto": False}, False), ({"/shading_environment/probes/enabled": False}, False),
+    ({"/scene/probes/own": {"position": [0, 0, 1], "radius": 5}}, False),
+    ({"/output/samples": 1, "/shading_environment/rays/enabled": True}, True)])
+def test_rays_are_on_unless_the_request_sets_up_the_other_tiers(daemon, edits, expected):
+    request = changed(untuned({"mirror": WALL, "ball": ball(MATTE, BEHIND)}, AT_WALL, sky=1, size=(16, 12)), edits)
+    result = render(daemon, request)
+    assert ("rays" in result.passes) == expected
+    assert (result.stats["reflection_sources"]["rays"] > 0) == expected
+
+
+def behind_the_camera(material, lights):
+    """A small mirror shows a sheet behind the camera. Returns the request, and each pixel's point and view there."""
+    objects = {"mirror": panel(MIRROR, [0, 0, 0], [0.2, 0.2], casts_shadow=False),
+               "sheet": panel(material, [0, 0, 3], [9, 9])}
+    request = untuned(objects, {"position": [0, 0, 0.1], "target": [0, 0, 0]}, lights=lights)
+    origins, directions = optics.camera_rays(request)
+    return request, optics.hit_box(origins, directions, [0, 0, -3], [9, 9, 0]) * [1, 1, -1], directions * [-1, -1, 1]
+
+
+def test_a_hit_has_the_light_of_hundreds_of_lamps(daemon):
+    lamps = np.random.default_rng(3).uniform([2, -2, 0.5], [3, 2, 1.5], (400, 3))
+    lights = {"all": {"type": "points", "positions": lamps.ravel().tolist(), "intensity": 0.02, "range": 1000}}
+    request, points, _ = behind_the_camera(MATTE, lights)
+    offsets = lamps - points[..., None, :]
+    expected = 0.02 * (-offsets[..., 2] / optics.length(offsets) ** 3).sum(-1) / np.pi
+    seen = color(daemon, request)[..., 0]
+    assert_close(seen.reshape(6, 8, 8, 8).mean((1, 3)), expected.reshape(6, 8, 8, 8).mean((1, 3)), rel=0.06)
+
+
+def test_a_hit_has_the_highlight_of_every_light(daemon):
+    places = {"red": [-0.5, 0, 2], "green": [0.5, 0, 2]}
+    lights = {name: {"type": "point", "position": place, "color": np.eye(3)[i].tolist(), "intensity": 1 + i}
+              for i, (name, place) in enumerate(places.items())}
+    request, points, views = behind_the_camera({**MIRROR, "roughness": 0.35}, lights)
+    seen = color(daemon, request)
+    for i, place in enumerate(places.values()):
+        offset = place - points
+        toward = optics.unit(offset)
+        lobe = optics.ggx(np.array([0, 0, -1]), views, toward, 0.35, 1)[..., 0]
+        expected = (1 + i) * lobe * -toward[..., 2] / optics.length(offset) ** 2
+        peak = expected > 0.5 * expected.max()
+        assert_close(seen[..., i][peak].mean(), expected[peak].mean(), rel=0.15)
