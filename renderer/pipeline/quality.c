@@ -18,7 +18,7 @@ const quality BAKE_QUALITY = {.samples = 1,
 static double diffuse_spacing(const output_spec *output, int samples)
 {
     bool few = samples < FEW_SAMPLES;
-    double points_across = few ? 80 : 190 * pow(fmax(samples / 6.0, 1), 0.2);
+    double points_across = few ? 80 : 200 * pow(fmax(samples / 6.0, 1), 0.2);
     return fmin(fmax(sqrt((double)output->width * output->height) / points_across, 1), few ? 8 : 4);
 }
 
@@ -30,12 +30,13 @@ static bool wants_world_rays(const glisk_request *request)
     return request->probe_count == 0 && probes->enabled && probes->automatic && request->output.samples > 1;
 }
 
-/* Diffuse light has no more detail in a larger picture, and a small one needs as many rays to be as smooth. */
-static void plan_world_rays(const output_spec *output, quality *q)
+/* Diffuse light has no more detail in a larger picture, and a small one needs as many rays to be as smooth. A catcher
+ * shows nothing else, and its contact shadow is finer than a pixel. */
+static void plan_world_rays(const output_spec *output, bool catchers, quality *q)
 {
     double pixels = (double)output->width * output->height, effort = q->samples / 6.0;
     double most_points = 240000 * sqrt(fmin(q->pooled_samples / 6.0, 8)),
-           points = fmin(pixels * fmin(fmax(effort / 2, 1), 4), most_points);
+           points = fmin(pixels * fmin(fmax(effort / 2, catchers ? 2 : 1), 4), most_points);
     /* Of the rays of each point, over those at 640 by 360 by default. */
     double boost = effort * fmin(pow(230400 / points, points > 230400 ? 1 : 0.5), 8);
     q->diffuse_spacing = sqrt(pixels / points);
@@ -67,12 +68,12 @@ quality quality_of(const glisk_request *request, const scene *world, uint32_t fr
         .shadow_taps = samples < FEW_SAMPLES ? 4 : 3,
         .faint_roughness = real_time ? 0.35F : 0.55F,
         .diffuse_spacing = diffuse_spacing(&request->output, pooled),
-        .diffuse_rays = samples < FEW_SAMPLES ? 2 * samples : 8 * samples / 3,
+        .diffuse_rays = samples < FEW_SAMPLES ? 2 * samples : 10 * samples / 3,
         .diffuse_period = 32,
         .emitter_candidates = 4,
-        .diffuse_rounds = pooled_frames < 4    ? 4
-                          : pooled_frames < 16 ? 3
-                                               : 2,
+        .diffuse_rounds = pooled_frames < 4   ? 4
+                          : pooled_frames < 8 ? 3
+                                              : 2,
         .diffuse_ssr = ssr->enabled && ssr->diffuse,
         .reflection_rays = reflection_rays,
         .most_hits = real_time ? 2 : 4,
@@ -86,6 +87,6 @@ quality quality_of(const glisk_request *request, const scene *world, uint32_t fr
         .ssr_roughness = (float)ssr->max_roughness,
     };
     if (q.world_rays)
-        plan_world_rays(&request->output, &q);
+        plan_world_rays(&request->output, scene_has(world, INSTANCE_CATCHER), &q);
     return q;
 }

@@ -1,5 +1,7 @@
 #include "resources/rays.h"
 
+#include "tables/geometry.h"
+
 ray_results ray_results_create(gpu *g, int width, int height)
 {
     return (ray_results){.light = texture_create(g, GL_RGBA32F, width, height),
@@ -54,9 +56,18 @@ const char *hierarchy_macro(const probe_tier *probes, const ray_batch *rays)
     return lookups ? "RAYS,LOOKUPS" : probes->any_loaded ? "RAYS" : "RAYS,TRACED_ALL";
 }
 
+const char *dynamic_macro(const scene *world, const probe_tier *probes, const ray_results *found)
+{
+    return found->marched && probes->set.count > 0 && scene_has(world, INSTANCE_DYNAMIC) ? "DYNAMIC" : "";
+}
+
 void hierarchy_bind(gpu *g, const probe_tier *probes, const ray_batch *rays, const ray_results *found)
 {
     probe_tier_bind(g, probes);
     uniform_pair(g, "probe_jitter", rays->jitter.x, rays->jitter.y);
     ray_results_bind(g, found, rays->senders);
+    if (found->marched) {
+        gbuffer_bind_as(g, &found->marched->surfaces, "shown_");
+        uniform_floats(g, "shown_matrix", view_screen_matrix(&found->marched->view).raw[0]);
+    }
 }

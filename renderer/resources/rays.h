@@ -27,7 +27,8 @@ typedef struct {
 typedef struct {
     texture light, rest;
     bool valid;
-    float trust; /* the part of the way that they saw free, which probes need not check */
+    const screen_source *marched; /* if the screen was the last to answer */
+    float trust;                  /* the part of the way that they saw free, which probes need not check */
 } ray_results;
 
 /* The tiles of a frame that send a ray from every pixel, and those that send one from every fourth. */
@@ -43,6 +44,7 @@ void rays_bind(gpu *g, const gpu_scene *s, const ray_batch *rays);
 
 /* The macros that shaders/resources/hierarchy.glsl needs, and its uniforms beyond those. */
 const char *hierarchy_macro(const probe_tier *probes, const ray_batch *rays);
+const char *dynamic_macro(const scene *world, const probe_tier *probes, const ray_results *found);
 void hierarchy_bind(gpu *g, const probe_tier *probes, const ray_batch *rays, const ray_results *found);
 
 #endif

@@ -9,6 +9,7 @@
 layout(rgba32ui) uniform readonly uimage2D vertices;
 layout(r32ui) uniform uimage2D sums;
 uniform bool of_direct;
+uniform float head_start; // so many samples of each cell count as the path's own, which brings light into crevices sooner
 uniform bool whole_paths; // a vertex passes on the light of its own ray, and not its cell's mean
 
 // The slot holds the scale that the last round found. A sample may have grown past it, and is then cut.
@@ -27,13 +28,19 @@ void main()
     ivec2 path;
     if (!grid_pixel(path))
         return;
-    // A path that ends in a poorly sampled cell borrows from the cells before it.
     int end = 0;
-    vec3 borrowed = vec3(0.0);
-    for (int depth = 0; depth + 1 < CACHE_PATH_VERTICES; depth++) {
+    for (int depth = 0; depth + 1 < CACHE_PATH_VERTICES; depth++)
         end += int(end == depth && imageLoad(vertices, vertex_texel(path, depth, 1)).w != LEAVES_NOT);
-        Cached cell = cache_read(cache_find(end > depth ? imageLoad(vertices, vertex_texel(path, depth, 0)).w : 0u));
-        borrowed = cell.samples > 0.0 ? mix(cell.indirect, borrowed, borrowed == vec3(0.0) ? 0.0 : cache_doubt(cell.samples)) : borrowed;
+
+    // A path learns nothing from its own samples. As far as the cell that it ends in has no others, it borrows from those before.
+    uint last_key = imageLoad(vertices, vertex_texel(path, end, 0)).w;
+    float own_samples = 0.0;
+    vec3 borrowed = vec3(head_start > 1.0 ? cache_typical : 0.0);
+    for (int depth = 0; depth < end; depth++) {
+        uint key = imageLoad(vertices, vertex_texel(path, depth, 0)).w;
+        Cached cell = cache_read(cache_find(key == last_key ? 0u : key));
+        own_samples += float(key == last_key);
+        borrowed = cell.samples > 0.0 ? mix(cell.indirect, borrowed, borrowed == vec3(0.0) ? 0.0 : saturate((1.0 + head_start) / cell.samples)) : borrowed;
     }
 
     vec3 arriving = vec3(0.0);
@@ -42,7 +49,8 @@ void main()
         vec3 onward = uintBitsToFloat(imageLoad(vertices, vertex_texel(path, depth, of_direct ? 3 : 2)).rgb);
         ivec2 slot = cache_find(light.w);
         Cached cell = cache_read(slot);
-        vec3 mean = mix(cell.indirect, borrowed, depth == end ? cache_doubt(cell.samples) : 0.0), sampled = arriving + onward;
+        float doubt = depth == end && borrowed != vec3(0.0) ? saturate((own_samples + head_start) / (cell.samples + 1e-3)) : 0.0;
+        vec3 mean = mix(cell.indirect, borrowed, doubt), sampled = arriving + onward;
         bool diffuse = albedo.w == LEAVES_DIFFUSELY;
         if (diffuse && slot.x >= 0)
             splat(slot, max(of_direct ? onward : sampled, 0.0));

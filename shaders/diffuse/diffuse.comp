@@ -1,5 +1,5 @@
 #version 450
-// variants: LOOKUPS SCREENS
+// variants: LOOKUPS SCREENS DYNAMIC
 // Finishes each point's diffuse ray through the hierarchy, and adds it to the point's means.
 
 #extension GL_ARB_shader_group_vote : require

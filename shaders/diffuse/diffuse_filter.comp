@@ -38,8 +38,11 @@ void add_pair(inout Gathered sum, inout float total, Tap own, Tap a, Tap b, vec2
     float both = min(a.weight, b.weight) * exp2(-dot((to_a + to_b) * (to_a + to_b), strictness) / 3.0);
     // At the picture's border a slope has no other side to balance it.
     kernel *= a.inside && b.inside ? 1.0 : 0.15;
-    add(sum, total, a, kernel * max(both, a.weight * exp2(-dot(to_a * to_a, strictness))));
-    add(sum, total, b, kernel * max(both, b.weight * exp2(-dot(to_b * to_b, strictness))));
+    vec2 taken = max(vec2(both), vec2(a.weight, b.weight) * exp2(-vec2(dot(to_a * to_a, strictness), dot(to_b * to_b, strictness))));
+    add(sum, total, a, kernel * taken.x);
+    add(sum, total, b, kernel * taken.y);
+    // Were the refused weight shared among the rest, rare bright rays would lose light.
+    add(sum, total, own, kernel * (a.weight + b.weight - taken.x - taken.y));
 }
 
 void main()
@@ -72,10 +75,12 @@ void main()
     }
     vec2 beyond = least.x < HUGE ? taps[4].signal - clamp(taps[4].signal, least, most) : vec2(0.0);
     noise += beyond * beyond;
+    // A change in nearness matters only if the change in light that it foretells would show above the noise.
+    floor.y += 0.5 * (1.0 - open) * min(noise.x / (level * level + TINY), 1.0);
     vec2 strictness = (stride > 1 << tile_half_rate ? vec2(1.0) : vec2(0.0, 0.3)) / (vec2(10.0, 6.0) * noise + floor);
 
     // Beside a near hit the light has detail even where the noise hides it. A round is worth only the noise that it removes.
-    float detail = square(min(0.12 * taps[4].signal.y * float(stride), 0.02) * level), worth = (noise.x + TINY) / (noise.x + detail + TINY);
+    float detail = square(min(0.12 * taps[4].signal.y * float(stride), 0.015 + 0.1 * square(open)) * level), worth = (noise.x + TINY) / (noise.x + detail + TINY);
 
     Gathered sum = NOTHING_GATHERED;
     float total = TINY;

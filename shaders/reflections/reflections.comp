@@ -1,5 +1,5 @@
 #version 450
-// variants: LOOKUPS SCREENS RAYS TRACED_ALL NO_PROBES
+// variants: LOOKUPS SCREENS DYNAMIC RAYS TRACED_ALL NO_PROBES
 // Finishes each pixel's reflection ray through the hierarchy, and adds it to the pixel's sums.
 
 #extension GL_ARB_shader_group_vote : require

@@ -1,7 +1,7 @@
 // The reflection hierarchy, for one ray: what the screen found, then probes, then the global environment.
 // LOOKUPS adds the probes that are looked up by direction instead of marched, and SCREENS the pictures of screens.
 // With TRACED_ALL, world-space rays have found all that the probes hold, so none is marched. NO_PROBES
-// is for when there are none.
+// is for when there are none. DYNAMIC takes the shadows of dynamic objects from the screen.
 
 #include "resources/ray_results.glsl"
 #include "resources/probe_march.glsl"
@@ -29,6 +29,25 @@ Packed probe_packed(ivec2 texel)
     return Packed(texelFetch(probe_normal, texel, 0), texelFetch(probe_color, texel, 0), texelFetch(probe_material, texel, 0));
 }
 
+#ifdef DYNAMIC
+uniform sampler2D shown_position, shown_irradiance, shown_ambient;
+uniform usampler2D shown_normal;
+uniform mat4 shown_matrix; // to pixels
+
+// No probe holds the shadow of a dynamic object, but the screen does wherever it shows the same place.
+void shade_from_screen(vec3 point, vec3 face, inout vec4 direct, inout vec3 ambient)
+{
+    vec4 at = shown_matrix * vec4(point, 1.0);
+    ivec2 pixel = ivec2(clamp(at.xy / max(at.w, TINY), vec2(0.0), vec2(textureSize(shown_position, 0) - 1)));
+    vec4 position = texelFetch(shown_position, pixel, 0), shown = texelFetch(shown_irradiance, pixel, 0);
+    bool same = distance(position.xyz, point) < 6.0 * position.w && dot(unpack_direction(texelFetch(shown_normal, pixel, 0).y), face) > 0.9;
+    direct = same && luminance(shown.rgb) < luminance(direct.rgb) ? shown : direct;
+#ifndef DIFFUSE
+    ambient = same ? min(ambient, texelFetch(shown_ambient, pixel, 0).rgb) : ambient;
+#endif
+}
+#endif
+
 // What a probe has lit is only the side that it sees. A guessed side takes the light of the place that the ray came
 // from instead, and a ray that was lost brings what the others of its surface did.
 Hit probe_hit(Ray ray, Find find, bool may_go_on, out bool found)
@@ -36,6 +55,9 @@ Hit probe_hit(Ray ray, Find find, bool may_go_on, out bool found)
     Packed stored = probe_packed(find.texel);
     vec4 direct = texelFetch(probe_irradiance, find.texel, 0);
     vec3 ambient = texelFetch(probe_ambient, find.texel, 0).rgb;
+#ifdef DYNAMIC
+    shade_from_screen(ray.origin + min(find.at, 1e15) * ray.direction, unpack_direction(stored.normal.y), direct, ambient);
+#endif
     bool unseen = probes_guess_dark && find.unseen;
     bool borrows = unseen || (probes_guess_dark && find.guessed && !find.lost);
     if (borrows) {

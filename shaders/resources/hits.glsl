@@ -46,10 +46,15 @@ float widening_gain(Bsdf widened, Surface s, vec3 direction)
 }
 
 // How much of its highlight a point of light keeps, and how much a sun. A point in a mirror is too small to see, and the
-// sharp patch that it throws is not rendered. A ray that goes on from a mirror finds a sun's disc by itself.
+// sharp patch that it throws is not rendered; off polished metal it is, blurred. A ray that goes on from a mirror finds a sun's disc by itself.
 vec2 highlight_shares(Ray ray, Surface s, float onward)
 {
-    return vec2(smoothstep(0.05, 0.2, s.material.roughness), 1.0 - onward * sky_sharpness(max(s.material.roughness, ray.roughness)));
+    float sun = 1.0 - onward * sky_sharpness(max(s.material.roughness, ray.roughness));
+#ifdef DIFFUSE
+    return vec2(smoothstep(0.02, 0.05, s.material.roughness), sun);
+#else
+    return vec2(smoothstep(0.05, 0.2, s.material.roughness), sun);
+#endif
 }
 
 // The strongest light makes a highlight. The others' are spread evenly.
@@ -97,11 +102,15 @@ vec3 sky_peaks(Ray ray)
     return max(sky_blurred(ray.direction, ray.solid_angle) - sky_peak_level, 0.0) * (1.0 - sky_sharpness(ray.roughness));
 }
 
+#ifndef SKY_BLUR
+#define SKY_BLUR 0.005 // steradians: about a texel of a probe, as a diffuse ray marches it
+#endif
+
 vec3 sky_for(Ray ray)
 {
 #ifdef DIFFUSE
     // What stands around a point hides the sky with sharp edges, and a wide blur would carry a bright horizon behind them.
-    return sky_blurred(ray.direction, min(ray.solid_angle, 0.002));
+    return sky_blurred(ray.direction, min(ray.solid_angle, SKY_BLUR));
 #else
     vec3 blurred = sky_blurred(ray.direction, ray.solid_angle);
     return mix(ray.pdf < HUGE ? min(blurred, sky_peak_level) : blurred, sky_sharp(ray.direction), sky_sharpness(ray.roughness));

@@ -83,12 +83,6 @@ Cached cache_read(ivec2 texel)
     return Cached(texelFetch(cache_direct, max(texel, 0), 0).rgb, indirect.rgb, indirect.w);
 }
 
-// A cell's few samples may all be of one path that was trapped there, and then tell nothing.
-float cache_doubt(float samples)
-{
-    return saturate(float(CACHE_PATH_VERTICES - 1) / max(samples, 1.0));
-}
-
 // What a mirror shows is as far away as the ray has come, however near the eye it stands.
 float cache_mirrored_width(vec3 origin, float distance)
 {

@@ -2,6 +2,9 @@
 // irradiance cache, and the path goes on only by a prominent GGX lobe, through glass, or where the cache knows too little.
 
 #define HIGHLIGHTS
+#ifdef DIFFUSE
+#define SKY_BLUR 0.0015
+#endif
 #include "gpu_scene/screens.glsl"
 #include "resources/hits.glsl"
 #include "resources/irradiance_cache.glsl"
@@ -126,7 +129,8 @@ Step path_step(inout Path p, bool last, vec3 ambient, inout vec3 random)
 #endif
     Vertex v = a.vertex;
     v.bsdf.diffuse *= s.occlusion;
-    cached.indirect = mix(cached.indirect, ambient, last && ambient != vec3(0.0) ? float(cache_doubt(cached.samples) == 1.0) : 0.0);
+    // A cell's few samples may all be of one path that was trapped there.
+    cached.indirect = last && ambient != vec3(0.0) && cached.samples < float(CACHE_PATH_VERTICES) ? ambient : cached.indirect;
     a.light += v.bsdf.diffuse * (known || last ? cached.indirect : vec3(0.0));
     v.bsdf.diffuse = known || last ? vec3(0.0) : v.bsdf.diffuse;
 

@@ -6,7 +6,7 @@
 
 /* In the first rounds light runs the whole length of each path, which gathers many bounces quickly. In the last it goes
  * only from cell to cell, which averages the noise away. */
-enum { ROUNDS = 9, SMOOTHING_ROUNDS = 3 };
+enum { ROUNDS = 9, HEAD_START_ROUNDS = 3, SMOOTHING_ROUNDS = 3 };
 
 enum { PATHS_FOR_A_POINT = 4096, MOST_POINT_PATHS = 1 << 15 };
 static const float POINT_CELL_ANGLE = 0.12F;
@@ -41,14 +41,15 @@ static void use_solver(gpu *g, const training *t, const char *program)
 
 /* Sets each cell's direct or indirect light to the mean of its samples. Fixed-point sums come out the same in any
  * order, and each round finds the scale for the next, so the first yields only that. */
-static void solve_round(gpu *g, const training *t, bool direct, bool first, bool whole_paths)
+static void solve_round(gpu *g, const training *t, bool direct, int round, bool whole_paths)
 {
     use_solver(g, t, "cache_splat");
     uniform_number(g, "of_direct", direct);
     uniform_number(g, "whole_paths", whole_paths);
+    uniform_number(g, "head_start", whole_paths && round <= HEAD_START_ROUNDS ? 16 : 1e-3);
     program_dispatch(g, t->columns, t->rows);
     use_solver(g, t, "cache_resolve");
-    uniform_number(g, "first", first);
+    uniform_number(g, "first", round == 0);
     uniform_number(g, "of_direct", direct);
     program_dispatch(g, t->cache.keys.width, t->cache.keys.height);
 }
@@ -85,10 +86,12 @@ static irradiance_cache train(gpu *g, const gpu_scene *s, const shadow_maps *sha
     gpu_wait(g);
 
     for (int round = 0; round < 2; round++)
-        solve_round(g, &t, true, round == 0, false);
-    for (int round = 0; round <= rounds; round++)
-        solve_round(g, &t, false, round == 0, rounds >= ROUNDS && round <= rounds - SMOOTHING_ROUNDS);
-    t.cache.typical = typical_light(g, t.cache.indirect);
+        solve_round(g, &t, true, round, false);
+    for (int round = 0; round <= rounds; round++) {
+        solve_round(g, &t, false, round, rounds >= ROUNDS && round <= rounds - SMOOTHING_ROUNDS);
+        if (round == HEAD_START_ROUNDS - 1 || round == rounds)
+            t.cache.typical = typical_light(g, t.cache.indirect);
+    }
     textures_release(g, mark);
     return t.cache;
 }

@@ -8,7 +8,8 @@
 void diffuse_add(gpu *g, const gpu_scene *s, const probe_tier *probes, const ray_batch *rays, const ray_results *found,
                  const irradiance_grid *light)
 {
-    program_use(g, "diffuse", hierarchy_macro(probes, rays), screens_macro(s->world), NULL);
+    program_use(g, "diffuse", hierarchy_macro(probes, rays), screens_macro(s->world),
+                dynamic_macro(s->world, probes, found), NULL);
     rays_bind(g, s, rays);
     hierarchy_bind(g, probes, rays, found);
     irradiance_grid_bind(g, light);

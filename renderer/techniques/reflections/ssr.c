@@ -72,5 +72,6 @@ void ssr_trace(gpu *g, const gpu_scene *s, const ray_batch *rays, const screen_s
     uniform_texture(g, "out_rest", out->rest);
     tiles_dispatch(g, &tiles);
     out->valid = true;
+    out->marched = source;
     out->trust = source->wall_edge_on ? 0 : 0.9F;
 }

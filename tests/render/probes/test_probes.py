@@ -204,3 +204,17 @@ def test_gold_ball_behind_the_camera_is_lit_and_gold_in_a_chrome_ball(daemon):
     probes = {"room": {"position": [0, 0, 1.5], "min": [-6, -6, -6], "max": [6, 6, 6]}}
     request = own_probes(scene(objects, {"position": [0, 0, 3], "target": [0, 0, 0]}, probes=probes), resolution=64)
     assert_close(color(daemon, request)[23:25, 31:33], [1, 0.7, 0.3], rel=0.1)
+
+
+def test_a_probe_shows_a_dynamic_shadow_that_the_screen_shows(daemon):
+    """The mirror takes no SSR, so a probe answers for the floor in it. The ball stands above both views."""
+    sun = {"sun": {"type": "directional", "direction": [0, -1, 0], "intensity": np.pi}}
+    objects = {"floor": floor(MATTE), "mirror": panel(MIRROR, [0, 1.5, -1], [6, 3], receives_ssr=False),
+               "ball": ball(MATTE, [0, 8, 0.5], 1, dynamic=True)}
+    camera = {"position": [0, 3, 5], "target": [0, 0, -1]}
+    request = own_probes(scene(objects, camera, lights=sun, probes={"yard": YARD}, size=(96, 72)), ssr=True)
+    distance = optics.length(floor_reflections(request)[0] - [0, 0, -2.5])
+    result = render(daemon, request, "color", "object_id")
+    seen, mirrored = result["color"][..., 0], core(result.mask("mirror"), 2) & (floor_reflections(request)[0][..., 2] < -2)
+    assert seen[mirrored & (distance < 0.6)].max() < 0.6
+    assert seen[mirrored & (distance > 1.4) & (distance < 2)].min() > 0.95
