@@ -110,9 +110,9 @@ def ggx_albedo(cos_view, roughness, f0):
     return (ggx(UP, view, lights, roughness, f0) * (lights[..., 1] * areas)[..., None]).sum((0, 1))
 
 
-def matte_albedo(base):
+def matte_albedo(base, cos_view=0.7):
     """What a non-metal of roughness 1 reflects in all: its specular layer, and the base's share of the rest."""
-    layer = ggx_albedo(0.7, 1, 0.04)[0]
+    layer = ggx_albedo(cos_view, 1, 0.04)[0]
     return layer + (1 - layer) * np.asarray(base)
 
 

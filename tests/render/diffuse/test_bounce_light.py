@@ -45,7 +45,8 @@ def test_lit_wall_bleeds_its_colour_onto_the_floor(daemon, camera):
     near = (abs(points[..., 0]) < 1.5) & (abs(points[..., 2] - 0.1) < 0.9)
     share = optics.form_factor(points[near], optics.UP, [[-1.5, 0, -1], [1.5, 0, -1], [1.5, 2, -1], [-1.5, 2, -1]])
     seen = color(daemon, request)[near]
-    expected = share * optics.matte_albedo(0.8) * optics.matte_albedo(0.25)
+    cos_view = -optics.camera_rays(request)[1][near][:, 1].mean()
+    expected = share * optics.matte_albedo(0.8) * optics.matte_albedo(0.25, cos_view)
     assert_close(seen[:, 0], expected, rel=0.2)
     assert abs(seen[:, 0] / expected - 1).mean() < 0.1
     assert_close(seen.sum(0) / seen[:, 0].sum(), np.divide(paint, 0.8), tolerance=0.04)
