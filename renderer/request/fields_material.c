@@ -5,6 +5,8 @@
 
 // clang-format off
 #define JSON_float(v) #v
+#define JSON_PAIR(first, second) "[" #first ", " #second "]"
+#define JSON_vec2(pair) JSON_PAIR pair
 #define JSON_vec3(v) "[" #v ", " #v ", " #v "]"
 #define JSON_vec4(v) "[" #v ", " #v ", " #v ", " #v "]"
 #define DEFAULT(type, name, initial, map) __attribute__((unused)) static const char default_##name[] = JSON_##type(initial);

@@ -63,7 +63,7 @@ typedef enum { ALPHA_OPAQUE, ALPHA_MASK, ALPHA_BLEND } alpha_kind;
 #define MAP_SLOT(slot, srgb) slot,
 typedef enum { NO_MAP = -1, MATERIAL_MAPS(MAP_SLOT) MAP_SLOTS } map_slot;
 
-typedef double spec_float, spec_vec3[3], spec_vec4[4];
+typedef double spec_float, spec_vec2[2], spec_vec3[3], spec_vec4[4];
 #define FACTOR_VALUE(type, name, initial, map) spec_##type name;
 #define FACTOR_GIVEN(type, name, initial, map) bool name;
 

@@ -35,6 +35,7 @@ typedef enum {
     INSTANCE_UNLIT = 1 << 12,
     INSTANCE_HAIRLINE = 1 << 13, /* lines or points: only the camera sees them, at a width in pixels */
     INSTANCE_POINTS = 1 << 14,
+    INSTANCE_REFRACTS = 1 << 15, /* blended, and what it transmits bends: it bounds a volume, or is frosted */
 } instance_flags;
 
 /* X(a flag of the request's objects and nodes, the instance flag that it sets). */

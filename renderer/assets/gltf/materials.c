@@ -66,11 +66,62 @@ static void read_specular_glossiness(gltf_reader *reader, const json_place *plac
     out->maps[MAP_SPECULAR_COLOR] = gltf_texture_map(reader, place, "specularGlossinessTexture", NULL);
 }
 
-static void read_layers(gltf_reader *reader, const json_place *extensions, material *out)
+static void read_amount(gltf_reader *reader, const json_place *owner, const char *key, float *amount, double least,
+                        double most)
+{
+    *amount = clamped(gltf_number(reader, owner, key, *amount), least, most);
+}
+
+/* The thickness map is left unread: rays find the true distance through a volume. */
+static void read_transmission(gltf_reader *reader, const json_place *extensions, material *out)
 {
     json_place glass = gltf_object(reader, extensions, "KHR_materials_transmission");
     read_factor(reader, &glass, "transmissionFactor", &out->transmission);
     out->maps[MAP_TRANSMISSION] = gltf_texture_map(reader, &glass, "transmissionTexture", NULL);
+
+    json_place volume = gltf_object(reader, extensions, "KHR_materials_volume");
+    read_amount(reader, &volume, "thicknessFactor", &out->thickness, 0, 1e9);
+    read_color(reader, &volume, "attenuationColor", out->attenuation_color.raw, 3, 1);
+    /* The extension forbids 0, which exporters write for no attenuation. */
+    double distance = gltf_number(reader, &volume, "attenuationDistance", 0);
+    if (distance > 0)
+        out->attenuation_distance = clamped(distance, 1e-9, out->attenuation_distance);
+
+    json_place dispersion = gltf_object(reader, extensions, "KHR_materials_dispersion");
+    read_amount(reader, &dispersion, "dispersion", &out->dispersion, 0, 100);
+
+    json_place diffuse = gltf_object(reader, extensions, "KHR_materials_diffuse_transmission");
+    read_factor(reader, &diffuse, "diffuseTransmissionFactor", &out->diffuse_transmission);
+    read_color(reader, &diffuse, "diffuseTransmissionColorFactor", out->diffuse_transmission_color.raw, 3, 1);
+    out->maps[MAP_DIFFUSE_TRANSMISSION] = gltf_texture_map(reader, &diffuse, "diffuseTransmissionTexture", NULL);
+    out->maps[MAP_DIFFUSE_TRANSMISSION_COLOR] =
+        gltf_texture_map(reader, &diffuse, "diffuseTransmissionColorTexture", NULL);
+}
+
+static void read_anisotropy(gltf_reader *reader, const json_place *extensions, material *out)
+{
+    json_place grain = gltf_object(reader, extensions, "KHR_materials_anisotropy");
+    read_factor(reader, &grain, "anisotropyStrength", &out->anisotropy);
+    double radians = gltf_number(reader, &grain, "anisotropyRotation", 0);
+    out->anisotropy_rotation = (float)fmod(radians * 180 / GLM_PI, 360);
+    out->maps[MAP_ANISOTROPY] = gltf_texture_map(reader, &grain, "anisotropyTexture", NULL);
+}
+
+static void read_layers(gltf_reader *reader, const json_place *extensions, material *out)
+{
+    json_place film = gltf_object(reader, extensions, "KHR_materials_iridescence");
+    read_factor(reader, &film, "iridescenceFactor", &out->iridescence);
+    read_amount(reader, &film, "iridescenceIor", &out->iridescence_ior, 1, 1e6);
+    read_amount(reader, &film, "iridescenceThicknessMinimum", &out->iridescence_thickness.x, 0, 1e6);
+    read_amount(reader, &film, "iridescenceThicknessMaximum", &out->iridescence_thickness.y, 0, 1e6);
+    out->maps[MAP_IRIDESCENCE] = gltf_texture_map(reader, &film, "iridescenceTexture", NULL);
+    out->maps[MAP_IRIDESCENCE_THICKNESS] = gltf_texture_map(reader, &film, "iridescenceThicknessTexture", NULL);
+
+    json_place sheen = gltf_object(reader, extensions, "KHR_materials_sheen");
+    read_color(reader, &sheen, "sheenColorFactor", out->sheen_color.raw, 3, 1);
+    read_factor(reader, &sheen, "sheenRoughnessFactor", &out->sheen_roughness);
+    out->maps[MAP_SHEEN_COLOR] = gltf_texture_map(reader, &sheen, "sheenColorTexture", NULL);
+    out->maps[MAP_SHEEN_ROUGHNESS] = gltf_texture_map(reader, &sheen, "sheenRoughnessTexture", NULL);
 
     json_place coat = gltf_object(reader, extensions, "KHR_materials_clearcoat");
     read_factor(reader, &coat, "clearcoatFactor", &out->clearcoat);
@@ -112,6 +163,8 @@ static material read_material(gltf_reader *reader, const json_place *place)
         read_specular_glossiness(reader, &glossy, &out);
     else
         read_metallic_roughness(reader, &pbr, &extensions, &out);
+    read_transmission(reader, &extensions, &out);
+    read_anisotropy(reader, &extensions, &out);
     read_layers(reader, &extensions, &out);
     read_emission(reader, place, &extensions, &out);
     out.maps[MAP_NORMAL] = gltf_texture_map(reader, place, "normalTexture", "scale");

@@ -19,6 +19,7 @@ typedef struct {
 } material_map;
 
 typedef float factor_float;
+typedef vec2s factor_vec2;
 typedef vec3s factor_vec3;
 typedef vec4s factor_vec4;
 #define FACTOR_MEMBER(type, name, initial, map) factor_##type name;
@@ -33,6 +34,13 @@ typedef struct {
 } material;
 
 #define FILL_float(value) (float)(value)
+#define FILL_PAIR(first, second)                                                                                       \
+    {                                                                                                                  \
+        {                                                                                                              \
+            (first), (second)                                                                                          \
+        }                                                                                                              \
+    }
+#define FILL_vec2(pair) FILL_PAIR pair
 #define FILL_vec3(value) glms_vec3_broadcast(value)
 #define FILL_vec4(value) glms_vec4_broadcast(value)
 #define FACTOR_DEFAULT(type, name, initial, map) .name = FILL_##type(initial),
@@ -41,6 +49,13 @@ typedef struct {
 static inline material material_plain(void)
 {
     return (material){MATERIAL_FACTORS(FACTOR_DEFAULT)};
+}
+
+/* Whether it has sheen, anisotropy, iridescence or diffuse transmission. */
+static inline bool material_has_lobes(const material *m)
+{
+    return !m->unlit && (glms_vec3_max(m->sheen_color) > 0 || m->anisotropy > 0 || m->iridescence > 0 ||
+                         m->diffuse_transmission > 0);
 }
 
 #endif

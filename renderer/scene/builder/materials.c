@@ -8,6 +8,9 @@
 /* A scene may hold this many pictures of the greatest size. */
 enum { LARGEST_IMAGES = 4 };
 
+/* A thin wall no rougher than this does not visibly blur what is behind it. */
+static const float CLEAR_ROUGHNESS = 0.06F;
+
 /* The layers as one, each over the material file that it names. */
 static material_spec merge_layers(const builder *b, const material_recipe *recipe, material_info *made, hasher *hash)
 {
@@ -149,6 +152,12 @@ static unsigned alpha_flags(const material *target, bool varied)
     return alpha >= 1 ? INSTANCE_OPAQUE : INSTANCE_BLENDED;
 }
 
+/* A smooth thin wall lets light straight through. */
+static bool refracts(const material *target)
+{
+    return target->thickness > 0 || (target->roughness > CLEAR_ROUGHNESS && target->ior != 1);
+}
+
 static unsigned resolve_alpha(const scene *world, bool translucent_vertices, material *target)
 {
     const material_map *map = &target->maps[MAP_BASE_COLOR];
@@ -157,7 +166,7 @@ static unsigned resolve_alpha(const scene *world, bool translucent_vertices, mat
     if (target->alpha_mode != ALPHA_BLEND && !(flags & INSTANCE_ALPHA_VARIES))
         target->base_color.w = 1;
     if (target->transmission > 0 && !(flags & INSTANCE_ALPHA_ZERO))
-        flags = (flags | INSTANCE_BLENDED) & ~(unsigned)INSTANCE_OPAQUE;
+        flags = (flags | INSTANCE_BLENDED | (refracts(target) ? INSTANCE_REFRACTS : 0)) & ~(unsigned)INSTANCE_OPAQUE;
     return flags;
 }
 
