@@ -66,24 +66,44 @@ static void add_lights(const light_list *lights, bool with_colors, hasher *hash)
     }
 }
 
+static void add_map(const scene *world, const material_map *map, hasher *hash)
+{
+    hasher_add(hash, &map->used, sizeof map->used);
+    if (!map->used)
+        return;
+    int sampling[] = {map->uv_set, map->wrap[0], map->wrap[1], map->nearest};
+    hasher_add(hash, sampling, sizeof sampling);
+    hasher_add(hash, map->transform, sizeof map->transform);
+    hasher_add(hash, &world->images[map->image].key, sizeof(digest));
+}
+
+/* How much glass reflects, and how much it absorbs. */
+static void add_glass(const scene *world, const material *m, hasher *hash)
+{
+    float numbers[] = {m->metallic, m->specular_glossiness, m->ior, m->specular, m->thickness, m->attenuation_distance};
+    hasher_add(hash, numbers, sizeof numbers);
+    hasher_add(hash, &m->specular_color, sizeof m->specular_color);
+    hasher_add(hash, &m->attenuation_color, sizeof m->attenuation_color);
+    add_map(world, &m->maps[MAP_TRANSMISSION], hash);
+    add_map(world, &m->maps[MAP_METALLIC_ROUGHNESS], hash);
+}
+
 /* Of a material, a shadow depends only on what lets light through, or moves the surface. */
 static void add_caster(const scene *world, const instance *placed, hasher *hash)
 {
     const material *m = &world->materials[placed->material];
+    hasher_add(hash, &(bool){m->diffuse_transmission > 0}, sizeof(bool));
     hasher_add(hash, &placed->flags, sizeof placed->flags);
     hasher_add(hash, &placed->transform, sizeof placed->transform);
     hasher_add(hash, &world->meshes[placed->mesh].key, sizeof(digest));
     if (!(placed->flags & (INSTANCE_BLENDED | INSTANCE_ALPHA_VARIES)))
         return;
-    const material_map *map = &m->maps[MAP_BASE_COLOR];
-    float numbers[] = {m->alpha_cutoff,    (float)m->alpha_mode, m->transmission,     m->metallic, map->used,
-                       (float)map->uv_set, (float)map->wrap[0],  (float)map->wrap[1], map->nearest};
+    float numbers[] = {m->alpha_cutoff, (float)m->alpha_mode, m->transmission};
     hasher_add(hash, numbers, sizeof numbers);
     hasher_add(hash, &m->base_color, sizeof m->base_color);
-    if (map->used) {
-        hasher_add(hash, map->transform, sizeof map->transform);
-        hasher_add(hash, &world->images[map->image].key, sizeof(digest));
-    }
+    add_map(world, &m->maps[MAP_BASE_COLOR], hash);
+    if (m->transmission > 0)
+        add_glass(world, m, hash);
 }
 
 static void add_probe_files(gpu *g, const scene *world, asset_source *assets, hasher *hash)

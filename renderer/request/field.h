@@ -59,6 +59,8 @@ struct field_group {
     const char *schema;
     /* Which rows of a collection's item are hashed, given the bits asked for. Without it, those bits. */
     unsigned (*hashed)(const void *record, unsigned reads);
+    /* Whether a field that is left out may differ from its default, so that which are given is hashed too. */
+    bool (*inherits)(const void *record);
 };
 
 /* How a row starts: its name, type and member. */
@@ -84,8 +86,8 @@ extern const char *const image_names[];
 extern const field_type field_section, field_collection;
 /* types_number.c */
 extern const field_type field_number, field_optional_number, field_integer, field_vector, field_optional_vector,
-    field_direction, field_size, field_plane_size, field_uv_scale, field_scale, field_rotation, field_doubles,
-    field_floats, field_indices;
+    field_direction, field_size, field_plane_size, field_uv_scale, field_interval, field_ior, field_scale,
+    field_rotation, field_doubles, field_floats, field_indices;
 /* types_word.c */
 extern const field_type field_flag, field_optional_flag, field_flag_or_word, field_note, field_text, field_choice,
     field_color, field_optional_color, field_color_alpha, field_background, field_thickness, field_exposure,

@@ -70,6 +70,8 @@ static const field object_rows[] = {
     {ROW(animation, text), .only = ONLY(SHAPE_MODEL),
      .help = "The animation that plays at `scene.time`, or `none`. Without it, the first one, and each later one that "
              "moves only nodes that those before leave alone."},
+    {FIELD("variant", text, object_spec, variant), .reads = READS_STATIC_MATERIALS, .only = ONLY(SHAPE_MODEL),
+     .help = "One of the model's material variants, from `KHR_materials_variants`. Without it, its default materials."},
     {ROW(fit, optional_number), LENGTH, .only = ONLY(SHAPE_MODEL),
      .help = "Scales the model so that its longest side has this length at time 0, and stands it on its origin."},
     {PARTS(materials, override_group, material_count),

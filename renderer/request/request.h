@@ -72,12 +72,14 @@ typedef struct {
     const char *name;
     MATERIAL_FACTORS(FACTOR_VALUE)
     alpha_kind alpha_mode;
+    bool unlit;
     int version;
-    asset_ref maps[MAP_SLOTS], displacement_map, asset;
+    asset_ref maps[MAP_SLOTS], thickness_map, displacement_map, asset;
     double displacement_scale, uv_scale[2];
     struct {
         MATERIAL_FACTORS(FACTOR_GIVEN)
-        bool alpha_mode, version, maps[MAP_SLOTS], displacement_map, asset, displacement_scale, uv_scale;
+        bool alpha_mode, unlit, version, maps[MAP_SLOTS], thickness_map, displacement_map, asset, displacement_scale,
+            uv_scale;
     } given; /* which were written, since only those override */
 } material_spec;
 
@@ -97,7 +99,7 @@ typedef struct {
     float_list normals, uvs;
     index_list indices;
     asset_ref asset;
-    const char *animation; /* NULL when not given */
+    const char *animation, *variant; /* NULL when not given */
     optional_number fit;
     material_spec *materials;
     node_spec *nodes;

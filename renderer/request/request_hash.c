@@ -52,8 +52,11 @@ static void hash_collection(const field *row, const char *record, unsigned reads
 
 static void hash_group(const field_group *group, const char *record, unsigned reads, hasher *hash)
 {
+    bool inherits = group->inherits && group->inherits(record);
     for (const field *row = group->rows; row->name; row++) {
         const void *member = record + row->offset;
+        if (inherits && row->reads & reads)
+            hasher_add(hash, record + row->given_offset, sizeof(bool));
         if (row->type == &field_section)
             hash_group(row->group, member, reads, hash);
         else if (row->type == &field_collection)

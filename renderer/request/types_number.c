@@ -117,6 +117,25 @@ const field_type field_plane_size = {"a number or [x, z], each <range>", "'anyOf
 const field_type field_uv_scale = {"a number or [u, v], each <range>", "'anyOf': [" NUMBER ", {" NUMBERS(2) "}]",
                                    read_one_or_all, .size = sizeof(double[2])};
 
+static bool read_interval(request_reader *reader, const field *row, const json_place *at, void *member)
+{
+    return read_numbers(reader, row, at, 2, member);
+}
+
+const field_type field_interval = {"[least, most], each <range>", NUMBERS(2), read_interval, .size = sizeof(double[2])};
+
+/* As in KHR_materials_ior, 0 stands for an index without bound. */
+static bool read_ior(request_reader *reader, const field *row, const json_place *at, void *member)
+{
+    if (!cJSON_IsNumber(at->value) || at->value->valuedouble != 0)
+        return read_number(reader, row, at, member);
+    *(double *)member = row->range.max;
+    return true;
+}
+
+const field_type field_ior = {"a number <range>, or 0", "'anyOf': [" NUMBER ", {'const': 0}]", read_ior,
+                              .size = sizeof(double)};
+
 static bool read_scale(request_reader *reader, const field *row, const json_place *at, void *member)
 {
     double *scale = member;

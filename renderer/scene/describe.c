@@ -172,6 +172,13 @@ static void put_animations(writer *w, cJSON *parent, const model *source)
         put_number(w, put_keyed(w, list, i, source->animations[i].name), "duration", source->animations[i].duration);
 }
 
+static void put_variants(writer *w, cJSON *parent, const model *source)
+{
+    cJSON *list = put(w, parent, "variants", cJSON_CreateArray());
+    for (size_t i = 0; i < source->variant_count; i++)
+        put_keyed(w, list, i, source->variants[i]);
+}
+
 static void put_objects(writer *w, cJSON *root)
 {
     const scene *world = w->world;
@@ -189,6 +196,7 @@ static void put_objects(writer *w, cJSON *root)
             continue;
         put_nodes(w, item, object);
         put_materials(w, item, object->source);
+        put_variants(w, item, object->source);
         put_cameras(w, item, i, &next_locator);
         put_animations(w, item, object->source);
     }

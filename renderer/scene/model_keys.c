@@ -12,7 +12,7 @@
 /* Keeps the search for a near name quick in a huge model. */
 enum { SUGGESTION_CANDIDATES = 20000 };
 
-typedef enum { KEYED_NODE, KEYED_MATERIAL, KEYED_ANIMATION } keyed_kind;
+typedef enum { KEYED_NODE, KEYED_MATERIAL, KEYED_ANIMATION, KEYED_VARIANT } keyed_kind;
 
 index_key model_index_key(size_t index)
 {
@@ -41,6 +41,8 @@ const void *model_key_find(const char *key, const void *items, size_t count, siz
 static size_t keyed_count(const model *source, keyed_kind kind)
 {
     size_t count = 0;
+    if (kind == KEYED_VARIANT)
+        return source->variant_count;
     if (kind != KEYED_MATERIAL)
         return kind == KEYED_NODE ? source->node_count : source->animation_count;
     while (count < source->material_count && source->materials[count].source == count)
@@ -52,14 +54,16 @@ static const char *keyed_name(const model *source, keyed_kind kind, size_t index
 {
     if (kind == KEYED_NODE)
         return source->nodes[index].name;
+    if (kind == KEYED_VARIANT)
+        return source->variants[index];
     return kind == KEYED_MATERIAL ? source->materials[index].name : source->animations[index].name;
 }
 
 static bool fail_key(const object_spec *object, const model *source, keyed_kind kind, const char *key,
                      glisk_error *error)
 {
-    static const char *const nouns[] = {"node", "material", "animation"};
-    static const char *const fields[] = {"nodes", "materials", "animation"};
+    static const char *const nouns[] = {"node", "material", "animation", "variant"};
+    static const char *const fields[] = {"nodes", "materials", "animation", "variant"};
     json_place root = {0}, in_scene = {&root, .key = "scene"}, objects = {&in_scene, .key = "objects"};
     json_place owner = {&objects, .key = object->name}, member = {&owner, .key = fields[kind]};
     json_place item = {&member, .key = key};
@@ -76,7 +80,7 @@ static bool fail_key(const object_spec *object, const model *source, keyed_kind 
         (void)snprintf(hint, sizeof hint, "it has \"#0\" to \"#%zu\"", count - 1);
     }
     text_copy(shown, sizeof shown, key);
-    return json_fail(error, GLISK_ERROR_INVALID, kind == KEYED_ANIMATION ? &member : &item,
+    return json_fail(error, GLISK_ERROR_INVALID, kind == KEYED_NODE || kind == KEYED_MATERIAL ? &item : &member,
                      "unknown %s \"%s\" in \"%s\"; %s", nouns[kind], shown, asset_label(&object->asset), hint);
 }
 
@@ -110,12 +114,25 @@ bool model_keys_check(const object_spec *object, const model *source, glisk_erro
                             sizeof *object->nodes, error);
 }
 
+/* The first that has the key, or MODEL_NONE. */
+static uint32_t keyed_index(const model *source, keyed_kind kind, const char *key)
+{
+    for (uint32_t i = 0; i < keyed_count(source, kind); i++)
+        if (name_equal(key, keyed_name(source, kind, i)) || strcmp(key, model_index_key(i).text) == 0)
+            return i;
+    return MODEL_NONE;
+}
+
 bool model_animation_find(const object_spec *object, const model *source, uint32_t *index, glisk_error *error)
 {
     const char *key = object->animation;
-    for (*index = 0; *index < source->animation_count; ++*index)
-        if (name_equal(key, source->animations[*index].name) || strcmp(key, model_index_key(*index).text) == 0)
-            return true;
-    *index = MODEL_NONE;
-    return strcmp(key, "none") == 0 || fail_key(object, source, KEYED_ANIMATION, key, error);
+    *index = keyed_index(source, KEYED_ANIMATION, key);
+    return *index != MODEL_NONE || strcmp(key, "none") == 0 || fail_key(object, source, KEYED_ANIMATION, key, error);
+}
+
+bool model_variant_find(const object_spec *object, const model *source, uint32_t *index, glisk_error *error)
+{
+    const char *key = object->variant;
+    *index = key ? keyed_index(source, KEYED_VARIANT, key) : MODEL_NONE;
+    return !key || *index != MODEL_NONE || fail_key(object, source, KEYED_VARIANT, key, error);
 }

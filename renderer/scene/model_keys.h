@@ -19,4 +19,7 @@ bool model_keys_check(const object_spec *object, const model *source, glisk_erro
 /* The index of the object's `animation`, which must be given; MODEL_NONE for "none". */
 bool model_animation_find(const object_spec *object, const model *source, uint32_t *index, glisk_error *error);
 
+/* The index of the object's `variant`; MODEL_NONE without one. */
+bool model_variant_find(const object_spec *object, const model *source, uint32_t *index, glisk_error *error);
+
 #endif

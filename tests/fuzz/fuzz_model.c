@@ -14,6 +14,8 @@ static void show(const uint8_t *bytes, size_t size, const model *read)
                   "{\"scene\": {\"time\": 0.7, \"camera\": {%s}, \"objects\": {\"it\": {%s%s\"shape\": \"model\", ",
                   read->camera_count ? "\"name\": \"#0\"" : "", read->animation_count ? "\"animation\": \"#0\", " : "",
                   size % 2 ? "\"fit\": 2, " : "");
+    if (read->variant_count)
+        (void)fprintf(out, "\"variant\": \"#%zu\", ", size / 4 % read->variant_count);
     (void)fputs("\"asset\": \"data:,", out);
     for (size_t i = 0; i < size; i++)
         (void)fprintf(out, "%%%02x", bytes[i]);

@@ -39,6 +39,22 @@ def textured_model():
     return model
 
 
+def layered_model():
+    model = Model()
+    first, second = ({"index": model.texture(TEXELS[:2, :2]), "texCoord": uv_set} for uv_set in (0, 1))
+    lobes = {"transmission": {"transmissionFactor": 1}, "ior": {"ior": 0}, "dispersion": {"dispersion": 0.3},
+             "volume": {"thicknessFactor": 1, "attenuationDistance": 2, "attenuationColor": [1, 0.5, 0]},
+             "sheen": {"sheenColorFactor": [1, 0, 1], "sheenRoughnessFactor": 0.5, "sheenColorTexture": first},
+             "anisotropy": {"anisotropyStrength": 1, "anisotropyRotation": 2, "anisotropyTexture": second},
+             "iridescence": {"iridescenceFactor": 1, "iridescenceIor": 2, "iridescenceThicknessMaximum": 900},
+             "diffuse_transmission": {"diffuseTransmissionFactor": 0.5, "diffuseTransmissionColorTexture": first}}
+    mesh = model.square(None, {"TEXCOORD_1": model.accessor(UVS)}, targets=[{"TEXCOORD_1": model.accessor(UVS)}])
+    model.variant("all", mesh, {"extensions": {f"KHR_materials_{name}": it for name, it in lobes.items()}})
+    model.variant("plain", mesh, {})
+    model.add("nodes", mesh=mesh, weights=[0.5])
+    return model
+
+
 def skinned_model():
     model = Model()
     skin = {"JOINTS_0": model.accessor([[0, 1, 0, 0]] * 4, "uint8"), "WEIGHTS_0": model.accessor([[0.5] * 4] * 4)}
@@ -67,7 +83,7 @@ def instanced_model():
 
 
 def models():
-    for model in (textured_model(), skinned_model(), instanced_model(), every_field.model(0.4)):
+    for model in (textured_model(), layered_model(), skinned_model(), instanced_model(), every_field.model(0.4)):
         yield model.glb()
         yield model.gltf(uri=data_uri(model.binary))
     yield zip_of({"a/it.gltf": model.gltf(uri="it.bin"), "a/it.bin": model.binary})
@@ -97,7 +113,7 @@ def pictures():
 
 def requests():
     files = {"first.png": image_files.encode_with_pillow(TEXELS[:2, :2, 0]), "first.glb": every_field.model(0).glb(),
-             "first.json": b'{"version": 1, "roughness": 0.5}'}
+             "first.json": b'{"version": 1, "roughness": 0.5}', "layers.json": text(every_field.LAYERS)}
     files["first.hdr"] = files["first.webm"] = files["first.png"]
     for request in every_field.SCENES:
         spelled = text(request)

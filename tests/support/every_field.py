@@ -62,7 +62,8 @@ FILES = changed(scene(
     {"floor": floor(POLISHED, 6), "tile": panel(TEXTURED, [-1.2, 0.8, 0], [1, 1]),
      "stand": floor({}, 1, position=[0, 0.1, 1], catcher=False),
      "model": {"shape": "model", "asset": "first.glb", "animation": "#0", "fit": 2.5, "position": [0.6, 0, 0],
-               "materials": {"#0": TEXTURED}, "nodes": {"#0": {"visible": True, "catcher": False}}}},
+               "variant": "#0", "materials": {"#0": TEXTURED},
+               "nodes": {"#0": {"visible": True, "catcher": False}}}},
     {"name": "#0"}, size=(32, 24),
     probes={"kept": {"position": [0, 1, 1], "radius": 1.5, "map": SKIES[0]},
             "baked": {"position": [0, 1, 2], "radius": 6}},
@@ -86,11 +87,25 @@ CINEMA = changed(scene(
     {"/scene/screens": {"area": SCREEN, "masked": MASKED}, "/scene/time": 0.5, "/output/format": "exr",
      "/shading_environment/probes": {"auto": False, "bounces": 1, "resolution": 16}})
 
-SCENES = (BOXES, ROUND, VEILED, FILES, RAISED, CINEMA)
+# Glass and the other lobes have shaders of their own, so one material has them all. It is the file `layers.json`.
+LAYERS = {"version": 1, "roughness": 0.2, "transmission": 0.7, "thickness": 1, "attenuation_color": [0.9, 0.5, 0.4],
+          "attenuation_distance": 1, "dispersion": 0.5, "diffuse_transmission": 0.5, "clearcoat": 0.6,
+          "clearcoat_roughness": 0.2, "sheen_color": [0.5, 0.2, 0.4], "sheen_roughness": 0.5, "anisotropy": 0.6,
+          "iridescence": 0.8}
+COATED = {"asset": "layers.json", "occlusion_map": "first.png"}
+LAYERED = changed(scene(
+    {"floor": {"shape": "plane", "size": 6}, "ball": ball(COATED, [-0.9, 0.8, 0], 0.7),
+     "model": {"shape": "model", "asset": "first.glb", "position": [0.6, 1, 0], "materials": {"#0": COATED}}},
+    {"position": [0.2, 2, 4], "target": [0, 0.5, 0]}, size=(32, 24), sky={"map": SKIES[0]},
+    lights={"sun": {"type": "directional", "direction": [0.2, -1, 0.5]}},
+    probes={"yard": {"position": [0, 1, 2], "radius": 6}}),
+    {"/shading_environment/probes": {"auto": False, "bounces": 1, "resolution": 16}, "/output/format": "exr"})
+
+SCENES = (BOXES, ROUND, VEILED, FILES, RAISED, CINEMA, LAYERED)
 
 
 def model(shift):
-    """A still square and a moving one, with two animations, two cameras and a light."""
+    """A still square and a moving one, with two animations, two variants, two cameras and a light."""
     made = Model()
     made.add("nodes", mesh=made.square(), translation=[shift, 0, 0])
     mover = made.add("nodes", mesh=made.square(), scale=[0.6] * 3)
@@ -101,6 +116,8 @@ def model(shift):
     made.add("nodes", translation=[0, 2, 2], extensions={"KHR_lights_punctual": {"light": 0}})
     made.add("scenes", nodes=list(range(5)))
     made.document["extensions"] = {"KHR_lights_punctual": {"lights": [{"type": "point", "intensity": 5}]}}
+    for name, color in (("red", [1, 0.2, 0.2, 1]), ("blue", [0.2, 0.2, 1, 1])):
+        made.variant(name, 1, {"pbrMetallicRoughness": {"baseColorFactor": color, "metallicFactor": 0}})
     return made
 
 

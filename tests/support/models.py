@@ -52,6 +52,15 @@ class Model:
         return self.add("meshes",
                         primitives=[{"attributes": attributes, "indices": indices, "material": material, **primitive}])
 
+    def variant(self, name, mesh, material):
+        """A variant that gives the mesh this glTF material."""
+        names = self.document.setdefault("extensions", {}).setdefault("KHR_materials_variants", {"variants": []})
+        extensions = self.document["meshes"][mesh]["primitives"][0].setdefault("extensions", {})
+        extensions.setdefault("KHR_materials_variants", {"mappings": []})["mappings"].append(
+            {"material": self.add("materials", **material), "variants": [len(names["variants"])]})
+        names["variants"].append({"name": name})
+        return len(names["variants"]) - 1
+
     def animation(self, node, path, times, values):
         return self.add("animations", samplers=[{"input": self.accessor(times), "output": self.accessor(values)}],
                         channels=[{"sampler": 0, "target": {"node": node, "path": path}}])

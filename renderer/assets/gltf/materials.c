@@ -205,8 +205,9 @@ static void add_material(gltf_reader *reader, const json_place *place, uint32_t 
 {
     size_t index = reader->out->material_count++;
     model_material *added = &reader->out->materials[index];
-    *added = (model_material){gltf_name(reader, place), source, read_material(reader, place)};
+    *added = (model_material){gltf_name(reader, place), source, read_material(reader, place), NULL};
     renumber_uv_sets(reader, index, &added->parameters);
+    added->fault = reader->material_faults[index];
 }
 
 void gltf_read_materials(gltf_reader *reader)
@@ -218,6 +219,19 @@ void gltf_read_materials(gltf_reader *reader)
     reader->material_faults = gltf_borrow(reader, NULL, count + 1, sizeof *reader->material_faults);
     for (size_t i = 0; !reader->failed && i < count; i++)
         add_material(reader, &reader->materials.items[i], (uint32_t)i);
+}
+
+void gltf_read_variants(gltf_reader *reader)
+{
+    json_place extensions = gltf_object(reader, &reader->root, "extensions");
+    json_place extension = gltf_object(reader, &extensions, "KHR_materials_variants");
+    gltf_list variants;
+    gltf_list_of(reader, &extension, "variants", &variants);
+    model *out = reader->out;
+    out->variant_count = variants.count;
+    out->variants = (const char **)gltf_keep(reader, &variants.place, variants.count, sizeof *out->variants);
+    for (size_t i = 0; !reader->failed && i < variants.count; i++)
+        out->variants[i] = gltf_name(reader, &variants.items[i]);
 }
 
 uint32_t gltf_default_material(gltf_reader *reader)

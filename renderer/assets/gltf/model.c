@@ -78,6 +78,7 @@ static void read_parts(gltf_reader *reader)
     accessors_begin(reader);
     gltf_read_textures(reader);
     gltf_read_materials(reader);
+    gltf_read_variants(reader);
     gltf_read_cameras(reader);
     gltf_read_lights(reader);
     gltf_read_nodes(reader);

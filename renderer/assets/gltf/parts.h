@@ -6,6 +6,7 @@
 
 void gltf_read_textures(gltf_reader *reader);
 void gltf_read_materials(gltf_reader *reader);
+void gltf_read_variants(gltf_reader *reader);
 void gltf_read_cameras(gltf_reader *reader);
 void gltf_read_lights(gltf_reader *reader);
 /* The tree, and which of it the default scene draws. */

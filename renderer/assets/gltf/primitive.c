@@ -1,4 +1,4 @@
-/* One primitive's vertices, with what morphs and skins them. */
+/* One primitive's vertices, with what morphs and skins them, and the materials that variants give it. */
 #include <stdio.h>
 #include <string.h>
 
@@ -61,6 +61,7 @@ static void make_vertices(builder *build)
         vertices[i] = (vertex){position, uv[0], dvec3_narrow(dvec3_unit(dvec3_widen(normal))), uv[1]};
     }
     build->out->vertices = vertices;
+    build->out->uvs_for = build->out->material;
 }
 
 static void normalize_extra(vertex_extra *extra)
@@ -177,6 +178,56 @@ static void make_morphs(builder *build)
     build->out->morph_count = targets.count;
 }
 
+static bool has_uvs_of(const gltf_reader *reader, const model_primitive *primitive, uint32_t material)
+{
+    return memcmp(reader->uv_sets[primitive->material], reader->uv_sets[material], sizeof *reader->uv_sets) == 0;
+}
+
+/* The primitive with a mapping's material. It shares its own vertices or those of `previous`, if either will do. */
+static const model_primitive *read_mapping(const builder *build, const json_place *mapping,
+                                           const model_primitive *previous)
+{
+    gltf_reader *reader = build->reader;
+    uint32_t material = gltf_required_index(reader, mapping, "material", reader->materials.count);
+    builder other = *build;
+    other.out = gltf_keep(reader, mapping, 1, sizeof *other.out);
+    if (!other.out)
+        return NULL;
+    const model_primitive *like = has_uvs_of(reader, build->out, material) ? build->out : previous;
+    *other.out = *like;
+    other.out->material = material;
+    if (!has_uvs_of(reader, like, material)) {
+        other.out->extras = NULL;
+        make_vertices(&other);
+        make_extras(&other);
+        make_morphs(&other);
+    }
+    return other.out;
+}
+
+static void make_variants(builder *build)
+{
+    gltf_reader *reader = build->reader;
+    size_t count = reader->out->variant_count;
+    json_place extension = gltf_object(reader, &build->source.extensions, "KHR_materials_variants");
+    gltf_list mappings;
+    gltf_list_of(reader, &extension, "mappings", &mappings);
+    if (!count || !mappings.count)
+        return;
+    const model_primitive **chosen = gltf_keep(reader, &mappings.place, count, sizeof(model_primitive *));
+    const model_primitive *made = build->out;
+    for (size_t i = 0; !reader->failed && i < mappings.count; i++) {
+        made = read_mapping(build, &mappings.items[i], made);
+        json_place list = gltf_array(reader, &mappings.items[i], "variants");
+        for (json_place item = json_first(&list); !reader->failed && item.value; json_next(&item)) {
+            uint32_t variant = gltf_index_at(reader, &item, count);
+            if (variant != MODEL_NONE && !chosen[variant])
+                chosen[variant] = made;
+        }
+    }
+    build->out->variants = chosen;
+}
+
 bool gltf_read_primitive(gltf_reader *reader, const json_place *place, model_primitive *out)
 {
     builder build = {.reader = reader, .place = place, .out = out};
@@ -193,6 +244,7 @@ bool gltf_read_primitive(gltf_reader *reader, const json_place *place, model_pri
         make_extras(&build);
         make_influences(&build);
         make_morphs(&build);
+        make_variants(&build);
     }
     attributes_close(&build.source);
     return drawn && !reader->failed;

@@ -37,7 +37,7 @@ typedef enum { PRIMITIVE_TRIANGLES, PRIMITIVE_LINES, PRIMITIVE_POINTS } primitiv
 
 /* Triangles, counter-clockwise from the front. A line from a to b is the triangle (a, b, a), and a point is (a, a, a):
  * they have no area, so no ray hits them. None is empty, and every vertex is used. */
-typedef struct {
+typedef struct model_primitive {
     const vertex *vertices;
     const vertex_extra *extras; /* NULL without tangents, colours and a second UV set; else absent colours are white */
     const uint32_t *indices;    /* three a triangle */
@@ -50,6 +50,11 @@ typedef struct {
     size_t influence_sets, joints_needed;
     const model_morph *morphs;
     size_t morph_count;
+
+    /* NULL, or for each of the model's variants what is drawn in its place, or NULL. These have another material, and
+     * share the arrays of vertices where that has the same UV sets. */
+    const struct model_primitive *const *variants;
+    uint32_t uvs_for; /* the material whose UV sets the vertices were made for */
 } model_primitive;
 
 typedef struct {
@@ -66,6 +71,7 @@ typedef struct {
     const char *name;
     uint32_t source;
     material parameters;
+    const char *fault; /* NULL, or why it cannot be drawn; only a variant's primitives have such a material */
 } model_material;
 
 /* Still encoded. `bytes` is NULL for an image that no material uses. */
@@ -141,9 +147,10 @@ typedef struct {
     model_light *lights;
     model_skin *skins;
     model_animation *animations;
+    const char **variants; /* the names of KHR_materials_variants */
     const char **warnings; /* sentences that do not name the file */
     size_t node_count, mesh_count, material_count, image_count, camera_count, light_count, skin_count;
-    size_t animation_count, warning_count;
+    size_t animation_count, variant_count, warning_count;
 
     uint64_t triangle_count; /* as drawn; at most the limit `triangles` */
     size_t bytes;            /* of memory held */

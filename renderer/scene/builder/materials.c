@@ -39,9 +39,16 @@ static void override_factor(float *factor, size_t bytes, const double *given, bo
         factor[i] = given ? (float)given[i] : map_given && i < 3 ? 1 : factor[i];
 }
 
+/* These have no place beside specular and glossiness, or mean something else there. */
+static bool needs_metallic_workflow(const material_spec *spec)
+{
+    return spec->given.metallic || spec->given.maps[MAP_METALLIC_ROUGHNESS] || spec->given.ior ||
+           spec->given.specular_color || spec->given.maps[MAP_SPECULAR_COLOR];
+}
+
 static void override_factors(material *target, const material_spec *spec)
 {
-    if (target->specular_glossiness && (spec->given.metallic || spec->given.maps[MAP_METALLIC_ROUGHNESS])) {
+    if (target->specular_glossiness && needs_metallic_workflow(spec)) {
         target->specular_glossiness = false;
         target->specular_color = glms_vec3_one();
         target->maps[MAP_SPECULAR_COLOR].used = false;
@@ -49,6 +56,10 @@ static void override_factors(material *target, const material_spec *spec)
     }
     if (spec->given.alpha_mode)
         target->alpha_mode = spec->alpha_mode;
+    if (spec->given.unlit)
+        target->unlit = spec->unlit;
+    if (spec->given.thickness_map)
+        target->thickness = 1;
 #define OVERRIDE(type, name, initial, map)                                                                             \
     override_factor((float *)&target->name, sizeof target->name,                                                       \
                     spec->given.name ? (const double *)&spec->name : NULL, gives_map(spec, map));
@@ -199,8 +210,15 @@ static void make_hairline(material *target, material_spec *spec)
     for (int i = 0; i < 3 && !target->unlit && !target->maps[MAP_EMISSIVE].used && !gives_map(spec, MAP_EMISSIVE); i++)
         target->base_color.raw[i] = fminf(target->base_color.raw[i] + target->emissive.raw[i], 1);
     target->unlit = true;
-    target->transmission = target->clearcoat = 0;
     spec->displacement_scale = 0;
+}
+
+/* So that no pass is run for what an unlit surface does not show. */
+static void drop_lighting(material *target)
+{
+    target->transmission = target->diffuse_transmission = target->clearcoat = 0;
+    target->anisotropy = target->iridescence = 0;
+    target->sheen_color = target->emissive = glms_vec3_zero();
 }
 
 static bool add_material(builder *b, const material_recipe *recipe)
@@ -217,6 +235,8 @@ static bool add_material(builder *b, const material_recipe *recipe)
     override_factors(&target, &spec);
     if (recipe->hairline)
         make_hairline(&target, &spec);
+    if (target.unlit)
+        drop_lighting(&target);
     if (!set_maps(b, recipe->file, &spec, &target) || !set_displacement(b, &spec, &target, &made.heights))
         return false;
     made.flags = resolve_alpha(world, recipe->translucent_vertices, &target) | (target.unlit ? INSTANCE_UNLIT : 0);

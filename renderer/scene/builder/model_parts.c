@@ -58,6 +58,10 @@ static bool find_material(const model_walk *walk, const model_primitive *primiti
 {
     const object_spec *object = walk->object;
     const model_material *embedded = &walk->posed.file->model->materials[primitive->material];
+    if (embedded->fault)
+        return glisk_error_set(walk->b->error, GLISK_ERROR_INVALID, object->asset.pointer,
+                               "\"%s\" at /materials/%u: %s", asset_label(&object->asset), embedded->source,
+                               embedded->fault);
     material_recipe recipe = {walk->posed.file, primitive->material, .translucent_vertices = primitive->translucent,
                               .hairline = primitive->kind != PRIMITIVE_TRIANGLES};
     if (object->material != &walk->b->request->default_material) {
@@ -89,7 +93,7 @@ static bool add_primitive(model_walk *walk, uint32_t node, size_t primitive, uns
     const model *source = walk->posed.file->model;
     const model_node *owner = &source->nodes[node];
     size_t copies = owner->instances ? owner->instance_count : 1;
-    const model_primitive *own = &source->meshes[owner->mesh].primitives[primitive];
+    const model_primitive *own = posing_primitive(&walk->posed, node, primitive);
     flags = flags_for_kind(flags, own->kind);
     part made = {.object = walk->index, .node = node, .flags = flags & ~(unsigned)(NODE_VISIBLE | NODE_DYNAMIC_GIVEN)};
     mesh shape;

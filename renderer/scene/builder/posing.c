@@ -57,6 +57,7 @@ bool posing_make(builder *b, const object_spec *object, double time, posed_model
     const model *source = out->file->model;
     uint32_t animation = 0;
     if (!builder_count_nodes(b, source->node_count + count_channels(source)) ||
+        !model_variant_find(object, source, &out->variant, b->error) ||
         (object->animation && !model_animation_find(object, source, &animation, b->error)))
         return false;
     double moment[] = {object->animation ? (double)animation : -1, time};
@@ -64,6 +65,14 @@ bool posing_make(builder *b, const object_spec *object, double time, posed_model
     bool made = object->animation ? model_pose_make(source, animation, time, &out->pose)
                                   : pose_by_default(source, time, &out->pose);
     return made || builder_fail_memory(b);
+}
+
+const model_primitive *posing_primitive(const posed_model *posed, uint32_t node, size_t primitive)
+{
+    const model *source = posed->file->model;
+    const model_primitive *own = &source->meshes[source->nodes[node].mesh].primitives[primitive];
+    bool varies = own->variants && posed->variant != MODEL_NONE && own->variants[posed->variant];
+    return varies ? own->variants[posed->variant] : own;
 }
 
 static mesh mesh_of_primitive(const model_primitive *primitive)
@@ -93,15 +102,15 @@ static bool make_mesh(const posed_model *posed, uint32_t node, const model_primi
 static digest mesh_key(const posed_model *posed, uint32_t node, size_t primitive)
 {
     const model_posed_node *state = &posed->pose.nodes[node];
-    uint64_t which[] = {posed->file->model->nodes[node].mesh, primitive, state->deformed ? node : MODEL_NONE};
+    uint64_t which[] = {posed->file->model->nodes[node].mesh, primitive, state->deformed ? node : MODEL_NONE,
+                        posing_primitive(posed, node, primitive)->uvs_for};
     return asset_cache_key("primitive", state->deformed && state->animated ? &posed->moment : &posed->file->content,
                            which, sizeof which);
 }
 
 bool posing_mesh(builder *b, const posed_model *posed, uint32_t node, size_t primitive, mesh *out)
 {
-    const model *source = posed->file->model;
-    const model_primitive *chosen = &source->meshes[source->nodes[node].mesh].primitives[primitive];
+    const model_primitive *chosen = posing_primitive(posed, node, primitive);
     digest key = mesh_key(posed, node, primitive);
     const mesh *kept = asset_cache_find(b->cache, &key);
     if (!kept) {

@@ -2,6 +2,7 @@
 
 The fields are read from the schema, so a new one is covered without being named here. It is tried in the first
 scene of `SCENES` that spells it out, where it must also change the answer, or else in the first place that accepts it.
+For a material's field that is `LAYERED`, in which every lobe is at work.
 """
 
 import json
@@ -11,7 +12,7 @@ import pytest
 
 from support import optics
 from support.daemon import Daemon
-from support.every_field import CINEMA, FLAGS, MAPS, SCENES, SKIES, lookup, model, pointers, read_fields
+from support.every_field import CINEMA, FLAGS, LAYERED, LAYERS, SCENES, SKIES, lookup, model, pointers, read_fields
 from support.image_files import encode_png16, save
 from support.scenes import MIRROR, ball, changed, floor, library_map, matte, own_probes, scene, send
 from support.videos import VP9, grey_frame, save_video
@@ -19,17 +20,19 @@ from support.videos import VP9, grey_frame, save_video
 pytestmark = pytest.mark.spread
 
 FIELDS = read_fields()
+MAPS = [pattern.rsplit("/", 1)[1] for pattern in FIELDS if "/materials/" in pattern and pattern.endswith("_map")]
 # Values that cannot be worked out from a field's type.
 SPECIAL = {"map": [SKIES[1]], "material": ["floor", "ball"], "frame": [["ring"]], "indices": [[0, 1, 3]],
            "uvs": [[0, 0, 1, 0, 1, 1, 0, 1]], "images": [["color", "reflection"]], "$schema": ["schema.json"],
-           "diffuse_map": [SKIES[1]], "specular_map": [SKIES[1]], "asset": ["second.glb", "second.json"],
-           "source": ["second.webm"], "animation": ["#1"], "name": ["#1"],
-           **dict.fromkeys([*MAPS, "displacement_map"], ["second.png"])}
+           "diffuse_map": [SKIES[1]], "asset": ["second.glb", "second.json"],
+           "source": ["second.webm"], "animation": ["#1"], "variant": ["#1"], "name": ["#1"],
+           **dict.fromkeys(MAPS, ["second.png"]), "specular_map": [SKIES[1]]}
 # Fields that allow one value only.
 FIXED = {"/output/renderer", "/scene/materials/*/version", "/scene/objects/*/materials/*/version"}
 
 
 def save_files(daemon):
+    save(daemon, "layers.json", json.dumps(LAYERS).encode())
     for name, slope in (("first", 0.4), ("second", -0.3)):
         library_map(daemon, f"{name}.hdr", 0.5 + slope * optics.map_directions(16, 8))
         save(daemon, f"{name}.png", encode_png16([0.5, 0.5, 0.8] + 0.4 * slope * optics.map_directions(8, 4)))
@@ -52,7 +55,7 @@ def other_values(name, forms, current):
         guesses += [current // 2 if current > 1 else current / 2, current + 1, current * 1.2]
     elif isinstance(current, list) and not isinstance(current[0], str):
         guesses.append((0.7 * np.array(current) + 0.15).tolist())
-    return [value for value in guesses + [3, [0.3, 0.6, 0.9]] if value != current]
+    return [value for value in guesses + [3, [0.3, 0.6, 0.9], 0.35] if value != current]
 
 
 def check(daemon, base, pointer, forms):
@@ -72,6 +75,8 @@ def check_field(daemon, pattern, forms):
     places = [(base, pointer) for base in SCENES for pointer in pointers(pattern, base)]
     spelled = [(base, pointer) for base, pointer in places if lookup(base, pointer) is not None]
     spelled = [(base, pointer) for base, pointer in spelled if base is spelled[0][0]]
+    if "/materials/" in pattern:
+        places.sort(key=lambda place: place[0] is not LAYERED)
     outcomes = []
     for base, pointer in spelled or places:
         if outcome := check(daemon, base, pointer, forms):

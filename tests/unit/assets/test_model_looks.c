@@ -65,6 +65,71 @@ static void reads_factors_and_their_extensions(void **state)
     model_destroy(&read);
 }
 
+static void reads_volumes_and_lobes(void **state)
+{
+    (void)state;
+    model *read = read_material(
+        "'extensions': {'KHR_materials_ior': {'ior': 0}, 'KHR_materials_dispersion': {'dispersion': 2.5},"
+        "'KHR_materials_volume': {'thicknessFactor': 3, 'attenuationDistance': 4, 'attenuationColor': [1, 0.5, 0]},"
+        "'KHR_materials_sheen': {'sheenColorFactor': [0.1, 0.2, 0.3], 'sheenRoughnessFactor': 0.4},"
+        "'KHR_materials_anisotropy': {'anisotropyStrength': 0.6, 'anisotropyRotation': 0.5235988},"
+        "'KHR_materials_iridescence': {'iridescenceFactor': 0.7, 'iridescenceIor': 1.8,"
+        "'iridescenceThicknessMinimum': 50, 'iridescenceThicknessMaximum': 900},"
+        "'KHR_materials_diffuse_transmission': {'diffuseTransmissionFactor': 0.8,"
+        "'diffuseTransmissionColorFactor': [0, 0.25, 1]}}");
+    const material *it = &read->materials[0].parameters;
+    assert_true(material_has_lobes(it) && it->ior >= 1e6);
+    assert_xyz(((float[]){it->thickness, it->attenuation_distance, it->dispersion}), 3, 4, 2.5);
+    assert_xyz(it->attenuation_color.raw, 1, 0.5, 0);
+    assert_xyz(it->sheen_color.raw, 0.1, 0.2, 0.3);
+    assert_xyz(((float[]){it->sheen_roughness, it->anisotropy, it->anisotropy_rotation}), 0.4, 0.6, 30);
+    assert_xyz(((float[]){it->iridescence, it->iridescence_ior, it->diffuse_transmission}), 0.7, 1.8, 0.8);
+    assert_true(it->iridescence_thickness.x == 50 && it->iridescence_thickness.y == 900);
+    assert_xyz(it->diffuse_transmission_color.raw, 0, 0.25, 1);
+    model_destroy(&read);
+}
+
+static void empty_extensions_have_the_defaults_of_their_specifications(void **state)
+{
+    (void)state;
+    model *read = read_material("'extensions': {'KHR_materials_volume': {}, 'KHR_materials_sheen': {},"
+                                "'KHR_materials_iridescence': {}, 'KHR_materials_diffuse_transmission': {}}");
+    const material *it = &read->materials[0].parameters;
+    assert_true(!material_has_lobes(it) && it->thickness == 0 && it->attenuation_distance >= 1e30F);
+    assert_xyz(((float[]){it->iridescence_ior, it->iridescence_thickness.x, it->iridescence_thickness.y}), 1.3, 100,
+               400);
+    assert_xyz(it->attenuation_color.raw, 1, 1, 1);
+    assert_xyz(it->diffuse_transmission_color.raw, 1, 1, 1);
+    model_destroy(&read);
+}
+
+static void each_texture_of_a_lobe_has_its_slot(void **state)
+{
+    (void)state;
+    static const struct {
+        const char *extension, *texture;
+        map_slot slot;
+    } cases[] = {
+        {"sheen", "sheenColor", MAP_SHEEN_COLOR},
+        {"sheen", "sheenRoughness", MAP_SHEEN_ROUGHNESS},
+        {"anisotropy", "anisotropy", MAP_ANISOTROPY},
+        {"iridescence", "iridescence", MAP_IRIDESCENCE},
+        {"iridescence", "iridescenceThickness", MAP_IRIDESCENCE_THICKNESS},
+        {"diffuse_transmission", "diffuseTransmission", MAP_DIFFUSE_TRANSMISSION},
+        {"diffuse_transmission", "diffuseTransmissionColor", MAP_DIFFUSE_TRANSMISSION_COLOR},
+        {"volume", "thickness", NO_MAP},
+    };
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        char members[200] = "";
+        APPEND(members, "'extensions': {'KHR_materials_%s': {'%sTexture': {'index': 0}}}", cases[i].extension,
+               cases[i].texture);
+        model *read = read_material(members);
+        for (map_slot slot = 0; slot < MAP_SLOTS; slot++)
+            assert_int_equal(read->materials[0].parameters.maps[slot].used, slot == cases[i].slot);
+        model_destroy(&read);
+    }
+}
+
 static void reads_samplers_and_only_the_images_in_use(void **state)
 {
     (void)state;
@@ -144,6 +209,9 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_primitive_without_a_material_gets_rough_white_metal),
         cmocka_unit_test(reads_factors_and_their_extensions),
+        cmocka_unit_test(reads_volumes_and_lobes),
+        cmocka_unit_test(empty_extensions_have_the_defaults_of_their_specifications),
+        cmocka_unit_test(each_texture_of_a_lobe_has_its_slot),
         cmocka_unit_test(reads_samplers_and_only_the_images_in_use),
         cmocka_unit_test(a_texture_transform_turns_counter_clockwise),
         cmocka_unit_test(any_two_uv_sets_serve_a_material),

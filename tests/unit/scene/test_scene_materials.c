@@ -31,6 +31,73 @@ static void a_factor_is_one_beside_its_map(void **state)
     assert_false(digest_equal(&before, &world->static_assets));
 }
 
+static void a_lobe_is_whole_beside_its_map(void **state)
+{
+    put_maps(*state);
+    const scene *world = library_scene(
+        *state, PAINTED(PLANE, "'sheen_color_map': 'white.tga', 'anisotropy_map': 'white.tga', 'anisotropy': 0.5,"
+                               "'iridescence_thickness_map': 'white.tga', 'thickness_map': 'ramp.tga', 'ior': 0"));
+    const material *made = look_of(world, 0);
+    assert_true(made->sheen_color.z == 1 && made->anisotropy == 0.5F && made->thickness == 1 && made->ior >= 1e6);
+    assert_true(made->iridescence == 0 && made->iridescence_thickness.x == 100 && made->iridescence_thickness.y == 400);
+    assert_true(made->attenuation_distance >= 1e30F && world->image_count == 1);
+}
+
+static void glass_refracts_if_it_is_solid_or_frosted(void **state)
+{
+    static const struct {
+        const char *members;
+        unsigned flags;
+        bool lobes;
+    } cases[] = {
+        {PAINTED(PLANE, "'transmission': 1, 'roughness': 0"), INSTANCE_BLENDED, false},
+        {PAINTED(PLANE, "'transmission': 1, 'roughness': 0.3, 'ior': 1"), INSTANCE_BLENDED, false},
+        {PAINTED(PLANE, "'transmission': 1, 'roughness': 0.3"), INSTANCE_BLENDED | INSTANCE_REFRACTS, false},
+        {PAINTED(PLANE, "'transmission': 1, 'roughness': 0, 'thickness': 1"), INSTANCE_BLENDED | INSTANCE_REFRACTS,
+         false},
+        {PAINTED(PLANE, "'thickness': 1, 'sheen_color': [0, 0, 1]"), INSTANCE_OPAQUE, true},
+        {PAINTED(PLANE, "'transmission': 1, 'anisotropy': 1, 'unlit': true"), INSTANCE_OPAQUE | INSTANCE_UNLIT, false},
+    };
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        const scene *world = library_scene(*state, cases[i].members);
+        assert_int_equal(world->instances[0].flags &
+                             (INSTANCE_OPAQUE | INSTANCE_BLENDED | INSTANCE_REFRACTS | INSTANCE_UNLIT),
+                         cases[i].flags);
+        assert_int_equal(material_has_lobes(look_of(world, 0)), cases[i].lobes);
+    }
+}
+
+static void a_material_file_holds_lobes(void **state)
+{
+    library_put_json(*state, "film.json",
+                     "{'version': 1, 'iridescence': 1, 'iridescence_thickness': [200, 700], 'unlit': true}");
+    const scene *world =
+        library_scene(*state, PAINTED(PLANE, "'asset': 'film.json', 'iridescence': 0.5, 'unlit': false"));
+    const material *made = look_of(world, 0);
+    assert_true(made->iridescence == 0.5F && made->iridescence_thickness.y == 700 && !made->unlit);
+    library_refuses(*state, PAINTED(PLANE, "'ior': 0.5"), "/scene/materials/m/ior", "from 1 to 1e6, or 0");
+    library_refuses(*state, PAINTED(PLANE, "'attenuation_distance': 0"), "/scene/materials/m/attenuation_distance",
+                    "from 1e-9");
+    library_refuses(*state, PAINTED(PLANE, "'iridescence_thickness': [1, 2, 3]"),
+                    "/scene/materials/m/iridescence_thickness", "[least, most]");
+}
+
+static digest hash_of(test_library *library, const char *members)
+{
+    library_scene(library, members);
+    hasher hash = hasher_begin();
+    request_hash(library->request, ~0U, &hash);
+    return hasher_end(&hash);
+}
+
+static void a_zero_beside_a_map_changes_the_hash(void **state)
+{
+    put_maps(*state);
+    digest solid = hash_of(*state, PAINTED(PLANE, "'thickness_map': 'white.tga'"));
+    digest thin = hash_of(*state, PAINTED(PLANE, "'thickness_map': 'white.tga', 'thickness': 0"));
+    assert_false(digest_equal(&solid, &thin));
+}
+
 static void alpha_decides_the_flags(void **state)
 {
     static const struct {
@@ -202,6 +269,10 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         WITH_LIBRARY(a_factor_is_one_beside_its_map),
+        WITH_LIBRARY(a_lobe_is_whole_beside_its_map),
+        WITH_LIBRARY(glass_refracts_if_it_is_solid_or_frosted),
+        WITH_LIBRARY(a_material_file_holds_lobes),
+        WITH_LIBRARY(a_zero_beside_a_map_changes_the_hash),
         WITH_LIBRARY(alpha_decides_the_flags),
         WITH_LIBRARY(a_material_file_lies_under_the_other_fields),
         WITH_LIBRARY(a_bad_material_file_is_named),

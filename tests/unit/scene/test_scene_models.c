@@ -76,6 +76,17 @@ static void nodes_become_instances_that_share_meshes(void **state)
     assert_true(world->warning_count == 1 && strstr(world->warnings[0], "ACME_sparkle"));
 }
 
+static void an_override_makes_glass_solid_or_opaque(void **state)
+{
+    const scene *world =
+        library_scene(with_model(state), MODEL(", 'materials': {'glass': {'thickness': 1, 'roughness': 0}}"));
+    assert_true(world->instances[ARM].flags & INSTANCE_REFRACTS && look_of(world, ARM)->transmission == 1);
+    world = library_scene(*state, MODEL(", 'materials': {'glass': {'transmission': 0, 'clearcoat': 0.5}}"));
+    assert_int_equal(world->instances[ARM].flags & (INSTANCE_OPAQUE | INSTANCE_BLENDED | INSTANCE_REFRACTS),
+                     INSTANCE_OPAQUE);
+    assert_true(look_of(world, ARM)->clearcoat == 0.5F && look_of(world, BODY)->clearcoat == 0);
+}
+
 static void animations_loop_and_make_their_nodes_dynamic(void **state)
 {
     const scene *world = library_scene(with_model(state), MODEL("") ", 'time': 2.5");
@@ -251,6 +262,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         WITH_LIBRARY(nodes_become_instances_that_share_meshes),
+        WITH_LIBRARY(an_override_makes_glass_solid_or_opaque),
         WITH_LIBRARY(animations_loop_and_make_their_nodes_dynamic),
         WITH_LIBRARY(fit_stands_it_on_its_origin_and_keeps_its_light),
         WITH_LIBRARY(overrides_change_only_what_they_give),
