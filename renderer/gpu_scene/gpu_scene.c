@@ -5,6 +5,7 @@
 void gpu_scene_bind(gpu *g, const gpu_scene *s)
 {
     uniform_texture(g, "brdf_table", s->brdf_table);
+    uniform_texture(g, "lobe_table", s->lobe_table);
     uniform_texture(g, "material_table", s->materials);
     geometry_bind(g, &s->meshes, &s->instances);
     maps_bind(g, &s->maps, 1);

@@ -12,7 +12,7 @@
 typedef struct {
     const scene *world;
     uint64_t most_triangles; /* that one view may draw */
-    texture brdf_table;
+    texture brdf_table, lobe_table;
     mesh_tables meshes;
     map_images maps;
     instance_tables instances;

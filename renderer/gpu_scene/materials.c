@@ -34,6 +34,27 @@ const char *materials_macro(const scene *world, selection chosen)
     return "";
 }
 
+bool materials_have_lobes(const scene *world)
+{
+    for (size_t i = 0; i < world->material_count; i++)
+        if (material_has_lobes(&world->materials[i]))
+            return true;
+    return false;
+}
+
+const char *materials_common_macros(const scene *world, bool for_bake)
+{
+    static const char *const macros[2][3] = {{"", "GLASS", "GLASS,REFRACTION"},
+                                             {"LOBES", "LOBES,GLASS", "LOBES,GLASS,REFRACTION"}};
+    int glass = 0;
+    for (size_t i = 0; i < world->instance_count && glass < 2; i++) {
+        const instance *placed = &world->instances[i];
+        if (world->materials[placed->material].transmission > 0 && !(for_bake && placed->flags & INSTANCE_DYNAMIC))
+            glass = placed->flags & INSTANCE_REFRACTS ? 2 : 1;
+    }
+    return macros[!for_bake && materials_have_lobes(world)][glass];
+}
+
 #define COPY_FACTOR(type, name, initial, map) .name = m->name,
 
 static material_row material_row_of(const material *m, size_t first_map)
@@ -86,5 +107,15 @@ texture brdf_table_create(gpu *g)
     program_use(g, "brdf_table", NULL);
     uniform_texture(g, "table", table);
     program_dispatch(g, BRDF_TABLE_SIDE, BRDF_TABLE_SIDE);
+    return table;
+}
+
+texture lobe_table_create(gpu *g)
+{
+    int side = LOBE_TABLE_SIDE * LOBE_TABLE_TILES;
+    texture table = texture_create(g, GL_RGBA32F, side, side);
+    program_use(g, "lobe_table", NULL);
+    uniform_texture(g, "table", table);
+    program_dispatch(g, side, side);
     return table;
 }

@@ -1,240 +1,77 @@
 #include "pipeline/frame.h"
 
 #include "pipeline/gather.h"
-#include "resources/hiz.h"
+#include "pipeline/layer.h"
 #include "tables/geometry.h"
-#include "techniques/accumulation/adaptive.h"
 #include "techniques/accumulation/hairlines.h"
-#include "techniques/accumulation/resolve.h"
-#include "techniques/accumulation/sums.h"
 #include "techniques/cache/cache.h"
-#include "techniques/diffuse/diffuse.h"
-#include "techniques/direct/area_lights.h"
-#include "techniques/direct/lighting.h"
-#include "techniques/reflections/filter.h"
-#include "techniques/reflections/ray_rate.h"
-#include "techniques/reflections/reflections.h"
 
 enum { MAX_LAYERS = 64, OVERLAY_FRAMES = 16 };
 
-/* What the layers of one picture share. */
-typedef struct {
-    light_transport transport;
-    timer *timer;
-    view view;
-    const mirror_list *mirrors;
-    screen_source opaque_points, opaque_frame; /* what the rays of blended layers march */
-    irradiance_grid mirrored_light[MAX_MIRRORS];
-    picture picture;
-} frame;
-
-/* One jittered sample of one layer. */
-typedef struct {
-    screen_source *source;
-    int index;
-    const accumulation *sums;
-    adaptive_sampler *sampler;
-    ray_tiles *rates; /* if given, the only sample sends rays at a variable rate, and this receives its tiles */
-} sample;
-
-/* A lattice over the pixel whose mean is the pixel's centre. It is visited in pairs of opposite points, so that the
- * first few frames are balanced too. */
-static vec2s jitter_of(int index, int count)
+static bool is_coated(const material *m)
 {
-    int pair = index == count - 1 && count % 2 ? count / 2 : (index / 2 + count / 4) % (count / 2);
-    double from_middle = (0.5 * (count - 1) - pair) * (index % 2 ? 1 : -1);
-    return (vec2s){{(float)(from_middle / count), (float)remainder(from_middle * 0.6180339887498949, 1)}};
+    return m->clearcoat > 0;
 }
 
-/* Each frame of a sequence moves the lattice along an additive series that fills the pixel evenly (Roberts 2018). */
-static vec2s jitter_shifted(vec2s jitter, uint32_t steps)
+static bool is_translucent(const material *m)
 {
-    return (vec2s){{(float)remainder(jitter.x + steps * 0.7548776662466927, 1),
-                    (float)remainder(jitter.y + steps * 0.5698402909980532, 1)}};
+    return m->diffuse_transmission > 0;
 }
 
-/* World-space rays take over where one goes behind something, so the backs of objects need not be drawn. */
-static bool rays_know_thickness(const light_transport *t)
-{
-    return t->quality->world_rays && t->ssr->thickness.kind == THICKNESS_AUTO;
-}
-
-/* Layer 0 is opaque; 1 is the nearest blended surface, 2 the next. */
-static gbuffer_options layer_options(const light_transport *t, int layer)
-{
-    return (gbuffer_options){.chosen = {.with = layer ? INSTANCE_BLENDED : INSTANCE_OPAQUE, .by_camera = true},
-                             .wanted = LAYER_BASE,
-                             .samples = t->quality->pooled_samples,
-                             .faint_roughness = t->quality->faint_roughness,
-                             .layer = layer,
-                             .ssr =
-                                 layer == 0 && t->ssr->enabled && !rays_know_thickness(t) ? &t->ssr->thickness : NULL};
-}
-
-/* A mirror shows a blended surface as solid in the share of its samples that matches the surface's alpha. */
-static gbuffer_options mirror_options(const light_transport *t, float progress)
-{
-    gbuffer_options options = layer_options(t, 0);
-    options.chosen = (selection){.with = INSTANCE_IN_REFLECTIONS, .least_opacity = progress, .by_camera = true};
-    options.ssr = &t->ssr->thickness;
-    options.all_solid = true;
-    return options;
-}
-
-/* Sends the reflection rays of the pixels on one mirror, or with 0 on none. They march `marched` first, if given. */
-static void add_reflections(const frame *f, const sample *s, int number, tile_list tiles, const screen_source *marched)
-{
-    const light_transport *t = &f->transport;
-    const quality *q = t->quality;
-    gpu *g = t->gpu;
-    const view *v = &s->source->view;
-    double scale = marched && !number ? t->ssr->resolution_scale : 1;
-    ray_results on_screen = ray_results_create(g, (int)ceil(v->width * scale), (int)ceil(v->height * scale));
-    ray_batch rays = {&s->source->surfaces,
-                      tiles,
-                      q,
-                      .mirror = number,
-                      .sampled_emitters = tiers_sample_emitters(t) && q->sampled_emitters && scale == 1,
-                      .sampled_sky = tiers_sample_sky(t) && scale == 1,
-                      .sampled_light = texture_create(g, GL_RGBA32F, v->width, v->height),
-                      .seed = q->seed,
-                      .count = q->reflection_rays * q->samples,
-                      .jitter = v->jitter};
-    for (int i = 0; i < q->reflection_rays && gpu_ok(g); i++) {
-        texture_mark mark = textures_mark(g);
-        rays.index = s->index * q->reflection_rays + i;
-        timer_resume(f->timer, PASS_REFLECTIONS);
-        if (rays.sampled_emitters)
-            emitters_sample(g, t->scene, &rays, 1);
-        if (rays.sampled_sky)
-            sky_sample_peaks(g, t->scene, &rays);
-        if (t->scene->world->screen_count > 0) {
-            timer_start(f->timer, PASS_SCREENS);
-            screens_sample_specular(g, t->scene, &rays, false);
-        }
-        ray_results found =
-            tiers_trace(t, &rays, marched, number ? &f->mirrors->all[number - 1] : NULL, on_screen, f->timer);
-        timer_resume(f->timer, PASS_REFLECTIONS);
-        reflections_add(g, t->scene, t->probes, &rays, &found, s->sums);
-        textures_release(g, mark);
-    }
-}
-
-static void add_mirror(const frame *f, const sample *s, int index)
-{
-    const light_transport *t = &f->transport;
-    gpu *g = t->gpu;
-    timer_start(f->timer, PASS_PLANAR);
-    tile_list tiles = gbuffer_tiles_traced(g, &s->source->surfaces, index + 1, &s->sums->states);
-    if (tiles.count == 0)
-        return;
-    screen_source seen = {.view = view_mirrored(&s->source->view, &f->mirrors->all[index], t->scene->world->box),
-                          .surfaces = gbuffer_create(g, f->view.width, f->view.height, true)};
-    float within = (float)fmod(0.5 + t->quality->frame * 0.6180339887498949, 1);
-    gbuffer_options options = mirror_options(t, ((float)s->index + within) / (float)t->quality->samples);
-    gbuffer_capture(g, t->scene, &seen.view, &options, &seen.surfaces);
-    lighting_run(g, t->scene, t->shadows, &seen.surfaces, t->quality, s->index);
-    diffuse_upsample(g, t->scene, t->quality, &f->mirrored_light[index], &seen.surfaces, seen.view.jitter, NULL);
-    hiz_build(g, &seen.surfaces);
-    add_reflections(f, s, index + 1, tiles, &seen);
-}
-
-static void add_sample(const frame *f, const sample *s, const gbuffer_options *options, const irradiance_grid *light)
-{
-    const light_transport *t = &f->transport;
-    gpu *g = t->gpu;
-    const screen_source *marched = t->ssr->enabled ? &f->opaque_frame : NULL;
-    const view *v = &s->source->view;
-    gbuffer *surfaces = &s->source->surfaces;
-    texture_mark mark = textures_mark(g);
-
-    timer_start(f->timer, PASS_GBUFFER);
-    raster_target drawn = gbuffer_rasterise(g, t->scene, v, options);
-    surfaces->shown = adaptive_frame(g, s->sampler, s->index, v, &drawn, surfaces);
-    gbuffer_fill(g, t->scene, v, options, &drawn, &surfaces->shown, surfaces);
-    if (options->weighted)
-        sums_add_weights(g, s->sums, drawn.front_transmittance, s->index);
-    if (s->sums->unlit.id)
-        sums_add_unlit(g, s->sums, surfaces);
-
-    timer_start(f->timer, PASS_LIGHTING);
-    lighting_run(g, t->scene, t->shadows, surfaces, t->quality, s->index);
-    diffuse_upsample(g, t->scene, t->quality, light, surfaces, v->jitter, s->sums);
-
-    if (t->ssr->enabled)
-        timer_start(f->timer, PASS_SSR);
-    if (s->source == marched && t->ssr->trace == TRACE_HIZ)
-        hiz_build(g, surfaces);
-
-    timer_start(f->timer, PASS_REFLECTIONS);
-    if (s->rates) {
-        *s->rates = ray_rate_choose(g, surfaces, s->sums->albedo);
-        mark = textures_mark(g);
-        add_reflections(f, s, 0, s->rates->sparse, marched);
-    }
-    add_reflections(f, s, 0, s->rates ? s->rates->dense : gbuffer_tiles_traced(g, surfaces, 0, &s->sums->states),
-                    marched);
-    for (int i = 0; i < f->mirrors->count; i++) {
-        textures_release(g, mark);
-        add_mirror(f, s, i);
-    }
-    textures_release(g, mark);
-}
-
-/* Shades a layer in `source`, and lays it over the picture so far. */
-static void shade_layer(const frame *f, gbuffer_options options, screen_source *source, const irradiance_grid *light)
-{
-    const light_transport *t = &f->transport;
-    const quality *q = t->quality;
-    gpu *g = t->gpu;
-    texture_mark mark = textures_mark(g);
-    timer_resume(f->timer, PASS_GBUFFER);
-    bool over = source != &f->opaque_frame, catchers = scene_has(t->scene->world, INSTANCE_CATCHER);
-    /* The sums of a translucent layer also have room for the share of world-space rays. */
-    accumulation sums = accumulation_create(g, f->view.width, f->view.height, over || q->world_rays || catchers);
-    options.weighted = q->samples > 1 && options.layer != 1 && selection_any(VEILS, t->scene->world);
-    if (options.weighted)
-        sums.weights = texture_create_zeroed(g, GL_R32F, f->view.width, f->view.height);
-    if (f->picture.unlit.id)
-        sums.unlit = texture_create_zeroed(g, GL_RGBA32F, f->view.width, f->view.height);
-    adaptive_sampler sampler = adaptive_begin(g, &sums, q->samples, q->reflection_rays);
-    gbuffer_clear(g, &source->surfaces);
-    bool variable_rate = q->variable_rate && !over;
-    ray_tiles tiles = {0};
-    for (int i = 0; i < q->samples && gpu_ok(g); i++) {
-        source->view = f->view;
-        source->view.jitter = jitter_shifted(jitter_of(i, q->samples), q->frame);
-        add_sample(f, &(sample){source, i, &sums, &sampler, variable_rate ? &tiles : NULL}, &options, light);
-    }
-    adaptive_end(&sampler);
-
-    timer_start(f->timer, PASS_FILTER);
-    if (!variable_rate)
-        tiles.dense = tiles_with_light(g, sums.albedo);
-    filtered_light filtered =
-        filter_reflections(g, &source->surfaces, &sums, &tiles, (filter_settings){q, t->ssr->blur_levels, catchers});
-    resolve_picture(g, &sums, filtered, over, &f->picture);
-    textures_release(g, mark);
-}
-
-static bool has_clearcoat(const scene *world)
+static bool any_chosen(const scene *world, selection chosen, bool (*has)(const material *))
 {
     for (size_t i = 0; i < world->instance_count; i++)
-        if (world->materials[world->instances[i].material].clearcoat > 0)
+        if (has(&world->materials[world->instances[i].material]) && selection_has(chosen, world, &world->instances[i]))
             return true;
     return false;
 }
 
-static void shade_clearcoat(const frame *f, const irradiance_grid *light)
+/* What a layer's surfaces show beside their front: refracted light, light from their backs, and a clearcoat. */
+static void shade_other_sides(const frame *f, gbuffer_options front, const irradiance_grid *light)
 {
-    gpu *g = f->transport.gpu;
+    const light_transport *t = &f->transport;
+    gpu *g = t->gpu;
+    const scene *world = t->scene->world;
+    bool refracts = front.chosen.with & INSTANCE_REFRACTS,
+         translucent = any_chosen(world, front.chosen, is_translucent),
+         coated = (front.layer == 0 || refracts) && any_chosen(world, front.chosen, is_coated);
+    if (!refracts && !translucent && !coated)
+        return;
     texture_mark mark = textures_mark(g);
-    gbuffer_options options = layer_options(&f->transport, 0);
-    options.wanted = LAYER_CLEARCOAT;
+    screen_source source = {.surfaces = gbuffer_create(g, f->view.width, f->view.height, world)};
+    gbuffer_options options = front;
     options.ssr = NULL;
-    screen_source source = {.surfaces = gbuffer_create(g, f->view.width, f->view.height, true)};
-    shade_layer(f, options, &source, light);
+    if (refracts) {
+        frame bent = *f;
+        quality more_rays = *t->quality;
+        more_rays.reflection_rays *= more_rays.refraction_rays;
+        bent.transport.quality = &more_rays;
+        options.side = SIDE_REFRACTED;
+        shade_layer(&bent, options, &source, light);
+    }
+    if (translucent) {
+        options.side = SIDE_BACK;
+        timer_start(f->timer, PASS_DIFFUSE);
+        irradiance_grid behind = gather_diffuse(t, &f->view, options, &f->opaque_points, NULL);
+        shade_layer(f, options, &source, &behind);
+    }
+    if (coated) {
+        options.side = SIDE_FRONT;
+        options.wanted = LAYER_CLEARCOAT;
+        shade_layer(f, options, &source, light);
+    }
     textures_release(g, mark);
+}
+
+static void shade_over(const frame *f, gbuffer_options options, screen_source *source)
+{
+    const light_transport *t = &f->transport;
+    texture_mark mark = textures_mark(t->gpu);
+    timer_start(f->timer, PASS_DIFFUSE);
+    irradiance_grid light = gather_diffuse(t, &f->view, options, &f->opaque_points, NULL);
+    shade_layer(f, options, source, &light);
+    shade_other_sides(f, options, &light);
+    textures_release(t->gpu, mark);
 }
 
 static int count_layers(const frame *f, gbuffer *scratch)
@@ -252,25 +89,25 @@ static int count_layers(const frame *f, gbuffer *scratch)
     return count;
 }
 
-/* From the back to the front. */
+/* From the back to the front. The nearest glass that refracts hides all others behind it, which its rays find. */
 static void shade_blended_layers(const frame *f)
 {
     const light_transport *t = &f->transport;
     gpu *g = t->gpu;
     timer_resume(f->timer, PASS_GBUFFER);
-    screen_source source = {.surfaces = gbuffer_create(g, f->view.width, f->view.height, true)};
+    screen_source source = {.surfaces = gbuffer_create(g, f->view.width, f->view.height, t->scene->world)};
     int count = count_layers(f, &source.surfaces);
     if (count > MAX_LAYERS)
         glisk_error_set(&g->error, GLISK_ERROR_TOO_LARGE, "/scene/objects",
                         "more than %d blended surfaces lie behind one another; use `alpha_mode` \"mask\" for some",
                         MAX_LAYERS);
-    for (int layer = count; layer > 0 && gpu_ok(g); layer--) {
-        texture_mark mark = textures_mark(g);
-        timer_start(f->timer, PASS_DIFFUSE);
-        irradiance_grid light = gather_diffuse(t, &f->view, layer_options(t, layer), &f->opaque_points, NULL);
-        shade_layer(f, layer_options(t, layer), &source, &light);
-        textures_release(g, mark);
+    if (scene_has(t->scene->world, INSTANCE_REFRACTS)) {
+        gbuffer_options options = layer_options(t, 1);
+        options.chosen = (selection){.with = INSTANCE_BLENDED | INSTANCE_REFRACTS, .by_camera = true};
+        shade_over(f, options, &source);
     }
+    for (int layer = count; layer > 0 && gpu_ok(g); layer--)
+        shade_over(f, layer_options(t, layer), &source);
 }
 
 picture frame_render(const light_transport *t, const view *v, const mirror_list *mirrors, timer *clock)
@@ -288,9 +125,11 @@ picture frame_render(const light_transport *t, const view *v, const mirror_list 
         f.transport.cache = cache_for_view(g, t->scene, t->shadows, t->quality, v);
         timer_start(clock, PASS_DIFFUSE);
     }
-    irradiance_grid light = gather_diffuse(t, v, layer_options(t, 0), NULL, blended ? &f.opaque_points : NULL);
+    irradiance_grid light =
+        gather_diffuse(t, v, layer_options(t, 0), NULL,
+                       blended || any_chosen(world, (selection){0}, is_translucent) ? &f.opaque_points : NULL);
     f.opaque_frame.wall_edge_on = view_misses_wall(v, world);
-    f.opaque_frame.surfaces = gbuffer_create(g, v->width, v->height, true);
+    f.opaque_frame.surfaces = gbuffer_create(g, v->width, v->height, world);
     for (int i = 0; i < mirrors->count; i++) {
         timer_resume(clock, PASS_PLANAR);
         view mirrored = view_mirrored(v, &mirrors->all[i], world->box);
@@ -298,8 +137,7 @@ picture frame_render(const light_transport *t, const view *v, const mirror_list 
     }
 
     shade_layer(&f, layer_options(t, 0), &f.opaque_frame, &light);
-    if (has_clearcoat(world))
-        shade_clearcoat(&f, &light);
+    shade_other_sides(&f, layer_options(t, 0), &light);
     if (blended)
         shade_blended_layers(&f);
 
@@ -313,7 +151,7 @@ void frame_overlay_hairlines(gpu *g, const gpu_scene *s, const view *v, const pi
 {
     texture_mark mark = textures_mark(g);
     texture mean = texture_create_zeroed(g, GL_RGBA32F, v->width, v->height);
-    gbuffer surfaces = gbuffer_create(g, v->width, v->height, true);
+    gbuffer surfaces = gbuffer_create(g, v->width, v->height, s->world);
     gbuffer_options options = {.chosen = {.least_opacity = VEILS.least_opacity, .by_camera = true},
                                .wanted = LAYER_BASE,
                                .samples = OVERLAY_FRAMES,

@@ -143,7 +143,7 @@ irradiance_grid gather_diffuse(const light_transport *t, const view *v, gbuffer_
     points.wall_edge_on = view_misses_wall(&points.view, world);
     irradiance_grid light = irradiance_grid_create(g, points.view.width, points.view.height, world->screen_count > 0);
     texture_mark mark = textures_mark(g);
-    points.surfaces = gbuffer_create(g, points.view.width, points.view.height, true);
+    points.surfaces = gbuffer_create(g, points.view.width, points.view.height, world);
     options.ssr = t->quality->diffuse_ssr && !behind ? &t->ssr->thickness : NULL;
     options.all_solid = true;
     options.wanted = LAYER_UNMAPPED;

@@ -36,7 +36,7 @@ static motion_field capture_centres(job *j, gbuffer *centres)
 {
     gpu *g = j->gpu;
     timer_start(&j->timer, PASS_GBUFFER);
-    *centres = gbuffer_create(g, j->view.width, j->view.height, true);
+    *centres = gbuffer_create(g, j->view.width, j->view.height, &j->world);
     gbuffer_options options = {.chosen.by_camera = true,
                                .wanted = LAYER_BASE,
                                .samples = 1,
@@ -82,7 +82,7 @@ static double choose_exposure(gpu *g, const gpu_scene *s, const view *v, const e
         return 0;
     texture_mark mark = textures_mark(g);
     view small = view_reduced(v, fmax(sqrt((double)v->width * v->height) / METERED_ACROSS, 1));
-    gbuffer points = gbuffer_create(g, small.width, small.height, true);
+    gbuffer points = gbuffer_create(g, small.width, small.height, s->world);
     gbuffer_options options = {
         .chosen = {.with = scene_has(s->world, INSTANCE_OPAQUE) ? INSTANCE_OPAQUE : 0, .by_camera = true},
         .wanted = LAYER_BASE,

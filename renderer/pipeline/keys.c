@@ -36,6 +36,7 @@ static const struct {
 } step_reads[] = {
     [STEP_MESHES] = {0, MESHES},
     [STEP_MAPS] = {0, MAPS},
+    [STEP_LOBE_TABLE] = {0, 0},
     [STEP_SCREENS] = {READS_SCREENS, FRAMES},
     [STEP_BVH] = {0, BLASES},
     [STEP_ENVIRONMENT] = {0, SKY},
@@ -139,6 +140,7 @@ static digest key_of(const job *j, const glisk_request *request, int name, unsig
     if (others & LIGHT_PLACES)
         add_lights(&j->scene.lights, others & LIGHT_COLORS, &hash);
     hasher_add(&hash, &j->quality.world_rays, others & WORLD_RAYS ? sizeof(bool) : 0);
+    hasher_add(&hash, &j->quality.backdrop, others & CAMERA ? sizeof(bool) : 0);
     mat4s seen = view_screen_matrix(&j->view);
     hasher_add(&hash, &seen, others & CAMERA ? sizeof seen : 0);
     hasher_add(&hash, j->scene.environment.contents, others & SKY ? sizeof j->scene.environment.contents : 0);

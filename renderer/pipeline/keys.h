@@ -8,6 +8,7 @@
 typedef enum {
     STEP_MESHES,
     STEP_MAPS,
+    STEP_LOBE_TABLE,
     STEP_SCREENS,
     STEP_BVH,
     STEP_ENVIRONMENT,

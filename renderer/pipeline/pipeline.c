@@ -41,6 +41,7 @@ static void job_begin(job *j)
 static void job_end(job *j)
 {
     size_t image_bytes = j->gpu->error.code == GLISK_ERROR_TOO_LARGE ? 0 : maps_decoded_bytes(&j->world);
+    j->gpu->common_macros = NULL;
     instances_release(&j->scene.instances);
     free(j->scene.lights.all);
     scene_release(&j->world);
@@ -61,6 +62,8 @@ static void prepare_geometry(job *j)
     RUN_STEP(j, STEP_MAPS, pass_if(world->image_count > 0, PASS_MAPS), s->maps, maps_upload(g, world, j->limits));
     s->instances = instances_upload(g, world, &j->mirrors);
     s->materials = materials_upload(g, world);
+    if (materials_have_lobes(world))
+        RUN_STEP(j, STEP_LOBE_TABLE, PASS_MAPS, s->lobe_table, lobe_table_create(g));
     RUN_STEP(j, STEP_SCREENS, pass_if(world->screen_count > 0, PASS_FRAMES), s->screens,
              screens_upload(g, world, j->decoded, j->request->time, j->limits));
 }
@@ -100,6 +103,7 @@ static void prepare_bakes(job *j)
     bool probes_on = settings->enabled || j->request->global.bake_from.given;
     probe_captures captures = {0};
     probe_set baked = {0};
+    g->common_macros = materials_common_macros(&j->world, true);
     RUN_STEP(j, STEP_SHADOWS, pass_if(s->lights.any_shadowed || s->lights.count == 0, PASS_SHADOWS), j->shadows,
              shadows_draw(g, s, 0));
     RUN_STEP(j, STEP_CAPTURES, pass_if(probes_on, PASS_CAPTURES), captures, capture_probes(j));
@@ -108,20 +112,26 @@ static void prepare_bakes(job *j)
     j->probes = probes_for_camera(g, bake_rejoin(&baked, &captures), s, settings, j->view.camera.position);
 }
 
-static void prepare(job *j, bool lit, bool traced)
+static void prepare_light_transport(job *j, bool traced)
 {
     const gpu_scene *s = &j->scene;
     const glisk_request *request = j->request;
-    prepare_geometry(j);
-    if (!lit)
-        return;
     prepare_lights(j, traced);
     bool shadow_rays = s->lights.any_shadowed && (j->quality.shadow_rays || j->record);
-    if (traced || j->quality.world_rays || shadow_rays || request->probe_settings.enabled ||
-        request->global.bake_from.given || j->world.screen_count > 0 || s->emitters.count > 0)
+    if (traced || scene_has(&j->world, INSTANCE_REFRACTS) || j->quality.world_rays || shadow_rays ||
+        request->probe_settings.enabled || request->global.bake_from.given || j->world.screen_count > 0 ||
+        s->emitters.count > 0)
         prepare_bvh(j);
     if (!traced)
         prepare_bakes(j);
+}
+
+static void prepare(job *j, bool lit, bool traced)
+{
+    prepare_geometry(j);
+    if (lit)
+        prepare_light_transport(j, traced);
+    j->gpu->common_macros = materials_common_macros(&j->world, false);
 }
 
 /* A run that compiled shaders says little of what the picture costs, so a sweep times another. */
@@ -237,6 +247,7 @@ void pipeline_bake(job *j, const char *name, uint8_t **file, size_t *size)
         return;
     job_begin(j);
     prepare(j, true, false);
+    j->gpu->common_macros = NULL;
     for (size_t i = 0; i < j->world.probe_count && gpu_ok(j->gpu); i++)
         if (strcmp(j->world.probes[i].spec->name, name) == 0)
             probe_file_export(j->gpu, &j->scene, &j->probes.set, (int)i, file, size);

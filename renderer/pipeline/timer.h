@@ -15,6 +15,7 @@
     X(PASS_EMITTERS, "emitters") X(PASS_CAPTURES, "captures") X(PASS_PROBES, "probes") X(PASS_CACHE, "irradiance_cache") \
     X(PASS_DIFFUSE, "diffuse") \
     X(PASS_GBUFFER, "gbuffer") X(PASS_LIGHTING, "lighting") X(PASS_SCREENS, "screens") X(PASS_PLANAR, "planar") \
+    X(PASS_REFRACTION, "refraction") \
     X(PASS_SSR, "ssr") X(PASS_RAYS, "rays") X(PASS_REFLECTIONS, "reflections") X(PASS_FILTER, "filter") \
     X(PASS_REFERENCE, "reference") X(PASS_TEMPORAL, "temporal") X(PASS_OUTPUT, "output")
 // clang-format on

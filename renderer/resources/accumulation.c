@@ -24,6 +24,7 @@ void accumulation_bind(gpu *g, const accumulation *sums)
     uniform_texture(g, "sum_shares", sums->shares);
     uniform_texture(g, "tile_states", sums->states);
     uniform_texture(g, "sum_cover", sums->cover);
+    uniform_texture(g, "sum_uncovered", sums->uncovered.id ? sums->uncovered : sums->light);
     uniform_texture(g, "sum_unlit", sums->unlit);
     uniform_texture(g, "sum_weights", sums->weights);
 }

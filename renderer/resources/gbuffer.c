@@ -1,10 +1,11 @@
 #include "resources/gbuffer.h"
 
 #include "gpu/program.h"
+#include "gpu_scene/materials.h"
 #include "resources/hiz.h"
 #include "tables/geometry.h"
 
-gbuffer gbuffer_create(gpu *g, int width, int height, bool for_view)
+gbuffer gbuffer_create(gpu *g, int width, int height, const scene *viewed)
 {
     return (gbuffer){
         .width = width,
@@ -13,9 +14,10 @@ gbuffer gbuffer_create(gpu *g, int width, int height, bool for_view)
         .normal = texture_create(g, GL_RGBA32UI, width, height),
         .color = texture_create(g, GL_RGBA32UI, width, height),
         .material = texture_create(g, GL_RGBA32UI, width, height),
-        .planes = for_view ? hiz_create(g, width, height) : texture_create(g, GL_RGBA32F, width, height),
+        .lobes = viewed && materials_have_lobes(viewed) ? texture_create(g, GL_RGBA32UI, width, height) : (texture){0},
+        .planes = viewed ? hiz_create(g, width, height) : texture_create(g, GL_RGBA32F, width, height),
         .irradiance = texture_create(g, GL_RGBA32F, width, height),
-        .direct = for_view ? texture_create(g, GL_RGBA32F, width, height) : (texture){0},
+        .direct = viewed ? texture_create(g, GL_RGBA32F, width, height) : (texture){0},
         .ambient = texture_create(g, GL_RGBA32F, width, height),
     };
 }
@@ -33,10 +35,11 @@ void gbuffer_clear(gpu *g, const gbuffer *surfaces)
 
 void gbuffer_bind_as(gpu *g, const gbuffer *surfaces, const char *prefix)
 {
-    static const char *const names[] = {"position", "normal",     "color",  "material",
-                                        "planes",   "irradiance", "direct", "ambient"};
-    const texture members[] = {surfaces->position, surfaces->normal,     surfaces->color,  surfaces->material,
-                               surfaces->planes,   surfaces->irradiance, surfaces->direct, surfaces->ambient};
+    static const char *const names[] = {"position",   "normal", "color",   "material", "planes",
+                                        "irradiance", "direct", "ambient", "lobes"};
+    const texture members[] = {surfaces->position, surfaces->normal,  surfaces->color,
+                               surfaces->material, surfaces->planes,  surfaces->irradiance,
+                               surfaces->direct,   surfaces->ambient, surfaces->lobes};
     uniform_textures(g, prefix, names, members, sizeof names / sizeof *names);
 }
 

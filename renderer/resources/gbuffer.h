@@ -8,6 +8,7 @@
 typedef struct {
     int width, height;
     texture position, normal, color, material;
+    texture lobes;      /* only for a view of a scene that has any */
     texture planes;     /* what rays march: a Hi-Z pyramid, or a probe's distances */
     texture irradiance; /* of direct light, as in shaders/lighting/direct_light.glsl */
     texture direct;     /* that light as it leaves toward the eye; probes have none */
@@ -23,8 +24,8 @@ typedef struct {
     bool wall_edge_on; /* so that rays may cross it unseen */
 } screen_source;
 
-/* `planes` has room for a pyramid only `for_view`, as opposed to probes. */
-gbuffer gbuffer_create(gpu *g, int width, int height, bool for_view);
+/* `planes` has room for a pyramid only in a view of a scene. For probes, `viewed` is NULL. */
+gbuffer gbuffer_create(gpu *g, int width, int height, const scene *viewed);
 void gbuffer_clear(gpu *g, const gbuffer *surfaces);
 
 /* Binds each texture under its member's name with this prefix. */

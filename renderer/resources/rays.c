@@ -26,8 +26,11 @@ void rays_bind(gpu *g, const gpu_scene *s, const ray_batch *rays)
     uniform_number(g, "faint_roughness", q->faint_roughness);
     uniform_number(g, "emitter_power", rays->sampled_emitters ? s->emitters.power : 0);
     uniform_texture(g, "sampled_light", rays->sampled_light);
+    uniform_texture(g, "refracted_origin", rays->refracted[0]);
+    uniform_texture(g, "refracted_course", rays->refracted[1]);
     uniform_number(g, "any_sampled",
-                   rays->sampled_emitters || rays->sampled_sky || (!rays->diffuse && s->world->screen_count > 0));
+                   rays->sampled_emitters || rays->sampled_sky ||
+                       (!rays->diffuse && !rays->refracted[0].id && s->world->screen_count > 0));
     environment_bind(g, &s->environment, rays->diffuse ? SKY_DIFFUSE : SKY_SPECULAR);
     uniform_number(g, "sky_peak_level", rays->sampled_sky ? environment_peak_level(&s->environment) : 1e30);
     uniform_number(g, "baking", rays->baking);

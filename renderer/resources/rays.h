@@ -16,6 +16,7 @@ typedef struct {
     bool sampled_emitters; /* each shares the emitters' light with a light sample */
     bool sampled_sky;      /* likewise the peaks of the sky */
     texture sampled_light; /* what the light samples bring */
+    texture refracted[2];  /* if their light is refracted: their paths, as they leave the glass */
     uint32_t seed;
     int index, count;
     vec2s jitter; /* of the probes' texels */

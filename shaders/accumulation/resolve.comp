@@ -1,13 +1,14 @@
 #version 450
-// variants: TRANSLUCENT OVER WEIGHTED UNLIT
+// variants: TRANSLUCENT OVER WEIGHTED UNLIT ADDED UNCOVERS
 // Turns the sums of a layer's frames into the linear picture. TRANSLUCENT is for layers with glass or a catcher in them, and
 // with OVER the picture already holds the layers behind this one. WEIGHTED is for the sums of lib/sample_weights.glsl.
+// ADDED is for further light of the last layer, and with UNCOVERS some of the background shows through it.
 
 #include "resources/tile_states.glsl"
 #include "lib/grid.glsl"
 #include "lib/math.glsl"
 
-uniform sampler2D sum_color, sum_ambient, sum_albedo, sum_shares, sum_cover, sum_moments, sum_weights, sum_unlit, filtered, caught;
+uniform sampler2D sum_color, sum_ambient, sum_albedo, sum_shares, sum_cover, sum_moments, sum_weights, sum_unlit, filtered, caught, uncovered;
 layout(rgba32f) uniform image2D out_color;      // with the nearness of the opaque layer's reflection in w
 layout(rgba32f) uniform image2D out_reflection; // with the share of world-space rays in w
 layout(rgba32f) uniform image2D out_sources;    // the shares of planar mirrors, of the screen with those rays, and of probes
@@ -38,6 +39,14 @@ void main()
     vec4 shares = vec4(texelFetch(sum_shares, pixel, 0).xyz, moments.w) * (frames / max(state.ray_frames, 1.0));
 #ifdef WEIGHTED
     frames = texelFetch(sum_weights, pixel, 0).x;
+#endif
+#ifdef ADDED
+    imageStore(out_color, pixel, imageLoad(out_color, pixel) + vec4((color.rgb + reflection) / frames, 0.0));
+#ifdef UNCOVERS
+    vec4 shown = texelFetch(uncovered, pixel, 0);
+    imageStore(out_cover, pixel, max(imageLoad(out_cover, pixel) - vec4(albedo.rgb * shown.rgb / (max(shown.a, TINY) * frames), 0.0), 0.0));
+#endif
+    return;
 #endif
     shares.yz += vec2(rough.a, albedo.a);
 #ifdef TRANSLUCENT

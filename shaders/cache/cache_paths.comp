@@ -1,5 +1,5 @@
 #version 450
-// variants: MAPS SCREENS EMITTERS SUNS TRANSLUCENT_SHADOWS BOXES CULLED TRANSLUCENT SHADOW_RAYS BVH_NEEDS=7
+// variants: MAPS SCREENS EMITTERS SUNS TRANSLUCENT_SHADOWS BOXES CULLED TRANSLUCENT SHADOW_RAYS BVH_NEEDS=7 LOBES GLASS REFRACTION
 // Traces the paths that fill the irradiance cache, and records their vertices. Each vertex that leaves by its diffuse lobe
 // is a sample of its cell, which it enters in the table.
 
@@ -65,7 +65,8 @@ void main()
     do {
         bool last = depth + 1 == CACHE_PATH_VERTICES;
         float choice = path_random(cell, depth, 2u).x;
-        Arrival a = path_arrive(p, last, 1.0);
+        Arrival a = path_arrive(p, last, fract(choice * 5.0));
+        vec3 tint = p.throughput;
         arrival_shade(a, p, true, choice);
         Vertex v = a.vertex;
         Surface s = v.surface;
@@ -78,11 +79,13 @@ void main()
 
         // However dark a surface is, rays will ask for its irradiance.
         v.bsdf.diffuse += 1e-4 * s.alpha;
-        BsdfSample b = path_leave(p, v, path_random(cell, depth, 1u));
+        BsdfSample b = path_leave(p, v, path_random(cell, depth, 1u), rays_pooled());
         bool diffuse = b.lobe == LOBE_DIFFUSE;
         made.albedo = missed || last ? made.albedo : diffuse ? b.weight * made.albedo / v.bsdf.diffuse : vec3(0.0);
         v.distance = diffuse && !last ? v.distance : HUGE;
-        made.onward = diffuse ? area_light(v, cell, depth) : b.weight;
+        made.onward = diffuse ? area_light(v, cell, depth) : b.weight * tint;
+        made.light *= tint;
+        made.albedo *= tint;
         made.leaves = missed || last || greatest(b.weight) <= 0.0 ? LEAVES_NOT : diffuse ? LEAVES_DIFFUSELY : LEAVES_OTHERWISE;
         p.ray.pdf = diffuse ? max(dot(p.ray.direction, s.normal), 0.0) / PI : p.ray.pdf;
         cache_insert(alive && made.leaves == LEAVES_DIFFUSELY ? made.key : 0u);

@@ -80,7 +80,7 @@ void main()
         if (step.distance >= HUGE)
             escape(found, before, s.position, random.x);
         found.distance = found.hits == 0 && !step.passed ? step.distance : found.distance;
-        found.hits += int(!step.passed);
+        found.hits += int(!step.passed && (!step.refracted || found.hits == 0));
         found.steps = greatest(p.throughput) > 0.0 && found.steps < MOST_HITS + MOST_SHEETS ? found.steps + 1 : 0;
         if (found.steps == 0 && number < end)
             gathered_add(sums, number++, found.light, found.skylight, found.sky, found.shares, found.distance / s.footprint, open);

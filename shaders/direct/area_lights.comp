@@ -1,5 +1,5 @@
 #version 450
-// variants: DIFFUSE MAPS SCREENS SKY IMAGE BVH_NEEDS=7
+// variants: DIFFUSE MAPS SCREENS SKY IMAGE BVH_NEEDS=7 LOBES GLASS
 // Next-event estimation for a G-buffer: samples the emitters, with SCREENS the video screens, or with SKY the peaks of the sky, for each texel's diffuse
 // or specular lobe. With IMAGE, w measures how much of the lobe meets a screen.
 //
@@ -123,7 +123,7 @@ void main()
 #else
     light *= float((s.flags & SURFACE_CATCHER) == 0u);
 #endif
-    light *= sends ? 1.0 / (mirror_rays ? weight : dot(brdf_split(v.bsdf.n_v, s.material.roughness), vec2(v.bsdf.f0.x, 1.0))) : 0.0;
+    light *= sends ? 1.0 / (mirror_rays ? weight : dot(material_split(s.material, v.bsdf.n_v), vec2(v.bsdf.f0.x, 1.0))) : 0.0;
 #ifndef IMAGE
     light *= weight;
 #endif

@@ -1,12 +1,12 @@
 #version 450
-// variants: PROBE MAPS PLAIN_MAPS WEIGHTED HAIRLINES
+// variants: PROBE MAPS PLAIN_MAPS WEIGHTED HAIRLINES LOBES REFRACTION
 // Turns the rasterised triangle ids into a G-buffer, and into the planes that rays march. With PROBE, six cube faces
 // side by side become one octahedral square of an atlas. With WEIGHTED, alpha includes the sample's weight.
 
 #include "lib/cube.glsl"
 #include "resources/hiz.glsl"
 #include "lib/sample_weights.glsl"
-#include "gpu_scene/materials.glsl"
+#include "resources/media.glsl"
 #ifdef PROBE
 #include "lib/grid.glsl"
 #else
@@ -22,9 +22,10 @@ uniform vec4 screen_depth; // as a function of distance d along the axis: (x + y
 uniform float thickness;   // below 0: as far as the object's back
 uniform bool all_solid, opaque;
 uniform int wanted; // as triangle_surface() takes it
+uniform int side;
 
 uniform writeonly image2D out_position, out_planes;
-uniform writeonly uimage2D out_normal, out_color, out_material;
+uniform writeonly uimage2D out_normal, out_color, out_material, out_lobes;
 
 // Rounding can put a pixel's centre a little outside the triangle that covers it, and far outside a sliver.
 Surface surface_along(uvec2 visible, vec3 origin, vec3 direction, mat2x3 origin_steps, mat2x3 direction_steps)
@@ -44,6 +45,23 @@ Surface surface_along(uvec2 visible, vec3 origin, vec3 direction, mat2x3 origin_
     Surface s = triangle_surface(t, weights, -normalize(direction), pixel, wanted);
     s.position = triangle_settle(t, s.position, origin, reach * direction);
     s.alpha = opaque ? 1.0 : s.alpha;
+#ifdef LOBES
+    if (side == SIDE_BACK) {
+        s = surface_back(s, -normalize(direction));
+        s.alpha *= float(s.material.color != vec3(0.0));
+    }
+#endif
+#ifdef REFRACTION
+    if (side == SIDE_REFRACTED) {
+        s.material.refracted = true;
+        s.flags = SURFACE_TRACED | SURFACE_RECEIVES_SSR;
+        s.object_id = uint(2 * t.instance.material) + uint(triangle_entered(t, direction));
+    }
+#endif
+#if defined(LOBES) || defined(REFRACTION)
+    s.emission = side == SIDE_FRONT ? s.emission : vec3(0.0);
+    s.flags &= side == SIDE_FRONT ? ~0u : ~SURFACE_CATCHER;
+#endif
     return s;
 }
 
@@ -119,5 +137,8 @@ void main()
     imageStore(out_normal, corner + pixel, shown ? stored.normal : uvec4(0u));
     imageStore(out_color, corner + pixel, shown ? stored.color : uvec4(0u));
     imageStore(out_material, corner + pixel, shown ? stored.material : uvec4(0u));
+#ifdef LOBES
+    imageStore(out_lobes, corner + pixel, shown ? stored.lobes : uvec4(0u));
+#endif
     imageStore(out_planes, corner + pixel, plane);
 }

@@ -19,7 +19,7 @@ void main()
     vec3 view = vec3(sqrt(1.0 - n_v * n_v), 0.0, n_v);
     vec2 sum = vec2(0.0);
     for (int i = 0; i < SAMPLES; i++) {
-        vec3 h = sample_visible_normal(view, alpha, sobol(uint(i), 0u));
+        vec3 h = sample_visible_normal(view, vec2(alpha), sobol(uint(i), 0u));
         float grazing = schlick_weight(dot(view, h));
         sum += smith_sample_weight(n_v, reflect(-view, h).z, alpha) * vec2(1.0 - grazing, grazing);
     }

@@ -15,10 +15,9 @@ float material_coverage(MaterialRow row, float vertex_alpha, vec4 sets, vec4 alo
     return row.base_color.a * (vertex_alpha * (row.map_count > 0 && map.slot == MAP_BASE_COLOR ? mapped : 1.0));
 }
 
-// Turns a normal by a normal map's texel. A two-channel map has no Z, so it is rebuilt.
-vec3 normal_mapped(Triangle t, Corners c, vec3 weights, vec3 normal, Map map, vec4 texel)
+// The directions in which a map runs right and up, about a normal. A mesh with neither tangents nor UVs has none.
+mat2x3 tangent_frame(Triangle t, Corners c, vec3 weights, vec3 normal, vec2 a, vec2 b)
 {
-    vec2 a = map_place(map, c.uvs[1] - c.uvs[0], 0.0), b = map_place(map, c.uvs[2] - c.uvs[0], 0.0);
     float turn = a.x * b.y - a.y * b.x < 0.0 ? -1.0 : 1.0;
     vec4 given = c.tangents * weights;
     bool derived = given.xyz == vec3(0.0);
@@ -26,10 +25,26 @@ vec3 normal_mapped(Triangle t, Corners c, vec3 weights, vec3 normal, Map map, ve
     right = unit(right - normal * dot(normal, right));
     // glTF's v runs down the picture, and a normal map's green up.
     vec3 up = cross(normal, right), rising = (t.edge_1 * b.x - t.edge_2 * a.x) * turn;
-    up *= (derived ? dot(up, rising) : given.w * t.handedness) < 0.0 ? -1.0 : 1.0;
+    return mat2x3(right, (derived ? dot(up, rising) : given.w * t.handedness) < 0.0 ? -up : up);
+}
+
+// Turns a normal by a normal map's texel. A two-channel map has no Z, so it is rebuilt.
+vec3 normal_mapped(Triangle t, Corners c, vec3 weights, vec3 normal, Map map, vec4 texel)
+{
+    mat2x3 frame = tangent_frame(t, c, weights, normal, map_place(map, c.uvs[1] - c.uvs[0], 0.0), map_place(map, c.uvs[2] - c.uvs[0], 0.0));
     vec2 tilt = texel.xy * 2.0 - 1.0;
     float rise = texel.z > 0.5 ? texel.z * 2.0 - 1.0 : sqrt(max(1.0 - dot(tilt, tilt), 1e-4));
-    return unit((right * tilt.x + up * tilt.y) * map.strength + normal * rise);
+    return unit(frame * tilt * map.strength + normal * rise);
+}
+
+// Where anisotropy stretches the highlight. `heading` is its map's direction.
+vec3 anisotropy_tangent(Triangle t, vec3 weights, vec3 normal, vec2 heading, float degrees)
+{
+    Corners c = triangle_corners(t);
+    mat2x3 frame = tangent_frame(t, c, weights, normal, (c.uvs[1] - c.uvs[0]).xy, (c.uvs[2] - c.uvs[0]).xy);
+    vec2 turn = on_circle(degrees / 360.0);
+    vec3 tangent = unit(frame * (mat2(turn, -turn.y, turn.x) * heading));
+    return tangent != vec3(0.0) ? tangent : axes_about(normal)[0];
 }
 
 // At an outline, or in a deep groove, a normal can point away from the viewer.
@@ -62,6 +77,9 @@ Surface triangle_surface(Triangle t, vec2 weights, vec3 view, mat2x3 pixel, int 
 
     MaterialRow row = material_fetch(t.instance.material);
     s.occlusion = 1.0;
+    float eta = material_eta(row);
+    vec2 heading = vec2(1.0, 0.0);
+    vec3 unmapped = normal;
 #ifdef MAPS
     Corners c = triangle_corners(t);
     mat2x4 uv_edges = mat2x4(c.uvs[1] - c.uvs[0], c.uvs[2] - c.uvs[0]);
@@ -77,6 +95,7 @@ Surface triangle_surface(Triangle t, vec2 weights, vec3 view, mat2x3 pixel, int 
         vec4 texel = map_filter(map, sets, along, across, map.slot == MAP_BASE_COLOR ? tested : 0.0);
         material_apply(row, map.slot, texel);
         s.occlusion = map.slot == MAP_OCCLUSION ? mix(1.0, texel.r, map.strength) : s.occlusion;
+        heading = map.slot == MAP_ANISOTROPY ? texel.rg * 2.0 - 1.0 : heading;
         normal_texel = map.slot == normal_slot ? texel : normal_texel;
         normal_map = map.slot == normal_slot ? i : normal_map;
     }
@@ -84,6 +103,10 @@ Surface triangle_surface(Triangle t, vec2 weights, vec3 view, mat2x3 pixel, int 
 #endif
     s.normal = normal_seen(normal * side, view);
     s.material = material_of(row);
+    s.material.eta = eta;
+#ifdef LOBES
+    material_add_lobes(s.material, row, s.normal, anisotropy_tangent(t, blend, unmapped, heading, row.anisotropy_rotation), view);
+#endif
     s.alpha = material_alpha(row);
     s.emission = s.material.lit ? row.emissive : row.base_color.rgb;
     // A clearcoat is shaded as a sheet of clear glass over the rest.

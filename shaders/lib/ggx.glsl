@@ -31,3 +31,25 @@ float schlick_weight(float cosine)
     float x = saturate(1.0 - cosine);
     return square(x * x) * x;
 }
+
+// The same terms for an anisotropic lobe, of directions about z. `alphas` are along x and y.
+float ggx_distribution(vec3 h, vec2 alphas)
+{
+    vec3 stretched = vec3(h.xy / alphas, h.z);
+    return 1.0 / (PI * alphas.x * alphas.y * square(dot(stretched, stretched)) + TINY);
+}
+
+float smith_term(vec3 direction, vec2 alphas)
+{
+    return length(vec3(direction.xy * alphas, direction.z));
+}
+
+float smith_visibility(vec3 view, vec3 light, vec2 alphas)
+{
+    return 0.5 / max(light.z * smith_term(view, alphas) + view.z * smith_term(light, alphas), 1e-9);
+}
+
+float smith_sample_weight(vec3 view, vec3 light, vec2 alphas)
+{
+    return light.z > 0.0 ? 2.0 * light.z * smith_visibility(view, light, alphas) * (view.z + smith_term(view, alphas)) : 0.0;
+}

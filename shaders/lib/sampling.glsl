@@ -53,7 +53,7 @@ vec3 sample_cosine(vec2 random)
 }
 
 // A GGX normal that `view` can see, about z (Dupuy and Benyoub 2023).
-vec3 sample_visible_normal(vec3 view, float alpha, vec2 random)
+vec3 sample_visible_normal(vec3 view, vec2 alpha, vec2 random)
 {
     vec3 stretched = normalize(vec3(view.xy * alpha, view.z));
     float z = 1.0 - random.x * (1.0 + stretched.z);

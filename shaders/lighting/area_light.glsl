@@ -1,7 +1,7 @@
 // Next-event estimation for one lobe of a vertex: candidates from the emitters and the video screens, and the shadow ray.
 
-#include "gpu_scene/bvh.glsl"
 #include "lighting/light_samples.glsl"
+#include "resources/shadow_rays.glsl"
 
 // The tiers' own rays find emitters too, and share their light.
 void add_emitters(inout Reservoir r, Vertex v, vec2 random, float count)
@@ -35,6 +35,6 @@ void add_screens_diffuse(inout Reservoir r, Vertex v, vec2 random, float pooled,
 
 vec4 reservoir_trace(Reservoir r, Vertex v, bool wanted, bool static_only)
 {
-    vec3 passes = bvh_transmittance(vertex_origin(v), r.kept.direction, wanted ? r.kept.reach : 0.0, r.kept.blockers, static_only ? RAY_DYNAMIC : 0u);
+    vec3 passes = shadow_transmittance(vertex_origin(v), r.kept.direction, wanted ? r.kept.reach : 0.0, r.kept.blockers, static_only ? RAY_DYNAMIC : 0u);
     return wanted ? r.kept.light * reservoir_weight(r) * vec4(passes, luminance(passes)) : vec4(0.0);
 }

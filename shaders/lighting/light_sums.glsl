@@ -13,12 +13,20 @@ struct Sums {
 
 void add_light(inout Sums sums, int index, bool wanted, Surface s, float gap, Bsdf b, vec2 highlights)
 {
+#ifdef REFRACTION
+    // Refracted light comes from behind.
+    if (s.material.refracted) {
+        s.normal = -s.normal;
+        s.face = -s.face;
+        s.bulge = 0.0;
+    }
+#endif
     Light light = light_at(index, s);
     bool sun = light.angular_radius > 0.0;
     vec3 open = wanted ? light.irradiance * max(dot(s.normal, light.direction), 0.0) : vec3(0.0);
     vec3 arriving = open;
 #ifndef UNSHADOWED
-    arriving *= !wanted ? 0.0 : light_visibility(light_row(index), light, s, gap, wanted && greatest(open) > 0.0);
+    arriving *= !wanted ? vec3(0.0) : light_visibility(light_row(index), light, s, gap, wanted && greatest(open) > 0.0);
 #endif
     float strength = luminance(arriving) * light.shares.x * light.shares.y;
     if (strength > sums.stored.share)
@@ -27,7 +35,17 @@ void add_light(inout Sums sums, int index, bool wanted, Surface s, float gap, Bs
     sums.unshadowed += luminance(open) * light.shares.x;
 #ifdef HIGHLIGHTS
     b.alpha = min(length(vec2(max(b.alpha, SHARPEST_HIGHLIGHT), 0.35 * light.angular_radius)), 1.0);
-    sums.highlights += !wanted ? vec3(0.0) : arriving * bsdf_evaluate(b, light.direction).specular * ((sun ? highlights.y : highlights.x) * light.shares.y);
+    vec3 glossy = bsdf_evaluate(b, light.direction).specular;
+#ifdef REFRACTION
+    // A light behind frosted glass glows through it, as if the glass were thin.
+    if (s.material.refracted)
+        glossy = bsdf_evaluate_refracted(b, light.direction).specular * (smoothstep(0.02, 0.05, s.material.roughness) / max(dot(s.normal, light.direction), 1e-3));
+#endif
+    glossy *= (sun ? highlights.y : highlights.x) * light.shares.y;
+#if defined(LOBES) && !defined(DIFFUSE)
+    glossy += bsdf_sheen_excess(b, light.direction) * light.shares.x;
+#endif
+    sums.highlights += !wanted ? vec3(0.0) : arriving * glossy;
 #endif
 }
 

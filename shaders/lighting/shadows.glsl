@@ -5,7 +5,7 @@
 
 #include "lib/cube.glsl"
 #include "gpu_scene/lights.glsl"
-#include "gpu_scene/bvh.glsl"
+#include "resources/shadow_rays.glsl"
 #include "tables/lights.h"
 
 ROW(ShadowRow, shadow_read, SHADOW_VIEW_ROW)
@@ -104,7 +104,7 @@ bool shadow_is_certain(ShadowView view, Surface s, vec3 direction, float texel)
 const float FINE_TEXEL = 0.4, COARSE_TEXEL = 3.0;
 
 // `gap` is how far from the surface a ray starts.
-float light_visibility(int row, Light light, Surface s, float gap, bool wanted)
+vec3 light_visibility(int row, Light light, Surface s, float gap, bool wanted)
 {
     vec3 direction = light.direction, toward = direction;
     ShadowView view = shadow_view(row, direction, s.position);
@@ -138,8 +138,10 @@ float light_visibility(int row, Light light, Surface s, float gap, bool wanted)
 #else
     float lit = shadow_test(shadow_atlas, at);
 #endif
+    float clear = 1.0;
 #ifdef TRANSLUCENT_SHADOWS
-    lit *= mix(texelFetch(translucent_transmittance, ivec2(at.xy), 0).x, 1.0, shadow_test(translucent_depth, at));
+    clear = shadow_test(translucent_depth, at);
+    lit *= mix(texelFetch(translucent_transmittance, ivec2(at.xy), 0).x, 1.0, clear);
 #endif
     lit = view.found ? lit : 1.0;
 
@@ -149,11 +151,16 @@ float light_visibility(int row, Light light, Surface s, float gap, bool wanted)
 #else
     bool unsure = texel > FINE_TEXEL * s.footprint && !soft && (texel > COARSE_TEXEL * s.footprint || !shadow_is_certain(view, s, direction, texel));
 #endif
+#ifdef GLASS
+    // The maps hold no colour.
+    unsure = unsure || (clear < 1.0 && lit > 0.0);
+#endif
     bool traced = wanted && light.shadows && view.found && unsure;
     vec3 offset = s.face * gap + terminator_lift(s, direction);
     float reach = (light.distance - dot(offset, direction)) * 0.9999;
-    float passes = bvh_transmittance(s.position + offset, toward, traced ? reach : 0.0, RAY_CASTS_SHADOW, baking ? RAY_DYNAMIC : 0u).x;
-    lit = traced ? passes : lit;
+    vec3 passes = shadow_transmittance(s.position + offset, toward, traced ? reach : 0.0, RAY_CASTS_SHADOW, baking ? RAY_DYNAMIC : 0u);
+    return traced ? passes : vec3(lit);
+#else
+    return vec3(lit);
 #endif
-    return lit;
 }

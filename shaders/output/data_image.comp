@@ -42,7 +42,7 @@ vec3 surface_value(Surface s, ivec2 pixel)
     case DEPTH:
         return (dot(depth_plane, vec4(s.position, 1.0)) + offset) * scale;
     case ROUGHNESS_METALLIC:
-        return vec3(s.material.roughness, s.material.metallic, 0.0);
+        return vec3(s.material.lobes.anisotropy > 0.0 ? s.material.lobes.roughness : s.material.roughness, s.material.metallic, 0.0);
     case REFLECTION_SOURCE:
         return source_weights(pixel);
     case MOTION:

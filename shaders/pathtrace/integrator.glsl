@@ -5,6 +5,9 @@
 // Russian roulette starts at the first depth. From the second it also ends paths that lose no light.
 const uint ROULETTE_DEPTH = 2u, LONG_DEPTH = 64u, LAST_DEPTH = 4096u;
 
+uniform bool backdrop; // the background is not the environment
+vec3 heading;          // of the camera's ray
+
 // False where add_sky() and add_screens() have counted all of the light, or a catcher shows the background.
 bool path_sees_sources(Path p)
 {
@@ -20,6 +23,11 @@ vec3 sky_met(Path p)
 {
     SkyLight sky = sky_light(p.ray.direction);
     bool counts = path_is(p, SCATTERED) && !path_is(p, CAUGHT) && path_sees_sources(p);
+#ifdef REFRACTION
+    float uncovered = backdrop ? backdrop_share(p, heading) : 0.0;
+    sums.cover.rgb -= finite(p.throughput * uncovered);
+    sky.specular *= 1.0 - uncovered;
+#endif
     return counts ? (path_is(p, GLOSSY) ? sky.specular : sky.diffuse) * mis_weight(p.ray.pdf, sky.density) : vec3(0.0);
 }
 
@@ -78,9 +86,16 @@ Bsdf bsdf_at(Path p, Surface s, vec2 presence)
     // Its diffuse lobe becomes a light meter.
     on_catcher = (s.flags & SURFACE_CATCHER) != 0u && !path_is(p, SCATTERED) && s.alpha > 0.0;
     float glossy = traced_share(s.material);
-    if (on_catcher)
-        b = Bsdf(b.normal, b.view, b.n_v, b.alpha, b.f0 * glossy, b.f90 * glossy, vec3(s.alpha), 0.0, b.specular * glossy,
-                 vec3(presence.y), vec3(s.alpha * vec2(1.0 - 0.5 * glossy, 0.5 * glossy), 1.0 - s.alpha));
+    if (on_catcher) {
+        b.f0 *= glossy;
+        b.f90 *= glossy;
+        b.specular *= glossy;
+        b.diffuse = vec3(s.alpha);
+        b.diffuse_gloss = 0.0;
+        b.sheen = b.refracted = vec3(0.0);
+        b.transmitted = vec3(presence.y);
+        b.chances = vec3(s.alpha * vec2(1.0 - 0.5 * glossy, 0.5 * glossy), 1.0 - s.alpha);
+    }
 #endif
     return b;
 }
@@ -101,14 +116,14 @@ void sample_scatter(inout Sample s, Vertex v)
 {
     bool first = !path_is(s.path, SCATTERED);
     int lobe = path_scatter(s.path, v, sample_random(s, FOR_LOBE), HUGE).lobe;
-    bool glossy = lobe == LOBE_SPECULAR;
+    bool glossy = lobe != LOBE_DIFFUSE;
     if (lobe == LOBE_TRANSMITTED) {
-        s.unseen *= (1.0 - v.surface.alpha) / max(v.bsdf.chances.z, TINY);
+        s.unseen *= (1.0 - v.surface.alpha) / max(v.bsdf.chances.z * (1.0 - bsdf_refracted_share(v.bsdf)), TINY);
     } else {
         s.path.ray.pdf = on_catcher ? HUGE : s.path.ray.pdf;
         s.path.throughput *= glossy ? 1.0 : v.surface.occlusion;
         s.path.traits = s.path.traits & ~CAUGHT | (!on_catcher ? 0u : glossy ? CAUGHT : METERING);
-        s.reflected = !first ? s.reflected : glossy ? 1.0 : v.bsdf.diffuse_gloss;
+        s.reflected = !first ? s.reflected : glossy ? float(lobe == LOBE_SPECULAR) : v.bsdf.diffuse_gloss;
         s.screen_strength = glossy ? screen_strengths(v).y : screen_strengths(v).x;
     }
 }
@@ -127,8 +142,8 @@ void roulette(inout Sample s, float random)
 void sample_step(inout Sample s)
 {
     s.path.ray.solid_angle = s.path.ray.footprint = 0.0; // many samples filter the maps
-    uvec2 masks = uvec2(path_is(s.path, SCATTERED) ? RAY_IN_REFLECTIONS : 0u, 0u);
-    Met met = path_intersect(s.path, masks, LAYER_BASE, sample_random(s, FOR_LAYER).x);
+    uvec2 masks = uvec2(path_is(s.path, SCATTERED) && !path_is(s.path, THROUGH) ? RAY_IN_REFLECTIONS : 0u, 0u);
+    Met met = path_intersect(s.path, masks, LAYER_BASE, sample_random(s, FOR_LAYER));
     Vertex v = met.vertex;
     v.bsdf = bsdf_at(s.path, v.surface, met.presence);
     unlit_set_apart(s, v);

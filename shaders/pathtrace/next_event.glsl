@@ -11,10 +11,23 @@
 
 uniform usamplerBuffer instance_reflected; // whether it is `in_reflections`, opaque or not
 
-const int MOST_PANES = 16;
-
 bool on_catcher = false; // the vertex is a catcher that the camera sees
 vec3 unshadowed;         // the light of the sources that need no ray
+
+bool comes_through(Vertex v, vec3 direction)
+{
+    return v.bsdf.refracted != vec3(0.0) && dot(direction, v.surface.face) < 0.0 && dot(direction, v.bsdf.normal) < 0.0;
+}
+
+BsdfValue light_response(Vertex v, vec3 direction)
+{
+    BsdfValue f = bsdf_evaluate(v.bsdf, direction);
+#ifdef REFRACTION
+    if (comes_through(v, direction))
+        f = bsdf_evaluate_refracted(v.bsdf, direction);
+#endif
+    return f;
+}
 
 void add_candidate(inout Reservoir r, vec3 direction, float reach, uint blockers, vec3 light, vec3 reflected)
 {
@@ -24,13 +37,13 @@ void add_candidate(inout Reservoir r, vec3 direction, float reach, uint blockers
 // Adds a sample of a light that has an area. Each lobe takes a share of it. `blockers` are the diffuse lobe's.
 void add_area_light(inout Reservoir r, Vertex v, LightSample l, BsdfValue f, vec3 diffuse_share, vec3 specular_share, uint blockers)
 {
-    vec3 arriving = dot(l.direction, v.surface.face) > 0.0 ? l.radiance * (f.cosine * l.solid_angle) : vec3(0.0);
+    vec3 arriving = dot(l.direction, v.surface.face) > 0.0 || comes_through(v, l.direction) ? l.radiance * (f.cosine * l.solid_angle) : vec3(0.0);
     vec3 diffuse = arriving * f.diffuse * diffuse_share * v.surface.occlusion, specular = arriving * f.specular * specular_share;
 #ifdef FLAGGED
-    add_candidate(r, l.direction, l.reach, blockers, diffuse, diffuse * v.bsdf.diffuse_gloss);
-    add_candidate(r, l.direction, l.reach, RAY_IN_REFLECTIONS, on_catcher ? vec3(0.0) : specular, specular);
+    add_candidate(r, l.direction, l.reach, blockers | ENDS_AT_REFRACTORS, diffuse, diffuse * v.bsdf.diffuse_gloss);
+    add_candidate(r, l.direction, l.reach, RAY_IN_REFLECTIONS | ENDS_AT_REFRACTORS, on_catcher ? vec3(0.0) : specular, specular);
 #else
-    add_candidate(r, l.direction, l.reach, 0u, diffuse + specular, diffuse * v.bsdf.diffuse_gloss + specular);
+    add_candidate(r, l.direction, l.reach, ENDS_AT_REFRACTORS, diffuse + specular, diffuse * v.bsdf.diffuse_gloss + specular);
 #endif
 }
 
@@ -39,16 +52,18 @@ vec2 light_shares(LightSample l, vec2 pdfs)
     return vec2(mis_weight(1.0, pdfs.x * l.solid_angle), mis_weight(1.0, pdfs.y * l.solid_angle));
 }
 
-// No path can join a point of light to a rough surface by way of a true mirror. The table's suns are in the sky.
+// No path can join a point of light to a rough surface by way of a true mirror. So its shadow ray passes straight through glass, and
+// only the camera sees it through frosted glass, as it leaves. The table's suns are in the sky.
 void add_lights(inout Reservoir r, Sample s, Vertex v)
 {
     float slices, highlights = float(!on_catcher && !(v.bsdf.alpha < SHARPEST_HIGHLIGHT && path_is(s.path, BLURRED)));
     LightWalk walk = light_slice(v.surface.position, true, sample_random(s, FOR_SLICE).x, slices);
     v.bsdf.alpha = max(v.bsdf.alpha, SHARPEST_HIGHLIGHT);
+    bool frosted = v.bsdf.alpha > SHARPEST_HIGHLIGHT && v.media_beyond == 0u && (path_is(s.path, THROUGH) || !path_is(s.path, SCATTERED));
     for (int i = light_next(walk); i >= 0; i = light_next(walk)) {
         Light light = light_at(i, v.surface);
-        BsdfValue f = bsdf_evaluate(v.bsdf, light.direction);
-        vec3 leaving = light.angular_radius > 0.0 ? vec3(0.0) : (f.diffuse + f.specular * highlights) * light.irradiance * (f.cosine * slices);
+        BsdfValue f = light_response(v, light.direction);
+        vec3 leaving = light.angular_radius > 0.0 || (comes_through(v, light.direction) && !frosted) ? vec3(0.0) : (f.diffuse + f.specular * highlights) * light.irradiance * (f.cosine * slices);
         float reach = (light.distance - v.gap * dot(v.surface.face, light.direction)) * NEARLY_THERE;
         unshadowed += light.shadows ? vec3(0.0) : leaving;
         add_candidate(r, light.direction, reach, RAY_CASTS_SHADOW, light.shadows ? leaving : vec3(0.0), vec3(0.0));
@@ -61,7 +76,7 @@ void add_sky(inout Reservoir r, Vertex v, vec2 random)
     LightSample l;
     SkyLight sky = sky_draw(random, l.direction);
     l = LightSample(l.direction, HUGE, vec3(1.0), sky.density > 0.0 ? 1.0 / sky.density : 0.0);
-    BsdfValue f = bsdf_evaluate(v.bsdf, l.direction);
+    BsdfValue f = light_response(v, l.direction);
 #ifdef FLAGGED
     f.pdfs.x = f.cosine / PI;
 #endif
@@ -73,7 +88,7 @@ void add_sky(inout Reservoir r, Vertex v, vec2 random)
     vec3 direction = normalize(drawn.direction + v.surface.face * max(2e-3 - dot(drawn.direction, v.surface.face), 0.0));
     SkyLight met = sky_light(direction);
     vec3 light = met.diffuse * v.bsdf.diffuse * v.surface.occlusion * mis_weight(drawn.pdf, met.density);
-    add_candidate(r, direction, HUGE, RAY_CASTS_SHADOW, light, light * v.bsdf.diffuse_gloss);
+    add_candidate(r, direction, HUGE, RAY_CASTS_SHADOW | ENDS_AT_REFRACTORS, light, light * v.bsdf.diffuse_gloss);
 #endif
 }
 
@@ -81,7 +96,7 @@ void add_sky(inout Reservoir r, Vertex v, vec2 random)
 void add_emitter(inout Reservoir r, Vertex v, vec2 random)
 {
     LightSample l = light_from_emitter(emitter_sample(vertex_origin(v), random), v.gap);
-    BsdfValue f = bsdf_evaluate(v.bsdf, l.direction);
+    BsdfValue f = light_response(v, l.direction);
     vec2 shares = on_catcher ? vec2(0.0) : light_shares(l, f.pdfs);
 #ifdef FLAGGED
     shares = on_catcher || texelFetch(instance_reflected, emitter_choose(random.x).instance).x != 0u ? shares : vec2(1.0, 0.0);
@@ -102,34 +117,13 @@ void add_screens(inout Reservoir r, Vertex v, vec2 random)
         Screen screen = screen_fetch(i);
         ScreenView view = screen_view(screen, vertex_origin(v));
         LightSample l = light_from_screen(screen, screen_sample_at(screen, view, screen_draw(screen, view, random)), 0.0);
-        BsdfValue f = bsdf_evaluate(v.bsdf, l.direction);
+        BsdfValue f = light_response(v, l.direction);
 #ifdef FLAGGED
         f.pdfs.x = 0.0;
 #endif
         vec2 shares = on_catcher ? vec2(0.0) : light_shares(l, f.pdfs) * screen_strengths(v);
         add_area_light(r, v, l, f, shares.xxx, shares.yyy, RAY_CASTS_SHADOW);
     }
-}
-
-// The share of a candidate's light that arrives. Glass must tint it just as it tints a path.
-vec3 candidate_transmittance(vec3 origin, Candidate c)
-{
-#ifdef GLASS
-    vec3 transmittance = vec3(1.0);
-    float reach = c.reach;
-    for (int pane = 0; pane < MOST_PANES && reach > 0.0; pane++) {
-        Intersection hit = bvh_closest_hit(origin, c.direction, reach, c.blockers, 0u);
-        Triangle t = triangle_fetch(hit.instance, max(hit.triangle, 0));
-        Surface s = triangle_surface(t, hit.weights, -c.direction, mat2x3(0.0), LAYER_BASE);
-        vec3 through = material_albedo(s.material, -dot(s.normal, c.direction)).through;
-        transmittance *= hit.at < HUGE ? mix(vec3(1.0), through, s.alpha) : vec3(1.0);
-        origin = s.position - s.face * surface_gap(t, greatest(abs(t.edge_1) + abs(t.edge_2)));
-        reach = hit.at < HUGE && greatest(transmittance) > 0.0 ? reach - hit.at : 0.0;
-    }
-    return reach > 0.0 ? vec3(0.0) : transmittance;
-#else
-    return bvh_transmittance(origin, c.direction, c.reach, c.blockers, 0u);
-#endif
 }
 
 // Adds the light that reaches a vertex straight from its sources.
@@ -150,7 +144,8 @@ void add_direct_light(Sample s, Vertex v, float choice)
     add_screens(r, v, random);
 #endif
     r.kept.reach = greatest(s.path.throughput) > 0.0 ? r.kept.reach : 0.0;
-    vec3 scale = candidate_transmittance(vertex_origin(v) + terminator_lift(v.surface, r.kept.direction), r.kept) * reservoir_weight(r);
+    vec3 origin = comes_through(v, r.kept.direction) ? v.surface.position - v.surface.face * v.gap : vertex_origin(v) + terminator_lift(v.surface, r.kept.direction);
+    vec3 scale = shadow_transmittance(origin, r.kept.direction, r.kept.reach, r.kept.blockers, 0u) * reservoir_weight(r);
 #ifdef CATCHERS
     if (on_catcher) {
         s.path.throughput = vec3(luminance(s.path.throughput));

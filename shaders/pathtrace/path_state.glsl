@@ -2,9 +2,8 @@
 
 #include "lib/path.glsl"
 
-const uint METERING = 16u; // it measures the light that reaches a catcher
-const uint CAUGHT = 32u;   // a catcher has just reflected it
-const uint TRAIT_BITS = 6u;
+const uint METERING = 1024u; // it measures the light that reaches a catcher
+const uint CAUGHT = 2048u;   // a catcher has just reflected it
 
 struct Sample {
     Path path;

@@ -1,5 +1,5 @@
 #version 450
-// variants: BVH_NEEDS=7 MAPS LIGHTS CULLED BOXES SKY_MAP SKIES_APART EMITTERS SCREENS TRANSLUCENT GLASS COATS FLAGGED CATCHERS UNLIT
+// variants: BVH_NEEDS=7 MAPS LIGHTS CULLED BOXES SKY_MAP SKIES_APART EMITTERS SCREENS TRANSLUCENT GLASS REFRACTION LOBES COATS FLAGGED CATCHERS UNLIT
 // Traces the paths of a tile's pixels for a number of steps, and adds their light to the sums. A pixel starts its next
 // path as soon as one ends, so that lanes stay busy, and a path under way waits in `paths` for the next dispatch.
 
@@ -13,7 +13,7 @@ uniform int steps;
 uniform bool resumed;
 uniform float near;
 
-layout(rgba32f) uniform image2D paths; // four texels each
+layout(rgba32f) uniform image2D paths; // five texels each
 layout(rgba32f) uniform image2D sum_color, sum_odd, sum_reflection, sum_cover, sum_caught, sum_unlit;
 uniform writeonly image2D out_unfinished;
 
@@ -21,9 +21,9 @@ Sample sample_load(ivec2 at)
 {
     vec4 a = imageLoad(paths, at), b = imageLoad(paths, at + ivec2(1, 0));
     vec4 c = imageLoad(paths, at + ivec2(2, 0)), d = imageLoad(paths, at + ivec2(3, 0));
-    uint number = resumed ? uint(d.z) : first_sample, marks = resumed ? uint(d.w) : 0u;
-    Path p = Path(Ray(a.xyz, b.xyz, a.w, 0.0, 0.0, 0.0), c.rgb, b.w, marks & ((1u << TRAIT_BITS) - 1u));
-    return Sample(p, c.w, d.x, d.y, number, marks >> TRAIT_BITS);
+    uvec4 e = uvec4(imageLoad(paths, at + ivec2(4, 0)));
+    Path p = Path(Ray(a.xyz, b.xyz, a.w, 0.0, 0.0, 0.0), c.rgb, b.w, e.x, e.y | e.z << 16);
+    return Sample(p, c.w, d.x, d.y, resumed ? uint(d.z) : first_sample, resumed ? uint(d.w) : 0u);
 }
 
 void sample_store(ivec2 at, Sample s)
@@ -31,7 +31,8 @@ void sample_store(ivec2 at, Sample s)
     imageStore(paths, at, vec4(s.path.ray.origin, s.path.ray.pdf));
     imageStore(paths, at + ivec2(1, 0), vec4(s.path.ray.direction, s.path.travelled));
     imageStore(paths, at + ivec2(2, 0), vec4(s.path.throughput, s.reflected));
-    imageStore(paths, at + ivec2(3, 0), vec4(s.screen_strength, s.unseen, s.number, s.depth << TRAIT_BITS | s.path.traits));
+    imageStore(paths, at + ivec2(3, 0), vec4(s.screen_strength, s.unseen, s.number, s.depth));
+    imageStore(paths, at + ivec2(4, 0), vec4(s.path.traits, s.path.media & 0xffffu, s.path.media >> 16, 0.0));
 }
 
 Sample sample_begin(Sample last, ivec2 pixel)
@@ -49,13 +50,14 @@ void main()
         return;
     ivec2 pixel = corner + cell;
     path_numbers_begin(pixel);
-    Sample s = sample_load(cell * ivec2(4, 1));
+    heading = normalize(view_direction(vec2(pixel) + 0.5));
+    Sample s = sample_load(cell * ivec2(5, 1));
     for (int i = 0; i < steps && s.number < end_sample; i++) {
         if (s.depth == 0u)
             s = sample_begin(s, pixel);
         sample_step(s);
     }
-    sample_store(cell * ivec2(4, 1), s);
+    sample_store(cell * ivec2(5, 1), s);
     if (s.number < end_sample)
         imageStore(out_unfinished, ivec2(0), vec4(1.0));
 

@@ -28,7 +28,7 @@ Stored stored_from(vec4 g[PROBE_FILE_GROUPS])
     Surface s;
     s.normal = s.smooth_normal = unit(g[2].xyz);
     s.face = -unit(g[1].xyz);
-    s.material = Material(g[3].rgb, g[2].w, g[3].w, g[4].rgb, g[4].w, 0.0, g[5].w > 0.0);
+    s.material = Material(g[3].rgb, g[2].w, g[3].w, g[4].rgb, g[4].w, 0.0, g[5].w > 0.0, 0.0, false, NO_LOBES);
     s.alpha = s.footprint = 1.0;
     s.bulge = 0.0;
     s.occlusion = g[8].w;

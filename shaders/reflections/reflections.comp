@@ -1,5 +1,5 @@
 #version 450
-// variants: LOOKUPS SCREENS DYNAMIC RAYS TRACED_ALL NO_PROBES
+// variants: LOOKUPS SCREENS DYNAMIC LOBES REFRACTION RAYS TRACED_ALL NO_PROBES
 // Finishes each pixel's reflection ray through the hierarchy, and adds it to the pixel's sums.
 
 #extension GL_ARB_shader_group_vote : require
@@ -8,7 +8,6 @@
 #include "resources/albedo_split.glsl"
 #include "resources/hierarchy_path.glsl"
 
-
 uniform sampler2D gbuffer_ambient;
 uniform int most_hits;
 uniform float frame_share; // of one ray
@@ -16,9 +15,6 @@ uniform float frame_share; // of one ray
 layout(rgba32f) uniform image2D sum_light;   // weighted light, weight
 layout(rgba32f) uniform image2D sum_moments; // weighted squared luminance, nearness and roughness of hits; the share of world-space rays
 layout(rgba32f) uniform image2D sum_shares;  // of planar mirrors, the screen with world-space rays, and probes; the weight that hits something from a catcher
-
-
-
 
 void main()
 {
@@ -30,7 +26,8 @@ void main()
     RayResult screen = borrow_ray_result(s, sender);
     Path p = pixel_path(s, sender);
     // A ray drawn below the horizon grazes it instead, and counts only for a pixel that has no other.
-    float weight = max(p.throughput.x, 1e-5);
+    float weight = s.material.refracted ? 1.0 : max(p.throughput.x, 1e-5);
+    vec3 tint = s.material.refracted ? p.throughput : vec3(weight);
     p.throughput = vec3(sends_ray(s));
     sender_ambient = texelFetch(gbuffer_ambient, pixel, 0).rgb;
     Followed path = path_follow(p, s.position, screen, ray_random(pixel, ray_index, 1u), most_hits);
@@ -38,7 +35,7 @@ void main()
         return;
 
     bool catcher = (s.flags & SURFACE_CATCHER) != 0u;
-    vec3 light = (path.light + (catcher ? 0.0 : path.sky) * path.skylight) * weight + sampled_light_at(pixel);
+    vec3 light = (path.light + (catcher ? 0.0 : path.sky) * path.skylight) * tint + sampled_light_at(pixel);
     float albedo = luminance(split_albedo(s, toward_eye(s.position)).traced) * s.alpha;
     float squared = square(min(luminance(light), 1e12)) / max(weight, 0.01);
     float caught = catcher ? saturate(1.0 - path.sky) * weight * albedo : 0.0;

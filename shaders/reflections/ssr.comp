@@ -1,5 +1,5 @@
 #version 450
-// variants: DIFFUSE LINEAR
+// variants: DIFFUSE LINEAR LOBES REFRACTION
 // The first tier: marches each pixel's ray across the screen, and says what it found and how far it could see.
 
 #define COMPACT_RUNS
@@ -8,7 +8,7 @@
 #include "reflections/ssr_march.glsl"
 
 uniform sampler2D source_direct, source_ambient;
-uniform usampler2D source_normal, source_color, source_material;
+uniform usampler2D source_normal, source_color, source_material, source_lobes;
 uniform vec4 source_clip; // the source shows nothing beyond this plane
 
 uniform float max_distance, edge_fade, max_roughness;
@@ -44,7 +44,7 @@ void main()
     Surface s = surface_at(pixel);
     Path p = pixel_path(s, pixel);
     Ray ray = p.ray;
-    float confidence = p.throughput.x > 0.0 ? receiver_confidence(s) : 0.0;
+    float confidence = greatest(p.throughput) > 0.0 ? receiver_confidence(s) : 0.0;
     float reach = max_distance, closing = -dot(source_clip.xyz, ray.direction);
     reach = closing > 0.0 ? clamp(dot(source_clip, vec4(ray.origin, 1.0)) / closing, 0.0, reach) : reach;
     March march = march_project(ray.origin, ray.direction, confidence > 0.0 ? reach : 0.0);
@@ -54,14 +54,16 @@ void main()
     answer.seen = confidence > 0.0 ? march_distance(march, found.seen) : 0.0;
     answer.guessed = found.guessed && !rays_follow;
     if (found.at >= 0.0) {
-        uvec4 shape = texelFetch(source_normal, found.pixel, 0);
+        uvec4 shape = texelFetch(source_normal, found.pixel, 0), lobes = lobes_at(source_lobes, found.pixel);
         answer.distance = march_distance(march, found.at);
         answer.hit = hit_shade(ray, answer.distance, texelFetch(source_direct, found.pixel, 0),
-                               texelFetch(source_ambient, found.pixel, 0).rgb, 
-                               Packed(shape, texelFetch(source_color, found.pixel, 0), texelFetch(source_material, found.pixel, 0)), true);
+                               texelFetch(source_ambient, found.pixel, 0).rgb,
+                               Packed(shape, texelFetch(source_color, found.pixel, 0), texelFetch(source_material, found.pixel, 0), lobes), true);
         answer.confidence = confidence * hit_confidence(found.pixel, answer.distance);
         // No probe has a better view of a dynamic object.
         answer.guessed = found.guessed && !trust_thickness && ((shape.z & SURFACE_DYNAMIC) == 0u || rays_follow);
+        // Lobes are stored as the eye sees them.
+        answer.guessed = answer.guessed || (rays_follow && lobes != uvec4(0u));
     }
 #ifndef DIFFUSE
     // A mirrored view holds the whole scene, so a ray that stays in its sight to the end has found the sky.

@@ -1,5 +1,5 @@
 #version 450
-// variants: SHADOW_RAYS MAPS SCREENS SUNS TRANSLUCENT_SHADOWS BOXES CULLED TRANSLUCENT BVH_NEEDS=7
+// variants: SHADOW_RAYS MAPS SCREENS SUNS TRANSLUCENT_SHADOWS BOXES CULLED TRANSLUCENT BVH_NEEDS=7 LOBES GLASS REFRACTION
 // The tier of world-space rays. It answers what the screen was not sure of, and follows each path to its end.
 
 #extension GL_ARB_shader_group_vote : require
@@ -36,7 +36,7 @@ Traced path_trace(Path p, vec3 random, float importance, vec3 ambient)
         t.light += !sent ? vec3(0.0) : missed ? (before.throughput - escaping) * sky_for(before.ray) : step.light;
         if (sent && hits == 0 && !missed && !step.passed)
             t = Traced(t.light, step.hit, step.distance, t.escaped);
-        hits += int(!step.passed);
+        hits += int(!step.passed && (!step.refracted || hits == 0));
     } while (--left > 0 && anyInvocationARB(greatest(p.throughput) > 0.0));
     return t;
 }
@@ -55,7 +55,11 @@ void main()
     Path p = pixel_path(s, pixel);
     bool sure = !screen.guessed && result_trust > 0.0 && screen.seen > screen.distance - screen_margin(p.ray, screen) &&
                 fract(random.z * 3.0) < screen.confidence && greatest(screen.hit.onward) == 0.0;
-    p.throughput = vec3(sends_ray(s) && !sure);
+#ifdef GLASS
+    // The screen shows no glass. Only a refracted ray is known to meet none.
+    sure = sure && s.material.refracted && !path_is(p, VEILED);
+#endif
+    p.throughput = vec3(sends_ray(s) && !sure && (!s.material.refracted || greatest(p.throughput) > 0.0));
     Albedo albedo = material_albedo(s.material, dot(s.normal, toward_eye(s.position)));
     Traced t = path_trace(p, random, 16.0 * luminance(albedo.single) / max(luminance(albedo_sum(albedo)), 0.1),
                           texelFetch(gbuffer_ambient, pixel, 0).rgb);

@@ -14,11 +14,11 @@ Split split_albedo(Surface s, vec3 view)
 {
     Albedo albedo = material_albedo(s.material, dot(s.normal, view));
     Albedo specular = albedo;
-    if (!ray_fresnel)
+    if (!ray_fresnel && !s.material.refracted)
         specular.single = min(albedo.single, material_f0(s.material));
     float share = traced_share(s.material);
-    return Split(specular.single * share, specular.multiple + specular.single * (1.0 - share), albedo.diffuse, albedo.through,
-                 specular.single * (1.0 - share));
+    return Split(specular.single * share, specular.multiple + specular.single * (1.0 - share), albedo.diffuse,
+                 s.material.eta == 0.0 ? albedo.through : vec3(0.0), specular.single * (1.0 - share));
 }
 
 // The part of the screens' specular reflection that gathered light answers.

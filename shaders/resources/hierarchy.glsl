@@ -26,7 +26,7 @@ struct Answer {
 
 Packed probe_packed(ivec2 texel)
 {
-    return Packed(texelFetch(probe_normal, texel, 0), texelFetch(probe_color, texel, 0), texelFetch(probe_material, texel, 0));
+    return Packed(texelFetch(probe_normal, texel, 0), texelFetch(probe_color, texel, 0), texelFetch(probe_material, texel, 0), uvec4(0u));
 }
 
 #ifdef DYNAMIC

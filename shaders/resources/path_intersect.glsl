@@ -1,18 +1,10 @@
 // Finds a path's next vertex among the scene's triangles. TRANSLUCENT is for surfaces that may let a path through, and
 // COATS for clearcoats.
 
-#include "gpu_scene/bvh.glsl"
-#include "lib/path.glsl"
+#include "resources/shadow_rays.glsl"
 
-// More than rounding can move a point off its triangle. `reach` bounds the coordinates of the point and of its ray.
-float surface_gap(Triangle t, float reach)
-{
-    vec3 edges = abs(t.edge_1) + abs(t.edge_2), centre = vec4(0.0, 0.0, 0.0, 1.0) * instance_transform(t.instance);
-    return dot(abs(t.face), 8e-6 * abs(t.corner - centre) + 1e-6 * (abs(centre) + edges)) + 2e-7 * reach;
-}
-
-// A clearcoat is a sheet of clear glass over the rest, and a path meets one of the two. Returns how much of the chosen
-// layer is there and how much is not, over the chance of choosing it.
+// A clearcoat is a sheet of clear glass over the rest, and diffuse transmission a matte sheet that faces away. A path
+// meets one layer. Returns how much of that is there and how much is not, over the chance of choosing it.
 vec2 layer_choose(Path p, Triangle t, vec2 weights, float random, inout Surface s)
 {
     vec2 presence = vec2(s.alpha, 1.0 - s.alpha);
@@ -27,6 +19,17 @@ vec2 layer_choose(Path p, Triangle t, vec2 weights, float random, inout Surface 
         return vec2(amount / chance, 0.0);
     }
     presence = vec2(presence.x - amount * taken, presence.y) / (1.0 - chance);
+    random = (random - chance) / (1.0 - chance);
+#endif
+#ifdef LOBES
+    Albedo albedo = material_albedo(s.material, -dot(s.normal, p.ray.direction));
+    float back = greatest(albedo.back), behind = s.alpha * back / (back + greatest(albedo_sum(albedo) + albedo.through) + TINY);
+    behind = min(behind, 0.95);
+    if (random < behind) {
+        s = surface_back(s, -p.ray.direction);
+        return vec2(presence.x / behind, 0.0);
+    }
+    presence /= 1.0 - behind;
 #endif
     return presence;
 }
@@ -37,8 +40,9 @@ struct Met {
     vec2 presence;
 };
 
-// The ray sees the instances that have the flags of `masks.x` and none of `masks.y`. Its cone filters the maps.
-Met path_intersect(Path p, uvec2 masks, int layer, float random)
+// The ray sees the instances that have the flags of `masks.x` and none of `masks.y`. Its cone filters the maps. The path
+// loses what a volume absorbs on the way. `random` chooses a layer, and a colour; from 1 on, it chooses none.
+Met path_intersect(inout Path p, uvec2 masks, int layer, vec2 random)
 {
     Intersection hit = bvh_closest_hit(p.ray.origin, p.ray.direction, greatest(p.throughput) > 0.0 ? HUGE : 0.0, masks.x, masks.y);
     Met met;
@@ -53,13 +57,32 @@ Met path_intersect(Path p, uvec2 masks, int layer, float random)
     s.position = triangle_settle(t, s.position, p.ray.origin, min(hit.at, 1e15) * p.ray.direction);
     met.vertex.gap = surface_gap(t, min(greatest(abs(s.position)) + hit.at, greatest(abs(t.edge_1) + abs(t.edge_2))));
     s.footprint = max(p.ray.footprint, 100.0 * met.vertex.gap);
+    MaterialRow row = material_fetch(t.instance.material);
+    bool volume = s.material.eta > 0.0, direct = !path_is(p, SCATTERED);
+#ifdef REFRACTION
+    direct = direct || path_is(p, THROUGH);
+    s.alpha *= float(!path_is(p, THROUGH) || (s.flags & SURFACE_CATCHER) == 0u);
+#endif
 #ifdef TRANSLUCENT
-    if (material_fetch(t.instance.material).one_sided != 0u && !path_is(p, SCATTERED) && dot(t.face, p.ray.direction) * t.handedness > 0.0)
+    if (row.one_sided != 0u && direct && !volume && dot(t.face, p.ray.direction) * t.handedness > 0.0)
         s.alpha = 0.0;
 #else
     s.alpha = 1.0;
 #endif
-    met.presence = layer_choose(p, t, hit.weights, random, s);
     met.vertex.surface = s;
+    met.vertex.media_beyond = p.media;
+#ifdef REFRACTION
+    bool entering = triangle_entered(t, -view);
+    uint own = medium_of(t.instance.material), media = volume ? media_before(p, own, entering) : p.media, inner = media & 0xffffu;
+    if (inner != 0u && hit.at < HUGE && !path_is(p, ABSORBED))
+        p.throughput *= medium_transmittance(material_fetch(int(inner) - 1), hit.at);
+    p.traits &= ~ABSORBED;
+    if (volume && hit.at < HUGE) {
+        if (random.y < 1.0)
+            path_disperse(p, row, random.y);
+        vertex_bound(met.vertex, p, media, own, entering);
+    }
+#endif
+    met.presence = layer_choose(p, t, hit.weights, random.x, met.vertex.surface);
     return met;
 }

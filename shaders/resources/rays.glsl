@@ -13,6 +13,8 @@ uniform float ray_count;
 uniform bool mirror_rays; // rough surfaces send mirror rays too, and a blur follows
 uniform uint ray_mirror;  // only this planar mirror's pixels send reflection rays; with 0, those of none
 
+uniform usampler2D refracted_origin, refracted_course; // the paths of refracted light, as they leave their glass
+
 uniform int ray_period; // in pixels
 
 // Neighbours get consecutive indices (Ahmed and Wonka 2020), so every tile of pixels is evenly sampled and a filter
@@ -56,7 +58,9 @@ Vertex pixel_vertex(Surface s)
     return vertex_stored(s, bsdf_diffuse_only(s.normal));
 #else
     float f0 = luminance(material_f0(s.material)) + 1e-3;
-    return vertex_stored(s, bsdf_specular_only(s.normal, toward_eye(s.position), s.material.roughness, f0));
+    Bsdf b = bsdf_specular_only(s.normal, toward_eye(s.position), s.material.roughness, f0);
+    bsdf_stretch(b, s.material.lobes);
+    return vertex_stored(s, b);
 #endif
 }
 
@@ -68,6 +72,7 @@ Path path_from(Vertex v, vec2 random)
     float peak = bsdf_specular_pdf(v.bsdf, ggx_distribution(0.0, v.bsdf.alpha));
     p.ray.solid_angle = mirror_rays ? min(2.0 / peak, 0.5) : 0.0;
     v.bsdf.alpha = mirror_rays ? SHARPEST_LOBE : v.bsdf.alpha;
+    v.bsdf.stretch *= float(!mirror_rays);
 #endif
     path_scatter(p, v, random, rays_pooled());
     return p;
@@ -76,6 +81,10 @@ Path path_from(Vertex v, vec2 random)
 Path pixel_path(Surface s, ivec2 pixel)
 {
     Path p = path_from(pixel_vertex(s), ray_random(pixel, ray_index, 0u));
+#if defined(REFRACTION) && !defined(DIFFUSE)
+    if (s.material.refracted)
+        p = path_unpack(texelFetch(refracted_origin, pixel, 0), texelFetch(refracted_course, pixel, 0), s.footprint);
+#endif
     p.throughput = sends_ray(s) ? p.throughput : vec3(0.0);
     return p;
 }

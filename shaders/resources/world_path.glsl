@@ -11,22 +11,23 @@
 #include "lighting/light_sums.glsl"
 #include "resources/path_intersect.glsl"
 
-const int MOST_SHEETS = 16; // blended surfaces on one path
+const int MOST_SHEETS = 16; // blended and refracting surfaces on one path
 
 struct Arrival {
     Vertex vertex;
+    float presence;
     float onward;    // the share of its GGX lobe that the path may go on by
     vec3 light;      // that it sends back, but for what the cache or a further ray adds
     vec3 irradiance; // of punctual lights and suns, over pi
 };
 
 // Every object stands in the way of diffuse light, whether or not it shows in reflections.
-Arrival path_arrive(Path p, bool last, float random)
+Arrival path_arrive(inout Path p, bool last, float random)
 {
 #ifdef DIFFUSE
-    Met met = path_intersect(p, uvec2(0u, baking ? RAY_DYNAMIC : 0u), LAYER_UNMAPPED, random);
+    Met met = path_intersect(p, uvec2(0u, baking ? RAY_DYNAMIC : 0u), LAYER_UNMAPPED, vec2(random, 1.0));
 #else
-    Met met = path_intersect(p, uvec2(RAY_IN_REFLECTIONS, 0u), LAYER_BASE, random);
+    Met met = path_intersect(p, uvec2(path_is(p, THROUGH) ? 0u : RAY_IN_REFLECTIONS, 0u), LAYER_BASE, vec2(random, 1.0));
 #endif
     Vertex v = met.vertex;
     Surface s = v.surface;
@@ -38,7 +39,7 @@ Arrival path_arrive(Path p, bool last, float random)
     if (p.ray.pdf == HUGE && s.object_id >= first_screen_id)
         light = screen_radiance(screens_intersect(p.ray.origin, p.ray.direction), p.ray.solid_angle, p.ray.footprint);
 #endif
-    return Arrival(v, onward, light, vec3(0.0));
+    return Arrival(v, met.presence.x, onward, light, vec3(0.0));
 }
 
 // To a diffuse ray, a rough and faint lobe spreads direct light evenly. The rest throws it on, as a floor does a low sun.
@@ -59,23 +60,10 @@ void arrival_shade(inout Arrival a, Path p, bool wanted, float random)
     a.irradiance = sums.stored.irradiance * (slices / PI);
 #ifdef DIFFUSE
     float directed = directed_share(a), gain = widening_gain(lobe, s, sums.stored.direction);
-    a.light += ((lobe.diffuse + lobe.specular * (1.0 - directed)) * a.irradiance + sums.highlights * (directed * gain * slices)) * s.alpha;
+    a.light += ((lobe.diffuse + lobe.specular * (1.0 - directed)) * a.irradiance + sums.highlights * (directed * gain * slices)) * a.presence;
 #else
-    a.light += (lobe.diffuse * a.irradiance + sums.highlights * slices) * s.alpha;
+    a.light += (lobe.diffuse * a.irradiance + sums.highlights * slices) * a.presence;
 #endif
-}
-
-// The GGX lobe weighs its albedo whatever the direction, which leaves uniform light without noise. No light sample shares
-// what the new ray finds.
-BsdfSample path_leave(inout Path p, Vertex v, vec2 random)
-{
-    bsdf_weigh(v.bsdf, 1.0);
-    vec3 before = v.distance < HUGE ? p.throughput : vec3(0.0);
-    BsdfSample b = path_scatter(p, v, random, rays_pooled());
-    b.weight = b.lobe == LOBE_SPECULAR ? v.bsdf.specular / max(v.bsdf.chances.y, TINY) : b.weight;
-    p.throughput = before * b.weight;
-    p.ray.pdf = b.lobe == LOBE_TRANSMITTED ? p.ray.pdf : HUGE;
-    return b;
 }
 
 // A reflection would show the cells, so each ray blends a few around its hit. Not from farther than it has come, though,
@@ -104,13 +92,13 @@ struct Step {
     vec3 light; // times the throughput that the path had
     float distance;
     Hit hit; // its light is not set
-    bool passed;
+    bool passed, refracted;
 };
 
 // The `last` hit makes do with `ambient` if the cache has nothing. `random` is spread evenly, and is left so for the next step.
 Step path_step(inout Path p, bool last, vec3 ambient, inout vec3 random)
 {
-    Arrival a = path_arrive(p, last, 1.0);
+    Arrival a = path_arrive(p, last, fract(random.z * 5.0));
     Surface s = a.vertex.surface;
     bool missed = a.vertex.distance >= HUGE;
     float width = cache_cell_width(s.position);
@@ -134,10 +122,11 @@ Step path_step(inout Path p, bool last, vec3 ambient, inout vec3 random)
     a.light += v.bsdf.diffuse * (known || last ? cached.indirect : vec3(0.0));
     v.bsdf.diffuse = known || last ? vec3(0.0) : v.bsdf.diffuse;
 
-    Step step = Step(missed ? vec3(0.0) : p.throughput * a.light, missed ? HUGE : p.travelled + v.distance, NO_HIT, false);
-    BsdfSample b = path_leave(p, v, random.xy);
+    Step step = Step(missed ? vec3(0.0) : p.throughput * a.light, missed ? HUGE : p.travelled + v.distance, NO_HIT, false, false);
+    BsdfSample b = path_leave(p, v, random.xy, rays_pooled());
     step.hit = Hit(vec3(0.0), b.weight, s.normal, b.lobe == LOBE_DIFFUSE ? 1.0 : s.material.roughness);
     step.passed = b.lobe == LOBE_TRANSMITTED && !missed;
+    step.refracted = b.lobe >= LOBE_REFRACTED && !missed;
     random = fract(random.yzx * vec3(7.0, 31.0, 13.0) + random.xyz);
     return step;
 }

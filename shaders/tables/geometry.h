@@ -69,4 +69,9 @@
 #define LAYER_CLEARCOAT 2
 #define LAYER_EMITTER 3 /* as LAYER_UNMAPPED, at a point that was drawn, so no alpha test has found it */
 
+/* Which light of a surface a G-buffer is for. */
+#define SIDE_FRONT 0
+#define SIDE_BACK 1      /* that of diffuse transmission */
+#define SIDE_REFRACTED 2 /* its object ids are then twice the material's index, plus 1 where the eye's ray enters */
+
 #endif

@@ -56,4 +56,12 @@
     X(MAP_DIFFUSE_TRANSMISSION_COLOR, true)
 // clang-format on
 
+/* A thin wall that is no rougher lets light straight through. */
+#define FROSTED_ROUGHNESS 0.06F
+
+/* The table of lobes has squares by the root of n.v and by roughness. They go across by the view's cosine to the
+ * tangent, and down by anisotropy. */
+#define LOBE_TABLE_SIDE 25
+#define LOBE_TABLE_TILES 6
+
 #endif

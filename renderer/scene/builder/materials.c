@@ -8,9 +8,6 @@
 /* A scene may hold this many pictures of the greatest size. */
 enum { LARGEST_IMAGES = 4 };
 
-/* A thin wall no rougher than this does not visibly blur what is behind it. */
-static const float CLEAR_ROUGHNESS = 0.06F;
-
 /* The layers as one, each over the material file that it names. */
 static material_spec merge_layers(const builder *b, const material_recipe *recipe, material_info *made, hasher *hash)
 {
@@ -166,7 +163,7 @@ static unsigned alpha_flags(const material *target, bool varied)
 /* A smooth thin wall lets light straight through. */
 static bool refracts(const material *target)
 {
-    return target->thickness > 0 || (target->roughness > CLEAR_ROUGHNESS && target->ior != 1);
+    return target->thickness > 0 || (target->roughness > FROSTED_ROUGHNESS && target->ior != 1);
 }
 
 static unsigned resolve_alpha(const scene *world, bool translucent_vertices, material *target)

@@ -5,7 +5,9 @@
 #include "resources/accumulation.h"
 #include "resources/picture.h"
 
-/* With `over`, the result is laid over what `out` holds. */
-void resolve_picture(gpu *g, const accumulation *sums, filtered_light filtered, bool over, const picture *out);
+/* A layer is the first of a picture, is laid over it, or adds more light to the last. */
+typedef enum { BLEND_FIRST, BLEND_OVER, BLEND_ADDED } layer_blend;
+
+void resolve_picture(gpu *g, const accumulation *sums, filtered_light filtered, layer_blend blend, const picture *out);
 
 #endif

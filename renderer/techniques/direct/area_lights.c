@@ -11,7 +11,7 @@ enum { SPECULAR_ROUNDS = 3 };
 static void use_area_lights(gpu *g, const gpu_scene *s, const ray_batch *rays, const char *macros, int rounds)
 {
     program_use(g, "area_lights", macros, rays->diffuse ? "DIFFUSE" : "", bvh_macro(&s->tlas), maps_macro(&s->maps),
-                NULL);
+                materials_macro(s->world, (selection){.with = INSTANCE_BLENDED}), NULL);
     rays_bind(g, s, rays);
     uniform_texture(g, "out_light", rays->sampled_light);
     uniform_number(g, "emitter_candidates",

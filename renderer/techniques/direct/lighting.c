@@ -24,7 +24,8 @@ static void use_lighting(gpu *g, const gpu_scene *s, const shadow_maps *shadows,
     bool traced = traces_shadows(s, picture);
     program_use(g, "lighting", picture ? "PICTURE" : "", lighting_macros(&s->lights, shadows).text,
                 sliced ? "SLICED" : "", traced ? "SHADOW_RAYS" : "", traced ? bvh_macro(&s->tlas) : "",
-                traced ? maps_macro(&s->maps) : "", NULL);
+                traced ? maps_macro(&s->maps) : "",
+                traced ? materials_macro(s->world, (selection){.with = INSTANCE_BLENDED}) : "", NULL);
     uniform_number(g, "baking", false);
     gpu_scene_bind(g, s);
     gbuffer_bind(g, surfaces);

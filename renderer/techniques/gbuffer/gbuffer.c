@@ -13,6 +13,7 @@ static void use_gbuffer(gpu *g, const gpu_scene *s, const char *macro, const gbu
     maps_bind(g, &s->maps, options->samples);
     uniform_number(g, "faint_roughness", options->faint_roughness);
     uniform_number(g, "wanted", options->wanted);
+    uniform_number(g, "side", options->side);
     uniform_number(g, "opaque", options->layer == 0 && options->wanted != LAYER_CLEARCOAT);
     uniform_number(g, "all_solid", options->all_solid);
 }
@@ -49,6 +50,8 @@ static void peel(gpu *g, const gpu_scene *s, raster_target *target, const view *
         draw(g, s, target, RASTER_PEELED, v, options->chosen);
     }
     draw(g, s, target, RASTER_OCCLUDERS, v, (selection){.with = INSTANCE_OPAQUE, .by_camera = true});
+    if (options->chosen.without & INSTANCE_REFRACTS)
+        raster_draw(g, s, target, v, 0, 0, (selection){.with = INSTANCE_REFRACTS, .by_camera = true});
 }
 
 static texture draw_veils(gpu *g, const gpu_scene *s, const raster_target *behind, const view *v)

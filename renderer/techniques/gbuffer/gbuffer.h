@@ -8,6 +8,7 @@
 typedef struct {
     selection chosen;
     int wanted;                /* LAYER_BASE and its like: shaders/tables/geometry.h */
+    int side;                  /* SIDE_FRONT and its like */
     int samples;               /* how many jittered frames will be averaged */
     float faint_roughness;     /* as in `quality` */
     int layer;                 /* above 0: the chosen surface that is so many deep, where nothing opaque hides it */

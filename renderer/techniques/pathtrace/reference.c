@@ -7,7 +7,7 @@
 
 /* A step traces two rays, and through glass up to 17. shaders/gpu_scene/bvh.glsl says how many a dispatch may have. */
 enum { STEPS = 32, STEPS_WITH_GLASS = 6 };
-enum { SOFTWARE_TILE = 96, HARDWARE_TILE = 512, PATH_TEXELS = 4, NOISE_TILE = 8 };
+enum { SOFTWARE_TILE = 96, HARDWARE_TILE = 512, PATH_TEXELS = 5, NOISE_TILE = 8 };
 
 /* Noise cannot be measured with fewer samples. A round multiplies them by at most GROWTH, so that a poor guess at the
  * speed does little harm. */
@@ -75,9 +75,8 @@ static void use_tracer(gpu *g, const gpu_scene *s, const tracing *work)
                 has.maps ? "MAPS" : "", culled || s->world->light_count > 0 ? "LIGHTS" : "", culled ? "CULLED" : "",
                 s->lights.any_box ? "BOXES" : "", s->sky_distribution.rows > 0 ? "SKY_MAP" : "",
                 environment_is_split(&s->environment) ? "SKIES_APART" : "", s->emitters.count > 0 ? "EMITTERS" : "",
-                has.translucent ? "TRANSLUCENT" : "", has.glass ? "GLASS" : "", has.coats ? "COATS" : "",
-                has.flagged ? "FLAGGED" : "", has.catchers ? "CATCHERS" : "", work->sums->unlit.id ? "UNLIT" : "",
-                NULL);
+                has.translucent ? "TRANSLUCENT" : "", has.coats ? "COATS" : "", has.flagged ? "FLAGGED" : "",
+                has.catchers ? "CATCHERS" : "", work->sums->unlit.id ? "UNLIT" : "", NULL);
 }
 
 static void tracer_bind(gpu *g, const gpu_scene *s, const tracing *work)
@@ -90,6 +89,7 @@ static void tracer_bind(gpu *g, const gpu_scene *s, const tracing *work)
     uniform_texture(g, "instance_reflected", work->instance_reflected);
     uniform_texture(g, "paths", work->paths);
     uniform_texture(g, "out_unfinished", work->unfinished);
+    uniform_number(g, "backdrop", work->quality->backdrop);
     uniform_number(g, "near", work->view->camera.near);
     uniform_number(g, "seed", work->quality->seed);
     uniform_number(g, "run_bits", ceil(log2(ceil(work->quality->samples / 2.0))));

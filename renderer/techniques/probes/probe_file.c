@@ -85,6 +85,7 @@ static void read_group(gpu *g, const gpu_scene *s, const probe_set *probes, int 
     program_use(g, "probe_export", NULL);
     rays_bind(g, s, &(ray_batch){.senders = &probes->atlas, .quality = &(quality){.pooled_frames = 1}, .count = 1});
     probe_set_bind(g, probes);
+    uniform_number(g, "probes_everywhere", false);
     uniform_number(g, "exported", index);
     uniform_number(g, "group", group);
     uniform_texture(g, "out_group", target);

@@ -21,7 +21,7 @@ probe_set probes_create(gpu *g, int count, int side)
 {
     probe_set probes = {.count = count, .columns = count ? (int)ceil(sqrt(count)) : 1, .side = count ? side : 1};
     int rows = count ? (count - 1) / probes.columns + 1 : 1;
-    probes.atlas = gbuffer_create(g, probes.columns * probes.side, rows * probes.side, false);
+    probes.atlas = gbuffer_create(g, probes.columns * probes.side, rows * probes.side, NULL);
     texture_clear(g, probes.atlas.position);
     texture_clear(g, probes.atlas.normal);
     texture_clear(g, probes.atlas.ambient);
