@@ -22,8 +22,8 @@ typedef struct {
     int max_texture_size;
     size_t own_bytes; /* of memory apart from the host's, that was free at the start; 0 if the driver does not tell */
 
-    unsigned first_runs;       /* how many programs have run, and so been compiled */
-    const char *common_macros; /* that every program gets for now, between commas */
+    unsigned first_runs;    /* how many programs have run, and so been compiled */
+    char common_macros[64]; /* that every program gets for now, between commas */
     program *programs, *current, *sampler_reset;
     GLuint no_groups; /* an indirect dispatch of nothing */
     pooled_texture *in_use, *idle;

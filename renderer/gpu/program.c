@@ -141,8 +141,7 @@ static char *definitions(gpu *g, va_list list)
     char *text = NULL;
     size_t size = 0;
     FILE *out = open_memstream(&text, &size);
-    for (const char *macro = g->common_macros ? g->common_macros : ""; out && macro;
-         macro = va_arg(list, const char *)) {
+    for (const char *macro = g->common_macros; out && macro; macro = va_arg(list, const char *)) {
         for (int length; *(macro += strspn(macro, ",")); macro += length) {
             length = (int)strcspn(macro, ",");
             fprintf(out, "#define %.*s\n", length, macro);

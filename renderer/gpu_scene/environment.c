@@ -118,9 +118,9 @@ bool environment_is_split(const environment *e)
     return !digest_equal(&e->contents[SKY_DIFFUSE], &e->contents[SKY_SPECULAR]);
 }
 
-double environment_peak_level(const environment *e)
+double environment_peak_level(const environment *e, sky_role role)
 {
-    return e->maps.roles[SKY_SPECULAR].peak_level * e->spec->intensity;
+    return e->maps.roles[role].peak_level * e->spec->intensity;
 }
 
 static float turn_of(const environment *e)

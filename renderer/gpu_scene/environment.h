@@ -36,7 +36,7 @@ environment_maps environment_prepare(gpu *g, const environment *e, asset_source 
 bool environment_is_split(const environment *e);
 
 /* Of the map for reflections, as the request dims it. */
-double environment_peak_level(const environment *e);
+double environment_peak_level(const environment *e, sky_role role);
 
 /* A sun as the request turns and dims it. */
 light environment_sun(const environment *e, sky_role role, size_t index);

@@ -109,7 +109,7 @@ static uint32_t surface_flags(const instance *placed)
 static texture instance_table(gpu *g, const scene *world, const mesh_start *starts, const mirror_list *mirrors)
 {
     instance_row *rows = gpu_host_memory(g, world->instance_count, sizeof *rows);
-    for (size_t i = 0; rows && i < world->instance_count; i++) {
+    for (size_t i = 0; rows && starts && i < world->instance_count; i++) {
         const instance *placed = &world->instances[i];
         const mesh *m = &world->meshes[placed->mesh];
         mesh_start start = starts[placed->mesh];

@@ -1,5 +1,6 @@
 #include "gpu_scene/materials.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "gpu/program.h"
@@ -42,17 +43,28 @@ bool materials_have_lobes(const scene *world)
     return false;
 }
 
-const char *materials_common_macros(const scene *world, bool for_bake)
+/* Other glass dims light so evenly that the BVH's own transmittance serves. */
+static bool tints_light(const material *m)
 {
-    static const char *const macros[2][3] = {{"", "GLASS", "GLASS,REFRACTION"},
-                                             {"LOBES", "LOBES,GLASS", "LOBES,GLASS,REFRACTION"}};
-    int glass = 0;
-    for (size_t i = 0; i < world->instance_count && glass < 2; i++) {
+    return m->base_color.x != m->base_color.y || m->base_color.y != m->base_color.z || m->maps[MAP_BASE_COLOR].used ||
+           m->maps[MAP_TRANSMISSION].used || (m->thickness > 0 && glms_vec3_min(m->attenuation_color) < 1);
+}
+
+void materials_set_macros(gpu *g, const scene *world, bool for_bake)
+{
+    bool glass = false, tints = false, refracts = false;
+    for (size_t i = 0; i < world->instance_count; i++) {
         const instance *placed = &world->instances[i];
-        if (world->materials[placed->material].transmission > 0 && !(for_bake && placed->flags & INSTANCE_DYNAMIC))
-            glass = placed->flags & INSTANCE_REFRACTS ? 2 : 1;
+        const material *m = &world->materials[placed->material];
+        if (m->transmission > 0 && !(for_bake && placed->flags & INSTANCE_DYNAMIC)) {
+            glass = true;
+            tints |= tints_light(m);
+            refracts |= (placed->flags & INSTANCE_REFRACTS) != 0;
+        }
     }
-    return macros[!for_bake && materials_have_lobes(world)][glass];
+    snprintf(g->common_macros, sizeof g->common_macros, "%s,%s,%s,%s",
+             !for_bake && materials_have_lobes(world) ? "LOBES" : "", glass ? "GLASS" : "", tints ? "TINTS" : "",
+             refracts ? "REFRACTION" : "");
 }
 
 #define COPY_FACTOR(type, name, initial, map) .name = m->name,

@@ -13,8 +13,8 @@ texture lobe_table_create(gpu *g);
 
 bool materials_have_lobes(const scene *world);
 
-/* Those of shaders/lib/material.glsl. A bake holds no lobes, and nothing dynamic may change it. */
-const char *materials_common_macros(const scene *world, bool for_bake);
+/* Gives all programs those of shaders/lib/material.glsl. A bake holds no lobes, and nothing dynamic may change it. */
+void materials_set_macros(gpu *g, const scene *world, bool for_bake);
 
 /* Whether shading an instance takes the macro MAPS, and that macro if any of the chosen does. */
 bool instance_is_mapped(const scene *world, const instance *placed);

@@ -4,20 +4,26 @@
 
 #include "gpu/program.h"
 
-enum { FEWEST_ROWS = 16, MOST_ROWS = 1024 };
+enum { FEWEST_ROWS = 16, MOST_ROWS = 1024, PEAK_ROWS = 64 };
 
 /* Each map also spreads this share of its rays evenly, so that no direction goes without. */
 static const double EVEN_SHARE = 0.01;
 
 /* Four floats a cell, which the caller frees. */
-static float *cell_luminances(gpu *g, texture map, const sky_distribution *grid)
+static float *cell_luminances(gpu *g, const sky_maps *sky, bool peaks, const sky_distribution *grid)
 {
     texture_mark mark = textures_mark(g);
     texture cells = texture_create(g, GL_RGBA32F, grid->columns, grid->rows);
-    program_use(g, "sky_distribution", NULL);
+    texture map = sky->map;
+    program_use(g, "sky_distribution", peaks ? "PEAKS" : "", NULL);
+    uniform_texture(g, "sky_levels", sky->levels);
+    uniform_number(g, "level", sky->peak_level);
     uniform_texture(g, "sky_map", map);
-    uniform_pair(g, "taps", fmax(ceil((double)map.width / grid->columns), 2),
-                 fmax(ceil((double)map.height / grid->rows), 2));
+    if (peaks)
+        uniform_pair(g, "taps", 3, 3);
+    else
+        uniform_pair(g, "taps", fmax(ceil((double)map.width / grid->columns), 2),
+                     fmax(ceil((double)map.height / grid->rows), 2));
     uniform_texture(g, "out_cells", cells);
     program_dispatch(g, grid->columns, grid->rows);
     float *luminances = texture_read(g, cells, GL_FLOAT);
@@ -26,9 +32,9 @@ static float *cell_luminances(gpu *g, texture map, const sky_distribution *grid)
 }
 
 /* Every map gets the same number of rays. */
-static void add_map(gpu *g, texture map, const sky_distribution *grid, double *worths)
+static void add_map(gpu *g, const sky_maps *sky, bool peaks, const sky_distribution *grid, double *worths)
 {
-    float *luminances = cell_luminances(g, map, grid);
+    float *luminances = cell_luminances(g, sky, peaks, grid);
     if (!luminances)
         return;
     size_t columns = grid->columns, count = columns * grid->rows;
@@ -56,21 +62,21 @@ static double accumulate(const double *worths, int count, float *shares)
     return total;
 }
 
-sky_distribution sky_distribution_build(gpu *g, const environment *e)
+sky_distribution sky_distribution_build(gpu *g, const environment *e, bool peaks)
 {
     texture diffuse = e->maps.roles[SKY_DIFFUSE].map, specular = e->maps.roles[SKY_SPECULAR].map;
     sky_distribution made = {0}, *grid = &made;
     if (diffuse.width == 1 && diffuse.height == 1 && !environment_is_split(e))
         return made;
-    grid->rows = (int)fmin(fmax(fmax(diffuse.height, specular.height), FEWEST_ROWS), MOST_ROWS);
+    grid->rows = peaks ? PEAK_ROWS : (int)fmin(fmax(fmax(diffuse.height, specular.height), FEWEST_ROWS), MOST_ROWS);
     grid->columns = 2 * grid->rows;
     size_t columns = grid->columns, rows = grid->rows, count = rows * (columns + 1) + rows + 1;
     double *worths = gpu_host_memory(g, rows * columns, sizeof *worths), row_worths[MOST_ROWS] = {0};
     float *shares = gpu_host_memory(g, count, sizeof *shares);
     if (worths && shares) {
-        add_map(g, diffuse, grid, worths);
+        add_map(g, &e->maps.roles[SKY_DIFFUSE], peaks, grid, worths);
         if (environment_is_split(e))
-            add_map(g, specular, grid, worths);
+            add_map(g, &e->maps.roles[SKY_SPECULAR], peaks, grid, worths);
         for (size_t row = 0; row < rows; row++)
             row_worths[row] = accumulate(worths + row * columns, grid->columns, shares + row * (columns + 1));
         accumulate(row_worths, grid->rows, shares + rows * (columns + 1));

@@ -10,7 +10,8 @@ typedef struct {
     int columns, rows;
 } sky_distribution;
 
-sky_distribution sky_distribution_build(gpu *g, const environment *e);
+/* With `peaks`, only of what the tiers leave to samples: the light above environment_peak_level(), but for suns. */
+sky_distribution sky_distribution_build(gpu *g, const environment *e, bool peaks);
 void sky_distribution_bind(gpu *g, const sky_distribution *grid, const environment *e);
 
 #endif

@@ -111,6 +111,7 @@ static void gather_at(const light_transport *t, size_t pixels, const screen_sour
                       q,
                       .diffuse = true,
                       .sampled_emitters = tiers_sample_emitters(t),
+                      .sampled_sky = q->world_rays && tiers_sample_sky(t, SKY_DIFFUSE),
                       .sampled_light = texture_create(g, GL_RGBA32F, surfaces->width, surfaces->height),
                       .seed = ~q->seed,
                       .count = q->diffuse_rays};

@@ -80,7 +80,7 @@ static void add_reflections(const frame *f, const sample *s, int number, tile_li
                       q,
                       .mirror = number,
                       .sampled_emitters = tiers_sample_emitters(t) && q->sampled_emitters && sampled,
-                      .sampled_sky = tiers_sample_sky(t) && sampled,
+                      .sampled_sky = tiers_sample_sky(t, SKY_SPECULAR) && sampled,
                       .sampled_light = texture_create(g, GL_RGBA32F, v->width, v->height),
                       .seed = q->seed,
                       .count = q->reflection_rays * q->samples,
@@ -185,8 +185,10 @@ void shade_layer(const frame *f, gbuffer_options options, screen_source *source,
         sums.weights = texture_create_zeroed(g, GL_R32F, f->view.width, f->view.height);
     if (f->picture.unlit.id)
         sums.unlit = texture_create_zeroed(g, GL_RGBA32F, f->view.width, f->view.height);
-    if (options.side == SIDE_REFRACTED && q->backdrop)
+    if (options.side == SIDE_REFRACTED && q->backdrop) {
         sums.uncovered = texture_create_zeroed(g, GL_RGBA32F, f->view.width, f->view.height);
+        sums.uncovered_moments = texture_create_zeroed(g, GL_RGBA32F, f->view.width, f->view.height);
+    }
     adaptive_sampler sampler = adaptive_begin(g, &sums, q->samples, q->reflection_rays);
     gbuffer_clear(g, &source->surfaces);
     bool variable_rate = q->variable_rate && !over;
@@ -208,6 +210,7 @@ void shade_layer(const frame *f, gbuffer_options options, screen_source *source,
     if (sums.uncovered.id) {
         accumulation shown = sums;
         shown.light = sums.uncovered;
+        shown.moments = sums.uncovered_moments;
         filtered.uncovered = filter_reflections(g, &source->surfaces, &shown, &tiles, settings).light;
     }
     resolve_picture(g, &sums, filtered,

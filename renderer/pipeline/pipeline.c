@@ -41,7 +41,7 @@ static void job_begin(job *j)
 static void job_end(job *j)
 {
     size_t image_bytes = j->gpu->error.code == GLISK_ERROR_TOO_LARGE ? 0 : maps_decoded_bytes(&j->world);
-    j->gpu->common_macros = NULL;
+    j->gpu->common_macros[0] = '\0';
     instances_release(&j->scene.instances);
     free(j->scene.lights.all);
     scene_release(&j->world);
@@ -77,7 +77,7 @@ static void prepare_bvh(job *j)
     s->tlas = tlas_upload(g, world);
 }
 
-static void prepare_lights(job *j, bool with_sky_distribution)
+static void prepare_lights(job *j, bool traced)
 {
     gpu *g = j->gpu;
     gpu_scene *s = &j->scene;
@@ -87,9 +87,13 @@ static void prepare_lights(job *j, bool with_sky_distribution)
     s->lights = lights_upload(g, &j->world, &s->environment);
     RUN_STEP(j, STEP_LIGHT_GRID, pass_if(!light_grid_needless(&s->lights, j->request), PASS_LIGHT_GRID), s->lights.grid,
              light_grid_upload(g, &s->lights, &j->world, j->request));
-    if (with_sky_distribution)
+    if (traced)
         RUN_STEP(j, STEP_SKY_DISTRIBUTION, PASS_ENVIRONMENT, s->sky_distribution,
-                 sky_distribution_build(g, &s->environment));
+                 sky_distribution_build(g, &s->environment, false));
+    else if (environment_peak_level(&s->environment, SKY_DIFFUSE) > 0 ||
+             environment_peak_level(&s->environment, SKY_SPECULAR) > 0)
+        RUN_STEP(j, STEP_SKY_PEAKS, PASS_ENVIRONMENT, s->sky_distribution,
+                 sky_distribution_build(g, &s->environment, true));
     RUN_STEP(j, STEP_EMITTERS, pass_if(emitters_any(&j->world), PASS_EMITTERS), s->emitters,
              emitters_upload(g, &j->world, 0));
 }
@@ -103,7 +107,7 @@ static void prepare_bakes(job *j)
     bool probes_on = settings->enabled || j->request->global.bake_from.given;
     probe_captures captures = {0};
     probe_set baked = {0};
-    g->common_macros = materials_common_macros(&j->world, true);
+    materials_set_macros(g, &j->world, true);
     RUN_STEP(j, STEP_SHADOWS, pass_if(s->lights.any_shadowed || s->lights.count == 0, PASS_SHADOWS), j->shadows,
              shadows_draw(g, s, 0));
     RUN_STEP(j, STEP_CAPTURES, pass_if(probes_on, PASS_CAPTURES), captures, capture_probes(j));
@@ -131,7 +135,7 @@ static void prepare(job *j, bool lit, bool traced)
     prepare_geometry(j);
     if (lit)
         prepare_light_transport(j, traced);
-    j->gpu->common_macros = materials_common_macros(&j->world, false);
+    materials_set_macros(j->gpu, &j->world, false);
 }
 
 /* A run that compiled shaders says little of what the picture costs, so a sweep times another. */
@@ -247,7 +251,7 @@ void pipeline_bake(job *j, const char *name, uint8_t **file, size_t *size)
         return;
     job_begin(j);
     prepare(j, true, false);
-    j->gpu->common_macros = NULL;
+    j->gpu->common_macros[0] = '\0';
     for (size_t i = 0; i < j->world.probe_count && gpu_ok(j->gpu); i++)
         if (strcmp(j->world.probes[i].spec->name, name) == 0)
             probe_file_export(j->gpu, &j->scene, &j->probes.set, (int)i, file, size);

@@ -76,7 +76,7 @@ quality quality_of(const glisk_request *request, const scene *world, uint32_t fr
                                               : 2,
         .diffuse_ssr = ssr->enabled && ssr->diffuse,
         .reflection_rays = reflection_rays,
-        .refraction_rays = real_time ? 2 : 4,
+        .refraction_rays = (int)2,
         .backdrop = request->background.kind != BACKGROUND_ENVIRONMENT && scene_has(world, INSTANCE_REFRACTS),
         .most_hits = real_time ? 2 : 4,
         .probe_segments = real_time ? 2 : 4,

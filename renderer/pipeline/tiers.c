@@ -13,9 +13,9 @@ bool tiers_sample_emitters(const light_transport *t)
            t->probes->everywhere && !t->probes->own_lookups;
 }
 
-bool tiers_sample_sky(const light_transport *t)
+bool tiers_sample_sky(const light_transport *t, sky_role role)
 {
-    return t->quality->sampled_emitters && environment_peak_level(&t->scene->environment) > 0 &&
+    return t->quality->sampled_emitters && environment_peak_level(&t->scene->environment, role) > 0 &&
            t->probes->volume_count == 0 && t->probes->set.global < 0 &&
            (t->quality->world_rays || t->probes->everywhere);
 }

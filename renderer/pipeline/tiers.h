@@ -20,7 +20,7 @@ typedef struct {
 bool tiers_sample_emitters(const light_transport *t);
 
 /* Whether the sky has peaks, and nothing stands in for it. */
-bool tiers_sample_sky(const light_transport *t);
+bool tiers_sample_sky(const light_transport *t, sky_role role);
 
 /* Takes reflection rays through the first two tiers. They march `marched`, if given, which is the view in `mirrored`,
  * if that is. `found` is for the screen's results. */

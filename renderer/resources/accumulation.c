@@ -25,6 +25,7 @@ void accumulation_bind(gpu *g, const accumulation *sums)
     uniform_texture(g, "tile_states", sums->states);
     uniform_texture(g, "sum_cover", sums->cover);
     uniform_texture(g, "sum_uncovered", sums->uncovered.id ? sums->uncovered : sums->light);
+    uniform_texture(g, "sum_uncovered_moments", sums->uncovered.id ? sums->uncovered_moments : sums->moments);
     uniform_texture(g, "sum_unlit", sums->unlit);
     uniform_texture(g, "sum_weights", sums->weights);
 }

@@ -6,11 +6,11 @@
 
 typedef struct {
     texture color, ambient, albedo, guide, light, moments, shares;
-    texture cover;     /* only for a layer that may show what is behind it though it covers a pixel */
-    texture unlit;     /* only for a scene with unlit surfaces: their part of `color` */
-    texture uncovered; /* only for refracted light before a backdrop: like `light`, how much of that shows */
-    texture weights;   /* only for a layer behind blended ones: shaders/lib/sample_weights.glsl */
-    texture states;    /* of each tile: shaders/resources/tile_states.glsl. Its x is above 0 if the tile sends rays. */
+    texture cover; /* only for a layer that may show what is behind it though it covers a pixel */
+    texture unlit; /* only for a scene with unlit surfaces: their part of `color` */
+    texture uncovered, uncovered_moments; /* only for refracted light before a backdrop: how much of that shows */
+    texture weights;                      /* only for a layer behind blended ones: shaders/lib/sample_weights.glsl */
+    texture states; /* of each tile: shaders/resources/tile_states.glsl. Its x is above 0 if the tile sends rays. */
 } accumulation;
 
 /* Like the sums' `light`, and like their `shares` in w. */

@@ -29,10 +29,11 @@ void rays_bind(gpu *g, const gpu_scene *s, const ray_batch *rays)
     uniform_texture(g, "refracted_origin", rays->refracted[0]);
     uniform_texture(g, "refracted_course", rays->refracted[1]);
     uniform_number(g, "any_sampled",
-                   rays->sampled_emitters || rays->sampled_sky ||
-                       (!rays->diffuse && !rays->refracted[0].id && s->world->screen_count > 0));
-    environment_bind(g, &s->environment, rays->diffuse ? SKY_DIFFUSE : SKY_SPECULAR);
-    uniform_number(g, "sky_peak_level", rays->sampled_sky ? environment_peak_level(&s->environment) : 1e30);
+                   rays->sampled_emitters ||
+                       (!rays->diffuse && !rays->refracted[0].id && (rays->sampled_sky || s->world->screen_count > 0)));
+    sky_role role = rays->diffuse ? SKY_DIFFUSE : SKY_SPECULAR;
+    environment_bind(g, &s->environment, role);
+    uniform_number(g, "sky_peak_level", rays->sampled_sky ? environment_peak_level(&s->environment, role) : 1e30);
     uniform_number(g, "baking", rays->baking);
     uniform_number(g, "ray_half_rate", rays->tiles.half_rate);
     uniform_number(g, "most_hits", q->most_hits);

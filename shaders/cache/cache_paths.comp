@@ -1,5 +1,5 @@
 #version 450
-// variants: MAPS SCREENS EMITTERS SUNS TRANSLUCENT_SHADOWS BOXES CULLED TRANSLUCENT SHADOW_RAYS BVH_NEEDS=7 LOBES GLASS REFRACTION
+// variants: MAPS SCREENS EMITTERS SUNS TRANSLUCENT_SHADOWS BOXES CULLED TRANSLUCENT SHADOW_RAYS BVH_NEEDS=7 LOBES GLASS TINTS REFRACTION
 // Traces the paths that fill the irradiance cache, and records their vertices. Each vertex that leaves by its diffuse lobe
 // is a sample of its cell, which it enters in the table.
 
@@ -79,6 +79,7 @@ void main()
 
         // However dark a surface is, rays will ask for its irradiance.
         v.bsdf.diffuse += 1e-4 * s.alpha;
+        bsdf_weigh(v.bsdf, 1.0);
         BsdfSample b = path_leave(p, v, path_random(cell, depth, 1u), rays_pooled());
         bool diffuse = b.lobe == LOBE_DIFFUSE;
         made.albedo = missed || last ? made.albedo : diffuse ? b.weight * made.albedo / v.bsdf.diffuse : vec3(0.0);

@@ -22,8 +22,25 @@ vec3 ambient_shares(Surface s, vec3 share)
     return share * (1.0 - traced_share(s.material));
 }
 
-// `share` is that of each tier in `ambient`.
-void add_frame(Surface s, ivec2 pixel, vec3 ambient, vec4 screens, vec3 share)
+// How much more of the sky's light the sheen catches than a Lambertian lobe does. It looks mostly along the surface.
+vec3 sheen_gain(Surface s, vec3 view)
+{
+    const int DIRECTIONS = 24;
+    vec3 along = unit(view - s.normal * dot(s.normal, view) + 1e-4 * axes_about(s.normal)[0]);
+    mat3 axes = mat3(along, cross(s.normal, along), s.normal);
+    float alpha = sheen_alpha(max(s.material.lobes.sheen_roughness, 0.3)), n_v = max(dot(s.normal, view), 1e-4);
+    vec4 caught = vec4(TINY);
+    for (int i = 0; i < DIRECTIONS; i++) {
+        float z = (float(i) + 0.5) / float(DIRECTIONS);
+        vec3 direction = axes * vec3(on_circle(0.618034 * float(i)) * sqrt(1.0 - z * z), z);
+        float weight = sheen_distribution(dot(s.normal, unit(view + direction)), alpha) * sheen_visibility(n_v, z, alpha) * z;
+        caught += vec4(sky_blurred(direction, 2.0 * PI / float(DIRECTIONS)), 1.0) * weight;
+    }
+    return min(caught.rgb / (caught.a * sky_ambient(s.normal) + TINY), 8.0);
+}
+
+// `share` is that of each tier in `ambient`, and `skylight` the part of it that comes straight from the sky.
+void add_frame(Surface s, ivec2 pixel, vec3 ambient, vec3 skylight, vec4 screens, vec3 share)
 {
     Split split = split_albedo(s, toward_eye(s.position));
     share = ambient_shares(s, share);
@@ -31,6 +48,11 @@ void add_frame(Surface s, ivec2 pixel, vec3 ambient, vec4 screens, vec3 share)
     vec4 lit = texelFetch(gbuffer_direct, pixel, 0);
     ambient *= s.occlusion;
     vec3 color = s.emission + lit.rgb + split.diffuse * (ambient + screens.rgb * s.screen_strengths.y);
+#ifdef LOBES
+    // What stands around hides much of the low sky that this counts on.
+    vec3 view = toward_eye(s.position);
+    color += material_albedo(s.material, dot(s.normal, view)).sheen * skylight * (sheen_gain(s, view) - 1.0) * (0.6 * s.occlusion);
+#endif
 #ifdef SCREENS
     color += screen_glow(s, frames);
 #endif

@@ -1,7 +1,8 @@
 #version 450
-// variants: MAPS SCREENS SUNS TRANSLUCENT_SHADOWS BOXES CULLED TRANSLUCENT SHADOW_RAYS LOOKUPS PROBES BVH_NEEDS=7
+// variants: MAPS SCREENS SUNS TRANSLUCENT_SHADOWS BOXES CULLED TRANSLUCENT SHADOW_RAYS LOOKUPS PROBES SKY_MAP BVH_NEEDS=7
 // Sends several diffuse rays from each point through the BVH, and adds them to the point's means. A point starts its next
-// ray as soon as a path ends, so that lanes stay busy. With PROBES, a ray that meets nothing goes on to those.
+// ray as soon as a path ends, so that lanes stay busy. With PROBES, a ray that meets nothing goes on to those. With
+// SKY_MAP, a shadow ray toward the peaks of the sky goes with each.
 
 #extension GL_ARB_shader_group_vote : require
 #define DIFFUSE
@@ -9,6 +10,7 @@
 #include "lib/tiles.glsl"
 #include "diffuse/means.glsl"
 #include "resources/world_path.glsl"
+#include "gpu_scene/sky_sampling.glsl"
 #ifdef PROBES
 #include "resources/hierarchy.glsl"
 #endif
@@ -46,6 +48,19 @@ void escape(inout Found found, Path p, vec3 point, float random)
     found.shares.y = weight * answer.share.y;
 #endif
 }
+
+#ifdef SKY_MAP
+void add_sky_peak(inout Gathered sums, Vertex v, uint number, bool wanted, vec2 random, float open)
+{
+    vec3 direction;
+    float density = sky_draw(random, direction).density, cosine = wanted ? max(dot(v.surface.normal, direction), 0.0) : 0.0;
+    vec3 light = max(sky_blurred(direction, SKY_BLUR) - sky_peak_level, 0.0) * (cosine / (PI * max(density, TINY)));
+    vec3 origin = vertex_origin(v) + terminator_lift(v.surface, direction);
+    vec3 arriving = light * shadow_transmittance(origin, direction, light != vec3(0.0) ? HUGE : 0.0, 0u, 0u);
+    sums.sky += vec4(arriving, luminance(light));
+    sums.moments.y += ((number & 1u) == 0u ? 1.0 : -1.0) * clamp(luminance(arriving - light * open), -1e12, 1e12);
+}
+#endif
 
 void main()
 {
@@ -86,6 +101,10 @@ void main()
             gathered_add(sums, number++, found.light, found.skylight, found.sky, found.shares, found.distance / s.footprint, open);
     } while (anyInvocationARB(number < end));
 
+#ifdef SKY_MAP
+    for (number = first; anyInvocationARB(number < end); number++)
+        add_sky_peak(sums, start, number, number < end, numbered_random(pixel, number, count, 2u, series), open);
+#endif
     sums.moments.y += sampled.w * float(end - first);
     float before = float(pilot_rays + first), share = 1.0 / max(float(pilot_rays + end), 1.0);
     means_store(pixel, Gathered((texelFetch(mean_sky, pixel, 0) * before + sums.sky) * share, (texelFetch(mean_bounce, pixel, 0) * before + sums.bounce) * share,

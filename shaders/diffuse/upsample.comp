@@ -1,5 +1,5 @@
 #version 450
-// variants: PICTURE TRANSLUCENT SCREENS
+// variants: PICTURE TRANSLUCENT SCREENS LOBES
 // Carries gathered diffuse light from its sparse points to every texel of a G-buffer. With PICTURE, it also adds the
 // frame, all but its reflection rays, to the picture's sums.
 
@@ -69,8 +69,6 @@ Blend blend_points(Surface s, ivec2 pixel)
     return Blend(blend.sky * share, blend.bounce * share, blend.screens * share, blend.total, blend.closest, blend.most);
 }
 
-
-
 void main()
 {
     ivec2 pixel;
@@ -85,6 +83,8 @@ void main()
 #ifdef PICTURE
     vec3 shares = vec3(texelFetch(mean_bounce, blend.closest, 0).w, texelFetch(mean_moments, blend.closest, 0).x, 0.0);
     shares = world_rays ? shares.zyx : shares;
-    add_frame(s, pixel, ambient, blend.screens, blend.total > 0.0 ? shares : vec3(0.0));
+    // An occlusion map adds only what the rays have not found near by.
+    s.occlusion = min(s.occlusion / max(1.0 - (world_rays ? texelFetch(mean_moments, blend.closest, 0).z : 0.0), 0.01), 1.0);
+    add_frame(s, pixel, ambient, max(ambient - blend.bounce.rgb, 0.0), blend.screens, blend.total > 0.0 ? shares : vec3(0.0));
 #endif
 }

@@ -1,5 +1,5 @@
 #version 450
-// variants: DIFFUSE MAPS SCREENS SKY IMAGE BVH_NEEDS=7 LOBES GLASS
+// variants: DIFFUSE MAPS SCREENS SKY IMAGE BVH_NEEDS=7 LOBES GLASS TINTS
 // Next-event estimation for a G-buffer: samples the emitters, with SCREENS the video screens, or with SKY the peaks of the sky, for each texel's diffuse
 // or specular lobe. With IMAGE, w measures how much of the lobe meets a screen.
 //
@@ -8,6 +8,10 @@
 
 #define COMPACT_RUNS
 #include "gpu_scene/bvh.glsl"
+#ifdef SKY
+#define SKY_MAP
+#endif
+#include "gpu_scene/sky_sampling.glsl"
 #include "lib/tiles.glsl"
 #include "lighting/area_light.glsl"
 #include "resources/hits.glsl"
@@ -18,7 +22,7 @@ uniform uint first_round;
 uniform float kept, share; // of what `out_light` holds, and of each round in it
 uniform int emitter_candidates;
 
-const uint SKY_CANDIDATES = 8u;
+const uint SKY_CANDIDATES = 4u;
 
 // The lobe draws one point of the screens, and each screen one more.
 void add_screens_specular(inout Reservoir r, Vertex v, vec2 random, vec2 lobe_random)
@@ -48,15 +52,24 @@ void add_screens_specular(inout Reservoir r, Vertex v, vec2 random, vec2 lobe_ra
     }
 }
 
-// The lobe draws many directions, and looks up the sky's peaks in each. Few rays would find them only by chance.
+#ifdef SKY
+// Few rays would find the sky's peaks only by chance. So the lobe draws many directions, the peaks as many, and they share the light
+// by the balance heuristic.
 void add_sky_peaks(inout Reservoir r, Vertex v, uint number, uint seed)
 {
-    for (uint i = 0u; i < SKY_CANDIDATES; i++) {
-        Path p = path_from(v, sobol(number * SKY_CANDIDATES + i, seed));
-        vec3 light = sky_peaks(p.ray) * p.throughput / float(SKY_CANDIDATES);
-        reservoir_add(r, Candidate(p.ray.direction, HUGE, RAY_IN_REFLECTIONS, vec4(light, 0.0), vec3(0.0)), luminance(light));
+    for (uint i = 0u; i < 2u * SKY_CANDIDATES; i++) {
+        vec2 random = sobol(number * SKY_CANDIDATES + (i >> 1), seed + 9u * (i & 1u));
+        vec3 direction = bsdf_sample(v.bsdf, random).direction;
+        if ((i & 1u) != 0u)
+            sky_draw(random, direction);
+        BsdfValue f = bsdf_evaluate(v.bsdf, direction);
+        Ray ray = Ray(vec3(0.0), direction, f.pdfs.y, min(1.0 / (f.pdfs.y * rays_pooled() + TINY), 0.5), v.surface.material.roughness, 0.0);
+        vec3 light = sky_peaks(ray) * f.specular * (f.cosine / ((f.pdfs.y + sky_light(direction).density + TINY) * float(SKY_CANDIDATES)));
+        direction = normalize(direction + v.surface.face * max(1e-3 - dot(direction, v.surface.face), 0.0));
+        reservoir_add(r, Candidate(direction, HUGE, RAY_IN_REFLECTIONS, vec4(light, 0.0), vec3(0.0)), luminance(light));
     }
 }
+#endif
 
 // How much brighter light from there is to the wide lobe of a rough surface than uniform light would be.
 float wide_lobe_gain(Surface s, vec3 direction)

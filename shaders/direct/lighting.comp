@@ -1,5 +1,5 @@
 #version 450
-// variants: PICTURE SUNS TRANSLUCENT_SHADOWS BOXES CULLED SLICED UNSHADOWED NO_LIGHTS SHADOW_RAYS LOBES GLASS REFRACTION
+// variants: PICTURE SUNS TRANSLUCENT_SHADOWS BOXES CULLED SLICED UNSHADOWED NO_LIGHTS SHADOW_RAYS LOBES GLASS TINTS REFRACTION
 // The direct light at each texel, stored for rays, and with PICTURE also as it leaves toward the eye. With SLICED, a
 // dispatch adds one slice of each texel's lights to the sums of those before.
 

@@ -105,7 +105,7 @@ Surface triangle_surface(Triangle t, vec2 weights, vec3 view, mat2x3 pixel, int 
     s.material = material_of(row);
     s.material.eta = eta;
 #ifdef LOBES
-    material_add_lobes(s.material, row, s.normal, anisotropy_tangent(t, blend, unmapped, heading, row.anisotropy_rotation), view);
+    material_add_lobes(s.material, row, s.normal, anisotropy_tangent(t, blend, unmapped, heading, row.anisotropy_rotation), view, wanted == LAYER_BASE);
 #endif
     s.alpha = material_alpha(row);
     s.emission = s.material.lit ? row.emissive : row.base_color.rgb;

@@ -90,8 +90,9 @@ Albedo material_albedo(Material material, float n_v)
     // Multiple scattering is not linear in F0, so metal and dielectric are evaluated apart.
     vec3 dielectric = multiple_scattering(material.f0, split) * material.f90;
     vec3 left = max(1.0 - (material.f0 * split.x + material.f90 * split.y) - dielectric, 0.0);
-    float share = material.lit ? -greatest(-left) * (1.0 - material.metallic) : 0.0;
-    vec3 base = material.color * share;
+    // What a film does not reflect, it lets in. A tinted specular layer must not tint the base.
+    left = material.lobes.film != vec3(0.0) ? left : vec3(-greatest(-left));
+    vec3 share = material.lit ? left * (1.0 - material.metallic) : vec3(0.0), base = material.color * share;
     Albedo a = Albedo(material_f0(material) * split.x + material_f90(material) * split.y,
                       mix(dielectric, multiple_scattering(material.color + material.lobes.film, split), material.metallic),
                       base * (1.0 - material.transmission), base * material.transmission, vec3(0.0), vec3(0.0), 1.0);
@@ -131,6 +132,7 @@ struct Bsdf {
     vec3 chances;        // of sampling each; the last includes refraction
     vec3 refracted;
     float eta, clarity; // the share of light that meets the refracting lobe, whatever its colour
+    float inner_chance; // the least with which that lobe is sampled for a reflection
     vec3 tangent;
     float stretch; // alpha along that, if it is greater
     vec3 sheen;    // its part of `diffuse`
@@ -148,13 +150,13 @@ void bsdf_weigh(inout Bsdf b, float favour)
 Bsdf bsdf_specular_only(vec3 normal, vec3 view, float roughness, float f0)
 {
     return Bsdf(normal, view, max(dot(normal, view), 1e-4), max(square(roughness), SHARPEST_LOBE), vec3(f0), 1.0, vec3(0.0), 0.0,
-                vec3(1.0), vec3(0.0), vec3(0.0, 1.0, 0.0), vec3(0.0), THIN_WALL, 1.0, NO_LOBES.tangent, 0.0, vec3(0.0), 1.0, 0.0);
+                vec3(1.0), vec3(0.0), vec3(0.0, 1.0, 0.0), vec3(0.0), THIN_WALL, 1.0, 0.0, NO_LOBES.tangent, 0.0, vec3(0.0), 1.0, 0.0);
 }
 
 Bsdf bsdf_diffuse_only(vec3 normal)
 {
     return Bsdf(normal, normal, 1.0, 1.0, vec3(0.0), 0.0, vec3(1.0), 0.0, vec3(0.0), vec3(0.0), vec3(1.0, 0.0, 0.0), vec3(0.0), THIN_WALL,
-                1.0, NO_LOBES.tangent, 0.0, vec3(0.0), 1.0, 0.0);
+                1.0, 0.0, NO_LOBES.tangent, 0.0, vec3(0.0), 1.0, 0.0);
 }
 
 void bsdf_stretch(inout Bsdf b, Lobes lobes)
@@ -291,10 +293,11 @@ struct BsdfSample {
 BsdfSample bsdf_sample_refracted(Bsdf b, vec2 random)
 {
     mat3 axes = axes_about(b.normal);
-    vec4 drawn = refraction_sample(vec3((b.view * axes).xy, b.n_v), b.alpha, b.eta, random);
+    float weight;
+    vec4 drawn = refraction_sample(vec3((b.view * axes).xy, b.n_v), b.alpha, b.eta, b.inner_chance, random, weight);
     float chance = max(b.chances.z * bsdf_refracted_share(b), TINY);
     // The base colour tints only what crosses.
-    return BsdfSample(normalize(axes * drawn.xyz), (drawn.z > 0.0 ? vec3(b.clarity) : b.refracted) / chance, drawn.w < HUGE ? drawn.w * chance : HUGE,
+    return BsdfSample(normalize(axes * drawn.xyz), (drawn.z > 0.0 ? vec3(b.clarity) : b.refracted) * (weight / chance), drawn.w < HUGE ? drawn.w * chance : HUGE,
                       drawn.z > 0.0 ? LOBE_INNER : LOBE_REFRACTED);
 }
 

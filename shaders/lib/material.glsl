@@ -1,5 +1,6 @@
 // A material at one point: how its factors and maps make it, and how a G-buffer holds it. Every program of a
-// scene gets LOBES for sheen, anisotropy, iridescence or diffuse transmission, GLASS for transmission, and REFRACTION if that bends.
+// scene gets LOBES for sheen, anisotropy, iridescence or diffuse transmission, GLASS for transmission, TINTS if that has a
+// colour, and REFRACTION if it bends.
 
 #include "lib/refraction.glsl"
 #include "lib/row.glsl"
@@ -101,22 +102,22 @@ void lobes_face(inout Lobes lobes, vec3 normal, vec3 view)
     lobes.azimuth = saturate(abs(dot(lobes.tangent, unit(view - normal * dot(normal, view)))));
 }
 
-// Iridescence becomes the F0 that matches it from this view.
-void material_add_lobes(inout Material m, MaterialRow row, vec3 normal, vec3 tangent, vec3 view)
+// With `filmed`, iridescence becomes the F0 that matches it from this view.
+void material_add_lobes(inout Material m, MaterialRow row, vec3 normal, vec3 tangent, vec3 view, bool filmed)
 {
     m.lobes = Lobes(row.sheen_color, row.sheen_roughness, tangent, row.anisotropy, m.roughness, 0.0, vec3(0.0), row.diffuse_transmission,
                     row.diffuse_transmission_color);
     lobes_face(m.lobes, normal, view);
     vec2 alphas = lobes_alphas(m.lobes);
     m.roughness = row.anisotropy > 0.0 ? sqrt(sqrt(alphas.x * max(alphas.y, 0.1 * alphas.x))) : m.roughness;
-#ifndef DIFFUSE
     float n_v = saturate(dot(normal, view)), film = row.iridescence_thickness.y > 0.0 ? row.iridescence : 0.0;
-    if (film > 0.0) {
-        m.f0 = mix(m.f0, film_f0(row.iridescence_ior, row.iridescence_thickness.y, m.f0, n_v), film);
+    if (filmed && film > 0.0) {
+        // A partial metal has one film over its blended F0, as in Khronos's viewer, which models are made to look right in.
+        vec3 f0 = film_f0(row.iridescence_ior, row.iridescence_thickness.y, mix(m.f0, m.color, m.metallic), n_v);
+        m.f0 = mix(m.f0, f0, film);
         m.f90 = mix(m.f90, 1.0, film);
-        m.lobes.film = (film_f0(row.iridescence_ior, row.iridescence_thickness.y, m.color, n_v) - m.color) * film;
+        m.lobes.film = (f0 - m.color) * film;
     }
-#endif
 }
 
 // A sheet of clear glass, such as a clearcoat.

@@ -18,6 +18,7 @@ const uint THROUGH = 16u;  // it is the camera's ray, and has been scattered onl
 const uint ONLY_RED = 32u, ONLY_GREEN = 64u, ONLY_BLUE = 128u; // dispersion has split it
 const uint ABSORBED = 256u; // its throughput already has the absorption up to its next hit
 const uint VEILED = 512u;   // that hit lets light through, so the screen does not show it
+const uint ESCAPES = 1024u; // it has none
 
 struct Path {
     Ray ray;
@@ -90,7 +91,6 @@ BsdfSample path_scatter(inout Path p, Vertex v, vec2 random, float pooled)
 // light sample shares what the new ray finds, but one that passes straight through glass stands for the bent way too.
 BsdfSample path_leave(inout Path p, Vertex v, vec2 random, float pooled)
 {
-    bsdf_weigh(v.bsdf, 1.0);
     v.bsdf.sheen = vec3(0.0);
     float pdf = p.ray.pdf;
     BsdfSample b = bsdf_sample(v.bsdf, random);

@@ -26,11 +26,14 @@ float refraction_pdf(vec3 view, vec3 direction, float alpha, float eta)
 }
 
 // A direction about z, above the surface if it was reflected within. One that ends on the wrong side is folded back, and
-// then, like a reflected one, has no density that a light sample could match: w is HUGE.
-vec4 refraction_sample(vec3 view, float alpha, float eta, vec2 random)
+// then, like a reflected one, has no density that a light sample could match: w is HUGE. Reflection has at least
+// the chance `favoured`, which `weight` makes up for.
+vec4 refraction_sample(vec3 view, float alpha, float eta, float favoured, vec2 random, out float weight)
 {
     vec3 h = sample_visible_normal(view, vec2(alpha), vec2(random.y, eta > 0.0 && eta < 1.0 ? fract(13.0 * random.x) : random.x));
-    bool reflected = random.x < inner_reflectance(dot(view, h), eta);
+    float reflectance = inner_reflectance(dot(view, h), eta), chance = reflectance > 0.0 ? max(reflectance, favoured) : 0.0;
+    bool reflected = random.x < chance;
+    weight = reflected ? reflectance / chance : (1.0 - reflectance) / (1.0 - chance);
     vec3 mirrored = reflect(-view, h);
     vec3 direction = reflected ? mirrored : eta == THIN_WALL ? vec3(mirrored.xy, -mirrored.z) : refract(-view, h, 1.0 / eta);
     float pdf = reflected ? 0.0 : refraction_pdf(view, direction, alpha, eta);

@@ -151,7 +151,7 @@ vec3 light_visibility(int row, Light light, Surface s, float gap, bool wanted)
 #else
     bool unsure = texel > FINE_TEXEL * s.footprint && !soft && (texel > COARSE_TEXEL * s.footprint || !shadow_is_certain(view, s, direction, texel));
 #endif
-#ifdef GLASS
+#ifdef TINTS
     // The maps hold no colour.
     unsure = unsure || (clear < 1.0 && lit > 0.0);
 #endif

@@ -2,8 +2,8 @@
 
 #include "lib/path.glsl"
 
-const uint METERING = 1024u; // it measures the light that reaches a catcher
-const uint CAUGHT = 2048u;   // a catcher has just reflected it
+const uint METERING = 2048u; // it measures the light that reaches a catcher
+const uint CAUGHT = 4096u;   // a catcher has just reflected it
 
 struct Sample {
     Path path;

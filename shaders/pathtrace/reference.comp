@@ -3,6 +3,9 @@
 // Traces the paths of a tile's pixels for a number of steps, and adds their light to the sums. A pixel starts its next
 // path as soon as one ends, so that lanes stay busy, and a path under way waits in `paths` for the next dispatch.
 
+#if defined(GLASS) && !defined(TINTS)
+#define TINTS
+#endif
 #include "pathtrace/integrator.glsl"
 #include "lib/grid.glsl"
 #include "lib/view.glsl"

@@ -41,8 +41,10 @@ void main()
     float caught = catcher ? saturate(1.0 - path.sky) * weight * albedo : 0.0;
     vec3 shares = (ray_mirror > 0u ? vec3(path.share.x, 0.0, path.share.y) : vec3(0.0, path.share.xy)) + vec3(0.0, path.share.z, 0.0);
     float part = traced_share(s.material) * s.alpha * frame_share;
+    // The shape of glass says little of where its rays go, so the filter is left to judge by their noise alone.
+    vec2 reach = s.material.refracted ? vec2(0.0, REFRACTED_BLUR) : vec2(path.nearness, path.blur);
     imageStore(sum_light, pixel, imageLoad(sum_light, pixel) + vec4(light, weight) * albedo);
     imageStore(sum_moments, pixel,
-               imageLoad(sum_moments, pixel) + vec4(squared, path.nearness * weight, path.blur * weight, 0.0) * albedo + vec4(0.0, 0.0, 0.0, path.share.z * part));
+               imageLoad(sum_moments, pixel) + vec4(squared, reach * weight, 0.0) * albedo + vec4(0.0, 0.0, 0.0, path.share.z * part));
     imageStore(sum_shares, pixel, imageLoad(sum_shares, pixel) + vec4(shares * part, caught));
 }

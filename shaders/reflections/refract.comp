@@ -15,15 +15,9 @@
 
 uniform bool backdrop; // the background is not the environment
 uniform writeonly uimage2D out_origin, out_course;
-layout(rgba32f) uniform image2D sum_uncovered; // how much of the backdrop shows, weighted like the sum of light
+layout(rgba32f) uniform image2D sum_uncovered, sum_uncovered_moments; // how much of the backdrop shows, summed as light is
 
 const int MOST_SURFACES = 24;
-
-// Glass that is partly something else needs light of its own, so it is left to the tiers.
-bool only_glass(Surface s)
-{
-    return s.alpha == 0.0 || (s.material.transmission * (1.0 - s.material.metallic) > 0.98 && s.emission == vec3(0.0));
-}
 
 void main()
 {
@@ -52,17 +46,22 @@ void main()
         Met met = path_intersect(p, uvec2(0u), LAYER_BASE, vec2(1.0, ray_random(pixel, ray_index, 2u).x));
         v = met.vertex;
         Surface s = v.surface;
+        // Glass that is partly something else needs light of its own, so it is left to the tiers.
         bool passes = v.distance < HUGE && only_glass(s);
         if (going && !passes) {
             escaped = v.distance >= HUGE;
             // The tiers find this hit again, and must not dim the way to it twice.
             left = p;
-            left.traits |= ABSORBED | (!escaped && (s.alpha < 1.0 || s.material.transmission > 0.0) ? VEILED : 0u);
+            left.traits |= ABSORBED | (escaped ? ESCAPES : s.alpha < 1.0 || s.material.transmission > 0.0 ? VEILED : 0u);
         }
         going = going && passes;
         v.bsdf = bsdf_create(s.material, s.normal, -p.ray.direction, 1.0, met.presence);
         v.bsdf.specular += v.bsdf.diffuse;
         v.bsdf.diffuse = vec3(0.0);
+        // A faint reflection may find a bright light, so it is followed more often than its share.
+        bool favours = greatest(p.throughput) > 0.5 && count < 3;
+        v.bsdf.inner_chance = favours ? 0.2 : 0.0;
+        bsdf_weigh(v.bsdf, favours ? max(0.2 / max(greatest(v.bsdf.specular), 0.01), 1.0) : 1.0);
         path_leave(p, v, random, rays_pooled());
         p.throughput *= float(going);
         if (going)
@@ -73,6 +72,8 @@ void main()
     if (backdrop && sends_ray(shown)) {
         float weight = luminance(material_albedo(shown.material, dot(shown.normal, view)).single) * shown.alpha;
         imageStore(sum_uncovered, pixel, imageLoad(sum_uncovered, pixel) + vec4(left.throughput * uncovered, 1.0) * weight);
+        imageStore(sum_uncovered_moments, pixel,
+                   imageLoad(sum_uncovered_moments, pixel) + vec4(square(luminance(left.throughput * uncovered)), 0.0, REFRACTED_BLUR, 0.0) * weight);
     }
     left.throughput *= 1.0 - uncovered;
     uvec4 packed_path[2] = path_pack(left);

@@ -44,7 +44,7 @@ void main()
     Surface s = surface_at(pixel);
     Path p = pixel_path(s, pixel);
     Ray ray = p.ray;
-    float confidence = greatest(p.throughput) > 0.0 ? receiver_confidence(s) : 0.0;
+    float confidence = greatest(p.throughput) > 0.0 && !path_is(p, ESCAPES) ? receiver_confidence(s) : 0.0;
     float reach = max_distance, closing = -dot(source_clip.xyz, ray.direction);
     reach = closing > 0.0 ? clamp(dot(source_clip, vec4(ray.origin, 1.0)) / closing, 0.0, reach) : reach;
     March march = march_project(ray.origin, ray.direction, confidence > 0.0 ? reach : 0.0);

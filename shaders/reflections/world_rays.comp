@@ -1,5 +1,5 @@
 #version 450
-// variants: SHADOW_RAYS MAPS SCREENS SUNS TRANSLUCENT_SHADOWS BOXES CULLED TRANSLUCENT BVH_NEEDS=7 LOBES GLASS REFRACTION
+// variants: SHADOW_RAYS MAPS SCREENS SUNS TRANSLUCENT_SHADOWS BOXES CULLED TRANSLUCENT BVH_NEEDS=7 LOBES GLASS TINTS REFRACTION
 // The tier of world-space rays. It answers what the screen was not sure of, and follows each path to its end.
 
 #extension GL_ARB_shader_group_vote : require

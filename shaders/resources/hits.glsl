@@ -110,7 +110,7 @@ vec3 sky_for(Ray ray)
 {
 #ifdef DIFFUSE
     // What stands around a point hides the sky with sharp edges, and a wide blur would carry a bright horizon behind them.
-    return sky_blurred(ray.direction, min(ray.solid_angle, SKY_BLUR));
+    return min(sky_blurred(ray.direction, min(ray.solid_angle, SKY_BLUR)), ray.pdf < HUGE ? sky_peak_level : HUGE);
 #else
     vec3 blurred = sky_blurred(ray.direction, ray.solid_angle);
     return mix(ray.pdf < HUGE ? min(blurred, sky_peak_level) : blurred, sky_sharp(ray.direction), sky_sharpness(ray.roughness));

@@ -34,6 +34,11 @@ vec2 layer_choose(Path p, Triangle t, vec2 weights, float random, inout Surface 
     return presence;
 }
 
+bool only_glass(Surface s)
+{
+    return s.alpha == 0.0 || (s.material.transmission * (1.0 - s.material.metallic) > 0.95 && s.emission == vec3(0.0));
+}
+
 struct Met {
     Vertex vertex; // but for its `bsdf`
     Triangle triangle;
@@ -44,7 +49,7 @@ struct Met {
 // loses what a volume absorbs on the way. `random` chooses a layer, and a colour; from 1 on, it chooses none.
 Met path_intersect(inout Path p, uvec2 masks, int layer, vec2 random)
 {
-    Intersection hit = bvh_closest_hit(p.ray.origin, p.ray.direction, greatest(p.throughput) > 0.0 ? HUGE : 0.0, masks.x, masks.y);
+    Intersection hit = bvh_closest_hit(p.ray.origin, p.ray.direction, greatest(p.throughput) > 0.0 && !path_is(p, ESCAPES) ? HUGE : 0.0, masks.x, masks.y);
     Met met;
     Triangle t = met.triangle = triangle_fetch(hit.instance, max(hit.triangle, 0));
     float width = p.ray.footprint + min(p.travelled + hit.at, 1e15) * sqrt(p.ray.solid_angle);

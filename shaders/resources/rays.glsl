@@ -15,6 +15,8 @@ uniform uint ray_mirror;  // only this planar mirror's pixels send reflection ra
 
 uniform usampler2D refracted_origin, refracted_course; // the paths of refracted light, as they leave their glass
 
+const float REFRACTED_BLUR = 1.5; // the roughness that the filter takes their hits to add
+
 uniform int ray_period; // in pixels
 
 // Neighbours get consecutive indices (Ahmed and Wonka 2020), so every tile of pixels is evenly sampled and a filter

@@ -1,4 +1,4 @@
-// The share of light that reaches the end of a shadow ray. With GLASS it has a colour: each pane tints it just as it tints a path,
+// The share of light that reaches the end of a shadow ray. With TINTS it has a colour: each pane tints it just as it tints a path,
 // and a volume absorbs it by the length of its way through.
 
 #include "gpu_scene/bvh.glsl"
@@ -18,7 +18,7 @@ vec3 shadow_transmittance(vec3 origin, vec3 direction, float reach, uint wanted,
 {
     bool ends = (wanted & ENDS_AT_REFRACTORS) != 0u;
     wanted &= ~ENDS_AT_REFRACTORS;
-#ifdef GLASS
+#ifdef TINTS
     const int MOST_PANES = 16;
     vec3 transmittance = vec3(1.0);
     for (int pane = 0; pane < MOST_PANES && reach > 0.0; pane++) {

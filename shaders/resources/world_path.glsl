@@ -113,7 +113,7 @@ Step path_step(inout Path p, bool last, vec3 ambient, inout vec3 random)
 #else
     Cached cached = cache_blend(s, missed, width, p.travelled + a.vertex.distance, cache_mirrored_width(p.ray.origin, a.vertex.distance), random);
     bool known = cached.samples > (settles ? 0.0 : 3.0);
-    arrival_shade(a, p, true, random.z);
+    arrival_shade(a, p, !only_glass(s) || s.material.roughness > 0.1 || s.material.eta == 0.0, random.z);
 #endif
     Vertex v = a.vertex;
     v.bsdf.diffuse *= s.occlusion;
@@ -123,8 +123,10 @@ Step path_step(inout Path p, bool last, vec3 ambient, inout vec3 random)
     v.bsdf.diffuse = known || last ? vec3(0.0) : v.bsdf.diffuse;
 
     Step step = Step(missed ? vec3(0.0) : p.throughput * a.light, missed ? HUGE : p.travelled + v.distance, NO_HIT, false, false);
+    bsdf_weigh(v.bsdf, 1.0);
     BsdfSample b = path_leave(p, v, random.xy, rays_pooled());
-    step.hit = Hit(vec3(0.0), b.weight, s.normal, b.lobe == LOBE_DIFFUSE ? 1.0 : s.material.roughness);
+    // To the filter, the choice of a way through glass is noise like that of a rough surface.
+    step.hit = Hit(vec3(0.0), b.weight, s.normal, b.lobe == LOBE_DIFFUSE || s.material.eta != 0.0 ? 1.0 : s.material.roughness);
     step.passed = b.lobe == LOBE_TRANSMITTED && !missed;
     step.refracted = b.lobe >= LOBE_REFRACTED && !missed;
     random = fract(random.yzx * vec3(7.0, 31.0, 13.0) + random.xyz);

@@ -27,7 +27,7 @@ static training training_begin(gpu *g, irradiance_cache cache, int columns, int 
     cache.indirect = texture_create_zeroed(g, GL_RGBA32F, CACHE_ROW_SLOTS, slot_rows);
     /* No wall of a tidy scene should lie on the border between cells. */
     for (int i = 0; i < 3; i++)
-        cache.shift.raw[i] = (float)fmod(0.31 + 0.17 * i + (double)seed * sqrt(2 + i + i / 2), 1);
+        cache.shift.raw[i] = (float)fmod(0.31 + 0.17 * i + (double)seed * sqrt((double[]){2, 3, 5}[i]), 1);
     return (training){cache, .columns = columns, .rows = rows};
 }
 

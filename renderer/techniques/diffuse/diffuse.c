@@ -31,7 +31,7 @@ void diffuse_trace(gpu *g, const gpu_scene *s, const shadow_maps *shadows, const
     char macros[64] = "";
     if (probes && probes->set.count > 0)
         snprintf(macros, sizeof macros, "PROBES,%s", hierarchy_macro(probes, rays));
-    world_paths_use(g, "gather", macros, s, shadows, cache, rays);
+    world_paths_use(g, "gather", rays->sampled_sky ? "SKY_MAP" : macros, s, shadows, cache, rays);
     if (probes)
         hierarchy_bind(g, probes, rays, &(ray_results){0});
     irradiance_grid_bind(g, light);

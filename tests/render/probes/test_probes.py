@@ -215,6 +215,7 @@ def test_a_probe_shows_a_dynamic_shadow_that_the_screen_shows(daemon):
     request = own_probes(scene(objects, camera, lights=sun, probes={"yard": YARD}, size=(96, 72)), ssr=True)
     distance = optics.length(floor_reflections(request)[0] - [0, 0, -2.5])
     result = render(daemon, request, "color", "object_id")
-    seen, mirrored = result["color"][..., 0], core(result.mask("mirror"), 2) & (floor_reflections(request)[0][..., 2] < -2)
+    seen = result["color"][..., 0]
+    mirrored = core(result.mask("mirror"), 2) & (floor_reflections(request)[0][..., 2] < -2)
     assert seen[mirrored & (distance < 0.6)].max() < 0.6
     assert seen[mirrored & (distance > 1.4) & (distance < 2)].min() > 0.95
