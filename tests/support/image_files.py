@@ -9,6 +9,7 @@ import png
 from PIL import Image
 
 DXGI_RGBA32F, DXGI_RGBA8, DXGI_BC5 = 2, 28, 83
+VK_RGBA8, VK_RGB16F = 37, 90
 
 
 def to_bytes(values):
@@ -44,6 +45,18 @@ def encode_bc5(red_green):
     blocks = np.zeros((*red_green.shape, 8), np.uint8)
     blocks[..., :2] = red_green[..., None]
     return encode_dds(DXGI_BC5, 4 * red_green.shape[1], 4 * red_green.shape[0], blocks.tobytes())
+
+
+def encode_ktx2(vk_format, width, height, data, *, model=0, channel=0, deflate=False, **metadata):
+    """One level. The descriptor has only the colour model and one sample's channel."""
+    descriptor = struct.pack("<2I2H4B12x3xB12x", 44, 0, 2, 40, model, 1, 1, 0, channel)
+    entries = [f"{key}\0{value}\0".encode() for key, value in sorted(metadata.items())]
+    pairs = b"".join(struct.pack("<I", len(entry)) + entry + bytes(-len(entry) % 4) for entry in entries)
+    level, start = zlib.compress(data) if deflate else data, 148 + len(pairs)
+    padding = bytes(-start % 48)
+    header = struct.pack("<13I5Q", vk_format, 1, width, height, 0, 0, 1, 1, 3 * deflate, 104, 44, 148 * bool(pairs),
+                         len(pairs), 0, 0, start + len(padding), len(level), len(data))
+    return b"\xabKTX 20\xbb\r\n\x1a\n" + header + descriptor + pairs + padding + level
 
 
 def cube_directions(side):

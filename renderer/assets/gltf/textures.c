@@ -24,13 +24,21 @@ static material_map read_sampler(gltf_reader *reader, const json_place *sampler)
     return map;
 }
 
-static material_map read_texture(gltf_reader *reader, const json_place *texture, const material_map *samplers)
+/* A texture's own `source` is the fallback for a reader without its extensions. */
+static uint32_t read_source(gltf_reader *reader, const json_place *texture)
 {
     json_place extensions = gltf_object(reader, texture, "extensions");
     json_place webp = gltf_object(reader, &extensions, "EXT_texture_webp");
+    json_place basis = gltf_object(reader, &extensions, "KHR_texture_basisu");
+    const json_place *owner = gltf_has(&webp, "source") ? &webp : gltf_has(&basis, "source") ? &basis : texture;
+    return gltf_index(reader, owner, "source", reader->images.count);
+}
+
+static material_map read_texture(gltf_reader *reader, const json_place *texture, const material_map *samplers)
+{
     uint32_t sampler = gltf_index(reader, texture, "sampler", reader->samplers.count);
     material_map map = sampler == MODEL_NONE ? (material_map){0} : samplers[sampler];
-    map.image = gltf_index(reader, gltf_has(&webp, "source") ? &webp : texture, "source", reader->images.count);
+    map.image = read_source(reader, texture);
     map.used = map.image != MODEL_NONE;
     return map;
 }
@@ -92,11 +100,8 @@ static void read_transform(gltf_reader *reader, const json_place *transform, flo
 /* Marks the material that is being read, which is the last. */
 static void note_unreadable(gltf_reader *reader, const char *key, uint32_t texture)
 {
-    json_place extensions = gltf_object(reader, &reader->textures.items[texture], "extensions");
     char fault[200];
-    (void)snprintf(fault, sizeof fault, "its %s is /textures/%u, which has %s", key, texture,
-                   gltf_has(&extensions, "KHR_texture_basisu") ? "only a KHR_texture_basisu image"
-                                                               : "no image that can be read");
+    (void)snprintf(fault, sizeof fault, "its %s is /textures/%u, which has no image that can be read", key, texture);
     reader->material_faults[reader->out->material_count - 1] = gltf_keep_text(reader, fault);
 }
 

@@ -3,8 +3,7 @@
 #define GLISK_ASSETS_IMAGE_BITMAP_H
 
 #include "assets/store/asset_cache.h"
-
-typedef enum { SAMPLE_U8, SAMPLE_U16, SAMPLE_FLOAT } sample_type;
+#include "assets/texels/sample.h"
 
 /* Always four samples a texel, rows from the top, alpha straight. Integers are as stored: whether they are sRGB depends
  * on what the picture is used for. Floats are linear and finite. One channel is repeated in red, green and blue. */
@@ -14,23 +13,18 @@ typedef struct {
     void *rgba;       /* from malloc */
     bool two_channel; /* red and green only, as in BC5: a normal's Z must be rebuilt */
     bool translucent; /* some alpha is below 1 */
-    bool turned;      /* by its EXIF orientation, or as a TGA header asks */
+    bool turned;      /* by its EXIF orientation, or as a TGA or KTX2 header asks */
 } bitmap;
 
 /* Errors name `asset`. */
 bool bitmap_decode(const uint8_t *bytes, size_t size, const asset_ref *asset, const glisk_limits *limits, bitmap *out,
                    glisk_error *error);
 
-/* For asset_cache_load. The second ignores EXIF orientation, as glTF asks. */
+/* For asset_cache_load. The second ignores EXIF and KTX2 orientation, as glTF asks. */
 extern const asset_decoder bitmap_upright, bitmap_as_stored;
 
 /* Whether the name ends as an image file's does, even of a format that cannot be read. */
 bool bitmap_has_image_extension(const char *path);
-
-static inline size_t sample_size(sample_type type)
-{
-    return type == SAMPLE_U8 ? 1 : type == SAMPLE_U16 ? 2 : 4;
-}
 
 /* Sample `index` of `rgba`, with integers scaled to 0..1. */
 static inline float bitmap_sample(const bitmap *image, size_t index)

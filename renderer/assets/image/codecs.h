@@ -26,7 +26,7 @@ typedef struct {
     const glisk_limits *limits;
     glisk_error *error;
     bool environment; /* floats come three a texel, without alpha, and a cube map is allowed */
-    bool as_stored;   /* EXIF orientation is ignored */
+    bool as_stored;   /* EXIF and KTX2 orientation are ignored */
 
     orientation turn;
     bitmap image;
@@ -64,6 +64,7 @@ bool decode_webp(decoding *d);
 bool decode_radiance(decoding *d);
 bool decode_exr(decoding *d);
 bool decode_dds(decoding *d);
+bool decode_ktx2(decoding *d);
 
 /* TGA has no signature, so this asks whether the header makes sense. */
 bool looks_like_tga(const uint8_t *bytes, size_t size);

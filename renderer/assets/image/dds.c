@@ -1,8 +1,5 @@
 #include "assets/image/dds.h"
 
-#include <half.h>
-#include <string.h>
-
 #include "base/little_endian.h"
 
 /* `dxgi` lists the DXGI_FORMAT values: typeless, plain and sRGB, which decode alike. `codes` are the old header's four
@@ -10,7 +7,7 @@
 static const struct {
     uint8_t dxgi[3];
     char codes[2][5];
-    dds_format format;
+    texel_format format;
 } known[] = {
     {{70, 71, 72}, {"DXT1"}, {8, SAMPLE_U8, 4, .decompress = bc1_decode}},
     {{73, 74, 75}, {"DXT3"}, {16, SAMPLE_U8, 4, .decompress = bc2_decode}},
@@ -43,7 +40,7 @@ static const struct {
 
 enum { KNOWN_COUNT = sizeof known / sizeof *known };
 
-bool dds_format_from_dxgi(uint32_t number, dds_format *format)
+bool dds_format_from_dxgi(uint32_t number, texel_format *format)
 {
     for (size_t i = 0; number && i < KNOWN_COUNT; i++) {
         *format = known[i].format;
@@ -53,7 +50,7 @@ bool dds_format_from_dxgi(uint32_t number, dds_format *format)
     return false;
 }
 
-bool dds_format_from_code(uint32_t four_characters, dds_format *format)
+bool dds_format_from_code(uint32_t four_characters, texel_format *format)
 {
     for (size_t i = 0; four_characters && i < KNOWN_COUNT; i++) {
         *format = known[i].format;
@@ -64,11 +61,11 @@ bool dds_format_from_code(uint32_t four_characters, dds_format *format)
     return false;
 }
 
-bool dds_format_from_masks(uint32_t bits, const uint32_t masks[4], dds_format *format)
+bool dds_format_from_masks(uint32_t bits, const uint32_t masks[4], texel_format *format)
 {
     if (bits < 8 || bits > 32 || bits % 8 || !masks[0])
         return false;
-    *format = (dds_format){.block_bytes = (int)bits / 8, .type = SAMPLE_U8};
+    *format = (texel_format){.block_bytes = (int)bits / 8, .type = SAMPLE_U8};
     for (int c = 0; c < 4; c++) {
         format->masks[c] = masks[c];
         if (masks[c])
@@ -77,58 +74,4 @@ bool dds_format_from_masks(uint32_t bits, const uint32_t masks[4], dds_format *f
             format->type = SAMPLE_U16;
     }
     return true;
-}
-
-static void unpack_masks(const dds_format *format, const uint8_t *block, block_texels *out)
-{
-    uint32_t texel = little_endian(block, format->block_bytes);
-    for (int c = 0; c < format->channels; c++) {
-        uint64_t mask = format->masks[c], top = format->type == SAMPLE_U8 ? 255 : 65535;
-        uint64_t value = mask ? ((texel & mask) * top + mask / 2) / mask : 0;
-        if (format->type == SAMPLE_U8)
-            out->u8[0][c] = (uint8_t)value;
-        else
-            out->u16[0][c] = (uint16_t)value;
-    }
-}
-
-static void unpack_samples(const dds_format *format, const uint8_t *block, block_texels *out)
-{
-    int size = format->block_bytes / format->channels;
-    for (int c = 0; c < format->channels; c++, block += size) {
-        uint32_t value = little_endian(block, size);
-        if (format->type == SAMPLE_U8)
-            out->u8[0][c] = (uint8_t)value;
-        else if (format->type == SAMPLE_U16)
-            out->u16[0][c] = (uint16_t)value;
-        else if (size == 2)
-            out->floats[0][c] = imath_half_to_float((uint16_t)value);
-        else
-            memcpy(&out->floats[0][c], &value, sizeof value);
-    }
-}
-
-/* One channel is grey, and only four have alpha. */
-static void complete_texel(const dds_format *format, int i, block_texels *out)
-{
-    for (int c = format->channels == 2 ? 3 : format->channels; c < 4; c++) {
-        if (format->type == SAMPLE_U8)
-            out->u8[i][c] = c == 3 ? UINT8_MAX : out->u8[i][0];
-        else if (format->type == SAMPLE_U16)
-            out->u16[i][c] = c == 3 ? UINT16_MAX : out->u16[i][0];
-        else
-            out->floats[i][c] = c == 3 ? 1 : out->floats[i][0];
-    }
-}
-
-void dds_format_decode(const dds_format *format, const uint8_t *block, block_texels *out)
-{
-    if (format->decompress)
-        format->decompress(block, format->is_signed, out);
-    else if (format->masks[0])
-        unpack_masks(format, block, out);
-    else
-        unpack_samples(format, block, out);
-    for (int i = 0; i < (format->decompress ? 16 : 1); i++)
-        complete_texel(format, i, out);
 }

@@ -10,12 +10,12 @@ enum { DIMENSION_VOLUME = 4, MISC_CUBE = 0x4, ALPHA_MODE_MASK = 7, ALPHA_PREMULT
 
 typedef struct {
     dds_header header;
-    dds_format format;
+    texel_format format;
     size_t width, height, faces;
     size_t start; /* of the texels */
 } dds_layout;
 
-static bool read_dx10_format(decoding *d, const dds_header *header, dds_format *format)
+static bool read_dx10_format(decoding *d, const dds_header *header, texel_format *format)
 {
     if (d->size < sizeof *header)
         return decoding_cut_short(d);
@@ -25,7 +25,7 @@ static bool read_dx10_format(decoding *d, const dds_header *header, dds_format *
            decoding_refuse(d, "is a DDS file in DXGI format %u, which cannot be read", header->dxgi_format);
 }
 
-static bool read_coded_format(decoding *d, const dds_header *header, dds_format *format)
+static bool read_coded_format(decoding *d, const dds_header *header, texel_format *format)
 {
     if (dds_format_from_code(header->four_cc, format))
         return true;
@@ -35,7 +35,7 @@ static bool read_coded_format(decoding *d, const dds_header *header, dds_format 
     return decoding_refuse(d, "is a DDS file in Direct3D format %u, which cannot be read", header->four_cc);
 }
 
-static bool read_masked_format(decoding *d, const dds_header *header, dds_format *format)
+static bool read_masked_format(decoding *d, const dds_header *header, texel_format *format)
 {
     uint32_t flags = header->format_flags, masks[4];
     memcpy(masks, header->masks, sizeof masks);
@@ -71,11 +71,9 @@ static bool read_layout(decoding *d, dds_layout *layout)
 }
 
 /* A side of 0 counts as 1. */
-static size_t level_bytes(const dds_format *format, size_t width, size_t height)
+static size_t level_bytes(const texel_format *format, size_t width, size_t height)
 {
-    size_t side = format->decompress ? 4 : 1;
-    return (width ? (width + side - 1) / side : 1) * (height ? (height + side - 1) / side : 1) *
-           (size_t)format->block_bytes;
+    return texel_format_bytes(format, width ? width : 1, height ? height : 1);
 }
 
 /* With all its levels. */
@@ -87,21 +85,16 @@ static size_t face_bytes(const dds_layout *layout)
     return bytes;
 }
 
-static void decode_face(decoding *d, const dds_layout *layout, const uint8_t *block, size_t face)
+static void decode_face(decoding *d, const dds_layout *layout, const uint8_t *blocks, size_t face)
 {
-    size_t sample_bytes = sample_size(d->image.type), texel_bytes = decoding_samples(d) * sample_bytes;
-    size_t side = layout->format.decompress ? 4 : 1;
-    uint8_t *texels = (uint8_t *)d->image.rgba + face * layout->width * layout->height * texel_bytes;
-    block_texels decoded = {.floats = {{0}}};
-    for (size_t top = 0; top < layout->height; top += side) {
-        for (size_t left = 0; left < layout->width; left += side, block += layout->format.block_bytes) {
-            dds_format_decode(&layout->format, block, &decoded);
-            for (size_t y = 0; y < side && top + y < layout->height; y++)
-                for (size_t x = 0; x < side && left + x < layout->width; x++)
-                    memcpy(texels + ((top + y) * layout->width + left + x) * texel_bytes,
-                           (const uint8_t *)&decoded + (4 * y + x) * 4 * sample_bytes, texel_bytes);
-        }
-    }
+    size_t samples = decoding_samples(d), bytes = layout->width * layout->height * samples * sample_size(d->image.type);
+    texel_target target = {(uint8_t *)d->image.rgba + face * bytes,
+                           layout->width,
+                           layout->height,
+                           d->image.type,
+                           samples,
+                           .swizzle = NULL};
+    texel_format_decode(&layout->format, blocks, &target);
 }
 
 bool decode_dds(decoding *d)
