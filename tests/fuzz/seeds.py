@@ -94,7 +94,17 @@ def legacy_dds(flags, code, bits=0, masks=(0, 0, 0, 0)):
     return b"DDS " + struct.pack("<31I", *header) + NOISE[:160]
 
 
+def ktx2_files():
+    for path in sorted(ROOT.glob("tests/unit/fixtures/ktx2/*.ktx2")):
+        yield path.read_bytes()
+    sizes = {16: 70, 30: 105, 64: 140, 90: 210, 109: 560, 122: 140, 123: 140, 131: 32, 142: 64, 143: 64, 146: 64}
+    for vk_format, size in sizes.items():
+        yield image_files.encode_ktx2(vk_format, 7, 5, NOISE[:size])
+    yield image_files.encode_ktx2(97, 7, 5, NOISE[:280], deflate=True, KTXorientation="lu", KTXswizzle="a0r1")
+
+
 def pictures():
+    yield from list(ktx2_files())[::5]
     for dxgi in (2, 10, 24, 28, 35, 71, 74, 77, 80, 81, 83, 84, 85, 95, 96, 98):
         yield image_files.encode_dds(dxgi, 7, 5, NOISE[:560])
     yield image_files.encode_dds(95, 4, 4, NOISE[:96], cube=True)
@@ -161,11 +171,13 @@ def dictionaries():
     return {"request": members(names), "edit": syntax + paths + [b"\n/", b"="],
             "sweep": members(words(quoted, "renderer/sweep/*.c")) + paths,
             "model": members(words(quoted, "renderer/assets/gltf/*.c")),
+            "ktx2": words(quoted, "renderer/assets/ktx2/metadata.c"),
             "image": words(quoted, "renderer/assets/image/*.c") + [b"-Y ", b"+X "]}
 
 
 def main(folder):
-    inputs = {"request": requests(), "edit": edits(), "sweep": sweeps(), "model": models(), "image": pictures()}
+    inputs = {"request": requests(), "edit": edits(), "sweep": sweeps(), "model": models(), "image": pictures(),
+              "ktx2": ktx2_files()}
     for target, entries in dictionaries().items():
         (folder / target).mkdir(parents=True, exist_ok=True)
         for number, data in enumerate(inputs[target]):

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from support import optics
-from support.image_files import (DXGI_RGBA8, DXGI_RGBA32F, cube_directions, encode_dds, encode_exr, encode_png16,
-                                 encode_with_pillow, save, to_bytes, with_alpha)
+from support.image_files import (DXGI_RGBA8, DXGI_RGBA32F, VK_RGB16F, cube_directions, encode_dds, encode_exr,
+                                 encode_ktx2, encode_png16, encode_with_pillow, save, to_bytes, with_alpha)
 from support.images import assert_close, core, encode_hdr, srgb_encode
 from support.scenes import (ACROSS_FLOOR, FRONT, MATTE, MIRROR, ball, changed, color, direct_only, floor, from_above,
                             matte, render, scene)
@@ -27,6 +27,7 @@ ENCODERS = {
     "webp": lambda: encode_with_pillow(SKY_BYTES, "WEBP", lossless=True),
     "tga": lambda: encode_with_pillow(SKY_BYTES, "TGA"),
     "dds": lambda: encode_dds(DXGI_RGBA8, 128, 64, with_alpha(SKY_BYTES, 255).tobytes()),
+    "ktx2": lambda: encode_ktx2(VK_RGB16F, 128, 64, SKY[::-1].astype("<f2").tobytes(), KTXorientation="ru"),
     "cube": lambda: encode_dds(DXGI_RGBA32F, 32, 32, with_alpha(CUBE, 1).astype("<f4").tobytes(), cube=True),
 }
 

@@ -39,7 +39,7 @@ def use_three_uv_sets(model):
 
 
 def use_no_image(model):
-    model["textures"][0] = {"extensions": {"KHR_texture_basisu": {"source": 0}}}
+    model["textures"][0] = {"extensions": {"EXT_texture_avif": {"source": 0}}}
 
 
 def use_36_joints(model):
