@@ -1,17 +1,18 @@
 """Basis Universal textures in models and materials, against the texels that its own tool decodes."""
 
 import base64
+import json
 
 import numpy as np
 import pytest
 from PIL import Image
 
-from support.daemon import ROOT
+from support.daemon import ROOT, run_glisk
 from support.image_files import VK_RGBA8, encode_ktx2, save
 from support.images import assert_close, srgb_decode
 from support.models import Model, head_on
 from support.scenes import direct_only, render, scene
-from support.uploads import showing_material, showing_model, zip_of
+from support.uploads import centre, showing_material, showing_model, zip_of
 
 FIXTURES = ROOT / "tests" / "unit" / "fixtures" / "ktx2"
 BASISU, NEAREST = "KHR_texture_basisu", 9728
@@ -57,6 +58,17 @@ def test_a_model_shows_the_texels_of_its_basis_image(daemon, name, packing):
 def test_a_models_uvs_refer_to_the_rows_as_stored(daemon):
     data = encode_ktx2(VK_RGBA8, 1, 2, bytes([255, 0, 0, 255, 0, 255, 0, 255]), KTXorientation="ru")
     assert_close(albedo(daemon, model_with(data).glb(), 16)[[2, 13], 8], np.eye(3)[:2], tolerance=0.01)
+
+
+def test_a_client_uploads_the_image_beside_its_model(daemon, tmp_path):
+    model, request = model_with(uri="it.ktx2"), showing_model("it.gltf")
+    files = {"it.gltf": model.gltf(uri="it.bin"), "it.bin": model.binary, "it.json": json.dumps(request).encode(),
+             "it.ktx2": encode_ktx2(VK_RGBA8, 1, 1, bytes([0, 255, 0, 255]), deflate=True)}
+    for name, data in files.items():
+        (tmp_path / name).write_bytes(data)
+    result = run_glisk("render", "it.json", "-o", "it.png", "--server", daemon.url, cwd=tmp_path)
+    assert result.returncode == 0, result.stderr
+    assert centre((tmp_path / "it.png").read_bytes()) == (0, 255, 0)
 
 
 def test_a_damaged_file_is_refused_by_its_name(daemon):
