@@ -6,7 +6,7 @@
 #include "lib/cube.glsl"
 #include "resources/hiz.glsl"
 #include "lib/sample_weights.glsl"
-#include "resources/media.glsl"
+#include "gpu_scene/media.glsl"
 #ifdef PROBE
 #include "lib/grid.glsl"
 #else

@@ -36,7 +36,7 @@ float schlick_weight(float cosine)
 float ggx_distribution(vec3 h, vec2 alphas)
 {
     vec3 stretched = vec3(h.xy / alphas, h.z);
-    return 1.0 / (PI * alphas.x * alphas.y * square(dot(stretched, stretched)) + TINY);
+    return 1.0 / (PI * alphas.x * alphas.y * square(max(dot(stretched, stretched), 1.0)));
 }
 
 float smith_term(vec3 direction, vec2 alphas)

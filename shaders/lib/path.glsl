@@ -25,7 +25,7 @@ struct Path {
     vec3 throughput;
     float travelled; // from where it last scattered to the ray's origin
     uint traits;
-    uint media; // resources/media.glsl
+    uint media; // gpu_scene/media.glsl
 };
 
 struct Vertex {

@@ -1,7 +1,7 @@
 // Next-event estimation for one lobe of a vertex: candidates from the emitters and the video screens, and the shadow ray.
 
 #include "lighting/light_samples.glsl"
-#include "resources/shadow_rays.glsl"
+#include "gpu_scene/shadow_rays.glsl"
 
 // The tiers' own rays find emitters too, and share their light.
 void add_emitters(inout Reservoir r, Vertex v, vec2 random, float count)

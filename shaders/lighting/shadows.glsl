@@ -5,7 +5,7 @@
 
 #include "lib/cube.glsl"
 #include "gpu_scene/lights.glsl"
-#include "resources/shadow_rays.glsl"
+#include "gpu_scene/shadow_rays.glsl"
 #include "tables/lights.h"
 
 ROW(ShadowRow, shadow_read, SHADOW_VIEW_ROW)

@@ -22,7 +22,8 @@ float onward_share(Surface s, vec3 view)
 {
     Albedo albedo = material_albedo(s.material, dot(s.normal, view));
     float prominence = luminance(albedo.single) / max(luminance(albedo_sum(albedo)), 0.1);
-    return smoothstep(0.12, 0.25, prominence) * (1.0 - smoothstep(0.4, 0.55, s.material.roughness));
+    float roughness = s.material.lobes.anisotropy > 0.0 ? s.material.lobes.roughness : s.material.roughness;
+    return smoothstep(0.12, 0.25, prominence) * (1.0 - smoothstep(0.4, 0.55, roughness));
 }
 
 // The lobe that makes a hit's highlights, no sharper than the ray can resolve.

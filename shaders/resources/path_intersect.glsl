@@ -1,7 +1,7 @@
 // Finds a path's next vertex among the scene's triangles. TRANSLUCENT is for surfaces that may let a path through, and
 // COATS for clearcoats.
 
-#include "resources/shadow_rays.glsl"
+#include "gpu_scene/shadow_rays.glsl"
 
 // A clearcoat is a sheet of clear glass over the rest, and diffuse transmission a matte sheet that faces away. A path
 // meets one layer. Returns how much of that is there and how much is not, over the chance of choosing it.

@@ -28,11 +28,12 @@ def slab(material=GLASS, z=0, thickness=0.4, degrees=0, side=3):
 
 
 def edge(daemon, objects, mode):
-    """Where the edge of a glowing half-plane at x = 0 appears in each colour, and how bright the plane is."""
+    """Where the edge of a glowing half-plane at x = 0 appears in each colour, and how bright the plane is. The
+    faint images of inner reflections do not count."""
     request = studio({**objects, "card": panel(glow([1, 1, 1]), [2, 0, -3], [4, 4])}, mode=mode)
     row = color(daemon, request).mean(0)
     level = row[-6:].mean(0)
-    return 1 - 2 * (row / level).clip(0, 1).mean(0), level
+    return 1 - 2 * (2 * row / level - 0.5).clip(0, 1).mean(0), level
 
 
 def shift(thickness, degrees, ior):
@@ -56,8 +57,8 @@ def test_glass_behind_glass_shifts_it_again(daemon, mode):
 
 @EVERY_MODE
 def test_a_liquid_bends_light_by_its_own_index_within_its_glass(daemon, mode):
-    objects = {"glass": slab({**GLASS, "ior": 2}, thickness=1.2, degrees=35),
-               "water": slab({**GLASS, "ior": 1.2}, thickness=1, degrees=35, side=2.8)}
+    objects = {"glass": slab({**GLASS, "ior": 2}, thickness=1.2, degrees=35, side=5),
+               "water": slab({**GLASS, "ior": 1.2}, thickness=1, degrees=35, side=4.8)}
     assert_close(edge(daemon, objects, mode)[0], shift(0.2, 35, 2) + shift(1, 35, 1.2), tolerance=0.025)
 
 
@@ -81,7 +82,7 @@ def test_colour_deepens_with_thickness(daemon, mode, thickness):
 def test_light_cannot_turn_the_corner_of_a_dense_block(daemon, mode, ior, escapes):
     """A ray that enters the top meets the side beyond the critical angle, so the card there does not show."""
     objects = {"block": box({**GLASS, "ior": ior}, [0, -2, 0], [1, 4, 4]),
-               "card": box(glow([1, 1, 1]), [0.6, -2.2, 0], [0.1, 4, 4])}
+               "card": box(glow([1, 1, 1]), [0.6, -1.7, 0], [0.1, 3, 4])}
     camera = {"position": [-3, 2, 0], "target": [0, 0, 0], "orthographic_height": 0.2}
     seen = color(daemon, studio(objects, camera, mode, size=(16, 16))).mean()
     assert seen > 0.85 if escapes else seen < 0.02

@@ -18,7 +18,7 @@ LOBES = {
 TRACED = {"/output/renderer": "reference", "/output/samples": 256}
 BOTH = pytest.mark.parametrize("edits", [{}, TRACED], ids=["default", "path tracer"])
 EVERY_LOBE = pytest.mark.parametrize("material", LOBES.values(), ids=LOBES)
-ACROSS = {"position": [0, 0, 4], "target": [0, 0, 0], "orthographic_height": 2}
+ACROSS = {"position": [0, 0, 4], "target": [0, 0, 0], "orthographic_height": 2.2}
 
 
 def studio(objects, camera=FRONT, toward=(0, 0, 1), lux=1e-9, size=(32, 32), **fields):

@@ -2,7 +2,7 @@
 // and a volume absorbs it by the length of its way through.
 
 #include "gpu_scene/bvh.glsl"
-#include "resources/media.glsl"
+#include "gpu_scene/media.glsl"
 
 // Beside the RAY flags: paths carry this light through what refracts, so the shadow ray must not.
 const uint ENDS_AT_REFRACTORS = 256u;
