@@ -22,10 +22,18 @@ typedef enum {
     GLISK_IMAGE_EMITTER_UV,
     GLISK_IMAGE_ATTENUATION_UV,
     GLISK_IMAGE_MOTION,
+    GLISK_IMAGE_NODE_ID,
+    GLISK_IMAGE_LABEL_ID,
     GLISK_IMAGE_KINDS,
 } glisk_image_kind;
 
-typedef enum { GLISK_FORMAT_PNG, GLISK_FORMAT_PNG16, GLISK_FORMAT_EXR } glisk_format;
+typedef enum {
+    GLISK_FORMAT_PNG,
+    GLISK_FORMAT_PNG16,
+    GLISK_FORMAT_EXR,
+    GLISK_FORMAT_JPEG,
+    GLISK_FORMAT_WEBP
+} glisk_format;
 
 typedef struct {
     const char *extension; /* a dot, and the name in requests of the first format that has it */
@@ -42,17 +50,21 @@ const glisk_format_info *glisk_format_of_name(const char *path);
 /* The first format with the file's signature, or else PNG. */
 const glisk_format_info *glisk_format_of_bytes(const uint8_t *bytes, size_t size);
 
-/* Pixels ready to encode: rows from the top, always four samples a pixel, of uint8_t for PNG, host-order uint16_t for
- * PNG16 and float for EXR. The file gets the first `channels` of them: 3 (RGB) or 4 (RGBA). */
+/* Pixels ready to encode: rows from the top, always four samples a pixel, of uint8_t for PNG, JPEG and WebP,
+ * host-order uint16_t for PNG16 and float for EXR. The file gets the first `channels` of them: 3 (RGB) or 4 (RGBA). */
 typedef struct {
     glisk_image_kind kind;
     glisk_format format;
     uint32_t width, height, channels;
     void *pixels;
+    int quality; /* of JPEG and WebP, from 1 to 100 */
 } glisk_image;
 
 /* The image's name in requests and replies. */
 const char *glisk_image_name(glisk_image_kind kind);
+
+/* Whether it is `object_id`, `node_id` or `label_id`. */
+bool glisk_image_holds_ids(glisk_image_kind kind);
 
 /* The size of `pixels`. */
 size_t glisk_image_bytes(const glisk_image *image);

@@ -122,6 +122,7 @@ void images_make(job *j, glisk_result *out)
     for (size_t i = 0; i < output->image_count; i++) {
         free(out->images[i].pixels);
         out->images[i] = output_image(g, &j->scene, &from, output->images[i], output->formats[output->images[i]]);
+        out->images[i].quality = output->quality;
     }
     out->image_count = output->image_count;
     if (j->options.displayed &&

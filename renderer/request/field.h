@@ -79,7 +79,7 @@ enum { MATERIAL_FILE_VERSION = 1 };
 
 /* The table. */
 extern const field_group request_group, scene_group, shading_group, material_group, override_group, light_group,
-    screen_group;
+    screen_group, camera_group;
 extern const char *const image_names[];
 
 /* read.c */
@@ -87,11 +87,11 @@ extern const field_type field_section, field_collection;
 /* types_number.c */
 extern const field_type field_number, field_optional_number, field_integer, field_vector, field_optional_vector,
     field_direction, field_size, field_plane_size, field_uv_scale, field_interval, field_ior, field_scale,
-    field_rotation, field_doubles, field_floats, field_indices;
+    field_rotation, field_matrix, field_doubles, field_floats, field_indices;
 /* types_word.c */
-extern const field_type field_flag, field_optional_flag, field_flag_or_word, field_note, field_text, field_choice,
-    field_color, field_optional_color, field_color_alpha, field_background, field_thickness, field_exposure,
-    field_asset, field_material, field_names, field_images, field_formats;
+extern const field_type field_flag, field_optional_flag, field_flag_or_word, field_note, field_text, field_label,
+    field_choice, field_color, field_optional_color, field_color_alpha, field_background, field_thickness,
+    field_exposure, field_asset, field_material, field_names, field_images, field_formats;
 
 /* Fills a record with its group's defaults. */
 bool group_reset(request_reader *reader, const field_group *group, void *record);
@@ -133,6 +133,14 @@ any_list collection_items(const field *row, const char *record);
 /* In a group's `check`: fails at the member `key` of the object `at`. */
 #define REFUSE(key, ...)                                                                                               \
     json_fail(reader->error, GLISK_ERROR_INVALID, (json_place[]){json_member(at, key)}, __VA_ARGS__)
+
+/* In a group's `check`: fails at the first of `others`, ended by NULL, that is written beside `key`. */
+bool read_excludes(request_reader *reader, const json_place *at, const char *key, const char *const *others);
+#define EXCLUDES(key, ...) read_excludes(reader, at, key, (const char *const[]){__VA_ARGS__, NULL})
+
+/* matrix.c: splits a matrix that field_matrix has read into the lengths of its axes, the first negative if it mirrors,
+ * and a unit quaternion. */
+void matrix_split(const double matrix[16], double scale[3], double rotation[4]);
 
 /* Fails unless `amount` of `what` is within the named limit. */
 bool read_within_limit(request_reader *reader, const json_place *at, const char *limit, double amount,

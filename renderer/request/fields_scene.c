@@ -1,34 +1,9 @@
 /* The field table: /scene. */
-#include <math.h>
+#include <string.h>
 
 #include "request/field.h"
 
 // clang-format off
-#define ROW(member, kind, bit) FIELD(#member, kind, camera_spec, member), .reads = READS_##bit
-static const field camera_rows[] = {
-    {ROW(name, text, VIEW),
-     .help = "A camera in a model, or its node, in place of the other fields. Write `OBJECT/KEY` to say which model."},
-    {ROW(position, optional_vector, VIEW), COORDINATE,
-     .help = "Where the camera stands. Without it, the camera frames the objects by itself."},
-    {ROW(target, optional_vector, VIEW), COORDINATE,
-     .help = "The point that it looks at. Without it, the centre of the framed objects."},
-    {ROW(up, direction, VIEW), .initial = "[0, 1, 0]", RANGE(-1e9, 1e9),
-     .help = "The direction that is up in the picture."},
-    {ROW(fov, number, VIEW), .initial = "45", RANGE(0.001, 179), .unit = "degrees",
-     .help = "The vertical field of view."},
-    {ROW(orthographic_height, optional_number, VIEW), LENGTH,
-     .help = "Makes the camera orthographic, with a view this tall, in place of `fov`."},
-    {ROW(frame, names, VIEW), .help = "The objects whose bounding sphere fills the view. Without it, all but the catchers."},
-    {ROW(azimuth, number, VIEW), .initial = "30", ANGLE,
-     .help = "Without `position`: how far round the objects the camera stands, from +Z toward +X."},
-    {ROW(elevation, number, VIEW), .initial = "20", RANGE(-90, 90), .unit = "degrees",
-     .help = "Without `position`: how far above the horizon it stands."},
-    {ROW(margin, number, VIEW), .initial = "0.1", RANGE(0, 100),
-     .help = "Without `position`: the room left around the sphere, as a fraction of its radius."},
-    {0},
-};
-#undef ROW
-
 #define ROW(member) FIELD(#member, optional_flag, node_spec, member), .reads = READS_STATIC_SHAPES
 static const field node_rows[] = {
     {ROW(visible), .help = "Whether it is drawn. The lights of a hidden node are off."},
@@ -38,6 +13,7 @@ static const field node_rows[] = {
     {ROW(dynamic), .help = "Leaves it out of probes."},
     {ROW(planar_reflection), .help = "Renders a mirrored view for its largest flat side."},
     {ROW(catcher), .help = "Shows only the shadows and reflections of other objects on it."},
+    {FIELD("label", label, node_spec, label), .reads = READS_DISPLAY, .help = "Its class, in place of its parent's."},
     {0},
 };
 #undef ROW
@@ -65,8 +41,10 @@ static const field object_rows[] = {
     {ROW(normals, floats), RANGE(-1e9, 1e9), .only = ONLY(SHAPE_MESH),
      .help = "x, y and z for each vertex. Without it, each triangle is flat."},
     {ROW(uvs, floats), RANGE(-1e9, 1e9), .only = ONLY(SHAPE_MESH), .help = "u and v for each vertex."},
+    {ROW(colors, floats), RANGE(0, 1), .only = ONLY(SHAPE_MESH),
+     .help = "Linear red, green and blue for each vertex, or those and alpha. They multiply the base colour."},
     {ROW(asset, asset), .holds = ASSET_MODEL, .only = ONLY(SHAPE_MODEL), .required = true,
-     .help = "A glTF file, a GLB, or a zip of one."},
+     .help = "A glTF, GLB, OBJ, PLY or STL file, or a zip of one."},
     {ROW(animation, text), .only = ONLY(SHAPE_MODEL),
      .help = "The animation that plays at `scene.time`, or `none`. Without it, the first one, and each later one that "
              "moves only nodes that those before leave alone."},
@@ -87,6 +65,10 @@ static const field object_rows[] = {
     {ROW(rotation, rotation), .initial = "[0, 0, 0]", ANGLE,
      .help = "Angles turn it about the fixed X, then Y, then Z axis."},
     {ROW(scale, scale), .initial = "[1, 1, 1]", RANGE(-1e6, 1e6), .help = "A negative factor mirrors it."},
+    {ROW(matrix, matrix), RANGE(-1e9, 1e9),
+     .help = "From the object to the world, in place of `position`, `rotation` and `scale`. As in glTF, it cannot shear."},
+    {FIELD("label", label, object_spec, label), .reads = READS_DISPLAY,
+     .help = "Its class, for the `label_id` image and for annotations."},
     {ROW(visible, flag), .initial = "true", .help = "Whether it is drawn."},
     {ROW(casts_shadow, flag), .initial = "true", .help = "Whether it blocks lights."},
     {ROW(receives_ssr, flag), .initial = "true", .help = "Whether its surface shows screen-space reflections."},
@@ -132,16 +114,6 @@ static unsigned object_hashed(const void *record, unsigned reads)
            (reads & READS_DYNAMIC_MATERIALS ? READS_STATIC_MATERIALS : 0);
 }
 
-static bool check_camera(request_reader *reader, const json_place *at, void *record)
-{
-    const camera_spec *camera = record;
-    const double *from = camera->position.value, *to = camera->target.value;
-    if (camera->position.given && camera->target.given &&
-        hypot(hypot(to[0] - from[0], to[1] - from[1]), to[2] - from[2]) < 1e-12)
-        return REFUSE("target", "target is the same point as position, so the camera looks in no direction");
-    return true;
-}
-
 static bool check_indices(request_reader *reader, const json_place *at, const index_list *indices, size_t vertices)
 {
     if (indices->count % 3)
@@ -169,6 +141,9 @@ static bool check_mesh(request_reader *reader, const json_place *at, const objec
     if (mesh->uvs.count && mesh->uvs.count != vertices * 2)
         return REFUSE("uvs", "uvs needs 2 numbers for each of the %zu vertices, but has %zu", vertices,
                       mesh->uvs.count);
+    if (mesh->colors.count && mesh->colors.count != vertices * 3 && mesh->colors.count != vertices * 4)
+        return REFUSE("colors", "colors needs 3 or 4 numbers for each of the %zu vertices, but has %zu", vertices,
+                      mesh->colors.count);
     return check_indices(reader, at, &mesh->indices, vertices);
 }
 
@@ -177,7 +152,12 @@ static bool check_object(request_reader *reader, const json_place *at, void *rec
     object_spec *object = record;
     if (!object->material)
         object->material = &reader->request->default_material;
-    return object->shape != SHAPE_MESH || check_mesh(reader, at, object);
+    if (object->matrix.given) {
+        matrix_split(object->matrix.value, object->scale, object->rotation);
+        memcpy(object->position, object->matrix.value + 12, sizeof object->position);
+    }
+    return EXCLUDES("matrix", "position", "rotation", "scale") &&
+           (object->shape != SHAPE_MESH || check_mesh(reader, at, object));
 }
 
 static bool check_box(request_reader *reader, const json_place *at, const char *min_key, const optional_vec3 *min,
@@ -206,9 +186,13 @@ static bool check_probe(request_reader *reader, const json_place *at, void *reco
            check_box(reader, at, "trace_min", &probe->trace_min, "trace_max", &probe->trace_max);
 }
 
-static const field_group camera_group = {camera_rows, .check = check_camera};
-static const field_group object_group = {object_rows, sizeof(object_spec), .has_variants = true, .check = check_object,
-                                         .hashed = object_hashed};
+static const field_group object_group = {
+    object_rows,
+    sizeof(object_spec),
+    .has_variants = true,
+    .check = check_object,
+    .hashed = object_hashed,
+    .schema = "'dependentSchemas': {'matrix': {'properties': {'position': false, 'rotation': false, 'scale': false}}}"};
 static const field_group probe_group = {
     probe_rows, sizeof(probe_spec), .check = check_probe,
     .schema = "'oneOf': [{'required': ['min']}, {'required': ['radius']}], 'dependentRequired': {'min': ['max'], "

@@ -59,6 +59,14 @@ bool read_within_limit(request_reader *reader, const json_place *at, const char 
     return true;
 }
 
+bool read_excludes(request_reader *reader, const json_place *at, const char *key, const char *const *others)
+{
+    for (; json_member(at, key).value && *others; others++)
+        if (json_member(at, *others).value)
+            return REFUSE(*others, "%s takes the place of %s, so give only one of them", key, *others);
+    return true;
+}
+
 bool field_applies(const field *row, unsigned variant)
 {
     return !row->only || (row->only & variant);

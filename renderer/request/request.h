@@ -23,6 +23,12 @@ typedef struct {
     bool given, value;
 } optional_flag;
 
+/* Column-major. */
+typedef struct {
+    bool given;
+    double value[16];
+} optional_matrix;
+
 typedef struct {
     float *values;
     size_t count;
@@ -48,6 +54,15 @@ typedef struct {
     const char *pointer;   /* where the request names it, for errors */
 } asset_ref;
 
+typedef enum { AXES_OPENGL, AXES_OPENCV } axes_kind;
+typedef enum { FRAME_BY_SPHERE, FRAME_BY_OUTLINE } frame_by_kind;
+typedef enum { PROJECTION_PERSPECTIVE, PROJECTION_EQUIRECTANGULAR } projection_kind;
+
+/* In pixels, whose centres lie at whole numbers. */
+typedef struct {
+    double fx, fy, cx, cy;
+} intrinsics_spec;
+
 typedef struct {
     const char *name; /* of a camera in a model, or NULL */
     optional_vec3 position, target;
@@ -56,6 +71,15 @@ typedef struct {
     optional_number orthographic_height;
     name_list frame;
     double azimuth, elevation, margin;
+    frame_by_kind frame_by;
+    bool frame_orbit;
+    optional_matrix matrix;
+    axes_kind axes;
+    intrinsics_spec intrinsics;
+    bool intrinsics_given;
+    projection_kind projection;
+    double aperture;
+    optional_number focus_distance;
 } camera_spec;
 
 typedef enum { ALPHA_OPAQUE, ALPHA_MASK, ALPHA_BLEND } alpha_kind;
@@ -88,6 +112,7 @@ typedef enum { SHAPE_PLANE, SHAPE_BOX, SHAPE_SPHERE, SHAPE_CYLINDER, SHAPE_TORUS
 typedef struct {
     const char *name;
     optional_flag visible, casts_shadow, receives_ssr, in_reflections, dynamic, planar_reflection, catcher;
+    const char *label; /* NULL when not given */
 } node_spec;
 
 typedef struct {
@@ -96,7 +121,7 @@ typedef struct {
     double size[3]; /* a plane's [x, z] is stored as x, 1, z */
     double radius, height, tube_radius;
     double_list positions;
-    float_list normals, uvs;
+    float_list normals, uvs, colors; /* 3 or 4 numbers a vertex, for the colours */
     index_list indices;
     asset_ref asset;
     const char *animation, *variant; /* NULL when not given */
@@ -108,6 +133,8 @@ typedef struct {
     double position[3];
     double rotation[4]; /* a unit quaternion x, y, z, w */
     double scale[3];
+    optional_matrix matrix; /* as written; the three above hold its factors */
+    const char *label;      /* NULL when not given */
     bool visible, casts_shadow, receives_ssr, in_reflections, dynamic, planar_reflection, catcher;
     bool dynamic_given; /* without it, what is animated is dynamic */
 } object_spec;
@@ -223,6 +250,9 @@ typedef struct {
     glisk_image_kind images[GLISK_IMAGE_KINDS];
     size_t image_count;
     glisk_format formats[GLISK_IMAGE_KINDS]; /* by kind */
+    int quality;
+    optional_number depth_unit;
+    name_list object_order, label_order;
     renderer_kind renderer;
     bool cache;
     int repeat;
@@ -265,7 +295,7 @@ typedef enum {
     READS_SKY = 1 << 6,            /* global, but for bake_from */
     READS_PROBES = 1 << 7,         /* scene.probes, shading_environment.probes and bake_from */
     READS_VIEW = 1 << 8,           /* camera, size, samples and seed */
-    READS_DISPLAY = 1 << 9,        /* background, exposure, tonemap, images and format */
+    READS_DISPLAY = 1 << 9,        /* background, exposure, tonemap, labels, and the images and their formats */
     READS_SCREEN_PLACES = 1 << 10, /* where screens stand, and their size */
     READS_SCREEN_LIGHT = 1 << 11,  /* all else of them */
     READS_TIERS = 1 << 12,         /* ssr and rays */

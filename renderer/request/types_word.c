@@ -64,6 +64,9 @@ static void hash_text(const void *member, hasher *hash)
 
 const field_type field_text = {"a name or '#index'", "'type': 'string', 'minLength': 1", read_text, .hash = hash_text};
 
+const field_type field_label = {"a name that is not empty", "'type': 'string', 'minLength': 1", read_text,
+                                .hash = hash_text};
+
 /* The index of `word` in `choices`, or -1. */
 static int choose(request_reader *reader, const json_place *at, const char *word, const char *const *choices)
 {

@@ -123,7 +123,7 @@ bool glisk_score_images(const glisk_image *reference, const glisk_image *test, g
     score->flip = mean_flip(pair, reference, test);
     score->psnr = peak_signal_to_noise(reference->pixels, test->pixels, (size_t)test->width * test->height);
     if (error_map)
-        *error_map = (glisk_image){GLISK_IMAGE_COLOR, GLISK_FORMAT_PNG, test->width, test->height, 3, map};
+        *error_map = (glisk_image){GLISK_IMAGE_COLOR, GLISK_FORMAT_PNG, test->width, test->height, 3, .pixels = map};
     free(pair);
     return true;
 }

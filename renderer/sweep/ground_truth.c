@@ -80,8 +80,8 @@ char *glisk_sweep_reference(const glisk_sweep *sweep, uint64_t index, glisk_refe
 /* Integers are sRGB already. Floats are linear, and are clipped. */
 static bool show_bitmap(const bitmap *decoded, const glisk_limits *limits, glisk_image *image, glisk_error *error)
 {
-    *image = (glisk_image){
-        GLISK_IMAGE_COLOR, GLISK_FORMAT_PNG, (uint32_t)decoded->width, (uint32_t)decoded->height, 3, NULL};
+    *image = (glisk_image){GLISK_IMAGE_COLOR, GLISK_FORMAT_PNG, (uint32_t)decoded->width, (uint32_t)decoded->height, 3,
+                           .pixels = NULL};
     if ((uint64_t)image->width * image->height > limits->pixels)
         return glisk_error_set(error, GLISK_ERROR_TOO_LARGE, "/compare",
                                "the image is %d x %d, more than the limit pixels, %" PRIu64, decoded->width,

@@ -101,7 +101,16 @@ LAYERED = changed(scene(
     probes={"yard": {"position": [0, 1, 2], "radius": 6}}),
     {"/shading_environment/probes": {"auto": False, "bounces": 1, "resolution": 16}, "/output/format": "exr"})
 
-SCENES = (BOXES, ROUND, VEILED, FILES, RAISED, CINEMA, LAYERED)
+# Data images, which cost next to nothing.
+POSE = [1, 0, 0, 0, 0, -1, 0, 0, 0, 0, -1, 0, 0.2, 0.4, 4, 1]
+LABELLED = changed(scene(
+    {"crate": {"shape": "box", "matrix": POSE[:12] + [-1, 0, 0, 1], "label": "crate"},
+     "model": {"shape": "model", "asset": "first.glb", "nodes": {"#0": {"label": "sheet"}}}},
+    {"matrix": POSE, "axes": "opencv", "intrinsics": {"fx": 30, "fy": 26, "cx": 14, "cy": 10}}, size=(32, 24)),
+    {"/output/images": ["object_id", "label_id", "depth"], "/output/format": "png16", "/output/depth_unit": 0.001,
+     "/output/object_order": ["model"], "/output/label_order": ["sheet"]})
+
+SCENES = (BOXES, ROUND, VEILED, FILES, RAISED, CINEMA, LAYERED, LABELLED)
 
 
 def model(shift):

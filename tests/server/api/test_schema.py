@@ -13,7 +13,7 @@ ODD = [None, True, "", "x", "#80ff00", "#80ff0", "#80ff0080", "a\nb", [], {}, {"
        {"depth": "exr"}, {"depth": "gif"}, 0, 1, -1, 0.5, 2.0, 1e30]
 # Rules that JSON Schema cannot state: limits, names that must exist, and numbers that must fit each other.
 BEYOND_SCHEMA = re.compile(r"the limit|unknown (material|object)|no (material|object)|needs \d|is above|be above|"
-                           r"the mesh has|same point|casts no shadows")
+                           r"the mesh has|same point|casts no shadows|the matrix's")
 # The parser reads `output` last, and `repeat` last in it. So a refusal there passes all else, and nothing is rendered.
 LAST = "/output/repeat"
 

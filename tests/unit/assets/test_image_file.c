@@ -115,7 +115,7 @@ static void only_colours_are_tagged_srgb(void **state)
 {
     (void)state;
     for (glisk_image_kind kind = 0; kind < GLISK_IMAGE_KINDS; kind++) {
-        glisk_image image = {kind, GLISK_FORMAT_PNG, 1, 1, 3, (uint8_t[4]){0}};
+        glisk_image image = {kind, GLISK_FORMAT_PNG, 1, 1, 3, .pixels = (uint8_t[4]){0}};
         uint8_t *file;
         size_t size;
         glisk_error error;

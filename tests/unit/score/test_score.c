@@ -6,7 +6,8 @@
 /* Coloured ramps under a checkerboard, both of which `shift` moves. Alpha varies too. */
 static glisk_image make_pattern(uint32_t width, uint32_t height, uint32_t shift)
 {
-    glisk_image image = {GLISK_IMAGE_COLOR, GLISK_FORMAT_PNG, width, height, 4, malloc((size_t)width * height * 4)};
+    glisk_image image = {
+        GLISK_IMAGE_COLOR, GLISK_FORMAT_PNG, width, height, 4, .pixels = malloc((size_t)width * height * 4)};
     uint8_t *sample = image.pixels;
     for (uint32_t y = 0; y < height; y++)
         for (uint32_t x = 0; x < width; x++)
