@@ -152,6 +152,12 @@ static char *definitions(gpu *g, va_list list)
     return text;
 }
 
+void program_add_common_macro(gpu *g, const char *macro)
+{
+    size_t length = strlen(g->common_macros);
+    snprintf(g->common_macros + length, sizeof g->common_macros - length, ",%s", macro);
+}
+
 void program_use(gpu *g, const char *name, ...)
 {
     va_list list;

@@ -11,6 +11,9 @@
  * NULL; an argument may hold none, or several between commas. */
 void program_use(gpu *g, const char *name, ...) __attribute__((sentinel));
 
+/* Adds one to the macros that every program gets. */
+void program_add_common_macro(gpu *g, const char *macro);
+
 /* For a float, int, uint or bool. */
 void uniform_number(gpu *g, const char *name, double value);
 /* For a vec2 or ivec2. */

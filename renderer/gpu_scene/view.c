@@ -161,6 +161,12 @@ void view_bind(gpu *g, const view *v)
     mat3s origins = {.col[2] = c->position}, directions = {.col[2] = c->forward};
     mat3s *spread = c->orthographic ? &origins : &directions;
     *spread = (mat3s){.col = {across, down, glms_vec3_add(spread->col[2], corner)}};
+    uniform_floats(g, "view_axes", (mat3s){.col = {c->right, c->up, c->forward}}.raw[0]);
+    float turn_across = 1.0F / (float)v->width, turn_down = -0.5F / (float)v->height;
+    uniform_floats(
+        g, "view_turns",
+        (const float[]){turn_across, turn_down, v->jitter.x * turn_across - 0.5F, v->jitter.y * turn_down + 0.25F});
+    uniform_pair(g, "view_lens", 0.5 * c->aperture, c->focus_distance);
     uniform_floats(g, "view_origins", origins.raw[0]);
     uniform_floats(g, "view_directions", directions.raw[0]);
 }

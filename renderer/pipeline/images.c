@@ -5,6 +5,7 @@
 #include "pipeline/gather.h"
 #include "tables/geometry.h"
 #include "techniques/direct/area_lights.h"
+#include "techniques/output/defocus.h"
 #include "techniques/output/metering.h"
 #include "techniques/output/output.h"
 
@@ -100,16 +101,23 @@ void images_make(job *j, glisk_result *out)
     const output_spec *output = &request->output;
     gbuffer centres = {0};
     motion_field motion = {0};
-    if (wants_any(output, image_is_data) || (j->record && j->record->light.surface.id))
+    bool defocused = j->view.camera.aperture > 0 && j->picture.color.id && !j->picture.traced_samples;
+    if (wants_any(output, image_is_data) || defocused || (j->record && j->record->light.surface.id))
         motion = capture_centres(j, &centres);
     if (wants(output, GLISK_IMAGE_MOTION))
         j->motion_range = motion_range(g, &motion);
 
     timer_start(&j->timer, PASS_OUTPUT);
     j->exposure = choose_exposure(g, &j->scene, &j->view, &request->exposure, &j->picture);
+    picture shown = j->picture;
+    if (defocused) {
+        timer_start(&j->timer, PASS_DEFOCUS);
+        shown = defocus(g, &j->view, &centres, shown);
+        timer_resume(&j->timer, PASS_OUTPUT);
+    }
     output_sources from = {j->view,
                            &j->quality,
-                           &j->picture,
+                           &shown,
                            &centres,
                            motion.shifts,
                            j->motion_range,

@@ -14,6 +14,7 @@
 #include "pipeline/steps.h"
 #include "scene/builder/scene_build.h"
 #include "scene/describe.h"
+#include "scene/lens.h"
 #include "scene/probes/auto_probes.h"
 #include "techniques/direct/shadows.h"
 #include "techniques/output/output.h"
@@ -28,8 +29,11 @@ static void job_begin(job *j)
     camera eye = {0};
     j->timer = timer_begin(g, output->repeat);
     if (gpu_ok(g) && scene_build(j->request, j->limits, j->decoded, &j->world, &g->error) &&
-        camera_place(j->request, &j->world, &eye, &g->error))
-        mirrors_find(&j->world, &eye, &j->mirrors, &g->error);
+        camera_place(j->request, &j->world, &eye, &g->error)) {
+        lens_fit(&j->request->camera, &j->world, &eye);
+        if (!eye.panorama)
+            mirrors_find(&j->world, &eye, &j->mirrors, &g->error);
+    }
     j->view = view_of(eye, output->width, output->height);
     j->view.hairlines = true;
     j->quality = quality_of(j->request, &j->world, 0, 1);
@@ -136,6 +140,8 @@ static void prepare(job *j, bool lit, bool traced)
     if (lit)
         prepare_light_transport(j, traced);
     materials_set_macros(j->gpu, &j->world, false);
+    if (j->view.camera.panorama)
+        program_add_common_macro(j->gpu, "PANORAMA");
 }
 
 /* A run that compiled shaders says little of what the picture costs, so a sweep times another. */
@@ -146,7 +152,10 @@ static void rasterise(job *j, step *s)
         return;
     if (!j->options.in_sweep)
         steps_make_room(j);
-    light_transport t = {g, &j->scene, &j->shadows, &j->probes, &j->quality, .ssr = &j->request->ssr};
+    /* A straight ray is no straight line in a panorama. */
+    ssr_settings ssr = j->request->ssr;
+    ssr.enabled &= !j->view.camera.panorama;
+    light_transport t = {g, &j->scene, &j->shadows, &j->probes, &j->quality, .ssr = &ssr};
     for (int attempt = 0; attempt < (j->options.in_sweep ? 2 : 1) && (attempt == 0 || j->picture.cost_in_doubt);
          attempt++) {
         textures_release(g, s->mark);
@@ -203,6 +212,9 @@ void pipeline_render(job *j, glisk_result *out)
     if (shaded && !traced)
         check_memory(g, output, j->limits);
     job_begin(j);
+    if (j->view.camera.panorama && j->options.sequence)
+        glisk_error_set(&g->error, GLISK_ERROR_INVALID, "/scene/camera/projection",
+                        "a panorama cannot be a frame of a temporal sweep; leave `temporal` out");
     if (!traced)
         raster_check_triangles(g, &j->scene, &j->view, (selection){.by_camera = true});
     prepare(j, shaded, traced);

@@ -74,10 +74,11 @@ quality quality_of(const glisk_request *request, const scene *world, uint32_t fr
         .diffuse_rounds = pooled_frames < 4   ? 4
                           : pooled_frames < 8 ? 3
                                               : 2,
-        .diffuse_ssr = ssr->enabled && ssr->diffuse,
+        .diffuse_ssr = ssr->enabled && ssr->diffuse && request->camera.projection != PROJECTION_EQUIRECTANGULAR,
         .reflection_rays = reflection_rays,
         .refraction_rays = (int)2,
-        .backdrop = request->background.kind != BACKGROUND_ENVIRONMENT && scene_has(world, INSTANCE_REFRACTS),
+        .backdrop = request->background.kind != BACKGROUND_ENVIRONMENT &&
+                    (scene_has(world, INSTANCE_REFRACTS) || scene_has(world, INSTANCE_CATCHER)),
         .most_hits = real_time ? 2 : 4,
         .probe_segments = real_time ? 2 : 4,
         .world_rays = wants_world_rays(request),

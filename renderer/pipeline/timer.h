@@ -17,7 +17,7 @@
     X(PASS_GBUFFER, "gbuffer") X(PASS_LIGHTING, "lighting") X(PASS_SCREENS, "screens") X(PASS_PLANAR, "planar") \
     X(PASS_REFRACTION, "refraction") \
     X(PASS_SSR, "ssr") X(PASS_RAYS, "rays") X(PASS_REFLECTIONS, "reflections") X(PASS_FILTER, "filter") \
-    X(PASS_REFERENCE, "reference") X(PASS_TEMPORAL, "temporal") X(PASS_OUTPUT, "output")
+    X(PASS_REFERENCE, "reference") X(PASS_TEMPORAL, "temporal") X(PASS_DEFOCUS, "defocus") X(PASS_OUTPUT, "output")
 // clang-format on
 
 #define PASS_ID(id, name) id,

@@ -29,7 +29,7 @@ typedef struct {
 
     int reflection_rays; /* for each frame */
     int refraction_rays; /* likewise */
-    bool backdrop;       /* refracted rays may end on a background that is not the environment */
+    bool backdrop;       /* refracted rays or a catcher show a background that is not the environment */
     int most_hits;       /* of a reflection's path through the screen and the probes */
     int probe_segments;  /* how many probes may follow one ray in turn */
     bool world_rays;

@@ -189,6 +189,7 @@ bool camera_place(const glisk_request *request, const scene *world, camera *out,
         forward.z = -1;
     }
     out->position = scene_point(world, position.raw);
+    out->focus_distance = (float)dvec3_dot(dvec3_sub(seen.centre, position), forward);
     set_axes(out, forward, dvec3_load(spec->up), spec->position.given ? 0 : spec->azimuth);
     fit_depths(out, world);
     return true;

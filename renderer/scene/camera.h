@@ -8,8 +8,10 @@ typedef struct {
     vec3s position;           /* in the scene's coordinates */
     vec3s right, up, forward; /* unit and at right angles */
     bool orthographic;
-    float half_width, half_height; /* metres if orthographic, else at a depth of 1 */
-    float near, far;               /* depths along `forward` that enclose all that it can see of the scene */
+    float half_width, half_height;  /* metres if orthographic, else at a depth of 1 */
+    float near, far;                /* depths along `forward` that enclose all that it can see of the scene */
+    float aperture, focus_distance; /* of a thin lens; a pinhole has no aperture */
+    bool panorama;                  /* it is equirectangular, and its depths are distances */
 } camera;
 
 /* The request's camera, framing the scene when it has no position. */

@@ -2,11 +2,13 @@
 
 #include "gpu_scene/screens.glsl"
 #include "gpu_scene/sky.glsl"
+#include "lib/view.glsl"
 #include "resources/albedo_split.glsl"
 #include "resources/tile_states.glsl"
 
 uniform sampler2D gbuffer_direct, gbuffer_irradiance;
 uniform float frames;
+uniform bool backdrop; // the background is not the environment
 uniform float screen_roughness; // the most at which the screen answers reflections
 layout(rgba32f) uniform image2D sum_color;   // light but for reflections; coverage
 layout(rgba32f) uniform image2D sum_ambient; // the reflection that ambient light answers; its share from the screen
@@ -65,7 +67,9 @@ void add_frame(Surface s, ivec2 pixel, vec3 ambient, vec3 skylight, vec4 screens
     if ((s.flags & SURFACE_CATCHER) != 0u) {
         float open = luminance(sky_ambient(s.normal)) * s.occlusion - lit.w / PI;
         float left = luminance(ambient + texelFetch(gbuffer_irradiance, pixel, 0).rgb / PI);
-        cover = vec3(open > 0.0 ? saturate(0.999 - left / open) : 0.0);
+        float strength = backdrop ? catcher_fade(pixel, size) : 1.0;
+        cover = vec3(open > 0.0 ? saturate(0.999 - left / open) * strength : 0.0);
+        split.traced *= strength;
         color = split.ambient = split.untraced = vec3(0.0);
     }
     ADD(sum_cover, vec4(cover, share.z));

@@ -1,5 +1,5 @@
 #version 450
-// variants: PROBE MAPS PLAIN_MAPS WEIGHTED HAIRLINES LOBES REFRACTION
+// variants: PROBE MAPS PLAIN_MAPS WEIGHTED HAIRLINES LOBES REFRACTION PANORAMA
 // Turns the rasterised triangle ids into a G-buffer, and into the planes that rays march. With PROBE, six cube faces
 // side by side become one octahedral square of an atlas. With WEIGHTED, alpha includes the sample's weight.
 
@@ -95,7 +95,7 @@ Surface capture(ivec2 pixel, out uvec2 visible, out vec4 plane)
     vec2 at = vec2(pixel) + 0.5;
     vec3 origin = view_origin(at), direction = view_direction(at);
     visible = texelFetch(visibility, pixel, 0).xy;
-    Surface s = surface_along(visible, origin, direction, mat2x3(view_origins), mat2x3(view_directions));
+    Surface s = surface_along(visible, origin, direction, mat2x3(view_origins), view_steps(at));
     float away = dot(s.position - origin, direction) / dot(direction, direction);
     s.footprint = max(view_footprint(away), TINY);
 

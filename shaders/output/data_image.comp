@@ -40,7 +40,11 @@ vec3 surface_value(Surface s, ivec2 pixel)
     case POSITION:
         return (s.position + offset) * scale;
     case DEPTH:
+#ifdef PANORAMA
+        return (distance(s.position, eye.xyz) + offset) * scale;
+#else
         return (dot(depth_plane, vec4(s.position, 1.0)) + offset) * scale;
+#endif
     case ROUGHNESS_METALLIC:
         return vec3(s.material.lobes.anisotropy > 0.0 ? s.material.lobes.roughness : s.material.roughness, s.material.metallic, 0.0);
     case REFLECTION_SOURCE:

@@ -1,5 +1,5 @@
 #version 450
-// variants: SKY TONEMAP_KIND=2 UNLIT MARKS EDGES
+// variants: SKY TONEMAP_KIND=2 UNLIT MARKS EDGES DEFOCUSED
 // Makes an image of light from the linear picture: background, exposure, tone map and the sRGB curve. MARKS marks the tiles that
 // hold something far brighter than white, and EDGES does the pixels around those again.
 
@@ -101,7 +101,15 @@ void main()
         return;
     vec3 sky = vec3(0.0);
 #ifdef SKY
+#ifdef DEFOCUSED
+    const int TAPS = 128;
+    for (int i = 0; i < TAPS; i++) {
+        vec3 offset = lens_offset(sobol(z_order(pixel & 15) * uint(TAPS) + uint(i), 0u));
+        sky += sky_sharp(view_direction(vec2(pixel) + 0.5) - offset / view_lens.y) / float(TAPS);
+    }
+#else
     sky = sky_sharp(view_direction(vec2(pixel) + 0.5));
+#endif
 #endif
     Exposed e = exposed_at(pixel, sky);
     vec3 light = e.unlit.rgb + (linear ? e.lit.rgb : tonemap_pixel(straight(e.lit), pixel, sky) * e.lit.a);

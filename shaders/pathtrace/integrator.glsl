@@ -7,6 +7,7 @@ const uint ROULETTE_DEPTH = 2u, LONG_DEPTH = 64u, LAST_DEPTH = 4096u;
 
 uniform bool backdrop; // the background is not the environment
 vec3 heading;          // of the camera's ray
+float catcher_strength; // at its pixel
 
 // False where add_sky() and add_screens() have counted all of the light, or a catcher shows the background.
 bool path_sees_sources(Path p)
@@ -121,7 +122,7 @@ void sample_scatter(inout Sample s, Vertex v)
         s.unseen *= (1.0 - v.surface.alpha) / max(v.bsdf.chances.z * (1.0 - bsdf_refracted_share(v.bsdf)), TINY);
     } else {
         s.path.ray.pdf = on_catcher ? HUGE : s.path.ray.pdf;
-        s.path.throughput *= glossy ? 1.0 : v.surface.occlusion;
+        s.path.throughput *= !glossy ? v.surface.occlusion : on_catcher ? catcher_strength : 1.0;
         s.path.traits = s.path.traits & ~CAUGHT | (!on_catcher ? 0u : glossy ? CAUGHT : METERING);
         s.reflected = !first ? s.reflected : glossy ? float(lobe == LOBE_SPECULAR) : v.bsdf.diffuse_gloss;
         s.screen_strength = glossy ? screen_strengths(v).y : screen_strengths(v).x;

@@ -33,6 +33,7 @@ void path_numbers_begin(ivec2 pixel)
 }
 
 const uint FOR_PIXEL = 0u, FOR_LOBE = 1u, FOR_LIGHT = 2u, FOR_CHOICES = 3u, FOR_LAYER = 4u, FOR_SLICE = 5u, PURPOSES = 6u;
+const uint FOR_LENS = 8192u * PURPOSES; // as if of a depth that no path reaches
 
 // Even and odd samples are scrambled apart, so that their difference measures the noise.
 vec2 sample_random(Sample p, uint purpose)

@@ -1,5 +1,5 @@
 #version 450
-// variants: BVH_NEEDS=7 MAPS LIGHTS CULLED BOXES SKY_MAP SKIES_APART EMITTERS SCREENS TRANSLUCENT GLASS REFRACTION LOBES COATS FLAGGED CATCHERS UNLIT
+// variants: BVH_NEEDS=7 MAPS LIGHTS CULLED BOXES SKY_MAP SKIES_APART EMITTERS SCREENS TRANSLUCENT GLASS REFRACTION LOBES COATS FLAGGED CATCHERS UNLIT DEFOCUSED PANORAMA
 // Traces the paths of a tile's pixels for a number of steps, and adds their light to the sums. A pixel starts its next
 // path as soon as one ends, so that lanes stay busy, and a path under way waits in `paths` for the next dispatch.
 
@@ -41,8 +41,13 @@ void sample_store(ivec2 at, Sample s)
 Sample sample_begin(Sample last, ivec2 pixel)
 {
     vec2 at = vec2(pixel) + sample_random(last, FOR_PIXEL);
-    vec3 direction = view_direction(at);
-    Ray ray = Ray(view_origin(at) + near * direction, normalize(direction), HUGE, 0.0, 0.0, 0.0);
+    vec3 direction = view_direction(at), origin = view_origin(at);
+#ifdef DEFOCUSED
+    vec3 offset = lens_offset(sample_random(last, FOR_LENS));
+    origin += offset;
+    direction -= offset / view_lens.y;
+#endif
+    Ray ray = Ray(origin + near * direction, normalize(direction), HUGE, 0.0, 0.0, 0.0);
     return Sample(path_along(ray, 0u), 0.0, 1.0, 1.0, last.number, 0u);
 }
 
@@ -53,6 +58,7 @@ void main()
         return;
     ivec2 pixel = corner + cell;
     path_numbers_begin(pixel);
+    catcher_strength = backdrop ? catcher_fade(pixel, imageSize(sum_color)) : 1.0;
     heading = normalize(view_direction(vec2(pixel) + 0.5));
     Sample s = sample_load(cell * ivec2(5, 1));
     for (int i = 0; i < steps && s.number < end_sample; i++) {

@@ -105,7 +105,7 @@ irradiance_cache cache_for_view(gpu *g, const gpu_scene *s, const shadow_maps *s
                               .eye_count = 1,
                               .growth = c->orthographic ? (vec4s){{cell, 0, radius, 0}}
                                                         : (vec4s){{0, fminf(cell, POINT_CELL_ANGLE), 0, radius}},
-                              .axis = glms_vec4(c->forward, 1)};
+                              .axis = glms_vec4(c->forward, c->panorama ? 0 : 1)};
     int columns = (int)glm_clamp(sqrtf((float)q->cache_paths * (float)v->width / (float)v->height),
                                  256.0F * (float)q->cache_paths / (1 << 19) + 1, 2048);
     return train(g, s, shadows, q, v,

@@ -112,6 +112,7 @@ void diffuse_upsample(gpu *g, const gpu_scene *s, const quality *q, const irradi
     uniform_texture(g, "out_ambient", surfaces->ambient);
     if (sums) {
         accumulation_bind(g, sums);
+        uniform_number(g, "backdrop", q->backdrop);
         uniform_number(g, "frames", q->pooled_samples);
         uniform_number(g, "screen_roughness", q->ssr_roughness);
     }

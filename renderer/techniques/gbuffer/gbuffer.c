@@ -64,7 +64,7 @@ static texture draw_veils(gpu *g, const gpu_scene *s, const raster_target *behin
     return target.other;
 }
 
-raster_target gbuffer_rasterise(gpu *g, const gpu_scene *s, const view *v, const gbuffer_options *options)
+static raster_target rasterise_flat(gpu *g, const gpu_scene *s, const view *v, const gbuffer_options *options)
 {
     raster_target target = {.depth = texture_create(g, GL_DEPTH_COMPONENT32F, v->width, v->height),
                             .color = options->visibility.id ? options->visibility
@@ -76,6 +76,42 @@ raster_target gbuffer_rasterise(gpu *g, const gpu_scene *s, const view *v, const
     if (options->weighted)
         target.front_transmittance = draw_veils(g, s, &target, v);
     return target;
+}
+
+/* The faces are finer than the pixels, and only say which triangle a pixel's own ray meets. The depths stay clear. */
+static raster_target rasterise_panorama(gpu *g, const gpu_scene *s, const view *v, const gbuffer_options *options)
+{
+    raster_target target = {
+        .mode = RASTER_VISIBILITY,
+        .depth = texture_create(g, GL_DEPTH_COMPONENT32F, v->width, v->height),
+        .color = options->visibility.id ? options->visibility : texture_create(g, GL_RG32UI, v->width, v->height),
+        .front_transmittance = options->weighted ? texture_create(g, GL_R32F, v->width, v->height) : (texture){0}};
+    raster_begin(g, s, &target);
+    int side = (int)fmax(0.6 * fmax(v->width, 2 * v->height), 16);
+    gbuffer_options of_face = *options;
+    of_face.visibility = (texture){0};
+    for (int face = 0; face < 6; face++) {
+        texture_mark mark = textures_mark(g);
+        view flat = view_of(cube_face_camera(v->camera.position, face, 0.5F * v->camera.near), side, side);
+        flat.hairlines = v->hairlines;
+        flat.jitter = v->jitter;
+        raster_target drawn = rasterise_flat(g, s, &flat, &of_face);
+        program_use(g, "panorama", options->weighted ? "VEILED" : "", NULL);
+        view_bind(g, v);
+        uniform_number(g, "face", face);
+        uniform_texture(g, "face_visibility", drawn.color);
+        uniform_texture(g, "face_transmittance", drawn.front_transmittance);
+        uniform_texture(g, "out_visibility", target.color);
+        uniform_texture(g, "out_transmittance", target.front_transmittance);
+        program_dispatch(g, v->width, v->height);
+        textures_release(g, mark);
+    }
+    return target;
+}
+
+raster_target gbuffer_rasterise(gpu *g, const gpu_scene *s, const view *v, const gbuffer_options *options)
+{
+    return (v->camera.panorama ? rasterise_panorama : rasterise_flat)(g, s, v, options);
 }
 
 void gbuffer_fill(gpu *g, const gpu_scene *s, const view *v, const gbuffer_options *options, raster_target *drawn,

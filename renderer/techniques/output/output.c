@@ -63,7 +63,8 @@ static void use_tonemap(gpu *g, const gpu_scene *s, const output_sources *from, 
     char curve[32];
     snprintf(curve, sizeof curve, "TONEMAP_KIND %d", holds_floats(image) ? 0 : from->tonemap);
     program_use(g, "tonemap", curve, background.kind == BACKGROUND_ENVIRONMENT ? "SKY" : "",
-                color && from->shaded->unlit.id ? "UNLIT" : "", macro, NULL);
+                color && from->shaded->unlit.id ? "UNLIT" : "", from->view.camera.aperture > 0 ? "DEFOCUSED" : "",
+                macro, NULL);
     environment_bind(g, &s->environment, SKY_BACKGROUND);
     uniform_texture(g, "cover", from->shaded->cover);
     uniform_texture(g, "unlit", from->shaded->unlit);

@@ -75,7 +75,8 @@ static void use_tracer(gpu *g, const gpu_scene *s, const tracing *work)
                 has.maps ? "MAPS" : "", culled || s->world->light_count > 0 ? "LIGHTS" : "", culled ? "CULLED" : "",
                 s->lights.any_box ? "BOXES" : "", s->sky_distribution.rows > 0 ? "SKY_MAP" : "",
                 environment_is_split(&s->environment) ? "SKIES_APART" : "", s->emitters.count > 0 ? "EMITTERS" : "",
-                has.translucent ? "TRANSLUCENT" : "", has.coats ? "COATS" : "", has.flagged ? "FLAGGED" : "",
+                has.translucent ? "TRANSLUCENT" : "", has.coats ? "COATS" : "",
+                work->view->camera.aperture > 0 ? "DEFOCUSED" : "", has.flagged ? "FLAGGED" : "",
                 has.catchers ? "CATCHERS" : "", work->sums->unlit.id ? "UNLIT" : "", NULL);
 }
 
@@ -163,10 +164,11 @@ static void trace_until(gpu *g, const gpu_scene *s, tracing *work, double deadli
     }
 }
 
-static void resolve(gpu *g, picture *made)
+static void resolve(gpu *g, const quality *q, picture *made)
 {
     program_use(g, "reference_resolve", made->unlit.id ? "UNLIT" : "", NULL);
     sums_bind(g, made);
+    uniform_number(g, "backdrop", q->backdrop);
     uniform_number(g, "samples", made->traced_samples);
     program_dispatch(g, made->color.width, made->color.height);
     picture_measure(g, made);
@@ -188,7 +190,7 @@ void reference_trace(gpu *g, const gpu_scene *s, const view *v, const quality *q
     bool another_fits = made->cost_ms * (work.samples + 1) < allowed_ms * work.samples;
     made->paused = limit.in_turns && left_ms > TURN_MS && another_fits && work.samples < q->samples;
     if (!made->paused)
-        resolve(g, made);
+        resolve(g, q, made);
     textures_release(g, mark);
 }
 

@@ -1,0 +1,88 @@
+#include "techniques/output/defocus.h"
+
+#include <stdlib.h>
+
+enum { LEVELS = 6, REACH = 8 }; /* as in defocus.comp */
+
+static int level_side(int side, int level)
+{
+    return ((side - 1) >> level) + 1;
+}
+
+/* The blur circle's radius in pixels at a depth d is x + y / d, or in an orthographic view x + y d. */
+static vec2s radius_line(const view *v)
+{
+    const camera *c = &v->camera;
+    float at_infinity = 0.25F * c->aperture / c->focus_distance * (float)v->height / c->half_height;
+    return c->orthographic ? (vec2s){{-at_infinity * c->focus_distance, at_infinity}}
+                           : (vec2s){{at_infinity, -at_infinity * c->focus_distance}};
+}
+
+static void levels_bind(gpu *g, const picture *levels)
+{
+    uniform_texture(g, "levels_color", levels->color);
+    uniform_texture(g, "levels_cover", levels->cover);
+    uniform_texture(g, "levels_unlit", levels->unlit);
+}
+
+static picture levels_build(gpu *g, const view *v, const gbuffer *centres, const picture *sharp)
+{
+    const camera *c = &v->camera;
+    int width = 2 * v->width + LEVELS;
+    picture levels = {.color = texture_create(g, GL_RGBA32F, width, v->height),
+                      .cover = texture_create(g, GL_RGBA32F, width, v->height),
+                      .unlit = sharp->unlit.id ? texture_create(g, GL_RGBA32F, width, v->height) : (texture){0}};
+    vec4s depth_plane = glms_vec4(c->forward, -glms_vec3_dot(c->forward, c->position));
+    for (int level = 0, column = 0, finer_column = 0; level < LEVELS; level++) {
+        int finer = level > 0 ? level - 1 : 0;
+        program_use(g, "defocus_level", level == 0 ? "FIRST" : "", sharp->unlit.id ? "UNLIT" : "", NULL);
+        levels_bind(g, &levels);
+        uniform_texture(g, "color", sharp->color);
+        uniform_texture(g, "cover", sharp->cover);
+        uniform_texture(g, "unlit", sharp->unlit);
+        uniform_texture(g, "positions", centres->position);
+        uniform_floats(g, "depth_plane", depth_plane.raw);
+        uniform_floats(g, "radius_line", radius_line(v).raw);
+        uniform_number(g, "orthographic", c->orthographic);
+        uniform_number(g, "most_radius", REACH << (LEVELS - 1));
+        uniform_number(g, "column", column);
+        uniform_number(g, "finer_column", finer_column);
+        uniform_pair(g, "finer_size", level_side(v->width, finer), level_side(v->height, finer));
+        program_dispatch(g, level_side(v->width, level), level_side(v->height, level));
+        finer_column = column;
+        column += level_side(v->width, level);
+    }
+    return levels;
+}
+
+static float widest_radius(gpu *g, const view *v, texture levels)
+{
+    vec4s *texels = texture_read(g, levels, GL_FLOAT);
+    float widest = 0;
+    for (int y = 0; texels && y < v->height; y++)
+        for (int x = 0; x < v->width; x++)
+            widest = fmaxf(widest, fabsf(texels[(size_t)y * levels.width + x].w));
+    free(texels);
+    return widest;
+}
+
+picture defocus(gpu *g, const view *v, const gbuffer *centres, picture sharp)
+{
+    picture blurred = sharp;
+    blurred.color = texture_create(g, GL_RGBA32F, v->width, v->height);
+    blurred.cover = texture_create(g, GL_RGBA32F, v->width, v->height);
+    blurred.unlit = sharp.unlit.id ? texture_create(g, GL_RGBA32F, v->width, v->height) : (texture){0};
+    texture_mark mark = textures_mark(g);
+    picture levels = levels_build(g, v, centres, &sharp);
+    float widest = widest_radius(g, v, levels.color);
+    program_use(g, "defocus", sharp.unlit.id ? "UNLIT" : "", NULL);
+    levels_bind(g, &levels);
+    uniform_number(g, "widest", widest);
+    uniform_number(g, "level_count", fmax(ceil(log2(fmax(widest, 1) / REACH)), 0) + 1);
+    uniform_texture(g, "out_color", blurred.color);
+    uniform_texture(g, "out_cover", blurred.cover);
+    uniform_texture(g, "out_unlit", blurred.unlit);
+    program_dispatch(g, v->width, v->height);
+    textures_release(g, mark);
+    return blurred;
+}
