@@ -42,7 +42,7 @@ static picture levels_build(gpu *g, const view *v, const gbuffer *centres, const
         uniform_texture(g, "unlit", sharp->unlit);
         uniform_texture(g, "positions", centres->position);
         uniform_floats(g, "depth_plane", depth_plane.raw);
-        uniform_floats(g, "radius_line", radius_line(v).raw);
+        uniform_pair(g, "radius_line", radius_line(v).x, radius_line(v).y);
         uniform_number(g, "orthographic", c->orthographic);
         uniform_number(g, "most_radius", REACH << (LEVELS - 1));
         uniform_number(g, "column", column);
