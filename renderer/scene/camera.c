@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "scene/outline.h"
+
 /* What the camera looks at: a sphere in world space. */
 typedef struct {
     dvec3 centre;
@@ -104,6 +106,19 @@ static double framing_distance(const camera *eye, const scene *world, subject se
     return seen.radius * (1 + margin) / sin(atan((double)fminf(eye->half_width, eye->half_height)));
 }
 
+static bool frame_by_outline(const glisk_request *request, const scene *world, subject seen, camera *eye,
+                             glisk_error *error)
+{
+    extent *framed = calloc(world->object_count + 1, sizeof *framed);
+    if (!framed)
+        return glisk_error_set(error, GLISK_ERROR_MEMORY, "/scene/camera", "there is not enough memory for the camera");
+    bool ok = choose_framed(request, world, framed, error);
+    if (ok)
+        outline_frame(&request->camera, world, framed, seen.centre, eye);
+    free(framed);
+    return ok;
+}
+
 typedef struct {
     double near, far;
 } depth_range;
@@ -191,6 +206,9 @@ bool camera_place(const glisk_request *request, const scene *world, camera *out,
     out->position = scene_point(world, position.raw);
     out->focus_distance = (float)dvec3_dot(dvec3_sub(seen.centre, position), forward);
     set_axes(out, forward, dvec3_load(spec->up), spec->position.given ? 0 : spec->azimuth);
+    if (spec->frame_by == FRAME_BY_OUTLINE && !spec->position.given &&
+        !frame_by_outline(request, world, seen, out, error))
+        return false;
     fit_depths(out, world);
     return true;
 }
