@@ -10,12 +10,13 @@ typedef struct job_call {
     void (*reply_with)(struct job_call *job); /* called only when the worker has succeeded */
     http_call *call;
     http_reply *reply;
+    bool (*amend)(const api *service, http_call *call, glisk_error *error); /* may rewrite the body; may be NULL */
 
     job_answer answer;
     double parse_ms, queue_ms, samples;
 } job_call;
 
-/* Answers the call. `job` has its first five members set. */
+/* Answers the call. `job` has its first six members set. */
 void job_call_run(api *service, job_call *job);
 
 /* Makes the call's claim its body and `bytes`, waiting until the deadline. False, with the reply set, if it cannot. */

@@ -5,19 +5,41 @@
 
 #include "api/job.h"
 #include "base/clock.h"
+#include "common/output_format.h"
 #include "common/result.h"
 
-/* The highest quality that an Accept header gives to a media type that begins with `type`; 0 if it names none. */
+/* The highest quality that an Accept header gives to a media type that begins with `type`; -1 if it names none. */
 static double accept_quality(const char *accept, const char *type)
 {
-    double best = 0;
+    double best = -1;
     for (const char *item = accept; *(item += strspn(item, ", \t"));) {
         size_t size = strcspn(item, ",");
         const char *quality = memmem(item, size, "q=", 2);
         if (strncasecmp(item, type, strlen(type)) == 0)
-            best = fmax(best, quality ? strtod(quality + 2, NULL) : 1);
+            best = fmax(best, quality ? fmax(strtod(quality + 2, NULL), 0) : 1);
         item += size;
     }
+    return best;
+}
+
+/* The most specific range counts, as in RFC 9110. */
+static double format_quality(const char *accept, glisk_format format)
+{
+    double quality = accept_quality(accept, glisk_format_describe(format)->media_type);
+    quality = quality < 0 ? accept_quality(accept, "image/*") : quality;
+    return fmax(quality < 0 ? accept_quality(accept, "*/*") : quality, 0);
+}
+
+/* A bit for each glisk_format. */
+typedef unsigned format_set;
+
+/* The first wins a tie, so PNG stays the answer to a client that takes anything. */
+static glisk_format best_format(const char *accept, format_set unfit)
+{
+    glisk_format best = GLISK_FORMAT_PNG;
+    for (glisk_format format = 0; glisk_format_describe(format); format++)
+        if (!(unfit & 1U << format) && format_quality(accept, format) > format_quality(accept, best))
+            best = format;
     return best;
 }
 
@@ -28,6 +50,33 @@ static bool wants_json(const http_call *call)
         return false;
     double json = accept_quality(accept, "application/json");
     return json > 0 && json >= accept_quality(accept, "image/");
+}
+
+/* A header that names text/html is a browser's or Java's default, which lists lossy formats that nobody chose. A format
+ * that does not suit the image is taken only when the client accepts no other, so that it is told why. */
+static bool negotiate_format(const api *service, http_call *call, glisk_error *error)
+{
+    const char *accept = http_call_header(call, "Accept");
+    if (!accept || accept_quality(accept, "text/html") > 0 || wants_json(call) ||
+        best_format(accept, 0) == GLISK_FORMAT_PNG)
+        return true;
+    format_wishes wishes = format_wishes_of(call->body, call->body_size);
+    if (!wishes.sound || wishes.several || wishes.format)
+        return true;
+    bool color = strcmp(wishes.image, glisk_image_name(GLISK_IMAGE_COLOR)) == 0;
+    format_set unfit =
+        (!color || wishes.transparent ? 1U << GLISK_FORMAT_JPEG : 0) | (color ? 0 : 1U << GLISK_FORMAT_WEBP);
+    glisk_format format = best_format(accept, unfit);
+    format = format_quality(accept, format) > 0 ? format : best_format(accept, 0);
+    format_assignment edit = format_assign(wishes.image, glisk_format_describe(format));
+    char *body =
+        glisk_request_edit(call->body, call->body_size, (const char *[]){edit.text}, 1, &service->limits, error);
+    if (!body)
+        return false;
+    free(call->body);
+    call->body = body;
+    call->body_size = strlen(body);
+    return true;
 }
 
 static void finish_timing(job_call *render, double encode_began)
@@ -83,5 +132,6 @@ static void reply_with_images(job_call *render)
 
 void api_render(void *user, http_call *call, http_reply *reply)
 {
-    job_call_run(user, &(job_call){MESSAGE_RENDER, NULL, reply_with_images, .call = call, .reply = reply});
+    job_call_run(user, &(job_call){MESSAGE_RENDER, NULL, reply_with_images, .call = call, .reply = reply,
+                                   .amend = negotiate_format});
 }

@@ -19,7 +19,8 @@ typedef struct {
 
 static const command COMMANDS[] = {
     {"serve", COMMAND_SERVE, command_serve, 0, "[FLAGS]", "Run the render daemon"},
-    {"render", COMMAND_RENDER, command_render, 1, "REQUEST.json -o OUT.png [FLAGS]", "Render one request to a file"},
+    {"render", COMMAND_RENDER, command_render, 1, "REQUEST.json|MODEL -o OUT.png [FLAGS]",
+     "Render a request, or a product shot of a model"},
     {"sweep", COMMAND_SWEEP, command_sweep, 1, "SWEEP.json -o DIR [FLAGS]",
      "Render a sweep's points, and report on them"},
     {"bake", COMMAND_BAKE, command_bake, 1, "REQUEST.json --probe NAME -o OUT.exr [FLAGS]", "Bake one probe to a file"},

@@ -1,4 +1,4 @@
-/* `glisk render`: one request, rendered in this process or by a daemon. */
+/* `glisk render`: one request or model, rendered in this process or by a daemon. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -8,6 +8,7 @@
 #include "common/error.h"
 #include "common/files.h"
 #include "common/log.h"
+#include "common/output_format.h"
 #include "common/result.h"
 
 typedef struct {
@@ -16,25 +17,37 @@ typedef struct {
     cJSON *stats;
 } pictures;
 
-/* Has -o choose a format that the request leaves open, and checks the outputs before the work of rendering. The names
- * of several images are known, and checked, only after it. Anything wrong with the JSON is the parser's to report. */
+/* Has -o choose a format that the request leaves open. Of several images, each gets its own extension: there .png
+ * says nothing, .exr is for all unless the request has formats, and a lossy format is for `color` alone. */
+static bool choose_format(task *work, const format_wishes *wishes, glisk_error *error)
+{
+    const char *output = work->given->output;
+    const glisk_format_info *named = glisk_format_of_name(output);
+    bool png = named == glisk_format_describe(GLISK_FORMAT_PNG), exr = named == glisk_format_describe(GLISK_FORMAT_EXR);
+    if (!named || !wishes->sound || named == wishes->format || (png && (wishes->several || !wishes->format)) ||
+        (exr && wishes->several && wishes->has_formats))
+        return true;
+    if (wishes->format)
+        return glisk_error_set(error, GLISK_ERROR_INVALID, "/output/format",
+                               "the request asks for a %s file, but the output is named %s; change one of them",
+                               wishes->format->extension, output);
+    if (!wishes->image && !exr)
+        return glisk_error_set(error, GLISK_ERROR_INVALID, "/output/images",
+                               "the extension of %s is for the color image, which is not among these", output);
+    format_assignment edit = format_assign(exr && wishes->several ? NULL : wishes->image, named);
+    return task_edit(work, &(text_list){(const char *[]){edit.text}, 1}, error);
+}
+
+/* Checks the outputs before the work of rendering. The names of several images are known, and checked, only after it.
+ */
 static bool prepare_outputs(task *work, glisk_error *error)
 {
     const options *given = work->given;
-    cJSON *request = cJSON_ParseWithLength(work->text, work->size);
-    const cJSON *output = cJSON_GetObjectItemCaseSensitive(request, "output");
-    bool lacks_format = cJSON_IsObject(request) &&
-                        (!output || (cJSON_IsObject(output) && !cJSON_GetObjectItemCaseSensitive(output, "format")));
-    bool several = cJSON_GetArraySize(cJSON_GetObjectItemCaseSensitive(output, "images")) > 1;
-    cJSON_Delete(request);
-    const glisk_format_info *named = glisk_format_of_name(given->output);
-    if (lacks_format && named && named != glisk_format_describe(GLISK_FORMAT_PNG)) {
-        char edit[64];
-        snprintf(edit, sizeof edit, "/output/format=%s", named->extension + 1);
-        if (!task_edit(work, &(text_list){(const char *[]){edit}, 1}, error))
-            return false;
-    }
-    return task_list_inputs(work, error) && (several || inputs_check_output(&work->inputs, given->output, error)) &&
+    format_wishes wishes = format_wishes_of(work->text, work->size);
+    if (!choose_format(work, &wishes, error))
+        return false;
+    return task_list_inputs(work, error) &&
+           (wishes.several || inputs_check_output(&work->inputs, given->output, error)) &&
            (!given->stats || inputs_check_output(&work->inputs, given->stats, error));
 }
 
@@ -90,8 +103,6 @@ static bool name_image(const char *output, const pictures *made, size_t index, c
     const char *extension = glisk_format_of_bytes(made->files[index].bytes, made->files[index].size)->extension;
     int size;
     if (made->count == 1) {
-        if (glisk_format_of_name(output) && !file_has_extension(output, extension))
-            log_line("warning: the request sets the format, so %s holds %s data", output, extension);
         size = snprintf(path, PATH_MAX, "%s", output);
     } else if (strcmp(output, "-") == 0) {
         return glisk_error_set(error, GLISK_ERROR_INVALID, NULL, "several images cannot go to standard output");
@@ -145,8 +156,8 @@ int command_render(const options *given)
     task work = {0};
     pictures made = {0};
     bool ok = file_check_writable(given->output, &error) &&
-              (!given->stats || file_check_writable(given->stats, &error)) && task_load(given, &work, &error) &&
-              prepare_outputs(&work, &error) &&
+              (!given->stats || file_check_writable(given->stats, &error)) &&
+              task_load_any(given, MODEL_AS_PRODUCT_SHOT, &work, &error) && prepare_outputs(&work, &error) &&
               (given->server ? render_there(&work, &made, &error) : render_here(&work, &made, &error));
     glisk_renderer_destroy(&work.renderer);
     ok = ok && save(&work, &made, &error);

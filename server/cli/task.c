@@ -20,7 +20,8 @@ const char *task_usage_fault(const options *given)
 {
     const char *request = given->operands.items[0];
     if ((given->output && file_same(request, given->output)) || (given->stats && file_same(request, given->stats)))
-        return "the output would overwrite the request";
+        return operand_is_model(request) ? "the output would overwrite the model"
+                                         : "the output would overwrite the request";
     for (size_t i = 0; i < given->assignments.count; i++)
         if (given->assignments.items[i][0] != '/' || !strchr(given->assignments.items[i], '='))
             return "--set takes /pointer=value, such as /output/width=640";
@@ -50,17 +51,13 @@ bool task_load(const options *given, task *work, glisk_error *error)
     return work->text && task_edit(work, &given->assignments, error);
 }
 
-bool task_load_model(const options *given, task *work, glisk_error *error)
+bool task_load_any(const options *given, model_setting setting, task *work, glisk_error *error)
 {
     const char *model = given->operands.items[0];
-    *work = (task){.given = given};
+    if (!operand_is_model(model))
+        return task_load(given, work, error);
+    *work = (task){.given = given, .text = model_request(basename(model), setting)};
     file_folder(model, work->folder);
-    cJSON *request = cJSON_CreateObject();
-    cJSON *objects = cJSON_AddObjectToObject(cJSON_AddObjectToObject(request, "scene"), "objects");
-    cJSON *object = cJSON_AddObjectToObject(objects, "model");
-    if (cJSON_AddStringToObject(object, "shape", "model") && cJSON_AddStringToObject(object, "asset", basename(model)))
-        work->text = cJSON_PrintUnformatted(request);
-    cJSON_Delete(request);
     if (!work->text)
         return fail_memory(error);
     work->size = strlen(work->text);

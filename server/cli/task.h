@@ -2,6 +2,7 @@
 #ifndef GLISK_CLI_TASK_H
 #define GLISK_CLI_TASK_H
 
+#include "cli/model_request.h"
 #include "common/files.h"
 #include "glisk/renderer.h"
 #include "options/options.h"
@@ -28,8 +29,8 @@ const char *task_usage_fault(const options *given);
 /* Reads the request that the command names, and applies --set. The caller calls task_release, also on failure. */
 bool task_load(const options *given, task *work, glisk_error *error);
 
-/* The same for a request that holds only the model that the command names. */
-bool task_load_model(const options *given, task *work, glisk_error *error);
+/* The same, but the command may name a model in place of a request. */
+bool task_load_any(const options *given, model_setting setting, task *work, glisk_error *error);
 
 bool task_edit(task *work, const text_list *assignments, glisk_error *error);
 

@@ -1,4 +1,5 @@
-/* The decoder and encoder of each image format, and the state that a decoder works on. formats.c picks among them. */
+/* The decoder of each image format, the encoder of EXR, and the state that a decoder works on. formats.c picks among
+ * them. */
 #ifndef GLISK_ASSETS_IMAGE_CODECS_H
 #define GLISK_ASSETS_IMAGE_CODECS_H
 
@@ -70,8 +71,7 @@ bool decode_ktx2(decoding *d);
 bool looks_like_tga(const uint8_t *bytes, size_t size);
 bool decode_tga(decoding *d);
 
-/* Given a valid image, these fail only for want of memory. */
-bool encode_png(const glisk_image *image, memory_file *file);
+/* Given a valid image, it fails only for want of memory. */
 bool encode_exr(const glisk_image *image, memory_file *file);
 
 /* NaN becomes 0, and an infinity the largest half float. */

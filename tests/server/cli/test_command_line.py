@@ -47,11 +47,9 @@ def test_several_images_get_their_names_and_extensions(folder):
     assert (folder / "out.depth.exr").read_bytes().startswith(EXR_MAGIC)
 
 
-def test_the_extension_chooses_exr_unless_the_request_has_a_format(folder):
+def test_the_extension_chooses_exr(folder):
     assert render(folder, "-o", "out.EXR").returncode == 0
     assert (folder / "out.EXR").read_bytes().startswith(EXR_MAGIC)
-    assert "warning" in render(folder, "-o", "out.exr", "--set", "/output/format=png").stderr
-    assert_tiny_png((folder / "out.exr").read_bytes())
 
 
 def test_asset_paths_are_relative_to_the_request(tmp_path):

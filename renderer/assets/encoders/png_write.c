@@ -7,7 +7,7 @@
 #include <string.h>
 #include <zlib.h>
 
-#include "assets/image/codecs.h"
+#include "assets/encoders/encoders.h"
 #include "base/parallel.h"
 
 /* The filter works in blocks of a fixed size, which compilers vectorise at -O2. Rows have a block of slack at each end,
