@@ -33,6 +33,7 @@ def pages_with(language):
 
 def shrunk(text):
     text = re.sub(r'"width": \d+, "height": \d+', json.dumps(SIZE)[1:-1], text)
+    text = re.sub(r"glisk render \S+\.glb", rf"\g<0> --set '/output={json.dumps(SIZE)}'", text)
     return re.sub(r"(?<=/output/samples=)\d+", str(MOST_SAMPLES), text)
 
 
@@ -97,6 +98,15 @@ def check_tutorial(reader):
     assert len(rows) == 6 and all(0 < float(row["flip"]) < 1 and row["reference_noise"] for row in rows)
 
 
+def check_product_shots(reader):
+    assert Image.open(reader.folder / "chair.jpg").format == "JPEG"
+    assert np.ptp(np.asarray(Image.open(reader.folder / "cutout.webp"))[..., 3]) == 255
+    assert len(list(reader.folder.glob("catalogue/*.color.jpg"))) == 3
+    frames = [reader.picture(f"turntable/{index}.color.jpg") for index in range(8)]
+    assert all((frame[..., 0] - frame[..., 2]).max() > 30 for frame in frames) and (frames[0] != frames[2]).any()
+    assert (reader.folder / "turntable.mp4").stat().st_size > 0
+
+
 @pages_with("sh")
 def test_commands(reader, page):
     printed = reader.follow(page)
@@ -109,6 +119,8 @@ def test_commands(reader, page):
         assert last["done"] and last["count"] > 0 and last["failed"] == 0
     if page.stem == "tutorial":
         check_tutorial(reader)
+    if page.stem == "product-shots":
+        check_product_shots(reader)
 
 
 @pytest.fixture(scope="module")
