@@ -33,7 +33,7 @@ def test_a_sound_device_passes_every_scene(checked):
 
 
 def test_every_pass_runs(checked):
-    names = set(re.findall(r'\[PASS_\w+\] = "(\w+)"', (ROOT / "renderer/pipeline/timer.c").read_text()))
+    names = set(re.findall(r'X\(PASS_\w+, "(\w+)"', (ROOT / "renderer/pipeline/timer.h").read_text()))
     ran = {name for line in re.findall(r"^  ok +\w+ (.*)", checked.stdout, re.M) for name in line.split()}
     assert "lighting" in names and names <= ran, names - ran
 
