@@ -23,7 +23,8 @@ static const cJSON *member(const cJSON *object, const char *name)
 
 static bool is_word(const cJSON *value, const char *word)
 {
-    return cJSON_IsString(value) && strcmp(value->valuestring, word) == 0;
+    const char *text = cJSON_GetStringValue(value);
+    return text && strcmp(text, word) == 0;
 }
 
 static const char *main_image(const cJSON *images)
