@@ -1,9 +1,7 @@
 // A render call as a command for any POSIX shell.
-/* exported curlCommand, parseRequest */
+/* exported curlCommand */
 
 const shellQuote = text => `'${text.replace(/'/g, "'\\''")}'`;
-
-const parseRequest = text => JSON.parse(text.replace(/^\ufeff/, ''));
 
 // For printf's %b. A terminal would act on a pasted tab or escape even inside quotes.
 function escapeControls(text) {
@@ -12,20 +10,10 @@ function escapeControls(text) {
     .replace(/[^\n -~\u00a0-\uffff]/g, control => Array.from(new TextEncoder().encode(control), octal).join(''));
 }
 
-function outputFile(text) {
-  try {
-    const {output: {images = ['color'], format = 'png'} = {}} = parseRequest(text);
-    if (images.length > 1)
-      return 'out.json';
-    return format === 'exr' || format[images[0]] === 'exr' ? 'out.exr' : 'out.png';
-  } catch (error) {
-    return 'out.png'; // the daemon will refuse this request, and nothing is written
-  }
-}
-
 // The body goes through a pipe, since a program's argument cannot be longer than 128 KiB.
-function curlCommand(url, text, needsToken) {
+function curlCommand(url, text, format, needsToken) {
   const token = needsToken ? ' -H "Authorization: Bearer $GLISK_TOKEN"' : '';
+  const extension = new Map([['exr', 'exr'], ['jpeg', 'jpg'], ['webp', 'webp']]).get(format) || 'png';
   return `printf %b ${shellQuote(escapeControls(text))} |\n` +
-    `  curl --fail --globoff${token} --data-binary @- ${shellQuote(url)} -o ${outputFile(text)}`;
+    `  curl --fail --globoff${token} --data-binary @- ${shellQuote(url)} -o out.${extension}`;
 }

@@ -36,6 +36,7 @@ function marked(text, {start, end}) {
 
 const editor = {
   field: byId('request'),
+  fault: null, // the range that is marked
 
   get text() {
     return this.field.value;
@@ -48,8 +49,18 @@ const editor = {
     byId('editor').scrollTo(0, 0);
   },
 
+  // Keeps the caret and the scrolling.
+  replace(text) {
+    const caret = this.field.selectionStart;
+    this.field.value = text;
+    this.field.setSelectionRange(caret, caret);
+    this.paint();
+  },
+
   paint(fault = null) {
     const text = this.text;
+    this.fault = fault;
+    byId('go-to-fault').hidden = !fault;
     byId('painted').replaceChildren(...fault ? marked(text, fault) : [colored(text)], '\n');
     byId('line-numbers').textContent = text.split('\n').map((_, i) => i + 1).join('\n');
     this.field.setAttribute('aria-invalid', Boolean(fault));
@@ -57,10 +68,15 @@ const editor = {
     this.field.scrollTo(0, 0);
   },
 
+  // The caret, the selection and the focus stay where they are, since the user may be typing.
   showFault(range) {
     this.paint(range);
-    this.field.focus({preventScroll: true});
-    this.field.setSelectionRange(range.start, range.end);
     byId('painted').querySelector('mark').scrollIntoView({block: 'nearest', inline: 'nearest'});
+  },
+
+  goToFault() {
+    this.field.focus({preventScroll: true});
+    this.field.setSelectionRange(this.fault.start, this.fault.start);
+    this.showFault(this.fault);
   },
 };

@@ -6,7 +6,8 @@ here=$(dirname "$0")
 
 # A browser drops carriage returns before it hashes.
 style=$(tr -d '\r' <"$here/console.css")
-script=$(cd "$here" && cat locate.js editor.js curl.js service.js stats.js main.js | tr -d '\r')
+script=$(cd "$here" && cat locate.js service.js rewrite.js editor.js drafts.js curl.js stats.js legend.js viewer.js \
+    orbit.js zip.js files.js uploads.js main.js | tr -d '\r')
 
 allow() {
     printf "'sha256-%s'" "$(printf %s "$1" | sha256sum | cut -c -64 | tr a-f A-F | basenc -d --base16 | base64)"

@@ -1,5 +1,5 @@
 // Finds the place in a request's text that a problem document names. A range is {start, end}, in UTF-16 units.
-/* exported locateProblem, tokensOf */
+/* exported locateProblem, tokensOf, valuesOf */
 
 // Strings, punctuation and bare words. Text that is not JSON has tokens too.
 function* tokensOf(text) {

@@ -1,13 +1,10 @@
 // What the controls do.
-/* global byId, curlCommand, editor, element, formatTime, locateProblem, parseRequest, service, showStats */
+/* global byId, curlCommand, drafts, droppedFiles, editor, element, listMapFields, locateProblem, orbit, pickedFiles,
+   service, sortFiles, useFiles, viewer */
 
-const examples = new Map(Array.from(document.querySelectorAll('[data-example]'),
-  node => [node.dataset.example, node.textContent]));
-let draft = '';
-let chosenImage = 'color';
 let running = null; // the AbortController of the calls in flight
-// The last request that rendered, the images that it named, and the PNGs fetched since in order to show others.
-let result = null;
+let sent = null; // the text that they are about
+let following = null; // the signal of the calls that are drawing quick pictures
 
 function showProblem(problem) {
   byId('problem').hidden = !problem;
@@ -25,9 +22,9 @@ function askForToken() {
   byId('token').select();
 }
 
-// `sent` is the text that the error is about. Its place is selected unless the user has typed on since.
-function showFailure(error, sent) {
-  const problem = error.problem || {title: 'No answer from the daemon', detail: error.message};
+// The error's place is marked unless the user has typed on since.
+function showFailure(error) {
+  const problem = error.problem || {title: error.name, detail: error.message};
   if (problem.status === 401) {
     askForToken();
     return;
@@ -47,13 +44,15 @@ function setBusy(controller) {
 }
 
 // Runs `work(signal)` in place of whatever is running. Dropping the connection stops the daemon's work too.
-async function run(work, sent) {
+async function run(status, work) {
   if (running)
     running.abort();
   const controller = new AbortController();
   setBusy(controller);
+  sent = null;
   showProblem(null);
-  byId('status').textContent = 'Rendering…';
+  editor.paint();
+  byId('status').textContent = status;
   byId('result-pane').classList.add('stale');
   try {
     await work(controller.signal);
@@ -62,64 +61,67 @@ async function run(work, sent) {
       return;
     byId('status').textContent = controller.signal.aborted ? 'Cancelled' : 'Failed';
     if (!controller.signal.aborted)
-      showFailure(error, sent);
+      showFailure(error);
   }
   if (running === controller)
     setBusy(null);
 }
 
-// A browser cannot show EXR, so such an image is fetched again as PNG, like one that the request does not name.
-async function viewOf(name, signal) {
-  const named = result.named.get(name);
-  if (named && named.extension === 'png')
-    return named;
-  if (!result.previews.has(name)) {
-    const request = parseRequest(result.text);
-    request.output = {...request.output, images: [name], format: 'png'};
-    result.previews.set(...(await service.render(JSON.stringify(request), signal))[0]);
-  }
-  return result.previews.get(name);
-}
-
-async function showImage(signal) {
-  const name = chosenImage, view = await viewOf(name, signal), file = result.named.get(name) || view;
-  const picture = Object.assign(new Image(), {id: 'picture', src: view.url, alt: `The ${name} image`});
-  await picture.decode();
-  signal.throwIfAborted();
-  byId('status').textContent = `${picture.width} × ${picture.height} in ${formatTime(view.stats.total_ms)}`;
-  byId('picture').replaceWith(picture);
-  byId('hint').hidden = true;
-  const download = `${name}.${file.extension}`;
-  Object.assign(byId('download'), {href: file.url, download, textContent: `Download ${download}`, hidden: false});
-  showStats(file.stats);
-  byId('result-pane').classList.remove('stale');
-}
-
-function checkChosenImage() {
-  for (const radio of byId('images').querySelectorAll('input'))
-    radio.checked = radio.value === chosenImage;
-}
-
-function keepResult(text, named) {
-  const before = result ? [...result.named.keys()] : ['color'];
-  for (const file of result ? [...result.named.values(), ...result.previews.values()] : [])
-    URL.revokeObjectURL(file.url);
-  byId('download').hidden = true;
-  result = {text, named, previews: new Map()};
-  // The choice follows the request, unless the user has picked an image that the request did not name.
-  if (before.includes(chosenImage) && !named.has(chosenImage))
-    chosenImage = named.keys().next().value;
-  checkChosenImage();
-}
-
-// The text is sent as it is, so that the daemon's lines, columns and duplicate keys are the editor's.
 function render() {
-  const text = editor.text;
-  editor.paint();
-  run(async signal => {
-    keepResult(text, new Map(await service.render(text, signal)));
-    await showImage(signal);
-  }, text);
+  run('Rendering…', signal => viewer.render(sent = editor.text, signal));
+}
+
+// Quick pictures, one at a time and each of the latest text; then the full one, unless a drag goes on.
+async function follow(signal) {
+  following = signal;
+  try {
+    while (sent !== editor.text)
+      await viewer.renderQuickly(sent = editor.text, signal);
+  } finally {
+    if (following === signal)
+      following = null;
+  }
+  if (!orbit.dragging)
+    await viewer.render(sent, signal);
+}
+
+function followCamera() {
+  if (following && !following.aborted)
+    return;
+  run('Rendering…', follow);
+  byId('result-pane').classList.remove('stale'); // dimming each frame would flicker
+}
+
+// `files` is a Map from path to File, or a promise of one.
+function openFiles(files) {
+  run('Uploading…', async signal => {
+    byId('upload-warnings').replaceChildren();
+    const warnings = await useFiles(await sortFiles(await files), signal);
+    byId('upload-warnings').replaceChildren(...warnings.map(warning => element('li', '', warning)));
+    byId('status').textContent = 'Rendering…';
+    await follow(signal);
+  });
+}
+
+function openPicked({target}) {
+  if (target.files.length)
+    openFiles(pickedFiles(target.files));
+  target.value = ''; // or picking the same file again would not count as a change
+}
+
+function onDrag(event) {
+  if (!event.dataTransfer.types.includes('Files'))
+    return;
+  event.preventDefault();
+  document.body.classList.toggle('dropping', event.type === 'dragover');
+  if (event.type === 'drop' && !document.querySelector('dialog[open]'))
+    openFiles(droppedFiles(event.dataTransfer));
+}
+
+function saveRequest() {
+  const href = URL.createObjectURL(new Blob([editor.text], {type: 'application/json'}));
+  Object.assign(element('a', ''), {href, download: 'request.json'}).click();
+  URL.revokeObjectURL(href);
 }
 
 function cancel() {
@@ -128,15 +130,15 @@ function cancel() {
 }
 
 function chooseImage(event) {
-  chosenImage = event.target.value;
-  if (result && result.text === editor.text)
-    run(showImage, result.text);
-  else
+  viewer.choose(event.target.value);
+  if (!viewer.hasRendered(editor.text)) {
     render();
-}
-
-function imageChoice(name) {
-  return element('label', '', Object.assign(element('input', ''), {type: 'radio', name: 'image', value: name}), name);
+    return;
+  }
+  run('Rendering…', signal => {
+    sent = editor.text;
+    return viewer.show(signal);
+  });
 }
 
 async function connect() {
@@ -144,19 +146,22 @@ async function connect() {
     const [info, schema] = await Promise.all([service.call('v1/info'), service.call('v1/schema')]);
     const devices = new Set(info.devices.map(device => device.name));
     byId('daemon').textContent = [`version ${info.version}`, ...devices].join(' · ');
-    byId('images').replaceChildren(...schema.properties.output.properties.images.items.enum.map(imageChoice));
-    checkChosenImage();
+    Object.assign(service.limits, info.limits);
+    viewer.listImages(schema.properties.output.properties.images.items.enum);
+    listMapFields(schema);
+    showProblem(null);
     if (byId('sign-in').contains(document.activeElement))
       byId('render').focus();
     byId('sign-in').hidden = true;
-    byId('token').value = '';
+    byId('token').value = byId('token-note').textContent = '';
   } catch (error) {
-    showFailure(error, null);
+    showFailure(error);
   }
 }
 
 function signIn(event) {
   event.preventDefault();
+  byId('token-note').textContent = '';
   service.token = byId('token').value.trim();
   connect();
 }
@@ -164,7 +169,8 @@ function signIn(event) {
 // The command is shown too: a page that comes over plain HTTP from another machine has no clipboard.
 async function copyAsCurl() {
   const needsToken = Boolean(service.token) || !byId('sign-in').hidden;
-  const command = byId('curl').value = curlCommand(service.url('v1/render'), editor.text, needsToken);
+  const {text, format} = viewer.callFor(editor.text);
+  const command = byId('curl').value = curlCommand(service.url('v1/render'), text, format, needsToken);
   byId('curl-dialog').showModal();
   let note = 'Copied.';
   try {
@@ -176,36 +182,8 @@ async function copyAsCurl() {
   byId('curl-note').textContent = needsToken ? `${note} Set GLISK_TOKEN before you run it.` : note;
 }
 
-// Edits get an entry of their own among the examples, so that looking at one does not lose them.
-function keepDraft() {
-  draft = editor.text;
-  Object.assign(byId('draft'), {hidden: false, disabled: false, selected: true});
-  editor.paint();
-  try {
-    sessionStorage.setItem(location.pathname, draft);
-  } catch (error) {
-    // Storage is full or switched off, which costs only the edits' survival of a reload.
-  }
-}
-
-function restoreDraft() {
-  try {
-    const kept = sessionStorage.getItem(location.pathname);
-    if (kept) {
-      editor.load(kept);
-      keepDraft();
-    }
-  } catch (error) {
-    // Storage is switched off.
-  }
-}
-
-function loadExample() {
-  editor.load(examples.get(byId('examples').value) || draft);
-}
-
 function onKey(event) {
-  if (byId('curl-dialog').open)
+  if (document.querySelector('dialog[open]'))
     return;
   if (event.key === 'Enter' && (event.ctrlKey || event.metaKey)) {
     event.preventDefault();
@@ -215,14 +193,27 @@ function onKey(event) {
   }
 }
 
-byId('examples').append(...Array.from(examples.keys(), (name, i) => new Option(name, name, false, i === 0)));
-loadExample();
-restoreDraft();
+drafts.restore();
 byId('examples').addEventListener('change', () => {
-  loadExample();
+  drafts.openChosen();
   render();
 });
-editor.field.addEventListener('input', keepDraft);
+editor.field.addEventListener('input', () => {
+  editor.paint();
+  drafts.keep();
+});
+byId('discard').addEventListener('click', () => drafts.discard());
+byId('save').addEventListener('click', saveRequest);
+window.addEventListener('beforeunload', drafts.warnIfUnsaved);
+for (const kind of ['files', 'folder']) {
+  byId(`open-${kind}`).addEventListener('click', () => byId(kind).click());
+  byId(kind).addEventListener('change', openPicked);
+}
+for (const type of ['dragover', 'dragleave', 'drop'])
+  document.addEventListener(type, onDrag);
+orbit.attach({lastStats: () => viewer.stats, moved: followCamera, failed: showFailure});
+byId('go-to-fault').addEventListener('click', () => editor.goToFault());
+byId('token').addEventListener('input', () => byId('token-note').replaceChildren());
 byId('images').addEventListener('change', chooseImage);
 byId('render').addEventListener('click', render);
 byId('cancel').addEventListener('click', cancel);

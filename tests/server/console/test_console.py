@@ -4,8 +4,11 @@ import base64
 import contextlib
 import http.server
 import io
+import itertools
 import json
+import math
 import os
+import re
 import subprocess
 import threading
 
@@ -13,67 +16,12 @@ import pytest
 from PIL import Image
 from selenium.webdriver import ActionChains, Keys
 
-from support.browser import Browser
+from support.console import download, editor_text, enter, open_console, press, render, settle, show, shown_pixels
 from support.daemon import PATIENCE, ROOT, Daemon, wait_for
 from support.service import assert_tiny_png, endless, problem, tiny, wait_for_requests
 
 TOKEN = "s3cret-tökén"
 MARKUP = "<img src=x id=injected></script>"
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with Browser() as running:
-        yield running
-
-
-@pytest.fixture
-def page(browser, daemon):
-    """The shared daemon's console, as the last test left it. The only errors that it may log are refused calls."""
-    if browser.current_url != f"{daemon.url}/":
-        browser.get(daemon.url)
-    wait_for(lambda: browser.find_all("#images input"), "the schema")
-    yield browser
-    assert not browser.find_all("#injected")
-    assert [error for error in browser.errors() if "responded with a status of 4" not in error] == []
-
-
-def enter(page, request):
-    """Replaces the editor's text, as pasting would."""
-    text = request if isinstance(request, str) else json.dumps(request, indent=1)
-    page.execute_script("const field = document.getElementById('request'); field.value = arguments[0];"
-                        "field.dispatchEvent(new Event('input'))", text)
-
-
-def editor_text(page):
-    return page.find("#request").get_property("value")
-
-
-def settle(page):
-    """Waits for the render to end, and gives the status line."""
-    return page.execute_async_script("""
-        const check = () => document.querySelector('.busy') ? setTimeout(check, 20)
-                                                            : arguments[0](document.getElementById('status').innerText);
-        check();""")
-
-
-def press(page, selector):
-    page.execute_script("document.querySelector(arguments[0]).click()", selector)
-
-
-def render(page, request):
-    enter(page, request)
-    press(page, "#render")
-    return settle(page)
-
-
-def shown_pixels(page):
-    url = page.execute_script("""
-        const picture = document.getElementById('picture'), canvas = document.createElement('canvas');
-        [canvas.width, canvas.height] = [picture.naturalWidth, picture.naturalHeight];
-        canvas.getContext('2d').drawImage(picture, 0, 0);
-        return canvas.toDataURL();""")
-    return Image.open(io.BytesIO(base64.b64decode(url.split(",")[1]))).convert("RGB")
 
 
 def filled(name="wall", **fields):
@@ -89,6 +37,12 @@ def curl_command(page):
     command = page.find("#curl").get_property("value")
     press(page, "#curl-close")
     return command
+
+
+def key_of(page):
+    entries = page.execute_script("return [...document.querySelectorAll('#key li')]"
+                                  ".map(entry => [entry.textContent, entry.firstChild.style.background])")
+    return {meaning: tuple(map(int, re.findall(r"\d+", colour))) for meaning, colour in entries}
 
 
 def run_shell(command, folder, **variables):
@@ -142,16 +96,101 @@ def test_the_examples_render_without_a_library(page, daemon):
         assert reply["stats"]["warnings"] == []
 
 
-def test_edits_outlive_a_reload_and_a_look_at_an_example(page):
+def choose(page, name):
+    """Picks an example or a draft, and gives its text without waiting for its picture."""
+    page.execute_script("""const list = document.getElementById('examples');
+                           [...list.options].find(option => option.text === arguments[0]).selected = true;
+                           list.dispatchEvent(new Event('change')); document.getElementById('cancel').click()""", name)
+    return editor_text(page)
+
+
+def test_no_edit_is_lost_to_another_example_or_a_closed_tab(page, daemon):
+    edits = {"showroom, edited": "{first", "cinema, edited": "{second", "cinema, edited (2)": "{third"}
+    for name, text in edits.items():
+        assert "scene" in json.loads(choose(page, name.split(",")[0]))
+        enter(page, text)
+    closing = page.current_window_handle
+    page.switch_to.new_window()
+    staying = page.current_window_handle
+    open_console(page, daemon.url)
+    wait_for(lambda: page.execute_script("return localStorage.length") == 3, "the other tab's drafts")
+    open_console(page, daemon.url)
+    assert editor_text(page) == "{third"
+    enter(page, "{from the second tab")
+    page.switch_to.window(closing)
+    wait_for(lambda: "second tab" in page.execute_script("return JSON.stringify(localStorage)"), "the edit")
+    enter(page, "{from the first tab")
+    page.close()
+    page.switch_to.window(staying)
+    page.resize(1400, 900)
+    wait_for(lambda: page.execute_script("return localStorage.length") == 4, "the copy")
+    open_console(page, daemon.url)
+    edits.update({"cinema, edited (2)": "{from the second tab", "cinema, edited (3)": "{from the first tab"})
+    assert {name: choose(page, name) for name in page.texts("#drafts option")} == edits
+    deleted = page.texts("#drafts :checked")
+    page.find("#discard").click()
+    page.switch_to.alert.accept()
+    open_console(page, daemon.url)
+    assert sorted(page.texts("#drafts option") + deleted) == sorted(edits)
+
+
+def test_a_draft_that_cannot_be_stored_is_said_to_be(page):
+    page.execute_script("Storage.prototype.setItem = () => { throw new DOMException('', 'QuotaExceededError'); }")
     enter(page, "{mine")
-    page.refresh()
-    assert editor_text(page) == "{mine"
-    pick = "const list = document.getElementById('examples'); list.value = arguments[0];" \
-           "list.dispatchEvent(new Event('change')); document.getElementById('cancel').click()"
-    page.execute_script(pick, "cinema")
-    assert "screens" in json.loads(editor_text(page))["scene"]
-    page.execute_script(pick, "")
-    assert editor_text(page) == "{mine"
+    assert page.find("#unsaved").is_displayed()
+    assert not page.execute_script("return dispatchEvent(new Event('beforeunload', {cancelable: true}))")
+    page.execute_script("Storage.prototype.setItem = () => {}")
+    enter(page, "{mine still")
+    assert not page.find("#unsaved").is_displayed()
+
+
+def test_tab_reaches_every_control(page):
+    render(page, filled())
+    show(page, "object_id")
+    render(page, "{")
+    press(page, "summary")
+    page.execute_script("""window.reached = []; addEventListener('focusin', ({target}) => reached.push(
+                           target.id || target.name || target.localName))""")
+    ActionChains(page).send_keys(Keys.TAB * 20).perform()
+    assert set(page.execute_script("return reached")) == {
+        "examples", "discard", "open-files", "open-folder", "request", "problem", "go-to-fault", "save", "copy",
+        "render", "image", "stage", "key", "download", "summary", "raw-stats"}
+
+
+def test_reflection_sources_have_a_key(page):
+    render(page, filled())
+    show(page, "reflection_source")
+    assert key_of(page) == {"planar mirrors, SSR and rays": (255, 0, 0), "probes": (0, 255, 0),
+                            "global map": (0, 0, 255)}
+    show(page, "albedo")
+    assert not page.find("#key").is_displayed()
+
+
+@pytest.mark.parametrize("format", ["png", "png16"])
+def test_ids_get_distinct_colours_and_their_names(page, format):
+    names = [f"{number:03}" for number in range(257)] + [MARKUP]
+    objects = {name: {"shape": "box", "visible": False} for name in names}
+    places = {"1 000": -1.5, "257 256": -0.5, f"258 {MARKUP}": 0.5}
+    for label, x in places.items():
+        objects[label.split(" ", 1)[1]] = {"shape": "box", "position": [x, 0, 0]}
+    camera = {"position": [0, 0, 3], "target": [0, 0, 0], "orthographic_height": 1}
+    render(page, {**tiny(width=4, height=1, images=["object_id"], format=format),
+                  "scene": {"camera": camera, "objects": objects}})
+    key = key_of(page)
+    assert list(shown_pixels(page).getdata()) == [key[label] for label in [*places, "none"]]
+    assert all(math.dist(*pair) > 50 for pair in itertools.combinations(key.values(), 2))
+
+
+@pytest.mark.parametrize("output", [{}, {"images": ["albedo", "normal"], "format": {"albedo": "exr"}},
+                                    {"format": "exr"}], ids=["other", "several", "exr"])
+def test_curl_gives_the_image_that_is_shown(page, tmp_path, output):
+    request = filled()
+    request["output"].update(output)
+    render(page, request)
+    show(page, "normal")
+    run_shell(curl_command(page), tmp_path)
+    assert Image.open(tmp_path / "out.png").convert("RGB").tobytes() == shown_pixels(page).tobytes()
+    assert shown_pixels(page).getpixel((4, 3)) == pytest.approx((127.5, 127.5, 255), abs=1)
 
 
 def test_the_keyboard_renders_and_cancels(page, daemon):
@@ -197,11 +236,7 @@ def test_an_exr_is_shown_as_png_and_downloaded_as_it_is(page, daemon, tmp_path):
     request["output"]["format"] = "exr"
     render(page, request)
     assert shown_pixels(page).getpixel((4, 3)) == (255, 0, 0)
-    page.execute_cdp_cmd("Browser.setDownloadBehavior", {"behavior": "allow", "downloadPath": str(tmp_path)})
-    page.find("#download").click()
-    file = tmp_path / "albedo.exr"
-    wait_for(lambda: file.exists() and file.stat().st_size, "the download")
-    assert file.read_bytes() == daemon.post("/v1/render", request).body
+    assert download(page, page.find("#download"), tmp_path / "albedo.exr") == daemon.post("/v1/render", request).body
     assert curl_command(page).endswith("-o out.exr")
 
 
@@ -214,14 +249,20 @@ def test_an_exr_is_shown_as_png_and_downloaded_as_it_is(page, daemon, tmp_path):
     ('{\n\t"\U0001f600é": ', "?", "}"),
     ('\ufeff{"a": ', "?", "}"),
 ], ids=["member", "element", "duplicate", "markup", "absent", "column", "bom"])
-def test_an_error_selects_its_place(page, daemon, before, fault, after):
+def test_an_error_marks_its_place_and_typing_destroys_nothing(page, daemon, before, fault, after):
     text = before + fault + after
-    assert render(page, text) == "Failed"
-    unselected = page.execute_script("const {value, selectionStart, selectionEnd} = document.activeElement;"
-                                     "return [value.slice(0, selectionStart), value.slice(selectionEnd)]")
-    assert unselected == [before, after]
+    enter(page, text)
+    page.find("#request").send_keys(Keys.CONTROL, Keys.ENTER)
+    assert settle(page) == "Failed"
     refusal = daemon.post("/v1/render", text).json()
     assert page.texts("mark, #problem-pointer, #problem-detail") == [fault, refusal["pointer"], refusal["detail"]]
+    ActionChains(page).send_keys(" ").perform()
+    assert editor_text(page) == text + " "
+    press(page, "#render")
+    settle(page)
+    press(page, "#go-to-fault")
+    ActionChains(page).send_keys("x").perform()
+    assert editor_text(page) == before + "x" + fault + after + " "
 
 
 def test_a_name_in_a_warning_stays_text(page):
@@ -256,6 +297,7 @@ def test_a_daemon_with_a_token_has_the_page_ask_for_it(page, tmp_path):
         wait_for(lambda: "wrong" in page.find("#token-note").text, "the refusal")
         page.switch_to.active_element.send_keys(TOKEN, Keys.ENTER)
         wait_for(lambda: not page.find("#token").is_displayed(), "the token to be taken")
+        assert page.texts("#token-note") == [""]
         assert render(page, tiny(images=["depth"])).startswith("8 × 6")  # compiles the fewest shaders
         command = curl_command(page)
         kept = page.execute_script("return JSON.stringify([sessionStorage, localStorage, document.cookie, location])")
