@@ -72,7 +72,7 @@ $(BUILD)/console.c: $(wildcard server/console/*) $(CONSOLE_EXAMPLES)
 
 $(BUILD)/server/api/openapi.o: $(wildcard server/api/*.json)
 $(BUILD)/server/check/check.o: server/check/scenes.json
-$(BUILD)/server/report/page.o: $(wildcard server/report/report.*)
+$(BUILD)/server/report/page.o: $(wildcard server/report/report.* server/report/*.js)
 $(BUILD)/server/%.o: GLISK_CFLAGS += -Iserver
 $(BUILD)/tests/unit/%.o: GLISK_CFLAGS += -Iserver -Itests/unit/fixtures
 $(BUILD)/%.o: %.c | $(GLAD_SOURCES)

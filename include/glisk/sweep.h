@@ -65,14 +65,18 @@ typedef struct {
 } glisk_pareto_point;
 
 /* The points that no other beats: none is as good in cost and error, and better in one. They are kept cheapest first,
- * and equal ones by index. Start with all zero. */
+ * and those of equal error by index. Start with all zero, but for `timed`. */
 typedef struct {
     glisk_pareto_point *points;
     size_t count, capacity;
+    bool timed; /* the costs are measured milliseconds, and those that noise cannot tell apart count as equal */
 } glisk_pareto;
 
 /* False if memory ran out. */
 bool glisk_pareto_add(glisk_pareto *front, glisk_pareto_point point);
+/* For a `timed` front, after its last point: drops each that is not clearly cheaper than a closer one that stays. */
+void glisk_pareto_thin(glisk_pareto *front);
+bool glisk_pareto_has(const glisk_pareto *front, glisk_pareto_point point);
 void glisk_pareto_release(glisk_pareto *front);
 
 #endif

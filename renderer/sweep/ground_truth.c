@@ -25,7 +25,7 @@ static void drop_approximations(cJSON *request)
     const char *const *flags = KEYS("planar_reflection", "receives_ssr");
     cJSON *scene = member_of(request, "scene"), *item, *node;
     drop(member_of(request, "shading_environment"), KEYS("ssr", "probes", "rays"));
-    drop(member_of(request, "output"), KEYS("seed", "images", "format", "cache", "repeat"));
+    drop(member_of(request, "output"), KEYS("seed", "images", "format", "quality", "depth_unit", "cache", "repeat"));
     drop(scene, KEYS("probes"));
     const cJSON *objects = member_of(scene, "objects"), *screens = member_of(scene, "screens");
     for (item = objects ? objects->child : NULL; item; item = item->next) {

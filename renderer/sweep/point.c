@@ -168,7 +168,7 @@ static bool assign_output(cJSON *root, const char *pointer, cJSON *value, glisk_
 /* Only `output` is worked out, since the scene may be large. */
 uint64_t glisk_sweep_image_bytes(const glisk_sweep *sweep, uint64_t index)
 {
-    enum { SCORING_BYTES = 12 }; /* a pixel as shown, the reference's and the error map's */
+    enum { SCORING_BYTES = 16 }; /* a pixel as shown, the error map's, and the reference's, also in the line */
     glisk_error error;
     cJSON *tree = cJSON_CreateObject();
     if (tree)

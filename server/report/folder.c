@@ -63,6 +63,8 @@ static bool is_output_name(const char *name)
     uint64_t index;
     const char *rest = after_index(name, &index);
     bool picture = glisk_format_of_name(name);
+    if (strncasecmp(name, FOLDER_REFERENCE ".", strlen(FOLDER_REFERENCE ".")) == 0)
+        rest = name + strlen(FOLDER_REFERENCE);
     return (picture && rest && *rest == '.' && strchr(rest + 1, '.')) || strcasecmp(name, "results.csv") == 0 ||
            strcasecmp(name, "report.html") == 0;
 }

@@ -8,6 +8,7 @@
 #include "glisk/sweep_file.h"
 
 #define FOLDER_STATE ".glisk-sweep"
+#define FOLDER_REFERENCE "reference" /* a reference's file is this, its id and ".png" */
 
 /* Makes the folder and claims it, or checks that it is this sweep's already. No file that the sweep may write there may
  * be one of the inputs. */
@@ -30,8 +31,9 @@ bool folder_write(const char *folder, const output_file *files, size_t count, gl
 /* The points that have a record, in rising order. The caller frees `*indices`. */
 bool folder_list(const char *folder, uint64_t **indices, size_t *count, glisk_error *error);
 
-/* A record is the point's line less `values` and `images`, with `files` (name to size), `thumbnail` and `error_map`.
- * NULL if there is none that can be read, or a picture of it is gone or cut short. */
+/* A record is the point's line less `values` and its pictures, with `files` (name to size), `thumbnail`, `error_map`,
+ * `reference_id` and `reference_thumbnail`. NULL if there is none that can be read, or a picture of it is gone or cut
+ * short. */
 cJSON *folder_read_record(const char *folder, uint64_t index);
 
 static inline cJSON *record_member(const cJSON *object, const char *key)

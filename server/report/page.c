@@ -11,7 +11,14 @@
 
 EMBED(report_style, "report/report.css");
 EMBED(report_body, "report/report.html");
-EMBED(report_script, "report/report.js");
+EMBED(report_points, "report/points.js");
+EMBED(report_navigation, "report/navigation.js");
+EMBED(report_charts, "report/charts.js");
+EMBED(report_main, "report/report.js");
+
+/* The parts of the page's one script. */
+static const char *const SCRIPT[] = {"\"use strict\";\n", report_points, report_navigation,
+                                     report_charts,       report_main,   NULL};
 
 /* Inside a script element only "<" can start markup, and in JSON it occurs only in strings. */
 static bool print_json(const cJSON *value, FILE *out)
@@ -32,7 +39,10 @@ static bool print_json(const cJSON *value, FILE *out)
 /* The policy lets the page load nothing, and run no script but its own. */
 static void print_policy(FILE *out)
 {
-    digest sum = digest_of(report_script, strlen(report_script));
+    hasher script = hasher_begin();
+    for (const char *const *part = SCRIPT; *part; part++)
+        hasher_add(&script, *part, strlen(*part));
+    digest sum = hasher_end(&script);
     char hash[BASE64_ENCODE_RAW_LENGTH(sizeof sum.bytes) + 1] = "";
     base64_encode_raw(hash, sizeof sum.bytes, sum.bytes);
     fprintf(out,
@@ -67,5 +77,8 @@ bool page_add_point(const cJSON *row, bool first, FILE *out)
 
 void page_end(FILE *out)
 {
-    fprintf(out, "]}</script>\n<script>%s</script>\n</html>\n", report_script);
+    fputs("]}</script>\n<script>", out);
+    for (const char *const *part = SCRIPT; *part; part++)
+        fputs(*part, out);
+    fputs("</script>\n</html>\n", out);
 }

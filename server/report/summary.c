@@ -63,6 +63,8 @@ static bool fill_row(const summary *all, uint64_t index, cJSON *record, cJSON *r
     move_member(record, "files", row);
     move_member(record, "thumbnail", row);
     move_member(record, "error_map", row);
+    move_member(record, "reference_id", row);
+    move_member(record, "reference_thumbnail", row);
     move_member(score, "flip", row);
     move_member(score, "psnr", row);
     cJSON *reference = record_member(record, "reference");
@@ -107,29 +109,31 @@ static bool survey(summary *all)
             ++*(record_is_ok(row) ? &all->counts.ok : &all->counts.failed);
         cJSON_Delete(row);
     }
+    glisk_pareto_thin(&all->front);
     return ok;
-}
-
-static int compare_points(const void *first, const void *second)
-{
-    const glisk_pareto_point *a = first, *b = second;
-    return a->cost != b->cost ? (a->cost > b->cost) - (a->cost < b->cost)
-                              : (a->index > b->index) - (a->index < b->index);
 }
 
 static bool mark_front(const summary *all, uint64_t index, cJSON *row)
 {
     glisk_pareto_point point;
-    if (!find_score(row, index, &point))
-        return true;
-    bool on_front =
-        all->front.count > 0 && bsearch(&point, all->front.points, all->front.count, sizeof point, compare_points);
-    return cJSON_AddBoolToObject(row, "pareto", on_front);
+    return !find_score(row, index, &point) ||
+           cJSON_AddBoolToObject(row, "pareto", glisk_pareto_has(&all->front, point));
+}
+
+/* Of the rows that share a reference, only the first keeps its thumbnail. `seen` has their ids as keys. */
+static bool share_reference(cJSON *seen, cJSON *row)
+{
+    const char *id = record_text(row, "reference_id");
+    if (!record_member(seen, id))
+        return cJSON_AddNullToObject(seen, id);
+    cJSON_DeleteItemFromObjectCaseSensitive(row, "reference_thumbnail");
+    return true;
 }
 
 static bool print_both(const summary *all, const char *title, FILE *table, FILE *page)
 {
     size_t stride = (all->count + MOST_POINTS_SHOWN - 1) / MOST_POINTS_SHOWN;
+    cJSON *references = cJSON_CreateObject();
     csv_print_header(&all->columns, table);
     bool ok =
         page_begin(&(page_heading){title, glisk_sweep_total(all->sweep), all->counts.ok, all->counts.failed}, page);
@@ -138,9 +142,10 @@ static bool print_both(const summary *all, const char *title, FILE *table, FILE 
         ok = read_row(all, all->indices[i], &row) &&
              (!row || (mark_front(all, all->indices[i], row) && csv_print_row(&all->columns, row, table)));
         if (ok && row && (i % stride == 0 || cJSON_IsTrue(record_member(row, "pareto"))))
-            ok = page_add_point(row, shown++ == 0, page);
+            ok = share_reference(references, row) && page_add_point(row, shown++ == 0, page);
         cJSON_Delete(row);
     }
+    cJSON_Delete(references);
     page_end(page);
     return ok && !ferror(table) && !ferror(page);
 }
@@ -166,7 +171,7 @@ static bool write_both(summary *all, const char *title, glisk_error *error)
 bool summary_write(const char *folder, const glisk_sweep *sweep, const char *title, summary_counts *counts,
                    glisk_error *error)
 {
-    summary all = {.folder = folder, .sweep = sweep};
+    summary all = {.folder = folder, .sweep = sweep, .front.timed = true};
     /* Or a shard that read the records early could write its files last. */
     int lock = folder_lock(folder);
     bool ok = folder_list(folder, &all.indices, &all.count, error) && write_both(&all, title, error);

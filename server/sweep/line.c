@@ -84,6 +84,8 @@ static void add_figures(cJSON *json, sweep_point *point, const reference_image *
     cJSON_AddNumberToObject(figures, "psnr", round(fmin(score->psnr, MOST_PSNR) * 1e6) / 1e6);
     if (against->pixels_id.text[0])
         cJSON_AddStringToObject(json, "compared", against->pixels_id.text);
+    if (json && against->png)
+        cJSON_AddItemToObjectCS(json, "reference_png", cJSON_CreateStringReference(against->png));
     if (json && against->facts)
         cJSON_AddItemToObjectCS(json, "reference", cJSON_Duplicate(against->facts, true));
 }

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "common/error.h"
+#include "common/result.h"
 
 enum {
     KEPT_BYTES = 256 << 20,
@@ -23,7 +24,7 @@ typedef struct entry {
 
 static size_t entry_bytes(const entry *each)
 {
-    return ENTRY_BYTES + glisk_image_bytes(&each->made.image);
+    return ENTRY_BYTES + glisk_image_bytes(&each->made.image) + (each->made.png ? strlen(each->made.png) : 0);
 }
 
 static void forget(reference_cache *all, entry *old)
@@ -31,6 +32,7 @@ static void forget(reference_cache *all, entry *old)
     TAILQ_REMOVE(&all->entries, old, link);
     all->bytes -= entry_bytes(old);
     free(old->made.image.pixels);
+    free(old->made.png);
     cJSON_Delete(old->made.facts);
     free(old);
 }
@@ -125,13 +127,26 @@ static bool ask_in_turns(const reference_cache *all, job_order order, const char
     }
 }
 
+static bool encode(const glisk_image *image, char **base64, glisk_error *error)
+{
+    image_file file = {0};
+    bool ok = glisk_image_encode(image, &file.bytes, &file.size, error);
+    *base64 = ok ? allocated(picture_in_base64("", file.bytes, file.size), error) : NULL;
+    free(file.bytes);
+    return *base64 != NULL;
+}
+
 static bool make(const reference_cache *all, entry *wanted, const char *text, reference_image *made, sweep_fault *fault)
 {
     job_answer answer = {0};
-    bool ok = ask_in_turns(all, order_for(all, wanted), text, &answer, fault);
+    char *png = NULL;
+    bool ok = ask_in_turns(all, order_for(all, wanted), text, &answer, fault) &&
+              (!glisk_sweep_settings_of(all->desc->sweep)->error_maps ||
+               encode(&answer.result.images[0], &png, &fault->error));
     if (ok) {
         cJSON *facts = cJSON_Parse(answer.result.facts);
         *made = (reference_image){.image = answer.result.images[0],
+                                  .png = png,
                                   .facts = cJSON_DetachItemFromObjectCaseSensitive(facts, "reference")};
         if (glisk_sweep_settings_of(all->desc->sweep)->compare_image)
             made->pixels_id = glisk_asset_id_of(made->image.pixels, glisk_image_bytes(&made->image));

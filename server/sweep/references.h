@@ -22,6 +22,7 @@ typedef struct {
 typedef struct {
     glisk_image image;
     cJSON *facts;             /* a reference's samples and noise; NULL for an image asset */
+    char *png;                /* in base64, if the sweep asks for error maps */
     glisk_asset_id pixels_id; /* of an image asset only */
 } reference_image;
 

@@ -232,6 +232,7 @@ sweep_run *sweep_run_start(const sweep_run_desc *desc, glisk_error *error)
                                       {.from = desc->memory},
                                       PTHREAD_MUTEX_INITIALIZER,
                                       .changed = PTHREAD_COND_INITIALIZER},
+                       .front.timed = true,
                        .admission = PTHREAD_MUTEX_INITIALIZER,
                        .lock = PTHREAD_MUTEX_INITIALIZER,
                        .changed = PTHREAD_COND_INITIALIZER};
@@ -265,6 +266,7 @@ sweep_event sweep_run_next(sweep_run *run, int timeout_ms, char **line, size_t *
     pthread_mutex_lock(&run->lock);
     await_line(run, timeout_ms);
     if (!run->line && !run->ended && !run->broken && run->threads_ended == run->thread_count) {
+        glisk_pareto_thin(&run->front);
         run->line = line_of_end(run->sent == run->count, run->sent, run->failed, &run->front);
         run->ended = true;
         run->broken = !run->line;

@@ -20,7 +20,7 @@ from support.sweep_folders import rows_in
 from support.texture_sets import flat, write_set
 from support.videos import ffmpeg
 
-GUIDE = [page for page in PAGES if page.parent.name == "guide"]
+GUIDE = [page for page in PAGES if page.parent.name == "guide" and page.stem != "console"]  # which needs a browser
 SIZE = {"width": 32, "height": 18}
 MOST_SAMPLES = 8
 DOWNLOAD = re.compile(r"^curl -L -o (\S+) https://\S+$", re.M)

@@ -2,6 +2,7 @@
 
 import base64
 import json
+import math
 
 from support.scenes import Result, ball, changed, floor, matte, scene
 
@@ -39,6 +40,20 @@ def run(daemon, document):
     assert last["done"] is True and last["count"] == len(points)
     assert last["failed"] == sum(point["status"] == "error" for point in points)
     return sorted(points, key=lambda point: point["index"]), last
+
+
+def front_of(figures):
+    """The Pareto front of a list of (cost, error), as the guide defines it: the indices, by falling error."""
+    def is_cheaper(cost, other):
+        return cost * 1.25 + 0.5 < other
+    front, bound = [], math.inf
+    for error in sorted({error for _, error in figures}):
+        closer = min((cost for cost, other in figures if other < error), default=math.inf)
+        costs = {index: cost for index, (cost, other) in enumerate(figures) if other == error and cost < closer}
+        if costs and is_cheaper(min(costs.values()), bound):
+            bound = min(costs.values())
+            front[:0] = [index for index, cost in costs.items() if not is_cheaper(bound, cost)]
+    return front
 
 
 def picture(point, name="color"):

@@ -13,6 +13,7 @@ import pytest
 
 from support.daemon import BINARY, PATIENCE, environment, run_glisk, wait_for
 from support.sweep_folders import EXPOSURE, SKY, grey_sky, pictures_in, rows_in
+from support.sweeps import front_of
 from support.uploads import TRIANGLE, centre, files_in, gltf, png, write_files
 
 FOUR = grey_sky(grid={EXPOSURE: [-1, 0, 1, 2]})
@@ -69,11 +70,9 @@ def test_each_point_gets_its_picture_and_its_row(sweep, tmp_path):
     assert [(row["index"], row[EXPOSURE], row["status"]) for row in rows] == [
         (str(index), str(index - 1), "ok") for index in range(4)]
     assert min(rows, key=lambda row: float(row["flip"])) is rows[2]
-    figures = [(float(row["cost_ms"]), float(row["flip"])) for row in rows]
-    for row, (cost, flip) in zip(rows, figures):
-        beaten = any(other != (cost, flip) and other[0] <= cost and other[1] <= flip for other in figures)
-        assert row["pareto"] == ("false" if beaten else "true")
-        assert float(row["encode_ms"]) > 0
+    front = front_of([(float(row["cost_ms"]), float(row["flip"])) for row in rows])
+    assert [row["pareto"] for row in rows] == [json.dumps(index in front) for index in range(4)]
+    assert all(float(row["encode_ms"]) > 0 for row in rows)
 
 
 def test_files_are_found_from_the_file_that_names_them_here_and_there(sweep, tmp_path):
@@ -137,7 +136,8 @@ def test_a_folder_belongs_to_one_sweep_and_its_assets(sweep, tmp_path):
     assert "format version 2" in sweep(document, status=1)
 
 
-@pytest.mark.parametrize("name, status", [("results.csv", 1), ("7.color.png", 1), ("notes.txt", 0)])
+@pytest.mark.parametrize("name, status", [("results.csv", 1), ("7.color.png", 1), ("notes.txt", 0),
+                                          ("reference.0123456789ab.png", 1), ("reference.png", 0)])
 def test_other_files_are_never_overwritten(sweep, tmp_path, name, status):
     write_files(tmp_path / "out", {name: b"mine"})
     sweep(FOUR, status=status)

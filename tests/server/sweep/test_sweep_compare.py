@@ -1,5 +1,6 @@
 """Scores, references and the Pareto front."""
 
+import base64
 import io
 
 import numpy as np
@@ -29,9 +30,9 @@ def test_points_are_scored_against_an_image(daemon):
         assert point["score"] == expected_score(truth, sweeps.picture(point))
     brightness = [images.decode_png(sweeps.picture(point, "flip")).mean() for point in points[:3]]
     assert brightness[0] < brightness[1] < brightness[2]
-    ranks = [(point["cost_ms"], point["score"]["flip"]) for point in points]
-    unbeaten = [i for i, a in enumerate(ranks) if not any(b != a and b[0] <= a[0] and b[1] <= a[1] for b in ranks)]
-    assert last["pareto"] == sorted(unbeaten, key=ranks.__getitem__)
+    assert last["pareto"] == sweeps.front_of([(point["cost_ms"], point["score"]["flip"]) for point in points])
+    assert all(np.array_equal(images.decode_png(base64.b64decode(point["reference_png"])), images.decode_png(truth))
+               for point in points)
 
 
 def test_the_displayed_picture_is_scored_whatever_a_point_asks_for(daemon):

@@ -5,6 +5,7 @@
 #include <stdint.h>
 
 #include <cmocka.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -54,6 +55,20 @@ static void the_front_is_every_unbeaten_point(void **state)
     }
 }
 
+/* Each costs a tenth more than the one before, so three steps are the fewest that exceed the noise. */
+static void a_run_of_small_steps_is_thinned_but_not_lost(void **state)
+{
+    (void)state;
+    glisk_pareto front = {.timed = true};
+    for (uint64_t i = 0; i < 10; i++)
+        assert_true(glisk_pareto_add(&front, (glisk_pareto_point){i, 100 * pow(1.1, (double)i), 10 - (double)i}));
+    glisk_pareto_thin(&front);
+    assert_int_equal(front.count, 4);
+    for (size_t i = 0; i < front.count; i++)
+        assert_int_equal(front.points[i].index, 3 * i);
+    glisk_pareto_release(&front);
+}
+
 static void a_far_point_needs_none_before_it(void **state)
 {
     (void)state;
@@ -97,6 +112,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_front_is_every_unbeaten_point),
+        cmocka_unit_test(a_run_of_small_steps_is_thinned_but_not_lost),
         cmocka_unit_test(a_far_point_needs_none_before_it),
         cmocka_unit_test(approximations_share_a_reference),
     };
