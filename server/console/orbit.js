@@ -5,6 +5,7 @@
 const DEGREES_PER_PIXEL = 0.4, LEAST_DRAG_PIXELS = 3, MOST_ELEVATION = 89, ZOOM_STEP = 1.15, RADIAN = 180 / Math.PI;
 const ORBIT_KEYS = new Map([['ArrowLeft', {turn: 15}], ['ArrowRight', {turn: -15}], ['ArrowUp', {rise: -10}],
   ['ArrowDown', {rise: 10}], ['+', {zoom: 1 / ZOOM_STEP}], ['=', {zoom: 1 / ZOOM_STEP}], ['-', {zoom: ZOOM_STEP}]]);
+const REPLACED_BY_POSITION = ['matrix', 'azimuth', 'elevation', 'margin', 'frame_by', 'frame_orbit'];
 
 const dot = (a, b) => a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
 const cross = (a, b) => [a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]];
@@ -25,8 +26,9 @@ function withTarget(camera, stats) {
   const ahead = dot(weighted([position, 1], [min, -0.5], [max, -0.5]), back);
   const depth = ahead > near ? ahead : (near + far) / 2;
   const target = weighted([position, 1], [back, -depth]).map(each => rounded(each, depth));
+  const kept = Object.entries(camera).filter(([key]) => !REPLACED_BY_POSITION.includes(key));
   if (camera.name === undefined)
-    return {...camera, matrix: undefined, position, target};
+    return {...Object.fromEntries(kept), position, target};
   const height = 1 / projection[5];
   return {position, target,
     ...projection[15] ? {orthographic_height: 2 * height} : {fov: rounded(2 * Math.atan(height) * RADIAN, 100)}};
@@ -63,11 +65,12 @@ const orbit = {
   // `lastStats()` gives those of the picture on show, if any. `moved()` is called after each change and when a drag
   // ends, and `failed(error)` if the request cannot be changed.
   attach({lastStats, moved, failed}) {
-    // Gives a function that moves the camera from where it is now.
-    const grab = () => {
+    // Gives a function that moves the camera from where it is now. To come closer than a margin of 0 takes a position.
+    const grab = (zoom = 1) => {
       const {scene: {camera: given = {}} = {}} = editable(editor.text);
       let replacesPose = given.name !== undefined || Boolean(given.matrix);
-      const camera = replacesPose || (given.position && !given.target) ? withTarget(given, lastStats()) : given;
+      const lacksPose = given.position ? !given.target : zoom < 1 && given.margin === 0 && !given.orthographic_height;
+      const camera = replacesPose || lacksPose ? withTarget(given, lastStats()) : given;
       return move => {
         editable(editor.text);
         editor.replace(withValue(editor.text, ['scene', 'camera'], cameraAfter(camera, move)));
@@ -79,6 +82,7 @@ const orbit = {
         moved();
       };
     };
+    const step = move => grab(move.zoom)(move);
     const stage = byId('stage');
     const listen = (type, handle) => stage.addEventListener(type, event => {
       try {
@@ -114,14 +118,14 @@ const orbit = {
       if (!ORBIT_KEYS.has(event.key) || event.ctrlKey || event.metaKey || event.altKey)
         return;
       event.preventDefault();
-      grab()(ORBIT_KEYS.get(event.key));
+      step(ORBIT_KEYS.get(event.key));
     });
     // Until the picture has the focus, the wheel scrolls the page.
     listen('wheel', event => {
       if (document.activeElement !== stage || event.ctrlKey || !event.deltaY)
         return;
       event.preventDefault();
-      grab()({zoom: ZOOM_STEP ** Math.max(-1, Math.min(event.deltaY / 100, 1))});
+      step({zoom: ZOOM_STEP ** Math.max(-1, Math.min(event.deltaY / 100, 1))});
     });
   },
 };

@@ -44,7 +44,8 @@ function openModel(name, asset) {
     }
   },
   "shading_environment": {
-    "global": ${oneLine({map})}
+    "global": ${oneLine({map})},
+    "exposure": "auto"
   },
   "output": ${oneLine(before.output || {})}
 }

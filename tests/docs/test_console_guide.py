@@ -8,10 +8,10 @@ from selenium.webdriver import ActionChains, Keys
 from selenium.webdriver.common.by import By
 
 from pages import code_blocks
-from support import console
-from support.browser import Browser
 from support.daemon import ROOT
 from support.uploads import write_files
+from support.web import console
+from support.web.browser import Browser
 from test_guide import SIZE, Reader
 
 PAGE = ROOT / "docs/guide/console.md"

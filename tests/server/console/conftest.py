@@ -1,7 +1,7 @@
 import pytest
 
-from support.browser import Browser
-from support.console import open_console
+from support.web.browser import Browser
+from support.web.console import open_console
 
 
 @pytest.fixture(scope="module")

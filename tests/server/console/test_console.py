@@ -16,9 +16,9 @@ import pytest
 from PIL import Image
 from selenium.webdriver import ActionChains, Keys
 
-from support.console import download, editor_text, enter, open_console, press, render, settle, show, shown_pixels
 from support.daemon import PATIENCE, ROOT, Daemon, wait_for
 from support.service import assert_tiny_png, endless, problem, tiny, wait_for_requests
+from support.web.console import download, editor_text, enter, open_console, press, render, settle, show, shown_pixels
 
 TOKEN = "s3cret-tökén"
 MARKUP = "<img src=x id=injected></script>"
@@ -238,6 +238,15 @@ def test_an_exr_is_shown_as_png_and_downloaded_as_it_is(page, daemon, tmp_path):
     assert shown_pixels(page).getpixel((4, 3)) == (255, 0, 0)
     assert download(page, page.find("#download"), tmp_path / "albedo.exr") == daemon.post("/v1/render", request).body
     assert curl_command(page).endswith("-o out.exr")
+
+
+@pytest.mark.parametrize("format, extension", [("jpeg", "jpg"), ("webp", "webp")])
+def test_a_lossy_picture_is_shown_and_keeps_its_format(page, tmp_path, format, extension):
+    render(page, tiny(format=format, quality=95))
+    assert shown_pixels(page).getpixel((4, 3)) == pytest.approx((0x33, 0x66, 0x99), abs=3)
+    assert page.find("#download").text == f"Download color.{extension}"
+    run_shell(curl_command(page), tmp_path)
+    assert Image.open(tmp_path / f"out.{extension}").format == format.upper()
 
 
 @pytest.mark.parametrize("before, fault, after", [

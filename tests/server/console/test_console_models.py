@@ -6,10 +6,10 @@ import math
 import pytest
 from selenium.webdriver import ActionChains, Keys
 
-from support.console import drop, editor_text, enter, pick, render, settle, shown_pixels, use_in
 from support.daemon import wait_for
 from support.service import tiny
 from support.uploads import TRIANGLE, asset_id, gltf, png, showing, showing_model, upload, write_files, zip_of
+from support.web.console import drop, editor_text, enter, pick, render, settle, shown_pixels, use_in
 
 RED, GREEN = (255, 0, 0), (0, 255, 0)
 BOAT = {"boat é.gltf": gltf("data/hull.bin", "my%20maps/wood.png"), "data/hull.bin": TRIANGLE,
@@ -105,3 +105,13 @@ def test_keys_turn_a_placed_camera_about_its_target(page, camera, quarter_turned
     settle(page)
     closer = request_in(page)["scene"]["camera"]
     assert math.dist(closer["position"], closer["target"]) == pytest.approx(3 / 1.15, abs=0.001)
+
+
+def test_zoom_goes_on_when_the_margin_is_used_up(page):
+    render(page, showing({"shape": "sphere", "radius": 1}, camera={"azimuth": 90, "elevation": 0, "fov": 60}))
+    for _ in range(2):
+        page.find("#stage").send_keys("+")
+        settle(page)
+    camera = request_in(page)["scene"]["camera"]  # a unit sphere fills 60 degrees from 2 metres
+    assert camera == {"fov": 60, "position": pytest.approx([2 / 1.15, 0, 0], abs=0.01),
+                      "target": pytest.approx([0, 0, 0], abs=0.01)}

@@ -7,10 +7,10 @@ import shutil
 import pytest
 from selenium.webdriver import ActionChains, Keys
 
-from support.browser import Browser
 from support.daemon import run_glisk, wait_for
 from support.sweep_folders import EXPOSURE, grey_sky, pictures_in, rows_in
 from support.uploads import centre, png, write_files
+from support.web.browser import Browser
 
 MARKUP = "</script><img src=x onerror=alert(1)><!--"
 
