@@ -8,7 +8,7 @@ CXXFLAGS ?= $(CFLAGS)
 TEST_JOBS ?= $(if $(filter 1 2 3,$(shell nproc)),$(shell nproc),4)
 TESTS ?= tests
 LIBRARIES := libcjson libpng libjpeg libwebp libisal zlib nettle libmicrohttpd stb OpenEXR libzip draco \
-	libavformat libavcodec libavutil zimg libseccomp libutf8proc libexif libwebpdemux libzstd
+	libavformat libavcodec libavutil zimg libseccomp libutf8proc libexif libwebpdemux libzstd assimp tinyobjloader
 
 # These run pkg-config when a recipe needs them, not now: `make test` may have yet to install it.
 ALL_LIBRARIES = $(LIBRARIES) libcurl

@@ -2,7 +2,7 @@
 
 #include <cJSON.h>
 
-#include "assets/gltf/model_cache.h"
+#include "assets/model_cache.h"
 #include "assets/store/store.h"
 #include "base/list.h"
 
@@ -197,6 +197,8 @@ const bitmap *asset_set_image(asset_set *set, const asset_ref *asset, digest *co
 
 const bitmap *asset_set_model_image(asset_set *set, const asset_ref *model_asset, const model_image *image)
 {
+    if (image->pixels)
+        return image->pixels;
     asset_bytes file = {(uint8_t *)image->bytes, image->size, image->content};
     asset_ref named = {image->name, model_asset->pointer};
     const bitmap *decoded = asset_cache_load(set->cache, &bitmap_as_stored, &named, &file, &file.content, set->error);

@@ -29,7 +29,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 {
     glisk_limits limits = fuzz_limits();
     glisk_error error = {0};
-    model *read = model_read(&(model_file){bytes, size, "it", "/asset", &limits, NULL, NULL}, &error);
+    model *read = model_read(&(model_file){bytes, size, "it", "/asset", &limits, NULL, NULL, false}, &error);
     if (read) {
         REQUIRE(read->triangle_count <= limits.triangles);
         show(bytes, size, read);

@@ -2,6 +2,7 @@
 #ifndef GLISK_ASSETS_BUNDLE_BUNDLE_H
 #define GLISK_ASSETS_BUNDLE_BUNDLE_H
 
+#include "assets/model/model.h"
 #include "assets/store/source.h"
 #include "glisk/bundle.h"
 
@@ -17,6 +18,10 @@ bool bundle_add_placeholder(glisk_bundle *bundle, const asset_ref *asset, glisk_
  * The caller frees `out->bytes`. */
 bool bundle_file_read(const glisk_bundle_desc *desc, const char *origin, const asset_ref *asset, asset_bytes *out,
                       glisk_error *error);
+
+/* As model_list_side_files, for the local model `asset` whose bytes are `file`. */
+bool bundle_model_list(const glisk_bundle_desc *desc, const asset_ref *asset, const asset_bytes *file,
+                       model_side_visitor *visit, void *context, glisk_error *error);
 
 /* Replaces a model that has side files with a zip of them all. */
 bool bundle_model_pack(const glisk_bundle_desc *desc, const asset_ref *asset, asset_bytes *file, glisk_error *error);

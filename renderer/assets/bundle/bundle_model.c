@@ -55,19 +55,39 @@ static int compare_names(const void *a, const void *b)
     return strcmp(((const side_file *)a)->name, ((const side_file *)b)->name);
 }
 
-/* One that is absent is left out: the daemon says so if the model needs it. */
-static bool read_side(const glisk_bundle_desc *desc, const asset_ref *asset, const char *path, asset_bytes *out,
-                      glisk_error *error)
+typedef struct {
+    const glisk_bundle_desc *desc;
+    const asset_ref *asset;
+} local_model;
+
+static bool read_side(void *context, const char *path, uint8_t **bytes, size_t *size, glisk_error *error)
 {
-    char *reference = asset_source_resolve(asset, path, error);
-    bool ok =
-        reference && (bundle_file_read(desc, asset->reference, &(asset_ref){reference, asset->pointer}, out, error) ||
-                      error->code == GLISK_ERROR_MISSING);
+    const local_model *local = context;
+    char *reference = asset_source_resolve(local->asset, path, error);
+    asset_bytes file = {0};
+    bool ok = reference && bundle_file_read(local->desc, local->asset->reference,
+                                            &(asset_ref){reference, local->asset->pointer}, &file, error);
     free(reference);
+    *bytes = file.bytes;
+    *size = file.size;
     return ok;
 }
 
-/* Adds to `entries`, whose first is the model. */
+bool bundle_model_list(const glisk_bundle_desc *desc, const asset_ref *asset, const asset_bytes *file,
+                       model_side_visitor *visit, void *context, glisk_error *error)
+{
+    model_file source = {file->bytes,
+                         file->size,
+                         asset->reference,
+                         asset->pointer,
+                         &desc->limits,
+                         read_side,
+                         &(local_model){desc, asset},
+                         false};
+    return model_list_side_files(&source, visit, context, error);
+}
+
+/* Adds to `entries`, whose first is the model. A file that is absent is left out: the daemon says so if it needs it. */
 static bool read_sides(const glisk_bundle_desc *desc, const asset_ref *asset, const side_list *sides,
                        bundle_entry *entries, size_t *count, glisk_error *error)
 {
@@ -77,7 +97,8 @@ static bool read_sides(const glisk_bundle_desc *desc, const asset_ref *asset, co
         asset_bytes file = {0};
         if (i > 0 && compare_names(side - 1, side) == 0)
             continue;
-        if (!read_side(desc, asset, side->path, &file, error))
+        if (!read_side(&(local_model){desc, asset}, side->path, &file.bytes, &file.size, error) &&
+            error->code != GLISK_ERROR_MISSING)
             return false;
         if (file.bytes)
             entries[(*count)++] = (bundle_entry){side->name, file.bytes, file.size};
@@ -100,8 +121,8 @@ static bool zip_up(const glisk_bundle_desc *desc, const asset_ref *asset, side_l
     if (!entries)
         return json_fail_memory(error);
     char name[sizeof sides->folder + sizeof "model.gltf"];
-    bool binary = file->size >= 4 && memcmp(file->bytes, "glTF", 4) == 0;
-    (void)snprintf(name, sizeof name, "%smodel.%s", sides->folder, binary ? "glb" : "gltf");
+    model_file source = {file->bytes, file->size, asset->reference, .limits = &desc->limits};
+    (void)snprintf(name, sizeof name, "%smodel.%s", sides->folder, model_extension(&source));
     entries[0] = (bundle_entry){name, file->bytes, file->size};
     size_t count = 1, size = 0;
     uint8_t *zip =
@@ -115,9 +136,8 @@ static bool zip_up(const glisk_bundle_desc *desc, const asset_ref *asset, side_l
 
 bool bundle_model_pack(const glisk_bundle_desc *desc, const asset_ref *asset, asset_bytes *file, glisk_error *error)
 {
-    model_file source = {file->bytes, file->size, asset->reference, asset->pointer, .limits = &desc->limits};
     side_list sides = {0};
-    bool ok = model_list_side_files(&source, note_side, &sides, error) &&
+    bool ok = bundle_model_list(desc, asset, file, note_side, &sides, error) &&
               (sides.count == 0 || zip_up(desc, asset, &sides, file, error));
     arena_free(&sides.memory);
     free(sides.items);

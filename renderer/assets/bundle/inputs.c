@@ -3,7 +3,6 @@
 #include <unistd.h>
 
 #include "assets/bundle/bundle.h"
-#include "assets/model/model.h"
 #include "assets/store/library.h"
 #include "base/list.h"
 #include "request/json.h"
@@ -90,8 +89,7 @@ static void add_named_files(search *state, const asset_ref *asset, asset_kind ki
         return;
     state->parent = asset;
     if (kind == ASSET_MODEL) {
-        model_file source = {file.bytes, file.size, asset->reference, asset->pointer, .limits = limits};
-        model_list_side_files(&source, add_side_file, state, &ignored);
+        bundle_model_list(&state->files, asset, &file, add_side_file, state, &ignored);
     } else {
         glisk_request *parsed = request_parse_material((const char *)file.bytes, file.size, limits, &ignored);
         if (parsed)

@@ -34,7 +34,7 @@ static const archive_entry *choose_entry(gltf_reader *reader)
         chosen = &entries[i];
     }
     if (found == 0)
-        gltf_fail(reader, NULL, "the zip holds no .gltf or .glb file");
+        gltf_fail(reader, NULL, "the zip holds no .gltf, .glb, .obj, .ply or .stl file");
     if (found > 1)
         gltf_fail(reader, NULL, "the zip holds %zu models; leave one of %s", found, names);
     return found == 1 ? chosen : NULL;
@@ -107,7 +107,7 @@ static bool parse(gltf_reader *reader, gltf_span json)
     if (reader->tree)
         return cJSON_IsObject(reader->tree) || gltf_fail(reader, NULL, "not glTF: the JSON is not an object");
     if (cause.code == GLISK_ERROR_SYNTAX && !memchr(json.bytes, '{', json.size < 64 ? json.size : 64))
-        return gltf_fail(reader, NULL, "not a .gltf, a .glb or a zip of one%s", json.size ? "" : ": it is empty");
+        return gltf_fail(reader, NULL, "not glTF, OBJ, PLY, STL or a zip of one%s", json.size ? "" : ": it is empty");
     if (cause.pointer[0])
         glisk_error_set(&cause, cause.code, NULL, "%s at %s", cause.detail, cause.pointer);
     return gltf_fail_with(reader, NULL, &cause);

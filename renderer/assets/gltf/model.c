@@ -5,6 +5,7 @@
 #include "assets/gltf/accessors.h"
 #include "assets/gltf/container.h"
 #include "assets/gltf/fields.h"
+#include "assets/gltf/gltf.h"
 #include "assets/gltf/parts.h"
 #include "assets/gltf/uri.h"
 #include "assets/gltf/views.h"
@@ -94,7 +95,7 @@ static void close_reader(gltf_reader *reader)
     arena_free(&reader->scratch);
 }
 
-model *model_read(const model_file *file, glisk_error *error)
+model *gltf_read(const model_file *file, glisk_error *error)
 {
     gltf_reader reader = {.file = file, .error = error, .out = calloc(1, sizeof(model))};
     if (!reader.out) {
@@ -109,14 +110,6 @@ model *model_read(const model_file *file, glisk_error *error)
     return reader.out;
 }
 
-void model_destroy(model **doomed)
-{
-    if (*doomed)
-        arena_free(&(*doomed)->memory);
-    free(*doomed);
-    *doomed = NULL;
-}
-
 static void visit_paths(gltf_reader *reader, const char *key, model_side_visitor *visit, void *context)
 {
     gltf_list list;
@@ -128,7 +121,7 @@ static void visit_paths(gltf_reader *reader, const char *key, model_side_visitor
     }
 }
 
-bool model_list_side_files(const model_file *file, model_side_visitor *visit, void *context, glisk_error *error)
+bool gltf_list_side_files(const model_file *file, model_side_visitor *visit, void *context, glisk_error *error)
 {
     if (archive_recognise(file->bytes, file->size))
         return true;

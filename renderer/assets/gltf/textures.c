@@ -83,7 +83,7 @@ static void load_image(gltf_reader *reader, const json_place *place, model_image
         return;
     if (data.size > 0)
         memcpy(bytes, data.bytes, data.size);
-    *out = (model_image){name_image(reader, place), bytes, data.size, digest_of(bytes, data.size)};
+    *out = (model_image){name_image(reader, place), bytes, data.size, digest_of(bytes, data.size), NULL};
 }
 
 /* Scales, turns and then moves. The turn is counter-clockwise as the picture is seen, in which v runs down. */

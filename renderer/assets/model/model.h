@@ -1,8 +1,9 @@
-/* A glTF 2.0 model as plain data that never changes once read, and its pose at a time. renderer/assets/gltf/ makes
- * both. */
+/* A model in glTF 2.0's terms, as plain data that never changes once read, and its pose at a time. The readers are in
+ * renderer/assets/gltf/ and renderer/assets/meshes/. */
 #ifndef GLISK_ASSETS_MODEL_MODEL_H
 #define GLISK_ASSETS_MODEL_MODEL_H
 
+#include "assets/image/bitmap.h"
 #include "assets/model/material.h"
 #include "assets/model/vertex.h"
 #include "base/arena.h"
@@ -80,6 +81,7 @@ typedef struct {
     const uint8_t *bytes;
     size_t size;
     digest content;
+    const bitmap *pixels; /* in place of `bytes`, for a picture that the reader made from others */
 } model_image;
 
 /* Looks down its node's -Z, with +Y up. */
@@ -163,22 +165,26 @@ typedef struct {
 typedef bool model_side_reader(void *context, const char *path, uint8_t **bytes, size_t *size, glisk_error *error);
 
 typedef struct {
-    const uint8_t *bytes; /* a .gltf, a .glb or a zip of one; not needed after the call */
+    const uint8_t *bytes; /* glTF, OBJ, PLY, STL or a zip of one; not needed after the call */
     size_t size;
     const char *name;    /* errors start with it */
     const char *pointer; /* errors carry it; may be NULL */
     const glisk_limits *limits;
     model_side_reader *read_side; /* NULL when the model has no folder; never called for a zip */
     void *context;
+    bool uploaded; /* or inline: `read_side` can only say that no file lies beside it */
 } model_file;
 
 model *model_read(const model_file *file, glisk_error *error);
 void model_destroy(model **doomed);
 
-/* Calls `visit` with each path that model_read may give to `read_side`, perhaps more than once. A zip has none. An
- * error of `visit` is passed on as it is. */
+/* Calls `visit` with each path that model_read may give to `read_side`, perhaps more than once. A zip has none, and
+ * the maps of an OBJ are found only with a `read_side`. An error of `visit` is passed on as it is. */
 typedef bool model_side_visitor(void *context, const char *path, glisk_error *error);
 bool model_list_side_files(const model_file *file, model_side_visitor *visit, void *context, glisk_error *error);
+
+/* What a file of this format is called, without the dot. Not for a zip. */
+const char *model_extension(const model_file *file);
 
 typedef struct {
     model_matrix world; /* from the node into the model */

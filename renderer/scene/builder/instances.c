@@ -34,7 +34,9 @@ static bool share_mesh(builder *b, const object_spec *object, dvec3 pivot, uint3
 
 static bool add_shape(builder *b, uint32_t index, const object_spec *object)
 {
-    material_recipe recipe = {.black = index >= b->request->object_count, .layers = {object->material}};
+    material_recipe recipe = {.black = index >= b->request->object_count,
+                              .layers = {object->material},
+                              .translucent_vertices = mesh_inline_is_translucent(object)};
     placement place = placement_of(object);
     part made = {
         .axes = {place.axes[0], place.axes[1], place.axes[2]},

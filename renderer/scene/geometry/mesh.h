@@ -53,6 +53,9 @@ bounds mesh_triangle_box(const mesh *shape, size_t triangle);
 /* An inline mesh, moved so that `pivot` is its origin. `closed` is left to mesh_orient. */
 bool mesh_make_inline(const object_spec *object, dvec3 pivot, mesh *out);
 
+/* Whether one of its `colors` has an alpha below 1. */
+bool mesh_inline_is_translucent(const object_spec *object);
+
 /* Finds whether the mesh is watertight, and flips its winding if it is so but inside out. */
 bool mesh_orient(mesh *shape);
 

@@ -1,6 +1,8 @@
 /* The meshes of the built-in shapes, and of inline ones. */
 #include "scene/geometry/mesh.h"
 
+#include <string.h>
+
 /* shaders/gpu_scene/bvh_shapes.glsl knows these numbers, and the order of the triangles of all but the torus. */
 enum { SEGMENTS = 64, RINGS = 32, LOD_STEP = 4, LOD_TRIANGLES = 2 * SEGMENTS * RINGS / (LOD_STEP * LOD_STEP) };
 
@@ -204,6 +206,11 @@ bool mesh_make_primitive(const object_spec *object, mesh *out)
     return true;
 }
 
+static size_t inline_color_width(const object_spec *object)
+{
+    return object->colors.count == object->positions.count ? 3 : 4;
+}
+
 static void add_inline_vertex(mesh *out, const object_spec *object, size_t index, dvec3 pivot)
 {
     dvec3 position = dvec3_sub(dvec3_load(object->positions.values + 3 * index), pivot), normal = {{0}};
@@ -213,12 +220,25 @@ static void add_inline_vertex(mesh *out, const object_spec *object, size_t index
     }
     const float *uv = object->uvs.count >= 2 * (index + 1) ? object->uvs.values + 2 * index : (const float[2]){0};
     add_vertex(out, dvec3_narrow(position), dvec3_narrow(normal), uv[0], uv[1]);
+    if (!out->extras)
+        return;
+    size_t width = inline_color_width(object);
+    out->extras[index].color[3] = 1;
+    memcpy(out->extras[index].color, object->colors.values + width * index, width * sizeof(float));
+}
+
+bool mesh_inline_is_translucent(const object_spec *object)
+{
+    for (size_t i = 3; i < object->colors.count && inline_color_width(object) == 4; i += 4)
+        if (object->colors.values[i] < 1)
+            return true;
+    return false;
 }
 
 bool mesh_make_inline(const object_spec *object, dvec3 pivot, mesh *out)
 {
     size_t vertices = object->positions.count / 3, triangles = mesh_triangle_count(object);
-    if (!mesh_allocate(out, vertices, triangles, false))
+    if (!mesh_allocate(out, vertices, triangles, object->colors.count > 0))
         return false;
     for (size_t i = 0; i < vertices; i++)
         add_inline_vertex(out, object, i, pivot);
@@ -232,6 +252,8 @@ bool mesh_make_inline(const object_spec *object, dvec3 pivot, mesh *out)
     hasher hash = hasher_begin();
     hasher_add(&hash, &vertices, sizeof vertices);
     hasher_add(&hash, out->vertices, vertices * sizeof *out->vertices);
+    if (out->extras)
+        hasher_add(&hash, out->extras, vertices * sizeof *out->extras);
     hasher_add(&hash, out->indices, 3 * triangles * sizeof *out->indices);
     out->key = hasher_end(&hash);
     return true;

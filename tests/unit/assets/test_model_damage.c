@@ -63,7 +63,7 @@ static void says_what_a_file_is_instead(void **state)
     (void)state;
     static const char *const cases[][2] = {
         {"", "it is empty"},
-        {"v 0 0 0\nv 1 0 0\n", "not a .gltf, a .glb or a zip"},
+        {"OFF\n3 1 0\n", "not glTF, OBJ, PLY, STL or a zip"},
         {"version https://git-lfs.github.com/spec/v1\n", "Git LFS pointer"},
         {"{'scene': {}}", "not glTF"},
         {"{'asset': {'version': '1.0'}}", "it is glTF 1.0"},

@@ -58,7 +58,7 @@ static void reads_zips_as_people_make_them(void **state)
 static void names_what_is_wrong_with_a_zip(void **state)
 {
     (void)state;
-    assert_unreadable(ZIP("a.bin", "a.bin"), GLISK_ERROR_INVALID, "no .gltf or .glb");
+    assert_unreadable(ZIP("a.bin", "a.bin"), GLISK_ERROR_INVALID, "no .gltf, .glb, .obj, .ply or .stl");
     assert_unreadable(ZIP("a.bin", "a.gltf", "low/b.glb"), GLISK_ERROR_INVALID, "\"a.gltf\", \"low/b.glb\"");
     assert_unreadable(ZIP("a.bin", "in/a.gltf"), GLISK_ERROR_INVALID, "\"in/a.bin\" is not in the zip");
     assert_unreadable(ZIP("a.bin", "a.gltf", "A.bin", "a.BIN"), GLISK_ERROR_INVALID, "could be \"A.bin\" or \"a.BIN\"");
@@ -131,7 +131,7 @@ static visits read_beside(const char *members, bool readable, visits *listed)
     blob json = gltf_of(members);
     glisk_limits limits = glisk_limits_default();
     visits asked = {""};
-    model_file file = {json.bytes, json.size, "it.gltf", NULL, &limits, serve_triangle, &asked};
+    model_file file = {json.bytes, json.size, "it.gltf", NULL, &limits, serve_triangle, &asked, false};
     glisk_error error;
     model *read = model_read(&file, &error);
     assert_int_equal(read != NULL, readable);

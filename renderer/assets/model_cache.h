@@ -1,6 +1,6 @@
 /* Reads a model once for each content of it and its side files. */
-#ifndef GLISK_ASSETS_GLTF_MODEL_CACHE_H
-#define GLISK_ASSETS_GLTF_MODEL_CACHE_H
+#ifndef GLISK_ASSETS_MODEL_CACHE_H
+#define GLISK_ASSETS_MODEL_CACHE_H
 
 #include "assets/model/model.h"
 #include "assets/store/asset_cache.h"

@@ -1,6 +1,6 @@
 /* The file's own content leads to the paths of its side files, and the content of all of them to the model. So equal
  * .gltf files in two folders stay apart. */
-#include "assets/gltf/model_cache.h"
+#include "assets/model_cache.h"
 
 #include <argz.h>
 #include <stdlib.h>
@@ -29,6 +29,14 @@ static void release_model(void *value)
     model_destroy(&doomed);
 }
 
+/* Stands for the content of a side file that is absent, which an OBJ's MTL file may be. */
+static const digest ABSENT;
+
+static bool is_uploaded(const asset_ref *asset)
+{
+    return reference_kind_of(asset->reference) != REFERENCE_PATH;
+}
+
 static bool read_side(void *context, const char *path, uint8_t **bytes, size_t *size, glisk_error *error)
 {
     model_load *load = context;
@@ -39,9 +47,9 @@ static bool read_side(void *context, const char *path, uint8_t **bytes, size_t *
     bool done =
         reference && asset_source_read(load->source, &(asset_ref){reference, load->asset->pointer}, &file, error);
     free(reference);
+    hasher_add(&load->whole, done ? &file.content : &ABSENT, sizeof(digest));
     if (!done)
         return false;
-    hasher_add(&load->whole, &file.content, sizeof file.content);
     *bytes = file.bytes;
     *size = file.size;
     return true;
@@ -55,9 +63,9 @@ static bool identify_sides(model_load *load, glisk_error *error)
         bool done = reference &&
                     asset_source_identify(load->source, &(asset_ref){reference, load->asset->pointer}, &content, error);
         free(reference);
-        if (!done)
+        if (!done && error->code != GLISK_ERROR_MISSING && !is_uploaded(load->asset))
             return false;
-        hasher_add(&load->whole, &content, sizeof content);
+        hasher_add(&load->whole, done ? &content : &ABSENT, sizeof content);
     }
     return true;
 }
@@ -72,7 +80,7 @@ static const model *read_and_keep(asset_cache *cache, const asset_ref *asset, co
     }
     hasher_add(&load.whole, &bytes->content, sizeof bytes->content);
     model *made = model_read(&(model_file){bytes->bytes, bytes->size, asset_label(asset), asset->pointer,
-                                           asset_cache_limits(cache), read_side, &load},
+                                           asset_cache_limits(cache), read_side, &load, is_uploaded(asset)},
                              error);
     if (!made) {
         release_sides(load.sides);
@@ -96,11 +104,13 @@ const model *model_cache_load(asset_cache *cache, const asset_ref *asset, digest
         hasher_add(&load.whole, content, sizeof *content);
         if (!identify_sides(&load, error))
             return NULL;
-        *content = hasher_end(&load.whole);
-        key = asset_cache_key("model", content, NULL, 0);
+        digest whole = hasher_end(&load.whole);
+        key = asset_cache_key("model", &whole, NULL, 0);
         const model *known = asset_cache_find(cache, &key);
-        if (known)
+        if (known) {
+            *content = whole;
             return known;
+        }
     }
     asset_bytes bytes;
     if (!asset_source_read(load.source, asset, &bytes, error))
