@@ -8,7 +8,12 @@
 /* How far white stands above black in a height map, as a share of the picture's width. */
 static const float BUMP_HEIGHT = 0.005F;
 
-typedef enum { AS_STORED, COLOR_AND_ALPHA, ROUGHNESS_AND_METALLIC, NORMALS_OF_BUMP } recipe;
+typedef enum { AS_STORED, COLOR_AND_ALPHA, ROUGHNESS_AND_METALLIC, NORMALS_OF_BUMP } method;
+
+typedef struct {
+    method method;
+    float strength; /* of heights. It goes into their normals, since 8 bits would lose a gentle slope. */
+} recipe;
 
 static bool find_image(const mesh_reader *reader, const digest *key, uint32_t *index)
 {
@@ -71,12 +76,13 @@ static float sample(const bitmap *from, const bitmap *made, int x, int y, int ch
 
 static vec4s combine(recipe how, const bitmap *first, const bitmap *second, const bitmap *made, int x, int y)
 {
-    if (how == ROUGHNESS_AND_METALLIC)
+    if (how.method == ROUGHNESS_AND_METALLIC)
         return (vec4s){{1, sample(first, made, x, y, 1), sample(second, made, x, y, 2), 1}};
-    if (how == NORMALS_OF_BUMP) {
+    if (how.method == NORMALS_OF_BUMP) {
         float right = sample(first, made, x + 1, y, 0) - sample(first, made, x - 1, y, 0);
         float up = sample(first, made, x, y - 1, 0) - sample(first, made, x, y + 1, 0);
-        vec3s normal = glms_vec3_normalize((vec3s){{-right, -up, 2 / (BUMP_HEIGHT * (float)made->width)}});
+        vec3s normal = glms_vec3_normalize(
+            (vec3s){{-right * how.strength, -up * how.strength, 2 / (BUMP_HEIGHT * (float)made->width)}});
         return glms_vec4(glms_vec3_adds(glms_vec3_scale(normal, 0.5F), 0.5F), 1);
     }
     vec4s color = {.w = sample(second, made, x, y, second && second->translucent ? 3 : 1)};
@@ -130,7 +136,7 @@ static uint32_t combined_image(mesh_reader *reader, recipe how, const uint32_t p
         return index;
     bitmap *pictures[2] = {decode(reader, parts[0]), decode(reader, parts[1])};
     model_image made = {.name = "", .content = key};
-    if (how == NORMALS_OF_BUMP && pictures[0] && holds_normals(pictures[0]))
+    if (how.method == NORMALS_OF_BUMP && pictures[0] && holds_normals(pictures[0]))
         made = reader->images[parts[0]];
     else
         made.pixels = make_picture(reader, how, pictures[0], pictures[1]);
@@ -146,20 +152,21 @@ static float bounded(float value)
 }
 
 /* The first map's options hold for both. They are meant for a v that runs up, and the vertices' runs down. */
-static material_map make_map(mesh_reader *reader, recipe how, const mtl_map *first, const mtl_map *second)
+static material_map make_map(mesh_reader *reader, method way, const mtl_map *first, const mtl_map *second)
 {
     const mtl_map *lead = first->path ? first : second;
     if (!lead->path)
         return (material_map){0};
+    recipe how = {way, bounded(lead->strength)};
     uint32_t parts[2] = {stored_image(reader, first->path), stored_image(reader, second->path)};
-    uint32_t image = how == AS_STORED || reader->failed ? parts[0] : combined_image(reader, how, parts);
+    uint32_t image = how.method == AS_STORED || reader->failed ? parts[0] : combined_image(reader, how, parts);
     wrap_kind wrap = lead->clamp ? WRAP_CLAMP : WRAP_REPEAT;
     return (material_map){.used = true,
                           .image = image,
                           .transform = {{bounded(lead->scale[0]), 0, bounded(lead->offset[0])},
                                         {0, bounded(lead->scale[1]), bounded(1 - lead->scale[1] - lead->offset[1])}},
                           .wrap = {wrap, wrap},
-                          .strength = bounded(lead->strength)};
+                          .strength = !reader->failed && reader->images[image].pixels ? 1 : how.strength};
 }
 
 void mesh_maps_convert(mesh_reader *reader, const mtl_map *maps, material *out)

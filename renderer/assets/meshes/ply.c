@@ -58,10 +58,18 @@ static span name_for_assimp(const ply_check *check, const ply_property *property
     return first_spelling(property == check->indices ? "vertex_indices" : "other");
 }
 
+/* Assimp takes a line feed at the start of binary data for part of the header, so a spare byte leads each vertex. */
+static bool is_padded(const ply_check *check, const ply_element *element)
+{
+    return !check->header.text && element == check->vertices;
+}
+
 static void write_element(const ply_check *check, const char *name, const ply_element *element)
 {
     mesh_reader *reader = check->reader;
     (void)fprintf(reader->checked, "element %s %" PRIu64 "\n", name, element->count);
+    if (is_padded(check, element))
+        mesh_write(reader, first_spelling("property"), " uchar other\n");
     for (const ply_property *each = element->properties; each < element->properties + element->property_count; each++) {
         mesh_write(reader, first_spelling("property"), each->count_type ? " list " : " ");
         if (each->count_type)
@@ -160,6 +168,8 @@ static void check_rows(ply_check *check, const ply_element *element)
                       element->count);
         if (element != check->vertices && element != check->faces)
             continue;
+        if (is_padded(check, element))
+            mesh_write(check->reader, first_spelling("x"), "");
         if (!text)
             mesh_write(check->reader, (span){whole.start, whole.size - body->rest.size}, "");
         while (text && whole.size) {

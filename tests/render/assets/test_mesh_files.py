@@ -11,14 +11,13 @@ from PIL import Image
 
 from support.daemon import run_glisk
 from support.images import assert_close, srgb_decode
-from support.mesh_files import PLY_FORMATS, SQUARE, SQUARE_OBJ, obj, ply, stl
-from support.models import head_on
+from support.models import CORNERS, PLY_FORMATS, SQUARE_OBJ, head_on, obj, ply, stl
 from support.scenes import direct_only, render, scene
 from support.service import problem
 from support.uploads import centre, png, showing_model, upload, write_files, zip_of
 
 SIDE = 8
-QUAD, TRIANGLES = [[0, 1, 2, 3]], [[0, 1, 2], [0, 2, 3]]
+SQUARE, QUAD, TRIANGLES = CORNERS.tolist(), [[0, 1, 2, 3]], [[0, 1, 2], [0, 2, 3]]
 BOM = b"\xef\xbb\xbf"
 ORANGE = [255, 128, 51]
 QUARTERS = np.array([[[255, 0, 0], [0, 255, 0]], [[0, 0, 255], [255, 255, 0]]])
@@ -123,16 +122,16 @@ def test_a_file_without_faces_is_a_point_cloud(daemon):
 @pytest.mark.parametrize("statements, image, expected", [
     ("Kd 0.2 0.4 0.6", "albedo", [0.2, 0.4, 0.6]),
     ("kd 0.25", "albedo", [0.25] * 3),
-    ("Ns 30", "roughness", 0.5),
-    ("Ns 30\nPr 0.8", "roughness", 0.8),
-    ("Pr 0.1\nmap_Pr grey.png", "roughness", 0.4),
+    ("Ns 30", "roughness_metallic", [0.5, 0]),
+    ("Ns 30\nPr 0.8\nPm 1", "roughness_metallic", [0.8, 1]),
+    ("Pr 0.1\nmap_Pr grey.png\nmap_Pm leaning.png", "roughness_metallic", [0.4, 0.9]),
     ("norm leaning.png", "normal", [0.6, 0, 0.8]),
     ("map_Bump -bm 1.0 leaning.png", "normal", [0.6, 0, 0.8]),
     ("bump grey.png", "normal", [0, 0, 1]),
 ])
 def test_mtl_statements(daemon, statements, image, expected):
     shown = picture(daemon, painted(statements, grey=[[102]], leaning=[[[204, 128, 230]]]), image)
-    assert_close(np.squeeze(shown), everywhere(expected), tolerance=0.01)
+    assert_close(shown[..., :len(expected)], everywhere(expected), tolerance=0.01)
 
 
 def test_a_height_map_tilts_normals_downhill(daemon):
@@ -140,7 +139,7 @@ def test_a_height_map_tilts_normals_downhill(daemon):
     steps = np.arange(64) * 2
     normals = picture(daemon, painted("bump -bm 100 ramp.png", ramp=steps + steps[::-1, None]), "normal")
     slope = 0.5 * 128 / 255
-    assert_close(normals[4, 4], np.array([-slope, -slope, 1]) / np.hypot(1, slope * 2 ** 0.5), tolerance=0.06)
+    assert_close(normals[4, 4], np.array([-slope, -slope, 1]) / np.hypot(1, slope * 2 ** 0.5), tolerance=0.01)
 
 
 @pytest.mark.parametrize("statements, left, right", [("d 0.25", 0.25, 0.25), ("Tr 0.25", 0.75, 0.75),
