@@ -46,6 +46,7 @@ typedef struct {
     double ms;     /* what the device, or for CPU steps the CPU, spent in this request */
     uint32_t runs; /* how often it ran */
     bool cached;
+    bool compiled;   /* its time includes compiling shaders, or loading them from the driver's cache */
     bool has_spread; /* output.repeat is above 1: the rest describe one repeat */
     double min_ms, median_ms, p95_ms, max_ms;
 } glisk_pass_time;

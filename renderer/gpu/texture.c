@@ -218,8 +218,9 @@ void *texture_read(gpu *g, texture source, GLenum type)
 {
     size_t bytes = (size_t)source.width * source.height * texel_bytes(source.format);
     void *pixels = gpu_host_memory(g, bytes, 1);
+    GLenum layout = source.format == GL_RG32UI ? GL_RG_INTEGER : GL_RGBA;
     if (pixels)
-        glGetTextureSubImage(source.id, 0, 0, 0, 0, source.width, source.height, 1, GL_RGBA, type, (GLsizei)bytes,
+        glGetTextureSubImage(source.id, 0, 0, 0, 0, source.width, source.height, 1, layout, type, (GLsizei)bytes,
                              pixels);
     return pixels;
 }

@@ -133,8 +133,8 @@ mat4s view_clip_matrix(const view *v)
     vec4s w = glms_vec4(glms_vec3_scale(c->forward, depth.w), depth.z);
     vec4s x = glms_vec4(glms_vec3_scale(c->right, 1 / c->half_width), 0);
     vec4s y = glms_vec4(glms_vec3_scale(c->up, -1 / c->half_height), 0);
-    x = glms_vec4_muladds(w, -2 * v->jitter.x / (float)v->width, x);
-    y = glms_vec4_muladds(w, -2 * v->jitter.y / (float)v->height, y);
+    x = glms_vec4_muladds(w, -2 * v->jitter.x / (float)v->width - c->shift.x / c->half_width, x);
+    y = glms_vec4_muladds(w, -2 * v->jitter.y / (float)v->height + c->shift.y / c->half_height, y);
     return glms_mat4_transpose((mat4s){.col = {x, y, z, w}});
 }
 
@@ -158,6 +158,7 @@ void view_bind(gpu *g, const view *v)
     vec3s down = glms_vec3_scale(c->up, -2 * c->half_height / (float)v->height);
     vec3s corner = glms_vec3_add(glms_vec3_scale(across, v->jitter.x - 0.5F * (float)v->width),
                                  glms_vec3_scale(down, v->jitter.y - 0.5F * (float)v->height));
+    corner = glms_vec3_muladds(c->right, c->shift.x, glms_vec3_muladds(c->up, c->shift.y, corner));
     mat3s origins = {.col[2] = c->position}, directions = {.col[2] = c->forward};
     mat3s *spread = c->orthographic ? &origins : &directions;
     *spread = (mat3s){.col = {across, down, glms_vec3_add(spread->col[2], corner)}};

@@ -19,7 +19,7 @@ static bool wants_any(const output_spec *output, bool (*is_of_kind)(glisk_image_
     return false;
 }
 
-static bool wants(const output_spec *output, glisk_image_kind kind)
+bool images_include(const output_spec *output, glisk_image_kind kind)
 {
     for (size_t i = 0; i < output->image_count; i++)
         if (output->images[i] == kind)
@@ -43,6 +43,10 @@ static motion_field capture_centres(job *j, gbuffer *centres)
                                .samples = 1,
                                .visibility = texture_create(g, GL_RG32UI, j->view.width, j->view.height)};
     gbuffer_capture(g, &j->scene, &j->view, &options, centres);
+    if (j->request->output.annotations || wants_any(&j->request->output, glisk_image_holds_ids)) {
+        free(j->segmentation.instances);
+        j->segmentation = segmentation_read(g, options.visibility);
+    }
     if (!j->record || !gpu_ok(g))
         return (motion_field){0};
     timer_start(&j->timer, PASS_TEMPORAL);
@@ -102,9 +106,10 @@ void images_make(job *j, glisk_result *out)
     gbuffer centres = {0};
     motion_field motion = {0};
     bool defocused = j->view.camera.aperture > 0 && j->picture.color.id && !j->picture.traced_samples;
-    if (wants_any(output, image_is_data) || defocused || (j->record && j->record->light.surface.id))
+    if (wants_any(output, image_is_data) || output->annotations || defocused ||
+        (j->record && j->record->light.surface.id))
         motion = capture_centres(j, &centres);
-    if (wants(output, GLISK_IMAGE_MOTION))
+    if (images_include(output, GLISK_IMAGE_MOTION))
         j->motion_range = motion_range(g, &motion);
 
     timer_start(&j->timer, PASS_OUTPUT);
@@ -121,20 +126,24 @@ void images_make(job *j, glisk_result *out)
                            &centres,
                            motion.shifts,
                            j->motion_range,
+                           .depth_unit = output->depth_unit.value,
                            .background = request->background,
                            .exposure = j->exposure,
                            .tonemap = request->tonemap};
-    bool specular = wants(output, GLISK_IMAGE_SCREEN_SPECULAR);
-    if (j->world.screen_count > 0 && (specular || wants(output, GLISK_IMAGE_SCREEN_DIFFUSE)))
+    bool specular = images_include(output, GLISK_IMAGE_SCREEN_SPECULAR);
+    if (j->world.screen_count > 0 && (specular || images_include(output, GLISK_IMAGE_SCREEN_DIFFUSE)))
         sample_screens(g, &j->scene, specular, &from);
     for (size_t i = 0; i < output->image_count; i++) {
         free(out->images[i].pixels);
-        out->images[i] = output_image(g, &j->scene, &from, output->images[i], output->formats[output->images[i]]);
+        glisk_image_kind kind = output->images[i];
+        out->images[i] = glisk_image_holds_ids(kind)
+                             ? segmentation_image(g, &j->segmentation, &j->ids, kind, output->formats[kind])
+                             : output_image(g, &j->scene, &from, kind, output->formats[kind]);
         out->images[i].quality = output->quality;
     }
     out->image_count = output->image_count;
     if (j->options.displayed &&
-        !(wants(output, GLISK_IMAGE_COLOR) && output->formats[GLISK_IMAGE_COLOR] == GLISK_FORMAT_PNG)) {
+        !(images_include(output, GLISK_IMAGE_COLOR) && output->formats[GLISK_IMAGE_COLOR] == GLISK_FORMAT_PNG)) {
         free(out->displayed.pixels);
         out->displayed = output_image(g, &j->scene, &from, GLISK_IMAGE_COLOR, GLISK_FORMAT_PNG);
     }

@@ -4,6 +4,8 @@
 
 #include "pipeline/job.h"
 
+bool images_include(const output_spec *output, glisk_image_kind kind);
+
 /* Whether any image needs the shaded picture. */
 bool images_need_picture(const output_spec *output, const glisk_render_options *options);
 

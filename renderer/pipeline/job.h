@@ -5,6 +5,7 @@
 #include "pipeline/cache.h"
 #include "pipeline/timer.h"
 #include "resources/shadow_maps.h"
+#include "techniques/output/segmentation.h"
 #include "techniques/probes/probes.h"
 #include "techniques/temporal/temporal.h"
 
@@ -19,6 +20,7 @@ typedef struct {
     timer timer;
 
     scene world;
+    scene_ids ids;
     view view;
     mirror_list mirrors;
     quality quality;
@@ -26,8 +28,9 @@ typedef struct {
     shadow_maps shadows;
     probe_tier probes;
     picture picture;
-    double exposure;     /* of the images, in stops */
-    double motion_range; /* of the `motion` image in integer formats; 0 if that is not asked for */
+    segmentation segmentation; /* empty without an id image or `output.annotations` */
+    double exposure;           /* of the images, in stops */
+    double motion_range;       /* of the `motion` image in integer formats; 0 if that is not asked for */
 
     const frame_record *before; /* of the same sequence; NULL for a first frame */
     frame_record *record;       /* NULL outside a sequence */

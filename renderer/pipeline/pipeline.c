@@ -29,6 +29,7 @@ static void job_begin(job *j)
     camera eye = {0};
     j->timer = timer_begin(g, output->repeat);
     if (gpu_ok(g) && scene_build(j->request, j->limits, j->decoded, &j->world, &g->error) &&
+        scene_ids_assign(j->request, &j->world, &j->ids, &g->error) &&
         camera_place(j->request, &j->world, &eye, &g->error)) {
         lens_fit(&j->request->camera, &j->world, &eye);
         if (!eye.panorama)
@@ -48,6 +49,8 @@ static void job_end(job *j)
     j->gpu->common_macros[0] = '\0';
     instances_release(&j->scene.instances);
     free(j->scene.lights.all);
+    free(j->segmentation.instances);
+    scene_ids_release(&j->ids);
     scene_release(&j->world);
     steps_trim(j, image_bytes);
 }

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 
 #include "glisk/renderer.h"
+#include "pipeline/annotations.h"
 #include "techniques/output/output.h"
 
 static double rounded_share(double share)
@@ -39,18 +40,38 @@ static void add_numbers(cJSON *object, const char *name, const double *values, i
         cJSON_Delete(array);
 }
 
-static void add_camera(cJSON *facts, const camera *eye, const scene *world)
+static void add_lens(cJSON *described, const camera *eye, const glisk_request *request)
 {
-    double view[16], projection[16];
+    if (eye->orthographic) {
+        cJSON_AddNumberToObject(described, "orthographic_height", 2.0 * eye->half_height);
+    } else if (!eye->panorama) {
+        intrinsics_spec lens = camera_intrinsics(eye, request);
+        cJSON *intrinsics = cJSON_AddObjectToObject(described, "intrinsics");
+        cJSON_AddNumberToObject(intrinsics, "fx", lens.fx);
+        cJSON_AddNumberToObject(intrinsics, "fy", lens.fy);
+        cJSON_AddNumberToObject(intrinsics, "cx", lens.cx);
+        cJSON_AddNumberToObject(intrinsics, "cy", lens.cy);
+    }
+}
+
+static void add_camera(cJSON *facts, const camera *eye, const scene *world, const glisk_request *request)
+{
+    double view[16], projection[16], pose[16];
+    camera_pose(eye, world, request->camera.axes, pose);
     camera_matrices(eye, world, view, projection);
     cJSON *described = cJSON_AddObjectToObject(facts, "camera");
+    cJSON_AddNumberToObject(described, "width", request->output.width);
+    cJSON_AddNumberToObject(described, "height", request->output.height);
+    add_numbers(described, "matrix", pose, 16);
+    cJSON_AddStringToObject(described, "axes", request->camera.axes == AXES_OPENCV ? "opencv" : "opengl");
+    add_lens(described, eye, request);
     add_numbers(described, "view", view, 16);
     add_numbers(described, "projection", projection, 16);
     cJSON_AddNumberToObject(described, "near", eye->near);
     cJSON_AddNumberToObject(described, "far", eye->far);
 }
 
-static void add_ranges(cJSON *facts, const camera *eye, const scene *world, double motion)
+static void add_ranges(cJSON *facts, const camera *eye, const scene *world, double motion, double depth_unit)
 {
     double low[3] = {0}, high[3] = {0};
     for (int i = 0; i < 3 && !bounds_is_empty(world->box); i++) {
@@ -58,22 +79,13 @@ static void add_ranges(cJSON *facts, const camera *eye, const scene *world, doub
         high[i] = world->origin[i] + world->box.max.raw[i];
     }
     cJSON *ranges = cJSON_AddObjectToObject(facts, "ranges");
-    add_numbers(ranges, "depth", (const double[]){eye->near, eye->far}, 2);
+    const double clipped[] = {eye->near, eye->far}, stepped[] = {0, UINT16_MAX * depth_unit};
+    add_numbers(ranges, "depth", depth_unit > 0 ? stepped : clipped, 2);
     if (motion > 0)
         add_numbers(ranges, "motion", (const double[]){-motion, motion}, 2);
     cJSON *position = cJSON_AddObjectToObject(ranges, "position");
     add_numbers(position, "min", low, 3);
     add_numbers(position, "max", high, 3);
-}
-
-static void add_object_ids(cJSON *facts, const glisk_request *request)
-{
-    cJSON *ids = cJSON_AddObjectToObject(facts, "object_ids");
-    for (size_t i = 0; i < request->object_count + request->screen_count; i++) {
-        char id[24];
-        snprintf(id, sizeof id, "%zu", i + 1);
-        cJSON_AddStringToObject(ids, id, scene_object_name(request, i + 1));
-    }
 }
 
 __attribute__((format(printf, 2, 3))) static void warn(cJSON *warnings, const char *format, ...)
@@ -118,10 +130,11 @@ char *stats_describe(const job *j, bool shaded)
     }
     if (j->picture.traced_samples > 0)
         add_reference(facts, &j->picture);
-    add_camera(facts, &j->view.camera, &j->world);
-    add_ranges(facts, &j->view.camera, &j->world, j->motion_range);
-    add_object_ids(facts, j->request);
-    bool whole = cJSON_AddRawToObject(facts, "files", j->world.files) && add_warnings(facts, j->request, &j->world);
+    add_camera(facts, &j->view.camera, &j->world, j->request);
+    add_ranges(facts, &j->view.camera, &j->world, j->motion_range, j->request->output.depth_unit.value);
+    annotations_describe(j, facts);
+    bool whole = gpu_ok(j->gpu) && cJSON_AddRawToObject(facts, "files", j->world.files) &&
+                 add_warnings(facts, j->request, &j->world);
     char *text = whole ? cJSON_PrintUnformatted(facts) : NULL;
     cJSON_Delete(facts);
     if (!text)

@@ -14,6 +14,7 @@ timer timer_begin(gpu *g, int repeats)
     return (timer){.gpu = g,
                    .running = PASS_SCENE,
                    .since = clock_ms(),
+                   .first_runs = g->first_runs,
                    .runs[PASS_SCENE] = 1,
                    .laps = gpu_host_memory(g, (size_t)repeats * PASS_COUNT, sizeof(double)),
                    .repeats = repeats};
@@ -24,6 +25,9 @@ void timer_resume(timer *t, pass_id pass)
     gpu_wait(t->gpu);
     double now = clock_ms();
     t->ms[t->running] += now - t->since;
+    if (t->first_runs != t->gpu->first_runs)
+        t->compiled |= 1U << t->running;
+    t->first_runs = t->gpu->first_runs;
     t->since = now;
     t->running = pass;
 }
@@ -78,6 +82,7 @@ void timer_end(timer *t, glisk_result *result)
             continue;
         glisk_pass_time *time = &result->passes[result->pass_count++];
         *time = (glisk_pass_time){.ms = t->ms[pass], .runs = t->runs[pass], .cached = t->runs[pass] == 0};
+        time->compiled = t->compiled & 1U << pass;
         snprintf(time->name, sizeof time->name, "%s", pass_names[pass]);
         if (t->lap_count > 1)
             describe_spread(t, pass, time);

@@ -29,7 +29,8 @@ typedef struct {
     double since;
     double ms[PASS_COUNT];
     uint32_t runs[PASS_COUNT];
-    unsigned started, cached; /* a bit for each pass */
+    unsigned started, cached, compiled; /* a bit for each pass */
+    unsigned first_runs;                /* the device's, at `since` */
 
     double *laps; /* `ms` at the end of each repeat */
     int repeats, lap_count;

@@ -51,6 +51,8 @@ static const field output_rows[] = {
     {ROW(depth_unit, optional_number, READS_DISPLAY), LENGTH,
      .help = "What one step of a `png16` depth stands for, such as 0.001. A depth beyond 65535 steps is 0, like the "
              "background. Without it, depth is scaled over `stats.ranges.depth`."},
+    {ROW(annotations, flag, READS_DISPLAY), .initial = "false",
+     .help = "Adds `stats.annotations`: the box and the mask of each labelled object and node in view."},
     {ROW(object_order, names, READS_DISPLAY),
      .help = "The objects that get the ids 1, 2, 3 and so on, whether the scene has them or not. The others follow, "
              "sorted by name. A sweep adds those of all its points."},

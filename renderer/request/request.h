@@ -252,6 +252,7 @@ typedef struct {
     glisk_format formats[GLISK_IMAGE_KINDS]; /* by kind */
     int quality;
     optional_number depth_unit;
+    bool annotations;
     name_list object_order, label_order;
     renderer_kind renderer;
     bool cache;

@@ -71,9 +71,43 @@ static bool find_subject(const glisk_request *request, const scene *world, subje
     return ok;
 }
 
-/* `size` is an orthographic view's height, or else the field of view. */
+/* Pixel centres lie at whole numbers, so the middle of the picture is at (size - 1) / 2. */
+static void set_intrinsics(const intrinsics_spec *lens, const output_spec *output, camera *eye)
+{
+    eye->half_width = (float)(output->width / (2 * lens->fx));
+    eye->half_height = (float)(output->height / (2 * lens->fy));
+    eye->shift.x = (float)(((output->width - 1) / 2.0 - lens->cx) / lens->fx);
+    eye->shift.y = (float)((lens->cy - (output->height - 1) / 2.0) / lens->fy);
+}
+
+intrinsics_spec camera_intrinsics(const camera *eye, const glisk_request *request)
+{
+    if (request->camera.intrinsics_given)
+        return request->camera.intrinsics;
+    double width = request->output.width, height = request->output.height, focal = height / (2 * eye->half_height);
+    return (intrinsics_spec){focal, focal, (width - 1) / 2 - focal * eye->shift.x,
+                             (height - 1) / 2 + focal * eye->shift.y};
+}
+
+/* With the axis at or beyond an edge no such part exists, and a small one stands in. */
+vec2s camera_centred_half_size(const camera *eye)
+{
+    return (vec2s){{fmaxf(eye->half_width - fabsf(eye->shift.x), 0.1F * eye->half_width),
+                    fmaxf(eye->half_height - fabsf(eye->shift.y), 0.1F * eye->half_height)}};
+}
+
+float camera_corner_radius(const camera *eye)
+{
+    return hypotf(eye->half_width + fabsf(eye->shift.x), eye->half_height + fabsf(eye->shift.y));
+}
+
+/* `size` is an orthographic view's height, or else the field of view. Intrinsics take the place of both. */
 static void set_lens(const glisk_request *request, bool orthographic, double size, camera *eye)
 {
+    if (request->camera.intrinsics_given) {
+        set_intrinsics(&request->camera.intrinsics, &request->output, eye);
+        return;
+    }
     eye->orthographic = orthographic;
     double half_height = orthographic ? size / 2 : tan(size * M_PI / 360);
     eye->half_height = (float)half_height;
@@ -103,7 +137,8 @@ static double framing_distance(const camera *eye, const scene *world, subject se
             dvec3_sub(dvec3_widen(scene_point(world, seen.centre.raw)), dvec3_widen(bounds_centre(world->box)));
         return seen.radius + dvec3_length(offset) + bounds_radius(world->box);
     }
-    return seen.radius * (1 + margin) / sin(atan((double)fminf(eye->half_width, eye->half_height)));
+    vec2s room = camera_centred_half_size(eye);
+    return seen.radius * (1 + margin) / sin(atan((double)fminf(room.x, room.y)));
 }
 
 static bool frame_by_outline(const glisk_request *request, const scene *world, subject seen, camera *eye,
@@ -138,7 +173,8 @@ static depth_range box_depths(const camera *eye, bounds box)
     }
     if (!eye->orthographic) {
         /* A floor runs on behind the camera, but what is in the picture is no nearer than along its corner rays. */
-        double corner_ray = dvec3_length((dvec3){{eye->half_width, eye->half_height, 1}});
+        double corner_ray =
+            dvec3_length((dvec3){{eye->half_width + fabsf(eye->shift.x), eye->half_height + fabsf(eye->shift.y), 1}});
         range.near = fmax(range.near, dvec3_length(gap) / corner_ray);
     }
     return range;
@@ -178,6 +214,12 @@ static bool place_named(const glisk_request *request, const scene *world, camera
     return true;
 }
 
+/* OpenCV's Y and Z axes are the opposites of OpenGL's. */
+static double axes_sign(axes_kind axes)
+{
+    return axes == AXES_OPENCV ? -1 : 1;
+}
+
 bool camera_place(const glisk_request *request, const scene *world, camera *out, glisk_error *error)
 {
     const camera_spec *spec = &request->camera;
@@ -189,8 +231,12 @@ bool camera_place(const glisk_request *request, const scene *world, camera *out,
         return false;
     bool orthographic = spec->orthographic_height.given;
     set_lens(request, orthographic, orthographic ? spec->orthographic_height.value : spec->fov, out);
-    dvec3 position, forward;
-    if (spec->position.given) {
+    dvec3 position, forward, up = dvec3_load(spec->up);
+    if (spec->matrix.given) {
+        position = dvec3_load(spec->matrix.value + 12);
+        forward = dvec3_unit(dvec3_scale(dvec3_load(spec->matrix.value + 8), -axes_sign(spec->axes)));
+        up = dvec3_scale(dvec3_load(spec->matrix.value + 4), axes_sign(spec->axes));
+    } else if (spec->position.given) {
         position = dvec3_load(spec->position.value);
         forward = dvec3_unit(dvec3_sub(seen.centre, position));
     } else {
@@ -205,12 +251,21 @@ bool camera_place(const glisk_request *request, const scene *world, camera *out,
     }
     out->position = scene_point(world, position.raw);
     out->focus_distance = (float)dvec3_dot(dvec3_sub(seen.centre, position), forward);
-    set_axes(out, forward, dvec3_load(spec->up), spec->position.given ? 0 : spec->azimuth);
-    if (spec->frame_by == FRAME_BY_OUTLINE && !spec->position.given &&
+    set_axes(out, forward, up, spec->position.given ? 0 : spec->azimuth);
+    if (spec->frame_by == FRAME_BY_OUTLINE && !spec->position.given && !spec->matrix.given &&
         !frame_by_outline(request, world, seen, out, error))
         return false;
     fit_depths(out, world);
     return true;
+}
+
+void camera_pose(const camera *eye, const scene *world, axes_kind axes, double pose[16])
+{
+    dvec3 columns[4] = {dvec3_widen(eye->right), dvec3_scale(dvec3_widen(eye->up), axes_sign(axes)),
+                        dvec3_scale(dvec3_widen(eye->forward), -axes_sign(axes)),
+                        dvec3_add(dvec3_widen(eye->position), dvec3_load(world->origin))};
+    for (int i = 0; i < 16; i++)
+        pose[i] = i % 4 == 3 ? i == 15 : columns[i / 4].raw[i % 4] + 0.0; /* not -0 */
 }
 
 void camera_matrices(const camera *eye, const scene *world, double view[16], double projection[16])
@@ -229,7 +284,8 @@ void camera_matrices(const camera *eye, const scene *world, double view[16], dou
     bool flat = eye->orthographic;
     const double columns[4][4] = {{1.0 / eye->half_width, 0, 0, 0},
                                   {0, 1.0 / eye->half_height, 0, 0},
-                                  {0, 0, (flat ? 2 : far + near) / (near - far), flat ? 0 : -1},
+                                  {eye->shift.x / eye->half_width, eye->shift.y / eye->half_height,
+                                   (flat ? 2 : far + near) / (near - far), flat ? 0 : -1},
                                   {0, 0, (flat ? far + near : 2 * far * near) / (near - far), flat}};
     memcpy(projection, columns, sizeof columns);
 }

@@ -126,7 +126,7 @@ void outline_frame(const camera_spec *spec, const scene *world, const extent *fr
     const outline shape = {world, framed, dvec3_sub(centre, dvec3_load(world->origin)), dvec3_widen(eye->forward),
                            spec->frame_orbit};
     const dvec3 axes[2] = {dvec3_widen(eye->right), dvec3_widen(eye->up)};
-    const double halves[2] = {eye->half_width, eye->half_height};
+    const double halves[2] = {camera_centred_half_size(eye).x, camera_centred_half_size(eye).y};
     contacts at[2];
     double zoom = 0; /* the distance of a perspective camera, or the factor on an orthographic one's size */
     for (int i = 0; i < 2; i++) {

@@ -36,6 +36,8 @@ struct glisk_sweep {
     source_set grid, random;
     uint64_t seed, total;
 
+    cJSON *id_orders; /* `object_order` and `label_order`, with the names of every point */
+
     uint64_t *indices; /* NULL for every point */
     uint64_t count;
 };
@@ -51,6 +53,10 @@ bool pointers_check(glisk_sweep *sweep, glisk_error *error);
 
 /* base.c: refuses a fault of `base` that no point mends. */
 bool base_check(const glisk_sweep *sweep, glisk_error *error);
+
+/* id_order.c: finds `id_orders`, and adds them to a request. That may be NULL, and is deleted on failure. */
+bool id_order_find(glisk_sweep *sweep, glisk_error *error);
+cJSON *id_order_apply(const glisk_sweep *sweep, cJSON *request, glisk_error *error);
 
 /* point.c: a point's request as a tree, whose numbers may be raw text. */
 cJSON *point_tree(const glisk_sweep *sweep, uint64_t index, glisk_error *error);

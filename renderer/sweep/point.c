@@ -148,7 +148,7 @@ glisk_request *point_parse(const glisk_sweep *sweep, char *text, glisk_error *er
 
 char *glisk_sweep_request(const glisk_sweep *sweep, uint64_t index, glisk_error *error)
 {
-    return point_print(point_tree(sweep, index, error), error);
+    return point_print(id_order_apply(sweep, point_tree(sweep, index, error), error), error);
 }
 
 char *glisk_sweep_values(const glisk_sweep *sweep, uint64_t index)

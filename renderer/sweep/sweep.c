@@ -97,7 +97,7 @@ static bool read_sweep(glisk_sweep *sweep, glisk_error *error)
                                "the sweep has %" PRIu64 " points, more than the limit sweep_points, %" PRIu64,
                                sweep->count, sweep->limits.sweep_points);
     /* The numbers of `base` are spelled once here, rather than for every point. */
-    return pointers_check(sweep, error) &&
+    return pointers_check(sweep, error) && id_order_find(sweep, error) &&
            (json_spell_numbers((cJSON *)sweep->base.value) || json_fail_memory(error)) && base_check(sweep, error);
 }
 
@@ -121,6 +121,7 @@ void glisk_sweep_destroy(glisk_sweep **sweep)
         return;
     sources_release(*sweep);
     cJSON_Delete((*sweep)->document);
+    cJSON_Delete((*sweep)->id_orders);
     free((*sweep)->indices);
     free(*sweep);
     *sweep = NULL;

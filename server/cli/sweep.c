@@ -1,4 +1,4 @@
-/* `glisk sweep`: renders the points that a folder lacks, then writes its table and its report. */
+/* `glisk sweep`: renders the points that a folder lacks, then writes its table, its report and its annotations. */
 #include <ctype.h>
 #include <inttypes.h>
 #include <stdlib.h>
@@ -10,6 +10,7 @@
 #include "cli/task.h"
 #include "common/error.h"
 #include "common/log.h"
+#include "report/dataset.h"
 #include "report/point.h"
 #include "report/summary.h"
 
@@ -69,7 +70,7 @@ static bool find_missing(sweep_job *job, shard part, glisk_error *error)
         if (index % part.count != part.number % part.count)
             continue;
         cJSON *record = folder_read_record(job->saver.folder, index);
-        if (record_is_ok(record))
+        if (record_is_ok(record) && (!job->input.given->coco || record_is_annotated(record)))
             job->kept_count++;
         else
             job->missing[job->missing_count++] = index;
@@ -161,12 +162,26 @@ static bool render_missing(sweep_job *job, glisk_error *error)
                            job->drained ? "the server is shutting down" : "the answer ended before the sweep did");
 }
 
+static bool write_dataset(const sweep_job *job, glisk_error *error)
+{
+    const options *given = job->input.given;
+    uint64_t total = glisk_sweep_total(job->sweep), annotations = 0;
+    if (!dataset_write_cameras(given->output, total, error) ||
+        (given->coco && !dataset_write_coco(given->output, total, &annotations, error)))
+        return false;
+    if (given->coco)
+        log_line("%s/" FOLDER_COCO " has %" PRIu64 " annotations%s", given->output, annotations,
+                 annotations ? "" : ": nothing in view has a `label`");
+    return true;
+}
+
 static int conclude(const sweep_job *job)
 {
     const options *given = job->input.given;
     summary_counts counts;
     glisk_error error = {0};
-    if (!summary_write(given->output, job->sweep, basename(given->operands.items[0]), &counts, &error))
+    if (!summary_write(given->output, job->sweep, basename(given->operands.items[0]), &counts, &error) ||
+        !write_dataset(job, &error))
         return status_of_error(given, &error);
     log_line("%" PRIu64 " of %" PRIu64 " points are done, and %" PRIu64 " failed; see %s/report.html", counts.ok,
              glisk_sweep_total(job->sweep), counts.failed, given->output);
@@ -183,6 +198,8 @@ static int run(const options *given, shard part, sweep_job *job)
         return status_of_error(given, &error);
     if (given->shard && glisk_sweep_settings_of(job->sweep)->temporal)
         return status_of_usage("sweep", "--shard cannot split a temporal sweep, whose frames are rendered in order");
+    if (given->coco && !glisk_sweep_settings_of(job->sweep)->images)
+        return status_of_usage("sweep", "--coco annotates pictures, but the sweep has \"images\": false");
     if (!folder_claim(given->output, &job->file, &job->input.inputs, &error) || !find_missing(job, part, &error))
         return status_of_error(given, &error);
     if (job->kept_count > 0)

@@ -20,12 +20,15 @@ static char *apply_order(const sweep_order *order, const char *json, glisk_error
     for (size_t i = 0; order->indices && i < order->index_count; i++)
         end += sprintf(end, "%s%" PRIu64, i ? "," : "", order->indices[i]);
     stpcpy(end, "]");
-    const char *assignments[2];
+    const char *assignments[3];
     size_t count = 0;
     if (order->indices)
         assignments[count++] = indices;
     if (order->add_error_maps)
         assignments[count++] = "/error_maps=true";
+    /* An axis of one value changes no point's number, and holds even where a variant replaces `output`. */
+    if (order->given->coco)
+        assignments[count++] = "/grid/~1output~1annotations=[true]";
     char *edited = glisk_request_edit(json, strlen(json), assignments, count, &order->given->limits, error);
     free(indices);
     return edited;

@@ -73,6 +73,8 @@ static cJSON *pass_json(const glisk_pass_time *pass)
     add_ms(json, "ms", pass->ms);
     cJSON_AddNumberToObject(json, "runs", pass->runs);
     cJSON_AddBoolToObject(json, "cached", pass->cached);
+    if (pass->compiled)
+        cJSON_AddTrueToObject(json, "compiled");
     if (pass->has_spread) {
         add_ms(json, "min_ms", pass->min_ms);
         add_ms(json, "median_ms", pass->median_ms);
@@ -99,8 +101,9 @@ void result_server_timing(const glisk_result *result, char *text, size_t size)
     for (size_t i = 0; i < result->pass_count; i++) {
         const glisk_pass_time *pass = &result->passes[i];
         size_t used = strlen(text);
+        const char *note = pass->compiled ? ";desc=\"compiled\"" : "";
         snprintf(text + used, size - used, "%s%s;dur=%.3f%s", i ? ", " : "", pass->name, pass->ms,
-                 pass->cached ? ";desc=\"cached\"" : "");
+                 pass->cached ? ";desc=\"cached\"" : note);
     }
 }
 

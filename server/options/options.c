@@ -53,6 +53,8 @@ static const flag FLAGS[] = {
      .help = "The folder for the pictures, results.csv and report.html, made if need be"},
     {"--shard", NULL, COMMAND_SWEEP, FLAG_TEXT, AT(shard), "I/N",
      .help = "Do only every Nth point, from point I on. I counts from 0, and N/N is 0/N"},
+    {"--coco", NULL, COMMAND_SWEEP, FLAG_SWITCH, AT(coco),
+     .help = "Also write annotations.json: the boxes and masks of all that has a label, in COCO's format"},
     {"--probe", NULL, COMMAND_BAKE, FLAG_TEXT, AT(probe), "NAME", .help = "Which of the request's probes to bake"},
     {"--suffixes", NULL, COMMAND_MATERIAL, FLAG_TEXT, AT(suffixes), "FILE",
      .help = "Change the suffixes by which a set's files are recognised"},

@@ -42,7 +42,7 @@ typedef struct {
 
     const char *output, *stats, *probe, *suffixes, *server, *unused_for, *shard;
     text_list assignments, upload_folders;
-    bool all, check, dry_run, force, markdown, help;
+    bool all, check, coco, dry_run, force, markdown, help;
     text_list operands;
 } options;
 

@@ -66,7 +66,8 @@ static bool is_output_name(const char *name)
     if (strncasecmp(name, FOLDER_REFERENCE ".", strlen(FOLDER_REFERENCE ".")) == 0)
         rest = name + strlen(FOLDER_REFERENCE);
     return (picture && rest && *rest == '.' && strchr(rest + 1, '.')) || strcasecmp(name, "results.csv") == 0 ||
-           strcasecmp(name, "report.html") == 0;
+           strcasecmp(name, "report.html") == 0 || strcasecmp(name, FOLDER_CAMERAS) == 0 ||
+           strcasecmp(name, FOLDER_COCO) == 0;
 }
 
 /* What the sweep may write must be none of its inputs, nor lie in a folder that no sweep has claimed. */

@@ -9,6 +9,8 @@
 
 #define FOLDER_STATE ".glisk-sweep"
 #define FOLDER_REFERENCE "reference" /* a reference's file is this, its id and ".png" */
+#define FOLDER_CAMERAS "cameras.json"
+#define FOLDER_COCO "annotations.json"
 
 /* Makes the folder and claims it, or checks that it is this sweep's already. No file that the sweep may write there may
  * be one of the inputs. */

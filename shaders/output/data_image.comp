@@ -6,21 +6,25 @@
 #include "lib/tonemap.glsl"
 
 // As glisk_image_kind in include/glisk/image.h.
-const int ALBEDO = 1, NORMAL = 2, POSITION = 3, DEPTH = 4, ROUGHNESS_METALLIC = 5, OBJECT_ID = 6, REFLECTION_SOURCE = 8,
-          MOTION = 13;
+const int ALBEDO = 1, NORMAL = 2, POSITION = 3, DEPTH = 4, ROUGHNESS_METALLIC = 5, REFLECTION_SOURCE = 8;
 
 uniform int kind;
 uniform int bits; // of an integer format; 0 for floats
 uniform sampler2D sources, shifts;
 uniform bool in_sequence;
 uniform vec4 depth_plane;
+uniform bool fixed_depth_unit; // so a depth may be too large to store, and is then 0
 uniform vec3 offset, scale; // of position, depth and motion
 uniform writeonly image2D out_image;
 
-vec3 id_digits(uint id)
+vec3 depth_value(vec3 position)
 {
-    uint most = (1u << bits) - 1u;
-    return vec3(uvec3(id, id >> bits, id >> bits >> bits) & most) / float(most);
+#ifdef PANORAMA
+    vec3 depth = (distance(position, eye.xyz) + offset) * scale;
+#else
+    vec3 depth = (dot(depth_plane, vec4(position, 1.0)) + offset) * scale;
+#endif
+    return fixed_depth_unit && depth.x > 65535.5 / 65535.0 ? vec3(0.0) : depth;
 }
 
 vec3 source_weights(ivec2 pixel)
@@ -40,19 +44,13 @@ vec3 surface_value(Surface s, ivec2 pixel)
     case POSITION:
         return (s.position + offset) * scale;
     case DEPTH:
-#ifdef PANORAMA
-        return (distance(s.position, eye.xyz) + offset) * scale;
-#else
-        return (dot(depth_plane, vec4(s.position, 1.0)) + offset) * scale;
-#endif
+        return depth_value(s.position);
     case ROUGHNESS_METALLIC:
         return vec3(s.material.lobes.anisotropy > 0.0 ? s.material.lobes.roughness : s.material.roughness, s.material.metallic, 0.0);
     case REFLECTION_SOURCE:
         return source_weights(pixel);
-    case MOTION:
+    default: // motion
         return vec3(((in_sequence ? texelFetch(shifts, pixel, 0).xy : vec2(0.0)) + offset.xy) * scale.xy, 0.0);
-    default:
-        return bits > 0 ? id_digits(s.object_id) : vec3(s.object_id);
     }
 }
 

@@ -99,8 +99,7 @@ static irradiance_cache train(gpu *g, const gpu_scene *s, const shadow_maps *sha
 irradiance_cache cache_for_view(gpu *g, const gpu_scene *s, const shadow_maps *shadows, const quality *q, const view *v)
 {
     const camera *c = &v->camera;
-    float cell = (float)q->cache_cell * 2 * sqrtf(c->half_width * c->half_height),
-          radius = hypotf(c->half_width, c->half_height);
+    float cell = (float)q->cache_cell * 2 * sqrtf(c->half_width * c->half_height), radius = camera_corner_radius(c);
     irradiance_cache cache = {.eyes = texture_create_table(g, GL_RGBA32F, 1, glms_vec4(c->position, 0).raw),
                               .eye_count = 1,
                               .growth = c->orthographic ? (vec4s){{cell, 0, radius, 0}}

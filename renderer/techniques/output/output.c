@@ -100,6 +100,8 @@ static void scale_bind(gpu *g, const scene *world, const output_sources *from, c
     vec3s offset = {{0}}, scale = {{1, 1, 1}};
     if (!holds_floats(image)) {
         bounds range = {glms_vec3_broadcast(from->view.camera.near), glms_vec3_broadcast(from->view.camera.far)};
+        if (from->depth_unit > 0)
+            range = (bounds){glms_vec3_zero(), glms_vec3_broadcast((float)(UINT16_MAX * from->depth_unit))};
         if (image->kind == GLISK_IMAGE_POSITION)
             range = world->box;
         if (image->kind == GLISK_IMAGE_MOTION)
@@ -127,6 +129,7 @@ static void use_data_image(gpu *g, const gpu_scene *s, const output_sources *fro
     uniform_texture(g, "sources", from->shaded->sources);
     uniform_texture(g, "shifts", from->motion);
     uniform_number(g, "in_sequence", from->motion.id != 0);
+    uniform_number(g, "fixed_depth_unit", from->depth_unit > 0 && !holds_floats(image));
     uniform_floats(g, "depth_plane", depth_plane.raw);
 }
 

@@ -15,6 +15,7 @@ typedef struct {
     const gbuffer *centres; /* the G-buffer at the pixels' centres */
     texture motion;         /* none outside a sequence */
     double motion_range;
+    double depth_unit;                         /* 0 to scale depth between the clip planes */
     texture screens_diffuse, screens_specular; /* the means of their light */
     background_spec background;
     double exposure; /* in stops */
@@ -25,6 +26,7 @@ typedef struct {
 bool image_is_shaded(glisk_image_kind kind);
 bool image_is_data(glisk_image_kind kind);
 
+/* Any but the id images. */
 glisk_image output_image(gpu *g, const gpu_scene *s, const output_sources *from, glisk_image_kind kind,
                          glisk_format format);
 

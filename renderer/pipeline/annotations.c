@@ -1,0 +1,138 @@
+#include "pipeline/annotations.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "pipeline/images.h"
+#include "scene/model_keys.h"
+
+static void add_key(cJSON *keys, size_t id, const char *name)
+{
+    char number[24];
+    snprintf(number, sizeof number, "%zu", id);
+    cJSON_AddStringToObject(keys, number, name);
+}
+
+static const char *node_name(const job *j, const instance *placed, uint32_t node, index_key *room)
+{
+    const char *name = j->world.objects[placed->object_id - 1].source->nodes[node].name;
+    *room = model_index_key(node);
+    return *name ? name : room->text;
+}
+
+/* The instances of a node lie side by side. */
+static void add_node_ids(const job *j, cJSON *facts)
+{
+    cJSON *keys = cJSON_AddObjectToObject(facts, "node_ids");
+    for (size_t i = 0; i < j->world.instance_count; i++) {
+        const instance *placed = &j->world.instances[i];
+        const char *object = scene_object_name(j->request, placed->object_id);
+        uint32_t id = j->ids.instances[i].node;
+        index_key room;
+        char *path;
+        if (i > 0 && id == j->ids.instances[i - 1].node)
+            continue;
+        if (placed->node == MODEL_NONE) {
+            add_key(keys, id, object);
+        } else if (asprintf(&path, "%s/%s", object, node_name(j, placed, placed->node, &room)) > 0) {
+            add_key(keys, id, path);
+            free(path);
+        }
+    }
+}
+
+static void add_extent(cJSON *item, const segment *seen)
+{
+    const region *box = &seen->box;
+    cJSON_AddNumberToObject(item, "pixels", seen->pixels);
+    cJSON *numbers = cJSON_CreateIntArray((const int[]){box->x, box->y, box->width, box->height}, 4);
+    if (!cJSON_AddItemToObject(item, "box", numbers))
+        cJSON_Delete(numbers);
+}
+
+/* A screen is left out if an object has its name. */
+static void add_objects(const job *j, uint32_t *groups, cJSON *facts)
+{
+    const glisk_request *request = j->request;
+    for (size_t i = 0; i < j->world.instance_count; i++)
+        groups[i] = j->world.instances[i].object_id - 1;
+    segment *seen = segments_measure(j->gpu, &j->segmentation, groups, j->world.object_count, false);
+    cJSON *objects = cJSON_AddObjectToObject(facts, "objects");
+    for (size_t i = 0; seen && i < j->world.object_count; i++) {
+        const char *name = scene_object_name(request, i + 1);
+        const object_spec *object = collection_item(name, request->objects, request->object_count, sizeof *object);
+        if (!seen[i].pixels || (object && i >= request->object_count))
+            continue;
+        cJSON *item = cJSON_AddObjectToObject(objects, name);
+        cJSON_AddNumberToObject(item, "id", j->ids.objects[i]);
+        if (object && object->label)
+            cJSON_AddStringToObject(item, "label", object->label);
+        else
+            cJSON_AddNullToObject(item, "label");
+        add_extent(item, &seen[i]);
+    }
+    segments_free(seen, j->world.object_count);
+}
+
+/* Instances that have their label from the same object or node are a group, which takes the index of its first. */
+static void group_by_label(const job *j, const scene_object *object, uint32_t *groups)
+{
+    size_t nodes = object->source ? object->source->node_count : 0;
+    uint32_t *firsts = gpu_host_memory(j->gpu, nodes + 1, sizeof *firsts); /* plus 1 */
+    for (size_t i = object->first_instance; firsts && i < object->first_instance + object->instance_count; i++) {
+        const instance_ids *ids = &j->ids.instances[i];
+        groups[i] = NO_SEGMENT;
+        if (!ids->label)
+            continue;
+        uint32_t *first = &firsts[ids->label_node == MODEL_NONE ? nodes : ids->label_node];
+        *first = *first ? *first : (uint32_t)i + 1;
+        groups[i] = *first - 1;
+    }
+    free(firsts);
+}
+
+static void add_annotations(const job *j, uint32_t *groups, cJSON *facts)
+{
+    const scene *world = &j->world;
+    for (size_t i = 0; i < world->object_count; i++)
+        group_by_label(j, &world->objects[i], groups);
+    segment *seen = segments_measure(j->gpu, &j->segmentation, groups, world->instance_count, true);
+    cJSON *list = cJSON_AddArrayToObject(facts, "annotations");
+    for (size_t i = 0; list && seen && i < world->instance_count; i++) {
+        if (!seen[i].pixels)
+            continue;
+        const instance_ids *ids = &j->ids.instances[i];
+        index_key room;
+        cJSON *item = cJSON_CreateObject();
+        cJSON_AddItemToArray(list, item);
+        cJSON_AddStringToObject(item, "object", scene_object_name(j->request, world->instances[i].object_id));
+        cJSON_AddNumberToObject(item, "object_id", ids->object);
+        if (ids->label_node != MODEL_NONE)
+            cJSON_AddStringToObject(item, "node", node_name(j, &world->instances[i], ids->label_node, &room));
+        cJSON_AddStringToObject(item, "label", j->ids.labels[ids->label - 1]);
+        cJSON_AddNumberToObject(item, "label_id", ids->label);
+        add_extent(item, &seen[i]);
+        cJSON_AddStringToObject(item, "mask", seen[i].mask);
+    }
+    segments_free(seen, world->instance_count);
+}
+
+void annotations_describe(const job *j, cJSON *facts)
+{
+    cJSON *objects = cJSON_AddObjectToObject(facts, "object_ids");
+    for (size_t i = 0; i < j->world.object_count; i++)
+        add_key(objects, j->ids.objects[i], scene_object_name(j->request, i + 1));
+    if (!j->segmentation.instances)
+        return;
+    if (images_include(&j->request->output, GLISK_IMAGE_NODE_ID))
+        add_node_ids(j, facts);
+    cJSON *labels = cJSON_AddObjectToObject(facts, "label_ids");
+    for (size_t i = 0; i < j->ids.label_count; i++)
+        add_key(labels, i + 1, j->ids.labels[i]);
+    uint32_t *groups = gpu_host_memory(j->gpu, j->world.instance_count + 1, sizeof *groups);
+    if (groups)
+        add_objects(j, groups, facts);
+    if (groups && j->request->output.annotations)
+        add_annotations(j, groups, facts);
+    free(groups);
+}
