@@ -8,6 +8,7 @@ import json
 import os
 import re
 import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -62,6 +63,7 @@ class Reader:
             ".curlrc": b"fail\nsilent\nshow-error\n"})
         (folder / "bin").mkdir()
         (folder / "bin" / "glisk").symlink_to(BINARY.resolve())
+        (folder / "bin" / "python3").symlink_to(sys.executable)
 
     def run(self, commands):
         """Returns what they print."""
@@ -107,6 +109,16 @@ def check_product_shots(reader):
     assert (reader.folder / "turntable.mp4").stat().st_size > 0
 
 
+def check_dataset(reader, printed):
+    coco = json.loads((reader.folder / "dataset" / "annotations.json").read_text())
+    assert [category["name"] for category in coco["categories"]] == ["ball", "chair", "crate"]
+    assert {annotation["object"] for annotation in coco["annotations"]} == {"ball", "chair", "crate"}
+    assert len(coco["images"]) == 8 and all(reader.picture(f"dataset/{image['file_name']}").any()
+                                            for image in coco["images"])
+    # The page's script prints the mean height of the floor's points.
+    assert abs(float(printed.split()[-1])) < 0.002
+
+
 @pages_with("sh")
 def test_commands(reader, page):
     printed = reader.follow(page)
@@ -119,6 +131,8 @@ def test_commands(reader, page):
         assert last["done"] and last["count"] > 0 and last["failed"] == 0
     if page.stem == "tutorial":
         check_tutorial(reader)
+    if page.stem == "datasets":
+        check_dataset(reader, printed)
     if page.stem == "product-shots":
         check_product_shots(reader)
 

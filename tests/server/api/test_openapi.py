@@ -7,6 +7,8 @@ import jsonschema
 import pytest
 
 from support.daemon import ROOT
+from support.every_field import model
+from support.scenes import changed
 from support.service import problem, tiny
 
 
@@ -57,6 +59,31 @@ def test_replies_are_as_described(daemon, document, method, path, body):
     schema = response["content"][reply.headers["Content-Type"]]["schema"]
     assert all(header in reply.headers for header in response["headers"])
     assert [faults(document, schema, json.loads(line)) for line in reply.body.splitlines()] in ([[]], [[], [], []])
+
+
+def closed(schema):
+    """A copy that refuses members which it does not describe."""
+    if not isinstance(schema, dict):
+        return schema
+    copy = {key: closed(value) for key, value in schema.items()}
+    return {"additionalProperties": False, **copy} if "properties" in schema else copy
+
+
+def test_every_member_of_stats_and_of_an_inspection_is_described(daemon, document):
+    strict = closed(document)
+    full = changed(model(0).request({}, size=(8, 8)), {
+        "/scene/objects/m/label": "whole", "/scene/objects/m/nodes": {"#1": {"label": "part"}},
+        "/output/images": ["node_id", "motion"], "/output/annotations": True, "/output/repeat": 2})
+    flat = changed(tiny(renderer="reference", samples=1), {"/scene/camera": {"orthographic_height": 1}})
+    answers = [daemon.render(request)["stats"] for request in (full, flat)]
+    assert [faults(strict, {"$ref": "#/components/schemas/Stats"}, stats) for stats in answers] == [[], []]
+    assert {*answers[0], *answers[1]} == set(document["components"]["schemas"]["Stats"]["properties"])
+
+    placed = changed(full, {"/scene/screens/s": {}, "/shading_environment/probes": {}, "/scene/probes": {
+        "ball": {"position": [0, 0, 9], "radius": 1}, "box": {"min": [8, 8, 8], "max": [9, 9, 9]}}})
+    inspection = daemon.post("/v1/inspect", placed).json()
+    assert faults(strict, {"$ref": "#/components/schemas/Inspection"}, inspection) == []
+    assert set(inspection) == set(document["components"]["schemas"]["Inspection"]["properties"])
 
 
 def test_the_sweep_schema_has_the_keys_of_the_parser(document):

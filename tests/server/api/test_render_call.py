@@ -20,6 +20,15 @@ def test_json_is_read_whatever_its_content_type(daemon, content_type):
     assert_renders(daemon, {"Content-Type": content_type})
 
 
+def test_only_the_pass_that_first_uses_a_shader_says_that_it_compiled():
+    request = tiny(images=["normal"])
+    with Daemon() as daemon:
+        first, second = (daemon.post("/v1/render", request, {"Accept": "application/json"}) for _ in range(2))
+    assert "output" in [entry["name"] for entry in first.json()["stats"]["passes"] if entry.get("compiled")]
+    assert re.search(r'output;dur=[\d.]+;desc="compiled"', first.headers["Server-Timing"])
+    assert not any("compiled" in entry for entry in second.json()["stats"]["passes"])
+
+
 def test_a_body_may_be_chunked_and_saved_on_windows(daemon):
     text = b"\xef\xbb\xbf" + json.dumps(tiny(), indent=1).replace("\n", "\r\n").encode()
     assert_tiny_png(daemon.post("/v1/render", (text[i:i + 7] for i in range(0, len(text), 7))).body)
@@ -53,7 +62,7 @@ def test_server_timing_and_stats_list_the_same_passes(daemon):
     reply = daemon.post("/v1/render", tiny(cache=False), {"Accept": "application/json"})
     stats = reply.json()["stats"]
     assert {"device", "reflection_sources", "camera", "object_ids", "warnings"} <= set(stats)
-    entries = [re.fullmatch(r'(\w+);dur=([\d.]+)(;desc="cached")?', entry)
+    entries = [re.fullmatch(r'(\w+);dur=([\d.]+)(?:(;desc="cached")|;desc="compiled")?', entry)
                for entry in reply.headers["Server-Timing"].split(", ")]
     times = {each["name"]: each["ms"] for each in stats["passes"]}
     assert len(times) == len(entries) and {"parse", "encode"} <= set(times)
