@@ -4,9 +4,17 @@
 
 #include <cJSON.h>
 
-#include "pipeline/job.h"
+#include "techniques/output/segmentation.h"
 
-/* The keys of the ids, and with the job's segmentation `objects` and `annotations`. */
-void annotations_describe(const job *j, cJSON *facts);
+typedef struct {
+    gpu *gpu;
+    const glisk_request *request;
+    const scene *world;
+    const scene_ids *ids;
+    const segmentation *seen; /* may be empty */
+} labelled_view;
+
+/* The keys of the ids, and with a segmentation `objects` and `annotations`. */
+void annotations_describe(const labelled_view *v, cJSON *facts);
 
 #endif

@@ -132,7 +132,7 @@ char *stats_describe(const job *j, bool shaded)
         add_reference(facts, &j->picture);
     add_camera(facts, &j->view.camera, &j->world, j->request);
     add_ranges(facts, &j->view.camera, &j->world, j->motion_range, j->request->output.depth_unit.value);
-    annotations_describe(j, facts);
+    annotations_describe(&(labelled_view){j->gpu, j->request, &j->world, &j->ids, &j->segmentation}, facts);
     bool whole = gpu_ok(j->gpu) && cJSON_AddRawToObject(facts, "files", j->world.files) &&
                  add_warnings(facts, j->request, &j->world);
     char *text = whole ? cJSON_PrintUnformatted(facts) : NULL;

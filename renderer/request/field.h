@@ -138,7 +138,7 @@ any_list collection_items(const field *row, const char *record);
 bool read_excludes(request_reader *reader, const json_place *at, const char *key, const char *const *others);
 #define EXCLUDES(key, ...) read_excludes(reader, at, key, (const char *const[]){__VA_ARGS__, NULL})
 
-/* matrix.c: splits a matrix that field_matrix has read into the lengths of its axes, the first negative if it mirrors,
+/* Splits a matrix that field_matrix has read into the lengths of its axes, the first negative if it mirrors,
  * and a unit quaternion. */
 void matrix_split(const double matrix[16], double scale[3], double rotation[4]);
 

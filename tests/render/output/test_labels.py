@@ -22,7 +22,8 @@ def cart():
     model.add("scenes", nodes=[0])
     wall = {"shape": "box", "size": [2, 6, 1], "position": [3, 0, -2]}
     return changed(model.request(head_on(6)), {
-        "/scene/objects/m/label": "cart", "/scene/objects/m/nodes": {"left": {"label": "wheel"}, "#2": {"label": "wheel"}},
+        "/scene/objects/m/label": "cart",
+        "/scene/objects/m/nodes": {"left": {"label": "wheel"}, "#2": {"label": "wheel"}},
         "/scene/objects/wall": wall, "/scene/objects/away": {**wall, "position": [50, 0, 0], "label": "box"},
         "/output/annotations": True})
 

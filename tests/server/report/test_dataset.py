@@ -34,11 +34,13 @@ def test_boxes_and_masks_agree_with_the_id_images(sweep, tmp_path):
     for item in coco["annotations"]:
         ids = ids_in(images.decode((tmp_path / f"set/{item['image_id']}.object_id.png").read_bytes()))
         mask = decode_mask(item["segmentation"]["counts"], *item["segmentation"]["size"])
-        assert (mask == (ids == item["object_id"])).all() and item["bbox"] == box_of(mask) and item["area"] == mask.sum()
+        assert (mask == (ids == item["object_id"])).all()
+        assert item["bbox"] == box_of(mask) and item["area"] == mask.sum()
 
 
 def test_shards_and_resumed_runs_give_the_same_files(sweep, tmp_path):
-    runs = [("whole", "--coco"), ("parts", "--shard", "0/2"), ("parts", "--coco", "--shard", "1/2"), ("parts", "--coco")]
+    runs = [("whole", "--coco"), ("parts", "--shard", "0/2"), ("parts", "--coco", "--shard", "1/2"),
+            ("parts", "--coco")]
     assert [sweep(*run).returncode for run in runs] == [0] * 4
     for name in ("annotations.json", "cameras.json"):
         assert (tmp_path / "whole" / name).read_text() == (tmp_path / "parts" / name).read_text()
