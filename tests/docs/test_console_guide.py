@@ -26,7 +26,7 @@ def control(page, name):
 def tune(page, folder):
     console.enter(page, {"output": {**SIZE, "samples": 1}})
     assert control(page, "Open files").is_displayed() and control(page, "Open folder").is_displayed()
-    console.drop(page, folder / "chair.glb", folder / "sunrise.hdr")
+    console.drop(page, folder / "chair.glb", folder / "workshop.hdr")
     assert console.settle(page).startswith("32 × 18")
     first = console.shown_pixels(page)
     red, _, blue = first.getpixel((0, 0))
@@ -54,7 +54,7 @@ def tune(page, folder):
 
 def test_a_model_is_tuned_from_download_to_report(daemon, tmp_path):
     reader = Reader(tmp_path, daemon)
-    write_files(tmp_path, {"downloads/sunrise.hdr": SKY})
+    write_files(tmp_path, {"downloads/workshop.hdr": SKY})
     fetch, again, sweep = code_blocks(PAGE, "sh")
     reader.run(fetch)
     with Browser() as page:
