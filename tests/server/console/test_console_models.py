@@ -38,6 +38,21 @@ def test_a_model_with_its_files_is_uploaded_and_shown(page, tmp_path, give, name
     assert page.texts("#drafts option") == ["showroom, edited", "boat.zip" if "zip" in names[0] else "boat é.gltf"]
 
 
+@pytest.mark.parametrize("files, colour", [
+    ({"sail.obj": b"mtllib sail.mtl\nv -1 -1 0\nv 1 -1 0\nv 0 2 0\nvt 0 0\nusemtl cloth\nf 1/1 2/1 3/1\n",
+      "sail.mtl": b"newmtl cloth\r\nKd 1 1 1\r\nmap_Kd -s 2 2 1 my maps\\Red.png\r\n", "red.png": png(RED)}, RED),
+    ({"sail.ply": b"ply\nformat ascii 1.0\nelement vertex 3\nproperty float x\nproperty float y\nproperty float z\n"
+                  b"property uchar red\nproperty uchar green\nproperty uchar blue\nelement face 1\n"
+                  b"property list uchar int vertex_indices\nend_header\n"
+                  b"-1 -1 0 0 255 0\n1 -1 0 0 255 0\n0 2 0 0 255 0\n3 0 1 2\n"}, GREEN)], ids=["obj", "ply"])
+def test_other_formats_open_too(page, tmp_path, files, colour):
+    write_files(tmp_path, files)
+    enter(page, ALBEDO)
+    pick(page, *(tmp_path / name for name in files))
+    assert settle(page).startswith("16 × 12")
+    assert middle(page) == colour
+
+
 def test_an_hdri_takes_the_place_of_the_colour_and_changes_no_other_text(page, tmp_path):
     sky = b"#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y 2 +X 4\n" + bytes([0, 128, 0, 129]) * 8  # a green of 1
     write_files(tmp_path, {"sky.HDR": sky})
