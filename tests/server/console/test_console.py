@@ -181,6 +181,13 @@ def test_ids_get_distinct_colours_and_their_names(page, format):
     assert all(math.dist(*pair) > 50 for pair in itertools.combinations(key.values(), 2))
 
 
+def test_nodes_and_labels_are_named_too(page):
+    render(page, filled(label="brickwork"))
+    for image, meaning in ("node_id", "1 wall"), ("label_id", "1 brickwork"):
+        show(page, image)
+        assert key_of(page)[meaning] == shown_pixels(page).getpixel((4, 3)) != (0, 0, 0)
+
+
 @pytest.mark.parametrize("output", [{}, {"images": ["albedo", "normal"], "format": {"albedo": "exr"}},
                                     {"format": "exr"}], ids=["other", "several", "exr"])
 def test_curl_gives_the_image_that_is_shown(page, tmp_path, output):

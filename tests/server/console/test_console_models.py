@@ -110,7 +110,9 @@ def test_a_drag_shows_quick_pictures_and_then_the_full_one(page):
 @pytest.mark.parametrize("camera, quarter_turned", [
     ({"position": [1, 0, 3], "target": [1, 0, 0]}, [4, 0, 0]),
     ({"position": [3, 0, 0], "target": [0, 0, 0], "up": [0, 0, 1]}, [0, 3, 0]),
-    ({"position": [0, 0, 3]}, [3, 0, 0])], ids=["target", "z up", "no target"])
+    ({"position": [0, 0, 3]}, [3, 0, 0]),
+    ({"matrix": [1, 0, 0, 0, 0, -1, 0, 0, 0, 0, -1, 0, 0, 0, 3, 1], "axes": "opencv"}, [3, 0, 0])],
+    ids=["target", "z up", "no target", "matrix"])
 def test_keys_turn_a_placed_camera_about_its_target(page, camera, quarter_turned):
     render(page, showing({"shape": "box"}, camera=camera))
     page.find("#stage").send_keys(Keys.ARROW_LEFT * 6)
