@@ -11,7 +11,7 @@ import numpy as np
 
 from support import every_field, image_files, images
 from support.daemon import ROOT
-from support.models import CORNERS, UVS, Model
+from support.models import CORNERS, PLY_FORMATS, SQUARE_OBJ, UVS, Model, obj, ply, stl
 from support.uploads import zip_of
 
 TEXELS = np.random.default_rng(1).integers(0, 256, (8, 16, 4)).repeat(2, 1)[:, :16]
@@ -87,6 +87,21 @@ def models():
         yield model.glb()
         yield model.gltf(uri=data_uri(model.binary))
     yield zip_of({"a/it.gltf": model.gltf(uri="it.bin"), "a/it.bin": model.binary})
+
+
+def mesh_files():
+    corners, faces = CORNERS.tolist(), [[0, 1, 2], [0, 2, 3]]
+    yield obj(corners, [[0, 1, 2, 3, 1]], [[1, 0.5, 0]] * 4) + b"vn 0 0 1\ng a\nf -1//1 2//1 \\\n3\nl 1 2 3\np 4\n"
+    yield stl(corners, faces)
+    yield stl(corners, faces, binary=True, attribute=0x8123)
+    for format in PLY_FORMATS:
+        yield ply(corners, faces, format, [[255, 9, 0]] * 4, [[0.5] * 6] * 2)
+        yield ply(corners, [], format)
+    yield f"mtllib a\nusemtl a\n{SQUARE_OBJ}newmtl a\nKd 1\nNs 9\nTr .5\nmap_Kd -o 1 1 C:/a.png\n".encode()
+    maps = "".join(f"{name} -s 2 2 1 a.png\n" for name in ("map_d", "map_Pr", "map_Ke", "bump"))
+    yield zip_of({"a.obj": "mtllib a.mtl\nusemtl a\n" + SQUARE_OBJ,
+                  "a.mtl": "newmtl a\nKd 1 0 0\nNs 9\nd .5\n" + maps,
+                  "a.png": image_files.encode_with_pillow(TEXELS[:2, :2, 0], "PNG")})
 
 
 def legacy_dds(flags, code, bits=0, masks=(0, 0, 0, 0)):
@@ -171,13 +186,15 @@ def dictionaries():
     return {"request": members(names), "edit": syntax + paths + [b"\n/", b"="],
             "sweep": members(words(quoted, "renderer/sweep/*.c")) + paths,
             "model": members(words(quoted, "renderer/assets/gltf/*.c")),
+            "mesh": [b"%s " % word for word in words(r'(?<=[" ])[a-z_0-9]{1,20}(?=[" ])',
+                                                      "renderer/assets/meshes/*.c")],
             "ktx2": words(quoted, "renderer/assets/ktx2/metadata.c"),
             "image": words(quoted, "renderer/assets/image/*.c") + [b"-Y ", b"+X "]}
 
 
 def main(folder):
     inputs = {"request": requests(), "edit": edits(), "sweep": sweeps(), "model": models(), "image": pictures(),
-              "ktx2": ktx2_files()}
+              "ktx2": ktx2_files(), "mesh": mesh_files()}
     for target, entries in dictionaries().items():
         (folder / target).mkdir(parents=True, exist_ok=True)
         for number, data in enumerate(inputs[target]):
