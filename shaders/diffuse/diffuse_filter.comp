@@ -63,7 +63,7 @@ void main()
 
     // The first round has too few rays to tell, and few neighbours measure the noise poorly.
     vec2 noise = variance.xy / variance.z * (1.0 + 4.0 / max(variance.z - 1.0, 0.01));
-    vec2 floor = vec2(square(0.002 * taps[4].signal.x) + TINY, 1e-5);
+    vec2 floor = vec2(square(0.002 * taps[4].signal.x) + TINY, 0.00001);
     float level = taps[4].signal.x, open = openness(lights.x, lights.y);
     for (int i = 0; i < 9; i++)
         taps[i].signal.x -= open * min(taps[i].mean.sky.w, 1e12);

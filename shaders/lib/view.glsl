@@ -52,7 +52,10 @@ float catcher_fade(ivec2 pixel, ivec2 picture_size)
 #ifdef PANORAMA
     return 1.0;
 #else
-    vec2 inside = smoothstep(0.0, 0.1 * float(min(picture_size.x, picture_size.y)), vec2(min(pixel, picture_size - 1 - pixel)));
-    return inside.x * inside.y;
+    // The contours are squircles, which show no corners. A long picture has a straight stretch between two halves of one.
+    vec2 half_size = 0.5 * vec2(picture_size - 1);
+    float radius = max(min(half_size.x, half_size.y), 0.5);
+    vec2 outward = max(abs(vec2(pixel) - half_size) - (half_size - radius), 0.0) / radius;
+    return 1.0 - smoothstep(0.72, 1.0, pow(dot(outward * outward, outward * outward) + TINY, 0.25));
 #endif
 }

@@ -29,11 +29,12 @@ void main()
     Path p = path_along(Ray(shown.position, -view, HUGE, 0.0, 0.0, shown.footprint), 0u);
     p.throughput = vec3(sends_ray(shown));
 
+    float colour = (float((ray_index + uint(pixel.x + pixel.y)) % 3u) + 0.5) / 3.0; // each in turn, so that none is lacking
     int material = int(shown.object_id >> 1);
     bool entering = (shown.object_id & 1u) != 0u;
     Vertex v = vertex_stored(shown, bsdf_diffuse_only(shown.normal));
     v.gap *= 0.05;
-    path_disperse(p, material_fetch(material), ray_random(pixel, ray_index, 2u).x);
+    path_disperse(p, material_fetch(material), colour);
     if (material_fetch(material).thickness > 0.0)
         vertex_bound(v, p, media_before(p, medium_of(material), entering), medium_of(material), entering);
     path_refract(p, v, ray_random(pixel, ray_index, 0u), rays_pooled());
@@ -43,7 +44,7 @@ void main()
     int count = 0;
     do {
         vec2 random = ray_random(pixel, ray_index, 5u + uint(count));
-        Met met = path_intersect(p, uvec2(0u), LAYER_BASE, vec2(1.0, ray_random(pixel, ray_index, 2u).x));
+        Met met = path_intersect(p, uvec2(0u), LAYER_BASE, vec2(1.0, colour));
         v = met.vertex;
         Surface s = v.surface;
         // Glass that is partly something else needs light of its own, so it is left to the tiers.

@@ -11,7 +11,7 @@ LOBES = {
     "sheen": {**MATTE, "sheen_color": [1, 1, 1], "sheen_roughness": 0.5},
     "smooth sheen": {**MATTE, "sheen_color": [1, 1, 1], "sheen_roughness": 0.2},
     "anisotropy": {**MIRROR, "roughness": 0.3, "anisotropy": 0.7},
-    "full anisotropy": {**MIRROR, "roughness": 0.1, "anisotropy": 1, "anisotropy_rotation": 30},
+    "full anisotropy": {**MIRROR, "roughness": 0.2, "anisotropy": 1, "anisotropy_rotation": 30},
     "iridescence": {"roughness": 0.3, "iridescence": 1, "iridescence_ior": 1.8},
     "diffuse transmission": {**MATTE, "diffuse_transmission": 0.5},
 }

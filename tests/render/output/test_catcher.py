@@ -104,9 +104,9 @@ def test_contact_shadow_has_its_full_depth(daemon):
     """Beside a low block, the floor loses the sky that the block's side hides: half of it at the very foot."""
     objects = {"floor": floor(matte(0.5), catcher=True), "block": box(matte(0), [-1, 0.05, 0], [2, 0.1, 4])}
     request = untuned(objects, from_above(1), sky=1, background="transparent", size=(128, 96))
-    points = floor_reflections(request)[0][12:-12, 65:72]
+    points = floor_reflections(request)[0][14:-14, 65:72]
     hidden = optics.form_factor(points, optics.UP, [[0, 0, -2], [0, 0.1, -2], [0, 0.1, 2], [0, 0, 2]])
-    assert_close(rgba(daemon, request)[12:-12, 65:72, 3].mean(0), hidden.mean(0), rel=0.12)
+    assert_close(rgba(daemon, request)[14:-14, 65:72, 3].mean(0), hidden.mean(0), rel=0.12)
 
 
 @pytest.mark.parametrize("renderer", ["raster", "reference"])
@@ -116,4 +116,4 @@ def test_shadow_fades_out_before_the_border(daemon, renderer):
     request = untuned(objects, from_above(5), lights=SUN, background="transparent", size=(96, 64))
     along = rgba(daemon, changed(request, {"/output/renderer": renderer}))[32, :, 3]
     assert along[0] == along[-1] == 0 and (np.diff(along[:7]) > 0).all()
-    assert_close(along[8:-8], 1, tolerance=0.02)
+    assert_close(along[10:-10], 1, tolerance=0.02)
