@@ -187,7 +187,7 @@ def dictionaries():
             "sweep": members(words(quoted, "renderer/sweep/*.c")) + paths,
             "model": members(words(quoted, "renderer/assets/gltf/*.c")),
             "mesh": [b"%s " % word for word in words(r'(?<=[" ])[a-z_0-9]{1,20}(?=[" ])',
-                                                      "renderer/assets/meshes/*.c")],
+                                                     "renderer/assets/meshes/*.c")],
             "ktx2": words(quoted, "renderer/assets/ktx2/metadata.c"),
             "image": words(quoted, "renderer/assets/image/*.c") + [b"-Y ", b"+X "]}
 
