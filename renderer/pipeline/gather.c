@@ -143,6 +143,7 @@ irradiance_grid gather_diffuse(const light_transport *t, const view *v, gbuffer_
     screen_source points = {.view = view_reduced(v, t->quality->diffuse_spacing)};
     points.wall_edge_on = view_misses_wall(&points.view, world);
     irradiance_grid light = irradiance_grid_create(g, points.view.width, points.view.height, world->screen_count > 0);
+    light.catchers = scene_has(world, INSTANCE_CATCHER);
     texture_mark mark = textures_mark(g);
     points.surfaces = gbuffer_create(g, points.view.width, points.view.height, world);
     options.ssr = t->quality->diffuse_ssr && !behind ? &t->ssr->thickness : NULL;

@@ -7,7 +7,8 @@
 typedef struct {
     texture position, normal; /* of the points */
     texture sky, bounce, moments, screens;
-    int square; /* the side of each probe among the points; 0 if they are of one view */
+    int square;    /* the side of each probe among the points; 0 if they are of one view */
+    bool catchers; /* some points may lie on one */
 } irradiance_grid;
 
 irradiance_grid irradiance_grid_create(gpu *g, int width, int height, bool with_screens);

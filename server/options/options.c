@@ -45,7 +45,7 @@ enum {
 
 static const flag FLAGS[] = {
     {"--output", "-o", COMMAND_RENDER, FLAG_TEXT, AT(output), "FILE",
-     .help = "The picture; several are written as FILE.NAME.png. - is standard output"},
+     .help = "The picture: .png, .jpg, .webp or .exr; several are written as FILE.NAME.png. - is standard output"},
     {"--output", "-o", COMMAND_BAKE, FLAG_TEXT, AT(output), "FILE", .help = "The EXR file. - is standard output"},
     {"--output", "-o", COMMAND_MATERIAL, FLAG_TEXT, AT(output), "DIR",
      .help = "The folder for material.json and its maps, made if need be"},

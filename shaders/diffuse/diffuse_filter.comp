@@ -10,6 +10,7 @@
 layout(rgba32f) uniform readonly image2D mean_sky, mean_bounce, mean_moments, point_position;
 layout(rgba32ui) uniform readonly uimage2D point_normal;
 uniform int stride;
+uniform bool catchers;
 
 struct Tap {
     Gathered mean;
@@ -77,7 +78,9 @@ void main()
     noise += beyond * beyond;
     // A change in nearness matters only if the change in light that it foretells would show above the noise.
     floor.y += 0.5 * (1.0 - open) * min(noise.x / (level * level + TINY), 1.0);
-    vec2 strictness = (stride > 1 << tile_half_rate ? vec2(1.0) : vec2(0.0, 0.3)) / (vec2(10.0, 6.0) * noise + floor);
+    // In the open few rays hit anything, so the measure of their noise is itself noisy. A bare catcher shows every speck of that.
+    vec2 tolerance = vec2(10.0 + (catchers ? 60.0 * square(open) : 0.0), 6.0);
+    vec2 strictness = (stride > 1 << tile_half_rate ? vec2(1.0) : vec2(0.0, 0.3)) / (tolerance * noise + floor);
 
     // Beside a near hit the light has detail even where the noise hides it. A round is worth only the noise that it removes.
     float detail = square(min(0.12 * taps[4].signal.y * float(stride), 0.015 + 0.1 * square(open)) * level), worth = (noise.x + TINY) / (noise.x + detail + TINY);

@@ -141,6 +141,10 @@ def test_commands(reader, page):
 def library(daemon):
     """The assets that the guide's requests name."""
     (daemon.library / "chair.glb").write_bytes(chair())
+    shoe = Model()
+    shoe.add("nodes", mesh=shoe.square({"doubleSided": True}))
+    shoe.document["extensions"] = {"KHR_materials_variants": {"variants": [{"name": "beach"}]}}
+    (daemon.library / "shoe.glb").write_bytes(shoe.glb())
     ffmpeg("-f", "lavfi", "-i", "testsrc=size=32x18:duration=1", daemon.library / "film.mp4")
     write_set(daemon.library, {"bricks/material.json": b'{"version": 1, "base_color": "#a04632"}'})
 

@@ -90,6 +90,7 @@ void diffuse_filter(gpu *g, const irradiance_grid *light, const ray_tiles *point
     for (int round = 0; round < rounds; round++) {
         irradiance_grid_bind(g, &sides[round % 2]);
         means_bind_output(g, &sides[(round + 1) % 2]);
+        uniform_number(g, "catchers", light->catchers);
         uniform_number(g, "stride", 1 << round);
         tiles_dispatch(g, &points->dense);
         if (round > 0)

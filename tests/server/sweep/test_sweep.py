@@ -143,6 +143,8 @@ def test_failed_points_leave_the_others_and_can_be_run_again_alone(daemon):
 def test_only_what_a_value_affects_runs_again(daemon, pointer, choices, cached):
     base = changed(sweeps.ball_on_floor(), {"/shading_environment/probes": {"resolution": 16, "bounces": 1},
                                             "/shading_environment/ssr": {}})
+    # A sweep would time again a picture whose shaders had to be compiled.
+    daemon.render(changed(base, {"/output/seed": 1}))
     daemon.render(base)
     named = {"environment", "shadows", "probes", "gbuffer", "lighting", "ssr", "encode"}
     for point in sweeps.run(daemon, {"base": base, "grid": {pointer: choices}})[0]:
