@@ -111,7 +111,7 @@ static unsigned object_hashed(const void *record, unsigned reads)
     if (!object->dynamic && object->shape != SHAPE_MODEL)
         return reads;
     return (reads & READS_DYNAMIC_SHAPES ? READS_STATIC_SHAPES : 0) |
-           (reads & READS_DYNAMIC_MATERIALS ? READS_STATIC_MATERIALS : 0);
+           (reads & READS_DYNAMIC_MATERIALS ? READS_STATIC_MATERIALS : 0) | (reads & READS_DISPLAY);
 }
 
 static bool check_indices(request_reader *reader, const json_place *at, const index_list *indices, size_t vertices)

@@ -12,7 +12,8 @@ static const uint32_t sizes[][2] = {{1, 1}, {3, 17}, {257, 33}, {640, 300}, {163
 /* Noise, which does not compress, or a ramp, which does. */
 static glisk_image make_image(glisk_format format, const uint32_t size[2], uint32_t channels, bool noise)
 {
-    glisk_image image = {GLISK_IMAGE_COLOR, format, size[0], size[1], channels, NULL};
+    glisk_image image = {
+        .kind = GLISK_IMAGE_COLOR, .format = format, .width = size[0], .height = size[1], .channels = channels};
     image.pixels = malloc(glisk_image_bytes(&image));
     uint32_t random = 1;
     for (size_t i = 0; i < (size_t)size[0] * size[1] * 4; i++) {

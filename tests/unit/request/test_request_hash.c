@@ -31,7 +31,8 @@ static const char *const values[] = {"true",
                                      "[1,2]",
                                      "[0,2,1]",
                                      "[0,0,0,1,1,1]",
-                                     "[0,0,1,0,0,1,0,1,1]"};
+                                     "[0,0,1,0,0,1,0,1,1]",
+                                     "[1,0,0,0,0,1,0,0,0,0,1,0,1,2,3,1]"};
 
 typedef struct {
     char *json;
@@ -103,6 +104,17 @@ static void check_row(const base_request *base, const field *row, const char *pa
         assert_string_equal(row->name, "$schema");
 }
 
+/* Intrinsics come whole or not at all, and rule out other rows, so they have a base of their own. */
+static void check_calibrated(const field_group *group, const char *pointer)
+{
+    const char *text = "{'scene': {'camera': {'intrinsics': {'fx': 9, 'fy': 9, 'cx': 9, 'cy': 9}}}}";
+    base_request base = {double_quoted(text), must_parse(text), false};
+    for (const field *row = group->rows; row->name; row++)
+        check_row(&base, row, pointer, NULL);
+    glisk_request_destroy(&base.request);
+    free(base.json);
+}
+
 static void check_group(const base_request *base, const field_group *group, const char *pointer, const cJSON *json)
 {
     for (const field *row = group->rows; row->name; row++) {
@@ -113,7 +125,9 @@ static void check_group(const base_request *base, const field_group *group, cons
         (void)snprintf(inner, sizeof inner, "%s%s/%s", pointer, item, row->name);
         if (of_model && !owner)
             continue;
-        if (row->type == &field_section || row->type == &field_collection)
+        if (row->type == &field_section && row->given_offset)
+            check_calibrated(row->group, inner);
+        else if (row->type == &field_section || row->type == &field_collection)
             check_group(base, row->group, inner, cJSON_GetObjectItemCaseSensitive(owner, row->name));
         else
             check_row(base, row, pointer, group->size ? json : NULL);
@@ -149,7 +163,7 @@ static void only_what_is_drawn_counts(void **state)
     expect_difference(box,
                       "{'scene': {'materials': {'m': {'metallic': 1}}, 'objects': {'b': {'shape': 'box'},"
                       " 'a': {'shape': 'sphere', 'dynamic': true, 'material': 'm'}}}}",
-                      READS_DYNAMIC_SHAPES | READS_DYNAMIC_MATERIALS);
+                      READS_DYNAMIC_SHAPES | READS_DYNAMIC_MATERIALS | READS_DISPLAY);
     expect_difference(box,
                       "{'scene': {'materials': {'plain': {}, 'unused': {'metallic': 1}},"
                       " 'objects': {'b': {'material': 'plain', 'position': [-0.0, 0, 0], 'shape': 'box'}}}}",

@@ -16,17 +16,20 @@ static const char BASE[] =
     "'trace_min': [-1e9,-1e9,-1e9], 'trace_max': [1e9,1e9,1e9]}}},"
     "'shading_environment': {'global': {}, 'probes': {}, 'ssr': {}, 'rays': {}}, 'output': {}}";
 
+/* Intrinsics come whole or not at all, and rule out other rows, so they have a base of their own. */
+static const char CALIBRATED[] = "{'scene': {'camera': {'intrinsics': {'fx': 9, 'fy': 9, 'cx': 9, 'cy': 9}}}}";
+
 typedef struct {
     const field *row;
-    cJSON *owner; /* the object in `tree` that the row belongs to */
+    cJSON *root, *owner; /* a base, and the object in it that the row belongs to */
     char pointer[200];
 } place;
 
-static cJSON *tree;
+static cJSON *tree, *calibrated;
 static place places[600];
 static size_t place_count;
 
-static void gather(const field_group *group, cJSON *owner, const char *pointer)
+static void gather(const field_group *group, cJSON *root, cJSON *owner, const char *pointer)
 {
     assert_non_null(owner);
     for (const field *row = group->rows; row->name; row++) {
@@ -34,26 +37,35 @@ static void gather(const field_group *group, cJSON *owner, const char *pointer)
             continue;
         assert_true(place_count < COUNT(places));
         place *here = &places[place_count++];
-        *here = (place){row, owner, ""};
+        *here = (place){row, root, owner, ""};
         assert_true(snprintf(here->pointer, sizeof here->pointer, "%s/%s", pointer, row->name) < 200);
         cJSON *value = cJSON_GetObjectItemCaseSensitive(owner, row->name);
-        if (row->type == &field_section)
-            gather(row->group, value, here->pointer);
+        if (row->type == &field_section && row->given_offset)
+            gather(row->group, calibrated, calibrated->child->child->child, here->pointer);
+        else if (row->type == &field_section)
+            gather(row->group, root, value, here->pointer);
         for (cJSON *item = row->type == &field_collection ? value->child : NULL; item; item = item->next) {
             char inner[300];
             (void)snprintf(inner, sizeof inner, "%s/%s", here->pointer, item->string);
-            gather(row->group, item, inner);
+            gather(row->group, root, item, inner);
         }
     }
+}
+
+static cJSON *parsed(const char *text)
+{
+    char *json = double_quoted(text);
+    cJSON *root = cJSON_Parse(json);
+    free(json);
+    return root;
 }
 
 static int set_up(void **state)
 {
     (void)state;
-    char *json = double_quoted(BASE);
-    tree = cJSON_Parse(json);
-    free(json);
-    gather(&request_group, tree, "");
+    tree = parsed(BASE);
+    calibrated = parsed(CALIBRATED);
+    gather(&request_group, tree, tree, "");
     return 0;
 }
 
@@ -61,6 +73,7 @@ static int tear_down(void **state)
 {
     (void)state;
     cJSON_Delete(tree);
+    cJSON_Delete(calibrated);
     return 0;
 }
 
@@ -105,7 +118,7 @@ static verdict judge_written(const place *at, const char *value)
 {
     cJSON *old = cJSON_DetachItemFromObjectCaseSensitive(at->owner, at->row->name);
     cJSON_AddRawToObject(at->owner, at->row->name, value);
-    verdict out = judge(cJSON_PrintUnformatted(tree));
+    verdict out = judge(cJSON_PrintUnformatted(at->root));
     cJSON_DeleteItemFromObjectCaseSensitive(at->owner, at->row->name);
     if (old)
         cJSON_AddItemToObject(at->owner, at->row->name, old);
@@ -144,7 +157,7 @@ static void a_default_is_valid_and_the_same_as_nothing(void **state)
 }
 
 typedef struct {
-    char text[300];
+    char text[500];
 } spelling;
 
 /* `first` alone, or an array that starts with it. */
@@ -160,11 +173,12 @@ static spelling numbers(double first, double rest, size_t count)
 /* Whether some form of value takes the number. A rule between fields may still refuse it. */
 static bool takes(const place *at, double number)
 {
-    static const size_t counts[] = {1, 2, 3, 6, 9};
+    static const size_t counts[] = {1, 2, 3, 6, 9, 16};
     for (size_t i = 0; i < COUNT(counts); i++) {
         verdict seen = judge_written(at, numbers(number, number, counts[i]).text);
         if (seen.taken || strstr(seen.error.detail, "cannot be above") || strstr(seen.error.detail, "the mesh has") ||
-            strstr(seen.error.detail, "not both") || strstr(seen.error.detail, "given together"))
+            strstr(seen.error.detail, "not both") || strstr(seen.error.detail, "given together") ||
+            strstr(seen.error.detail, "last row"))
             return true;
     }
     return false;
@@ -208,9 +222,9 @@ static void an_edit_is_the_same_as_writing_the_value(void **state)
 {
     (void)state;
     static const char *const values[] = {"false", "0.30000000000000004", "17", "\"m\"", "[0.1,0.2,1e-7]", "{}"};
-    char *base = double_quoted(BASE);
     glisk_limits limits = wide_limits();
     for (const place *at = places; at < places + place_count; at++) {
+        char *base = cJSON_PrintUnformatted(at->root);
         for (size_t i = 0; i < COUNT(values); i++) {
             char assignment[300];
             (void)snprintf(assignment, sizeof assignment, "%s=%s", at->pointer, values[i]);
@@ -221,8 +235,8 @@ static void an_edit_is_the_same_as_writing_the_value(void **state)
             if (!agree(&edited, &written))
                 fail_msg("%s is not the same as writing it", assignment);
         }
+        free(base);
     }
-    free(base);
 }
 
 static void shuffle_keys(cJSON *value, unsigned *seed)
