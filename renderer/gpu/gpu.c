@@ -28,6 +28,16 @@ static size_t free_video_memory(void)
     return kibibytes[0] > 0 ? (size_t)kibibytes[0] << 10 : 0;
 }
 
+static bool reports_create(gpu *g, glisk_error *error)
+{
+    static const uint32_t none[GPU_REPORTS];
+    const GLbitfield access = GL_MAP_READ_BIT | GL_MAP_PERSISTENT_BIT | GL_MAP_COHERENT_BIT;
+    glCreateBuffers(1, &g->report_buffer);
+    glNamedBufferStorage(g->report_buffer, sizeof none, none, access | GL_CLIENT_STORAGE_BIT);
+    g->reports = glMapNamedBufferRange(g->report_buffer, 0, sizeof none, access);
+    return g->reports || glisk_error_set(error, GLISK_ERROR_DEVICE, NULL, "%s cannot map a buffer", g->device.name);
+}
+
 bool gpu_open(gpu *g, int device, glisk_error *error)
 {
     *g = (gpu){0};
@@ -44,13 +54,15 @@ bool gpu_open(gpu *g, int device, glisk_error *error)
     glClipControl(GL_LOWER_LEFT, GL_ZERO_TO_ONE);
     glEnable(GL_DEPTH_TEST);
     glDepthFunc(GL_GREATER);
-    return true;
+    return reports_create(g, error);
 }
 
 void gpu_close(gpu *g)
 {
     programs_destroy(g);
     textures_destroy(g);
+    if (g->report_buffer)
+        glDeleteBuffers(1, &g->report_buffer);
     context_close(&g->context);
 }
 

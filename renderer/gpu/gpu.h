@@ -13,6 +13,8 @@
 typedef struct program program;
 typedef struct pooled_texture pooled_texture;
 
+enum { GPU_REPORTS = 1024 };
+
 typedef struct {
     gl_context context;
     glisk_device device;
@@ -25,9 +27,14 @@ typedef struct {
     unsigned first_runs;    /* how many programs have run, and so been compiled */
     char common_macros[64]; /* that every program gets for now, between commas */
     program *programs, *current, *sampler_reset;
-    GLuint no_groups; /* an indirect dispatch of nothing */
+    uint64_t threads_queued; /* by all dispatches so far, at most */
+    GLuint no_groups;        /* an indirect dispatch of nothing */
     pooled_texture *in_use, *idle;
     size_t texture_objects, texture_bytes; /* of all that exist, buffers included */
+
+    uint32_t lists_made;              /* of tiles, on the device */
+    GLuint report_buffer;             /* a ring of words, in which it tells of each */
+    const volatile uint32_t *reports; /* that, as the host sees it */
 } gpu;
 
 bool gpu_open(gpu *g, int device, glisk_error *error);

@@ -30,7 +30,8 @@ struct program {
 
 static bool is_image(GLenum type)
 {
-    return type == GL_IMAGE_2D || type == GL_UNSIGNED_INT_IMAGE_2D;
+    return type == GL_IMAGE_2D || type == GL_UNSIGNED_INT_IMAGE_2D || type == GL_IMAGE_BUFFER ||
+           type == GL_UNSIGNED_INT_IMAGE_BUFFER;
 }
 
 static bool is_sampler(GLenum type)
@@ -269,7 +270,6 @@ static void sampler_reset_create(gpu *g)
     glProgramUniform1iv(sampler_reset->id, glGetUniformLocation(sampler_reset->id, "slots"), SLOTS, units);
     glCreateBuffers(1, &g->no_groups);
     glNamedBufferStorage(g->no_groups, 3 * sizeof(GLuint), (const GLuint[3]){0}, 0);
-    glBindBuffer(GL_DISPATCH_INDIRECT_BUFFER, g->no_groups);
     g->sampler_reset = sampler_reset;
 }
 
@@ -282,16 +282,34 @@ static void reset_samplers(gpu *g)
     if (!g->sampler_reset)
         return;
     glUseProgram(g->sampler_reset->id);
+    glBindBuffer(GL_DISPATCH_INDIRECT_BUFFER, g->no_groups);
     glDispatchComputeIndirect(0);
     glUseProgram(g->current->id);
 }
 
-void program_run(gpu *g, int width, int height)
+static bool dispatch_ready(gpu *g, size_t threads)
 {
     if (!program_ready(g))
-        return;
+        return false;
+    g->threads_queued += threads;
     if (g->device.software)
         reset_samplers(g);
+    return true;
+}
+
+void program_run_indirect(gpu *g, texture table, size_t first, size_t most_threads)
+{
+    if (!dispatch_ready(g, most_threads))
+        return;
+    glBindBuffer(GL_DISPATCH_INDIRECT_BUFFER, table.buffer);
+    glDispatchComputeIndirect((GLintptr)(first * sizeof(GLuint)));
+    glMemoryBarrier(GL_ALL_BARRIER_BITS);
+}
+
+void program_run(gpu *g, int width, int height)
+{
+    if (!dispatch_ready(g, (size_t)width * height))
+        return;
     const GLint *group = g->current->group_size;
     glDispatchCompute((GLuint)((width + group[0] - 1) / group[0]), (GLuint)((height + group[1] - 1) / group[1]), 1);
     glMemoryBarrier(GL_ALL_BARRIER_BITS);

@@ -32,6 +32,9 @@ void program_run(gpu *g, int width, int height);
 /* The same, for a program that takes its grid as the uniform `size`. */
 void program_dispatch(gpu *g, int width, int height);
 
+/* Runs it on the work groups that three words of a table count, from its word `first`. */
+void program_run_indirect(gpu *g, texture table, size_t first, size_t most_threads);
+
 /* True when the program may draw. */
 bool program_ready(gpu *g);
 

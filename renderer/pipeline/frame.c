@@ -82,7 +82,7 @@ static int count_layers(const frame *f, gbuffer *scratch)
     for (; count <= MAX_LAYERS; count++) {
         gbuffer_options options = layer_options(t, count + 1);
         gbuffer_capture(t->gpu, t->scene, &f->view, &options, scratch);
-        if (scratch->shown.count == 0)
+        if (tiles_empty(t->gpu, &scratch->shown))
             break;
     }
     textures_release(t->gpu, mark);

@@ -1,7 +1,5 @@
 #include "pipeline/gather.h"
 
-#include <stdlib.h>
-
 #include "resources/hiz.h"
 #include "tables/geometry.h"
 #include "techniques/diffuse/diffuse.h"
@@ -85,17 +83,19 @@ ray_tiles gather_traced(const light_transport *t, ray_batch rays, const irradian
     ray_plan plan = diffuse_plan(g, t->scene, &t->cache, &rays, light);
     rays.count *= 2;
     for (int half_rate = 0; half_rate < 2; half_rate++) {
-        rays.index = 0;
-        do {
+        bool finished = false;
+        for (rays.index = 0; rays.index < plan.most[half_rate] && !finished && gpu_ok(g);
+             rays.index += TRACED_AT_ONCE) {
             texture_mark mark = textures_mark(g);
             rays.tiles = ray_plan_tiles(g, &plan, half_rate, rays.index);
             trace_batch(t, &rays, TRACED_AT_ONCE, &plan, light);
+            finished = tiles_known_empty(g, &rays.tiles);
             textures_release(g, mark);
-            rays.index += TRACED_AT_ONCE;
-        } while (rays.tiles.count > 0 && gpu_ok(g));
+        }
     }
-    ray_tiles all = {ray_plan_tiles(g, &plan, false, -1), ray_plan_tiles(g, &plan, true, -1)};
-    free(plan.host);
+    ray_tiles all = {.dense = ray_plan_tiles(g, &plan, false, -1)};
+    if (plan.most[1] > 0)
+        all.sparse = ray_plan_tiles(g, &plan, true, -1);
     return all;
 }
 

@@ -115,7 +115,7 @@ static void add_mirror(const frame *f, const sample *s, int index)
     gpu *g = t->gpu;
     timer_start(f->timer, PASS_PLANAR);
     tile_list tiles = gbuffer_tiles_traced(g, &s->source->surfaces, index + 1, &s->sums->states);
-    if (tiles.count == 0)
+    if (tiles_known_empty(g, &tiles))
         return;
     screen_source seen = {.view = view_mirrored(&s->source->view, &f->mirrors->all[index], t->scene->world->box),
                           .surfaces = gbuffer_create(g, f->view.width, f->view.height, t->scene->world)};
@@ -200,7 +200,6 @@ void shade_layer(const frame *f, gbuffer_options options, screen_source *source,
                    &(sample){source, i, options.side == SIDE_REFRACTED, &sums, &sampler, variable_rate ? &tiles : NULL},
                    &options, light);
     }
-    adaptive_end(&sampler);
 
     timer_start(f->timer, PASS_FILTER);
     if (!variable_rate)

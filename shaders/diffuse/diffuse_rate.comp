@@ -14,6 +14,7 @@ layout(rgba32ui) uniform readonly uimage2D point_normal;
 uniform ivec2 point_size;
 uniform bool any_sampled; // emitters
 uniform float pilot_rays, scale;
+uniform vec2 most_rays; // at full and at half rate: the host queues no more rounds than these take
 uniform bool half_rate; // a tile with no detail may send rays from every fourth point alone
 uniform writeonly image2D out_rays; // how many from each point that sends any; whether all do; whether a quarter do
 
@@ -89,5 +90,5 @@ void main()
     // The first rays of a tile at half rate count toward it only if it stays so.
     float more = !dense ? 4.0 * wanted - pilot_rays : half_rate ? max(wanted, pilot_rays) : wanted - pilot_rays;
     more = count > 0.0 && more > 0.7 * pilot_rays ? max(exp2(round(log2(more))), 2.0) : 0.0;
-    imageStore(out_rays, tile, count > 0.0 ? vec4(more, dense, !dense, 0.0) : vec4(0.0));
+    imageStore(out_rays, tile, count > 0.0 ? vec4(min(more, dense ? most_rays.x : most_rays.y), dense, !dense, 0.0) : vec4(0.0));
 }

@@ -1,4 +1,4 @@
-// How many frames stand behind the sums of each tile of a layer. renderer/techniques/accumulation/adaptive.c keeps the count.
+// How many frames stand behind the sums of each tile of a layer. accumulation/tile_progress.comp keeps the count.
 
 uniform sampler2D tile_states;
 

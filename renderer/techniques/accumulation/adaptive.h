@@ -10,18 +10,15 @@
 #include "resources/accumulation.h"
 #include "resources/gbuffer.h"
 
-typedef struct tile_progress tile_progress;
-
 typedef struct {
     const accumulation *sums;
     int frames, rays_per_frame;
-    tile_progress *tiles;
+    texture progress; /* of each tile: shaders/accumulation/tile_progress.comp */
     texture first_visibility;
     vec2s jitter; /* of the frame before */
 } adaptive_sampler;
 
 adaptive_sampler adaptive_begin(gpu *g, const accumulation *sums, int frames, int rays_per_frame);
-void adaptive_end(adaptive_sampler *p);
 
 /* Returns the tiles that frame `index` shades, and updates the sums' `states`. It moves the planes of the others to
  * the frame's jitter. */

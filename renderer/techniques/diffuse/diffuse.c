@@ -1,7 +1,6 @@
 #include "techniques/diffuse/diffuse.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 
 #include "gpu/program.h"
 
@@ -48,7 +47,11 @@ ray_plan diffuse_plan(gpu *g, const gpu_scene *s, const irradiance_cache *cache,
                       const irradiance_grid *light)
 {
     ray_plan plan = {tile_texture_create(g, GL_RGBA32F, light->sky.width, light->sky.height), .pilot = *pilot};
+    /* A point's error is below 1.8, and a tile at half rate wants no more rays than the pilot sent. */
+    plan.most[0] = 1 << (int)round(log2(fmax(1.5 * pilot->quality->diffuse_extra, fmax(pilot->count, 2))));
+    plan.most[1] = pilot->tiles.half_rate ? 4 * pilot->count : 0;
     program_use(g, "diffuse_rate", NULL);
+    uniform_pair(g, "most_rays", plan.most[0], plan.most[1]);
     rays_bind(g, s, pilot);
     irradiance_cache_bind(g, cache);
     irradiance_grid_bind(g, light);
@@ -57,19 +60,14 @@ ray_plan diffuse_plan(gpu *g, const gpu_scene *s, const irradiance_cache *cache,
     uniform_number(g, "scale", pilot->quality->diffuse_extra);
     uniform_texture(g, "out_rays", plan.counts);
     program_dispatch(g, plan.counts.width, plan.counts.height);
-    plan.host = texture_read(g, plan.counts, GL_FLOAT);
     return plan;
 }
 
 tile_list ray_plan_tiles(gpu *g, const ray_plan *plan, bool half_rate, int done)
 {
-    size_t count = (size_t)plan->counts.width * plan->counts.height;
-    uint32_t *marks = gpu_host_memory(g, count, sizeof *marks);
-    for (size_t i = 0; marks && i < count; i++)
-        marks[i] = plan->host[i].x > (float)done && (half_rate ? plan->host[i].z : plan->host[i].y) > 0;
-    tile_list tiles = tiles_marked(g, plan->pilot.tiles.width, plan->pilot.tiles.height, marks);
+    const float least[] = {(float)done, half_rate ? -1 : 0, half_rate ? 0 : -1, -1};
+    tile_list tiles = tiles_above(g, plan->pilot.tiles.width, plan->pilot.tiles.height, plan->counts, least);
     tiles.half_rate = half_rate;
-    free(marks);
     return tiles;
 }
 
@@ -84,7 +82,7 @@ void diffuse_filter(gpu *g, const irradiance_grid *light, const ray_tiles *point
 {
     texture_mark mark = textures_mark(g);
     irradiance_grid sides[2] = {*light, irradiance_grid_renewed(g, *light)};
-    if (points->sparse.count > 0)
+    if (points->sparse.most > 0)
         means_copy(g, &sides[0], &sides[1]);
     program_use(g, "diffuse_filter", NULL);
     for (int round = 0; round < rounds; round++) {

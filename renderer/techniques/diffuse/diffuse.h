@@ -14,7 +14,7 @@ void diffuse_add(gpu *g, const gpu_scene *s, const probe_tier *probes, const ray
 typedef struct {
     texture counts;
     ray_batch pilot;
-    vec4s *host; /* the counts, which the caller frees */
+    int most[2]; /* rays that it gives a point, at full and at half rate */
 } ray_plan;
 
 /* Decides that, from the light that the pilot has gathered. */

@@ -13,6 +13,9 @@ enum {
     TILE_TEXELS = 32
 };
 
+/* With more slices than this to go, it pays to wait and learn how few tiles are left. */
+enum { FEW_SLICES = 32 };
+
 static bool traces_shadows(const gpu_scene *s, const quality *picture)
 {
     return picture && picture->shadow_rays && s->lights.any_shadowed;
@@ -36,10 +39,10 @@ static void use_lighting(gpu *g, const gpu_scene *s, const shadow_maps *shadows,
         shadow_maps_bind(g, shadows, 3, 0, 1, 0);
 }
 
-static size_t slice_length(const tile_list *tiles, bool traced)
+static size_t slice_length(int tile_count, bool traced)
 {
     size_t longest = traced ? LONGEST_TRACED_SLICE : LONGEST_SLICE;
-    size_t fits = PAIRS_PER_DISPATCH / TILE_TEXELS / ((size_t)tiles->count + 1);
+    size_t fits = PAIRS_PER_DISPATCH / TILE_TEXELS / ((size_t)tile_count + 1);
     return fits < SHORTEST_SLICE ? SHORTEST_SLICE : fits > longest ? longest : fits;
 }
 
@@ -54,8 +57,11 @@ static void light_in_slices(gpu *g, const gpu_scene *s, const shadow_maps *shado
         sums[i] = texture_create(g, GL_RGBA32F, surfaces->width, surfaces->height);
     texture_mark before_list = textures_mark(g);
     tile_list tiles = surfaces->shown;
-    for (size_t first = 0; tiles.count > 0 && gpu_ok(g);) {
-        size_t length = slice_length(&tiles, traces_shadows(s, picture));
+    bool traced = traces_shadows(s, picture);
+    size_t length = slice_length(tiles.most, traced), walk = s->lights.grid.longest_walk;
+    for (size_t first = 0; first < walk && !tiles_known_empty(g, &tiles) && gpu_ok(g);) {
+        if (walk - first > FEW_SLICES * length && length < slice_length(0, traced))
+            length = slice_length(tiles_count(g, &tiles), traced);
         use_lighting(g, s, shadows, surfaces, picture, index, true);
         for (size_t i = 0; i < 3; i++)
             uniform_texture(g, names[i], sums[i]);
@@ -73,7 +79,7 @@ static void light_in_slices(gpu *g, const gpu_scene *s, const shadow_maps *shado
 void lighting_run(gpu *g, const gpu_scene *s, const shadow_maps *shadows, const gbuffer *surfaces,
                   const quality *picture, int index)
 {
-    if (s->lights.grid.longest_walk > slice_length(&surfaces->shown, traces_shadows(s, picture))) {
+    if (s->lights.grid.longest_walk > slice_length(surfaces->shown.most, traces_shadows(s, picture))) {
         light_in_slices(g, s, shadows, surfaces, picture, index);
         return;
     }

@@ -118,7 +118,7 @@ void gbuffer_fill(gpu *g, const gpu_scene *s, const view *v, const gbuffer_optio
                   const tile_list *tiles, gbuffer *out)
 {
     float thickness = options->ssr ? thickness_of(options->ssr) : 0;
-    if (thickness == THICKNESS_FROM_BACKS && tiles->count > 0)
+    if (thickness == THICKNESS_FROM_BACKS && !tiles_known_empty(g, tiles))
         draw(g, s, drawn, RASTER_BACKS, v, options->chosen);
     out->eye = view_eye(v);
     vec4s depth = view_depth(v);

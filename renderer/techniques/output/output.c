@@ -85,10 +85,8 @@ static void draw_light(gpu *g, const gpu_scene *s, const output_sources *from, t
         tiles_dispatch(g, &all);
         return;
     }
-    uint32_t *bright = tiles_dispatch_marking(g, &all);
-    tile_list around = tiles_around(g, target.width, target.height, bright);
-    free(bright);
-    if (around.count == 0)
+    tile_list around = tiles_around(g, target.width, target.height, tiles_dispatch_marking(g, &all));
+    if (tiles_known_empty(g, &around))
         return;
     use_tonemap(g, s, from, "EDGES", target, image);
     tiles_dispatch(g, &around);

@@ -52,7 +52,7 @@ static void pool(const filtering *f, int round, const tile_list *tiles)
 static void upsample(const filtering *f, const accumulation *sums, tile_list tiles)
 {
     gpu *g = f->gpu;
-    if (tiles.count == 0)
+    if (tiles_known_empty(g, &tiles))
         return;
     tiles.half_rate = false;
     program_use(g, "filter_upsample", NULL);
