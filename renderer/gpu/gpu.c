@@ -44,6 +44,7 @@ bool gpu_open(gpu *g, int device, glisk_error *error)
     if (!context_open(device, &g->context, &g->device, error))
         return false;
     glGetIntegerv(GL_MAX_TEXTURE_SIZE, &g->max_texture_size);
+    glGetIntegerv(GL_MAX_TEXTURE_BUFFER_SIZE, &g->max_table_size);
     g->own_bytes = g->device.software ? 0 : free_video_memory();
     glCreateFramebuffers(1, &g->framebuffer);
     glBindFramebuffer(GL_FRAMEBUFFER, g->framebuffer);
@@ -54,6 +55,7 @@ bool gpu_open(gpu *g, int device, glisk_error *error)
     glClipControl(GL_LOWER_LEFT, GL_ZERO_TO_ONE);
     glEnable(GL_DEPTH_TEST);
     glDepthFunc(GL_GREATER);
+    timeline_open(&g->queue, g->device.software);
     return reports_create(g, error);
 }
 
@@ -61,6 +63,7 @@ void gpu_close(gpu *g)
 {
     programs_destroy(g);
     textures_destroy(g);
+    timeline_close(&g->queue);
     if (g->report_buffer)
         glDeleteBuffers(1, &g->report_buffer);
     context_close(&g->context);
@@ -70,12 +73,13 @@ void gpu_begin(gpu *g, const glisk_progress *progress)
 {
     g->error.code = GLISK_OK;
     g->progress = progress ? *progress : (glisk_progress){0};
+    timeline_begin(&g->queue);
 }
 
 bool gpu_end(gpu *g, glisk_error *error)
 {
     g->progress = (glisk_progress){0};
-    gpu_wait(g);
+    gpu_settle(g);
     textures_release(g, NULL);
     textures_trim(g, g->error.code == GLISK_ERROR_MEMORY);
     if (!gpu_ok(g))
@@ -88,9 +92,8 @@ bool gpu_ok(const gpu *g)
     return g->error.code == GLISK_OK;
 }
 
-void gpu_wait(gpu *g)
+void gpu_check(gpu *g)
 {
-    glFinish();
     GLenum problem = glGetError();
     if (glGetGraphicsResetStatus() != GL_NO_ERROR)
         glisk_error_set(&g->error, GLISK_ERROR_DEVICE, NULL, "the context on %s was lost", g->device.name);
@@ -102,6 +105,30 @@ void gpu_wait(gpu *g)
         glisk_error_set(&g->error, GLISK_ERROR_DEVICE, NULL, "OpenGL error 0x%x on %s", problem, g->device.name);
     else if (g->progress.keep_going && !g->progress.keep_going(g->progress.user))
         glisk_error_set(&g->error, GLISK_ERROR_CANCELLED, NULL, "the render was cancelled");
+}
+
+void gpu_wait(gpu *g)
+{
+    glFinish();
+    timeline_drained(&g->queue);
+    gpu_check(g);
+}
+
+void gpu_settle(gpu *g)
+{
+    if (timeline_idle(&g->queue))
+        gpu_check(g);
+    else
+        gpu_wait(g);
+}
+
+void gpu_end_slice(gpu *g, double *account, double *reached_at)
+{
+    timeline_stamp(&g->queue, account, reached_at);
+    if (timeline_backlogged(&g->queue))
+        gpu_wait(g);
+    else
+        gpu_check(g);
 }
 
 void *gpu_host_memory(gpu *g, size_t count, size_t size)

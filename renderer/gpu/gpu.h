@@ -9,6 +9,7 @@
 
 #include "glisk/renderer.h"
 #include "gpu/context.h"
+#include "gpu/timeline.h"
 
 typedef struct program program;
 typedef struct pooled_texture pooled_texture;
@@ -20,16 +21,17 @@ typedef struct {
     glisk_device device;
     glisk_error error;
     glisk_progress progress;
+    timeline queue;
     GLuint framebuffer, vertex_array;
-    int max_texture_size;
+    int max_texture_size, max_table_size;
     size_t own_bytes; /* of memory apart from the host's, that was free at the start; 0 if the driver does not tell */
 
     unsigned first_runs;    /* how many programs have run, and so been compiled */
     char common_macros[64]; /* that every program gets for now, between commas */
     program *programs, *current, *sampler_reset;
-    uint64_t threads_queued; /* by all dispatches so far, at most */
-    GLuint no_groups;        /* an indirect dispatch of nothing */
+    GLuint no_groups; /* an indirect dispatch of nothing */
     pooled_texture *in_use, *idle;
+    bool pool_grew;                        /* since its last trim */
     size_t texture_objects, texture_bytes; /* of all that exist, buffers included */
 
     uint32_t lists_made;              /* of tiles, on the device */
@@ -46,8 +48,19 @@ bool gpu_end(gpu *g, glisk_error *error);
 
 bool gpu_ok(const gpu *g);
 
-/* Ends a slice of work: waits for the device, then looks for a GL error, a lost context or a wish to cancel. */
+/* Ends a slice of work with a stamp of the timeline, then looks for a GL error, a lost context or a wish to cancel. It
+ * waits only if too much is queued. program_use() calls it when one is due. */
+void gpu_end_slice(gpu *g, double *account, double *reached_at);
+
+/* Looks for the same, and does nothing else. */
+void gpu_check(gpu *g);
+
+/* Waits until the device has nothing left to do, and looks. That idles a GPU, so a warm request may do it, or read a
+ * texture back at once, only three times (docs/internals/frame.md). */
 void gpu_wait(gpu *g);
+
+/* The same, but without a wait if the device is known to have finished. */
+void gpu_settle(gpu *g);
 
 /* Zeroed host memory that the caller frees, or NULL with the failure recorded. */
 void *gpu_host_memory(gpu *g, size_t count, size_t size);

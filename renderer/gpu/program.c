@@ -9,6 +9,9 @@
 
 enum { MAX_UNIFORMS = 128 };
 
+/* The work that any draw or dispatch counts as, beside its threads. */
+enum { THREADS_PER_CALL = 1 << 14 };
+
 typedef struct {
     char name[48];
     GLenum type;
@@ -161,6 +164,8 @@ void program_add_common_macro(gpu *g, const char *macro)
 
 void program_use(gpu *g, const char *name, ...)
 {
+    if (timeline_stamp_due(&g->queue))
+        gpu_end_slice(g, NULL, NULL);
     va_list list;
     va_start(list, name);
     char *macros = definitions(g, list);
@@ -255,6 +260,7 @@ bool program_ready(gpu *g)
         return false;
     g->first_runs += !g->current->has_run;
     g->current->has_run = true;
+    g->queue.work += THREADS_PER_CALL;
     return true;
 }
 
@@ -291,7 +297,7 @@ static bool dispatch_ready(gpu *g, size_t threads)
 {
     if (!program_ready(g))
         return false;
-    g->threads_queued += threads;
+    g->queue.work += threads;
     if (g->device.software)
         reset_samplers(g);
     return true;

@@ -8,8 +8,9 @@ struct pooled_texture {
     pooled_texture *next;
     texture handle;
     size_t bytes;
-    bool reusable; /* plain 2D storage, worth keeping idle: llvmpipe pays page faults for every new one */
-    bool stale;    /* idle since the last trim */
+    const void *mapped; /* of a staging buffer, which has no texture */
+    bool reusable;      /* worth keeping idle: a driver allocates slowly, and llvmpipe pays page faults */
+    int idle_trims;     /* since its last use */
 };
 
 static size_t texel_bytes(GLenum format)
@@ -31,9 +32,14 @@ static size_t texel_bytes(GLenum format)
     }
 }
 
+static size_t objects_of(const pooled_texture *entry)
+{
+    return (size_t)(entry->handle.id != 0) + (entry->handle.buffer != 0);
+}
+
 static void destroy(gpu *g, pooled_texture *entry)
 {
-    g->texture_objects -= entry->handle.buffer ? 2 : 1;
+    g->texture_objects -= objects_of(entry);
     g->texture_bytes -= entry->bytes;
     glDeleteTextures(1, &entry->handle.id);
     glDeleteBuffers(1, &entry->handle.buffer);
@@ -65,23 +71,31 @@ static void make_room(gpu *g, size_t bytes)
         glisk_error_set(&g->error, GLISK_ERROR_MEMORY, NULL, "%s is out of memory", g->device.name);
 }
 
-static pooled_texture *make(gpu *g, GLenum target, texture shape, size_t texels)
+static pooled_texture *add_entry(gpu *g, texture shape, size_t bytes)
 {
-    if (gpu_ok(g) && target != GL_TEXTURE_BUFFER &&
-        (shape.width > g->max_texture_size || shape.height > g->max_texture_size))
-        glisk_error_set(&g->error, GLISK_ERROR_TOO_LARGE, NULL,
-                        "this needs a texture of %d by %d, and %s allows %d a side", shape.width, shape.height,
-                        g->device.name, g->max_texture_size);
-    make_room(g, texels * texel_bytes(shape.format));
+    make_room(g, bytes);
     pooled_texture *entry = gpu_host_memory(g, 1, sizeof *entry);
     if (!entry)
         return NULL;
     entry->handle = shape;
-    entry->bytes = texels * texel_bytes(shape.format);
-    glCreateTextures(target, 1, &entry->handle.id);
-    g->texture_objects++;
-    g->texture_bytes += entry->bytes;
+    entry->bytes = bytes;
+    g->texture_bytes += bytes;
+    g->pool_grew = true;
     push(&g->in_use, entry);
+    return entry;
+}
+
+static pooled_texture *make(gpu *g, GLenum target, texture shape, size_t texels)
+{
+    if (gpu_ok(g) && (shape.width > g->max_texture_size || shape.height > g->max_texture_size))
+        glisk_error_set(&g->error, GLISK_ERROR_TOO_LARGE, NULL,
+                        "this needs a texture of %d by %d, and %s allows %d a side", shape.width, shape.height,
+                        g->device.name, g->max_texture_size);
+    pooled_texture *entry = add_entry(g, shape, texels * texel_bytes(shape.format));
+    if (!entry)
+        return NULL;
+    glCreateTextures(target, 1, &entry->handle.id);
+    g->texture_objects += objects_of(entry);
     return entry;
 }
 
@@ -105,7 +119,7 @@ texture texture_create(gpu *g, GLenum format, int width, int height)
 {
     for (pooled_texture **at = &g->idle; *at; at = &(*at)->next) {
         texture found = (*at)->handle;
-        if (found.format == format && found.width == width && found.height == height) {
+        if (!found.buffer && found.format == format && found.width == width && found.height == height) {
             push(&g->in_use, pop(at));
             return found;
         }
@@ -117,7 +131,7 @@ texture texture_create(gpu *g, GLenum format, int width, int height)
     glTextureStorage2D(entry->handle.id, 1, format, stored_side(g, width), stored_side(g, height));
     GLint filter = format == GL_RGBA32F ? GL_LINEAR : GL_NEAREST;
     set_sampling(entry->handle.id, filter, filter, GL_CLAMP_TO_EDGE);
-    gpu_wait(g);
+    gpu_check(g);
     entry->reusable = gpu_ok(g);
     return entry->handle;
 }
@@ -153,7 +167,7 @@ texture texture_create_map(gpu *g, int width, int height, const float *rgb)
     glTextureStorage2D(entry->handle.id, 1, shape.format, width, height);
     glTextureSubImage2D(entry->handle.id, 0, 0, 0, width, height, GL_RGB, GL_FLOAT, rgb);
     set_sampling(entry->handle.id, GL_LINEAR, GL_LINEAR, GL_REPEAT);
-    gpu_wait(g);
+    gpu_check(g);
     return entry->handle;
 }
 
@@ -165,7 +179,7 @@ texture texture_create_cube(gpu *g, int size, int levels)
         return shape;
     glTextureStorage2D(entry->handle.id, levels, shape.format, size, size);
     set_sampling(entry->handle.id, levels > 1 ? GL_LINEAR_MIPMAP_LINEAR : GL_LINEAR, GL_LINEAR, GL_CLAMP_TO_EDGE);
-    gpu_wait(g);
+    gpu_check(g);
     return entry->handle;
 }
 
@@ -185,26 +199,68 @@ static size_t stored_table_bytes(size_t bytes)
     return bytes;
 }
 
+/* Buffers come in few sizes, so that one serves many needs: powers of two up to a mebibyte, then sixteen to an octave.
+ */
+static size_t size_class(size_t bytes)
+{
+    size_t step = 1 << 16, size = step;
+    while (size < bytes && size < 1 << 20)
+        size *= 2;
+    while (bytes > 32 * step)
+        step *= 2;
+    return stored_table_bytes(size >= bytes ? size : (bytes + step - 1) / step * step);
+}
+
+/* A table of that format, or with GL_NONE a staging buffer. */
+static pooled_texture *buffer_create(gpu *g, GLenum format, size_t least_bytes)
+{
+    const GLbitfield mapping = GL_MAP_READ_BIT | GL_MAP_PERSISTENT_BIT | GL_MAP_COHERENT_BIT;
+    size_t bytes = size_class(least_bytes);
+    for (pooled_texture **at = &g->idle; *at; at = &(*at)->next) {
+        if ((*at)->handle.buffer && (*at)->handle.format == format && (*at)->bytes == bytes) {
+            push(&g->in_use, pop(at));
+            return g->in_use;
+        }
+    }
+    pooled_texture *entry = add_entry(g, (texture){.format = format}, bytes);
+    if (!entry)
+        return NULL;
+    texture *made = &entry->handle;
+    glCreateBuffers(1, &made->buffer);
+    if (format == GL_NONE) {
+        glNamedBufferStorage(made->buffer, (GLsizeiptr)bytes, NULL, mapping | GL_CLIENT_STORAGE_BIT);
+        entry->mapped = glMapNamedBufferRange(made->buffer, 0, (GLsizeiptr)bytes, mapping);
+    } else {
+        glNamedBufferStorage(made->buffer, (GLsizeiptr)bytes, NULL, GL_DYNAMIC_STORAGE_BIT);
+        glCreateTextures(GL_TEXTURE_BUFFER, 1, &made->id);
+        glTextureBuffer(made->id, format, made->buffer);
+    }
+    g->texture_objects += objects_of(entry);
+    gpu_check(g);
+    entry->reusable = gpu_ok(g);
+    return entry;
+}
+
+GLuint staging_buffer_create(gpu *g, size_t bytes, const void **mapped)
+{
+    const pooled_texture *entry = gpu_ok(g) ? buffer_create(g, GL_NONE, bytes) : NULL;
+    *mapped = entry ? entry->mapped : NULL;
+    return entry ? entry->handle.buffer : 0;
+}
+
 texture texture_create_table(gpu *g, GLenum format, size_t count, const void *texels)
 {
-    texture shape = {.format = format, .width = (int)count, .height = 1};
-    GLint most = 0;
-    glGetIntegerv(GL_MAX_TEXTURE_BUFFER_SIZE, &most);
-    if (gpu_ok(g) && count > (size_t)most)
+    if (gpu_ok(g) && count > (size_t)g->max_table_size)
         glisk_error_set(&g->error, GLISK_ERROR_TOO_LARGE, "/scene",
-                        "the scene needs a table of %zu entries, and %s allows %d", count, g->device.name, most);
-    pooled_texture *entry = make(g, GL_TEXTURE_BUFFER, shape, count ? count : 1);
-    if (!entry)
-        return shape;
-    glCreateBuffers(1, &entry->handle.buffer);
-    g->texture_objects += entry->handle.buffer != 0;
-    size_t size = stored_table_bytes(entry->bytes);
-    glNamedBufferStorage(entry->handle.buffer, (GLsizeiptr)size, NULL, GL_DYNAMIC_STORAGE_BIT);
-    glTextureBuffer(entry->handle.id, format, entry->handle.buffer);
-    gpu_wait(g);
+                        "the scene needs a table of %zu entries, and %s allows %d", count, g->device.name,
+                        g->max_table_size);
+    const pooled_texture *entry = gpu_ok(g) ? buffer_create(g, format, count * texel_bytes(format)) : NULL;
+    texture table = entry ? entry->handle : (texture){.format = format};
+    table.width = (int)count;
+    table.height = 1;
     if (texels)
-        texture_fill_table(g, entry->handle, 0, count, texels);
-    return entry->handle;
+        texture_fill_table(g, table, 0, count, texels);
+    return table;
 }
 
 void texture_fill_table(gpu *g, texture table, size_t first, size_t count, const void *texels)
@@ -214,20 +270,32 @@ void texture_fill_table(gpu *g, texture table, size_t first, size_t count, const
         glNamedBufferSubData(table.buffer, (GLintptr)(first * size), (GLsizeiptr)(count * size), texels);
 }
 
+size_t texture_bytes(texture source)
+{
+    return (size_t)source.width * source.height * texel_bytes(source.format);
+}
+
+void texture_pack(texture source, GLenum type, void *pixels)
+{
+    glGetTextureSubImage(source.id, 0, 0, 0, 0, source.width, source.height, 1,
+                         source.format == GL_RG32UI ? GL_RG_INTEGER : GL_RGBA, type, (GLsizei)texture_bytes(source),
+                         pixels);
+}
+
 void *texture_read(gpu *g, texture source, GLenum type)
 {
-    size_t bytes = (size_t)source.width * source.height * texel_bytes(source.format);
-    void *pixels = gpu_host_memory(g, bytes, 1);
-    GLenum layout = source.format == GL_RG32UI ? GL_RG_INTEGER : GL_RGBA;
-    if (pixels)
-        glGetTextureSubImage(source.id, 0, 0, 0, 0, source.width, source.height, 1, layout, type, (GLsizei)bytes,
-                             pixels);
+    void *pixels = gpu_host_memory(g, texture_bytes(source), 1);
+    if (!pixels)
+        return NULL;
+    texture_pack(source, type, pixels);
+    timeline_drained(&g->queue);
+    gpu_check(g);
     return pixels;
 }
 
 static void release(gpu *g, pooled_texture *entry)
 {
-    entry->stale = false;
+    entry->idle_trims = 0;
     if (entry->reusable)
         push(&g->idle, entry);
     else
@@ -248,6 +316,8 @@ void textures_release(gpu *g, texture_mark mark)
 void textures_keep(gpu *g, texture_mark mark, texture_set *set)
 {
     while (g->in_use != mark) {
+        /* A table that outlives its request has a size that the next is unlikely to want. */
+        g->in_use->reusable &= !g->in_use->handle.buffer || g->in_use->mapped;
         set->bytes += g->in_use->bytes;
         push(&set->first, pop(&g->in_use));
     }
@@ -264,7 +334,7 @@ static size_t count_objects(const pooled_texture *entry)
 {
     size_t count = 0;
     for (; entry; entry = entry->next)
-        count += entry->handle.buffer ? 2 : 1;
+        count += objects_of(entry);
     return count;
 }
 
@@ -280,14 +350,14 @@ size_t textures_idle_objects(const gpu *g)
 
 void textures_trim(gpu *g, bool all)
 {
+    enum { MOST_IDLE_TRIMS = 8 };
     for (pooled_texture **at = &g->idle; *at;) {
-        if (all || (*at)->stale) {
+        if (all || ++(*at)->idle_trims > (g->pool_grew ? 1 : MOST_IDLE_TRIMS))
             destroy(g, pop(at));
-        } else {
-            (*at)->stale = true;
+        else
             at = &(*at)->next;
-        }
     }
+    g->pool_grew = false;
 }
 
 void textures_destroy(gpu *g)

@@ -41,8 +41,14 @@ void texture_fill_cube(gpu *g, texture cube, int level, const float *rgb);
 texture texture_create_table(gpu *g, GLenum format, size_t count, const void *texels);
 void texture_fill_table(gpu *g, texture table, size_t first, size_t count, const void *texels);
 
-/* Reads four samples of `type` a texel, or the two of GL_RG32UI, into memory that the caller frees. */
+/* Waits for the device, and reads four samples of `type` a texel, or the two of GL_RG32UI, into memory that the caller
+ * frees. */
 void *texture_read(gpu *g, texture source, GLenum type);
+
+/* For gpu/readback.c: the size of that, the bare transfer, and a buffer that the host reads through `mapped`. */
+size_t texture_bytes(texture source);
+void texture_pack(texture source, GLenum type, void *pixels);
+GLuint staging_buffer_create(gpu *g, size_t bytes, const void **mapped);
 
 texture_mark textures_mark(const gpu *g);
 void textures_release(gpu *g, texture_mark mark);
@@ -55,7 +61,8 @@ void texture_set_release(gpu *g, texture_set *set);
 size_t texture_set_objects(const texture_set *set);
 size_t textures_idle_objects(const gpu *g);
 
-/* Frees the idle textures that were not used since the last trim, or all idle ones. */
+/* Frees all idle textures, or else those that were not used since the last trim. While the pool meets every need, it
+ * keeps those for a few trims more. */
 void textures_trim(gpu *g, bool all);
 void textures_destroy(gpu *g);
 

@@ -171,9 +171,11 @@ bool tiles_empty(gpu *g, const tile_list *tiles)
 
 int tiles_count(gpu *g, const tile_list *tiles)
 {
-    GLint count = tiles->serial ? 0 : tiles->most;
-    if (tiles->serial && gpu_ok(g))
-        glGetNamedBufferSubData(tiles->table.buffer, TILE_LIST_COUNT * sizeof count, sizeof count, &count);
+    if (!tiles->serial || !gpu_ok(g))
+        return tiles->most;
+    GLint count = 0;
+    glGetNamedBufferSubData(tiles->table.buffer, TILE_LIST_COUNT * sizeof count, sizeof count, &count);
+    timeline_drained(&g->queue);
     return count;
 }
 

@@ -6,7 +6,7 @@
 #include "techniques/accumulation/hairlines.h"
 #include "techniques/cache/cache.h"
 
-enum { MAX_LAYERS = 64, OVERLAY_FRAMES = 16 };
+enum { MAX_LAYERS = 64, SPARE_PEELS = 3, OVERLAY_FRAMES = 16 };
 
 static bool is_coated(const material *m)
 {
@@ -74,33 +74,44 @@ static void shade_over(const frame *f, gbuffer_options options, screen_source *s
     textures_release(t->gpu, mark);
 }
 
-static int count_layers(const frame *f, gbuffer *scratch)
+/* Peels layers until one is empty. The host runs ahead of the device by about as many as it `expected`, so that it
+ * seldom waits more than once. */
+static int count_layers(const frame *f, int expected)
 {
     const light_transport *t = &f->transport;
-    texture_mark mark = textures_mark(t->gpu);
+    gpu *g = t->gpu;
+    timer_resume(f->timer, PASS_GBUFFER);
+    texture_mark mark = textures_mark(g);
+    gbuffer scratch = gbuffer_create(g, f->view.width, f->view.height, t->scene->world);
+    texture_mark before_list = textures_mark(g);
+    tile_list shown[MAX_LAYERS + 1];
     int count = 0;
-    for (; count <= MAX_LAYERS; count++) {
-        gbuffer_options options = layer_options(t, count + 1);
-        gbuffer_capture(t->gpu, t->scene, &f->view, &options, scratch);
-        if (tiles_empty(t->gpu, &scratch->shown))
-            break;
+    for (int peeled = 0; count == peeled && count <= MAX_LAYERS;) {
+        int end = (int)fmin(fmax(expected + SPARE_PEELS, 2 * peeled), MAX_LAYERS + 1);
+        do {
+            gbuffer_options options = layer_options(t, peeled + 1);
+            gbuffer_capture(g, t->scene, &f->view, &options, &scratch);
+            shown[peeled++] = scratch.shown;
+            textures_release(g, before_list);
+        } while (peeled < end && !tiles_known_empty(g, &scratch.shown) && gpu_ok(g));
+        while (count < peeled && !tiles_empty(g, &shown[count]))
+            count++;
     }
-    textures_release(t->gpu, mark);
+    textures_release(g, mark);
+    if (count > MAX_LAYERS)
+        glisk_error_set(&g->error, GLISK_ERROR_TOO_LARGE, "/scene/objects",
+                        "more than %d blended surfaces lie behind one another; use `alpha_mode` \"mask\" for some",
+                        MAX_LAYERS);
     return count;
 }
 
 /* From the back to the front. The nearest glass that refracts hides all others behind it, which its rays find. */
-static void shade_blended_layers(const frame *f)
+static void shade_blended_layers(const frame *f, int count)
 {
     const light_transport *t = &f->transport;
     gpu *g = t->gpu;
     timer_resume(f->timer, PASS_GBUFFER);
     screen_source source = {.surfaces = gbuffer_create(g, f->view.width, f->view.height, t->scene->world)};
-    int count = count_layers(f, &source.surfaces);
-    if (count > MAX_LAYERS)
-        glisk_error_set(&g->error, GLISK_ERROR_TOO_LARGE, "/scene/objects",
-                        "more than %d blended surfaces lie behind one another; use `alpha_mode` \"mask\" for some",
-                        MAX_LAYERS);
     if (scene_has(t->scene->world, INSTANCE_REFRACTS)) {
         gbuffer_options options = layer_options(t, 1);
         options.chosen = (selection){.with = INSTANCE_BLENDED | INSTANCE_REFRACTS, .by_camera = true};
@@ -110,7 +121,8 @@ static void shade_blended_layers(const frame *f)
         shade_over(f, layer_options(t, layer), &source);
 }
 
-picture frame_render(const light_transport *t, const view *v, const mirror_list *mirrors, timer *clock)
+picture frame_render(const light_transport *t, const view *v, const mirror_list *mirrors, timer *clock,
+                     int *recent_layers)
 {
     gpu *g = t->gpu;
     const scene *world = t->scene->world;
@@ -121,10 +133,18 @@ picture frame_render(const light_transport *t, const view *v, const mirror_list 
     texture_mark mark = textures_mark(g);
 
     t = &f.transport;
+    /* The host needs the count of layers, and for emitters the cache's typical light. The two share one wait. */
+    readback typical = {0};
     if (t->quality->world_rays) {
         f.transport.cache = cache_for_view(g, t->scene, t->shadows, t->quality, v);
-        timer_start(clock, PASS_DIFFUSE);
+        if (t->scene->emitters.count > 0)
+            typical = readback_begin(g, t->cache.eyes, GL_FLOAT);
     }
+    int layers = blended ? count_layers(&f, *recent_layers) : 0;
+    if (blended)
+        *recent_layers = (int)fmax(layers, *recent_layers - 1);
+    cache_receive_typical(g, &typical, &f.transport.cache);
+    (t->quality->world_rays ? timer_start : timer_resume)(clock, PASS_DIFFUSE);
     irradiance_grid light =
         gather_diffuse(t, v, layer_options(t, 0), NULL,
                        blended || any_chosen(world, (selection){0}, is_translucent) ? &f.opaque_points : NULL);
@@ -139,10 +159,8 @@ picture frame_render(const light_transport *t, const view *v, const mirror_list 
     shade_layer(&f, layer_options(t, 0), &f.opaque_frame, &light);
     shade_other_sides(&f, layer_options(t, 0), &light);
     if (blended)
-        shade_blended_layers(&f);
+        shade_blended_layers(&f, layers);
 
-    timer_resume(clock, PASS_FILTER);
-    picture_measure(g, &f.picture);
     textures_release(g, mark);
     return f.picture;
 }

@@ -54,7 +54,6 @@ static void add_rays(const light_transport *t, ray_batch rays, const screen_sour
             ssr_trace(g, t->scene, &rays, marched, NULL, *t->ssr, &found);
         diffuse_add(g, t->scene, t->probes, &rays, &found, light);
         textures_release(g, mark);
-        gpu_wait(g);
     }
 }
 
@@ -69,7 +68,6 @@ static void trace_batch(const light_transport *t, const ray_batch *rays, int cou
         emitters_sample(t->gpu, t->scene, &samples, count > 4 ? 4 : 2);
     }
     diffuse_trace(t->gpu, t->scene, t->shadows, &t->cache, t->probes, rays, count, plan, light);
-    gpu_wait(t->gpu);
 }
 
 ray_tiles gather_traced(const light_transport *t, ray_batch rays, const irradiance_grid *light)

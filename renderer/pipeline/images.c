@@ -9,7 +9,7 @@
 #include "techniques/output/metering.h"
 #include "techniques/output/output.h"
 
-enum { SCREEN_RAYS_PER_SAMPLE = 4, METERED_ACROSS = 96 };
+enum { SCREEN_RAYS_PER_SAMPLE = 4, METERED_ACROSS = 96, MOST_STAGED_PIXELS = 1 << 19 };
 
 static bool wants_any(const output_spec *output, bool (*is_of_kind)(glisk_image_kind))
 {
@@ -33,7 +33,7 @@ bool images_need_picture(const output_spec *output, const glisk_render_options *
 }
 
 /* The G-buffer at the pixels' centres, and what a sequence makes of it. */
-static motion_field capture_centres(job *j, gbuffer *centres)
+static motion_field capture_centres(job *j, gbuffer *centres, readback *visibility)
 {
     gpu *g = j->gpu;
     timer_start(&j->timer, PASS_GBUFFER);
@@ -43,10 +43,8 @@ static motion_field capture_centres(job *j, gbuffer *centres)
                                .samples = 1,
                                .visibility = texture_create(g, GL_RG32UI, j->view.width, j->view.height)};
     gbuffer_capture(g, &j->scene, &j->view, &options, centres);
-    if (j->request->output.annotations || wants_any(&j->request->output, glisk_image_holds_ids)) {
-        free(j->segmentation.instances);
-        j->segmentation = segmentation_read(g, options.visibility);
-    }
+    if (j->request->output.annotations || wants_any(&j->request->output, glisk_image_holds_ids))
+        *visibility = readback_begin(g, options.visibility, GL_UNSIGNED_INT);
     if (!j->record || !gpu_ok(g))
         return (motion_field){0};
     timer_start(&j->timer, PASS_TEMPORAL);
@@ -69,10 +67,8 @@ static void sample_screens(gpu *g, const gpu_scene *s, bool specular, output_sou
     irradiance_grid light = irradiance_grid_create(g, centres->width, centres->height, true);
     irradiance_grid_place(g, &light, centres);
     gather_screens(g, s, rays, (size_t)centres->width * centres->height, &light);
-    for (; specular && rays.index < rays.count && gpu_ok(g); rays.index++) {
+    for (; specular && rays.index < rays.count && gpu_ok(g); rays.index++)
         screens_sample_specular(g, s, &rays, true);
-        gpu_wait(g);
-    }
     from->screens_diffuse = light.screens;
     from->screens_specular = rays.sampled_light;
 }
@@ -98,6 +94,42 @@ static double choose_exposure(gpu *g, const gpu_scene *s, const view *v, const e
     return stops;
 }
 
+/* The last image is read at once, and the others have arrived by then. A software device has no queue to keep full,
+ * and would hold each large image twice. */
+static void read_images(job *j, const output_sources *from, readback *visibility, glisk_result *out)
+{
+    gpu *g = j->gpu;
+    const output_spec *output = &j->request->output;
+    bool displayed = j->options.displayed && !(images_include(output, GLISK_IMAGE_COLOR) &&
+                                               output->formats[GLISK_IMAGE_COLOR] == GLISK_FORMAT_PNG);
+    bool staged = !g->device.software || j->view.width * j->view.height <= MOST_STAGED_PIXELS;
+    readback queued[GLISK_IMAGE_KINDS] = {0};
+    for (size_t i = 0; i < output->image_count; i++) {
+        glisk_image_kind kind = output->images[i];
+        bool later = staged && (displayed || i + 1 < output->image_count);
+        free(out->images[i].pixels);
+        if (!glisk_image_holds_ids(kind))
+            out->images[i] = output_image(g, &j->scene, from, kind, output->formats[kind], later ? &queued[i] : NULL);
+    }
+    if (displayed) {
+        free(out->displayed.pixels);
+        out->displayed = output_image(g, &j->scene, from, GLISK_IMAGE_COLOR, GLISK_FORMAT_PNG, NULL);
+    }
+    if (visibility->bytes > 0) {
+        free(j->segmentation.instances);
+        j->segmentation = segmentation_read(g, visibility, j->view.width, j->view.height);
+    }
+    for (size_t i = 0; i < output->image_count; i++) {
+        glisk_image_kind kind = output->images[i];
+        if (glisk_image_holds_ids(kind))
+            out->images[i] = segmentation_image(g, &j->segmentation, &j->ids, kind, output->formats[kind]);
+        else if (queued[i].bytes > 0)
+            out->images[i].pixels = readback_end(g, &queued[i]);
+        out->images[i].quality = output->quality;
+    }
+    out->image_count = output->image_count;
+}
+
 void images_make(job *j, glisk_result *out)
 {
     gpu *g = j->gpu;
@@ -105,10 +137,11 @@ void images_make(job *j, glisk_result *out)
     const output_spec *output = &request->output;
     gbuffer centres = {0};
     motion_field motion = {0};
+    readback visibility = {0};
     bool defocused = j->view.camera.aperture > 0 && j->picture.color.id && !j->picture.traced_samples;
     if (wants_any(output, image_is_data) || output->annotations || defocused ||
         (j->record && j->record->light.surface.id))
-        motion = capture_centres(j, &centres);
+        motion = capture_centres(j, &centres, &visibility);
     if (images_include(output, GLISK_IMAGE_MOTION))
         j->motion_range = motion_range(g, &motion);
 
@@ -133,18 +166,5 @@ void images_make(job *j, glisk_result *out)
     bool specular = images_include(output, GLISK_IMAGE_SCREEN_SPECULAR);
     if (j->world.screen_count > 0 && (specular || images_include(output, GLISK_IMAGE_SCREEN_DIFFUSE)))
         sample_screens(g, &j->scene, specular, &from);
-    for (size_t i = 0; i < output->image_count; i++) {
-        free(out->images[i].pixels);
-        glisk_image_kind kind = output->images[i];
-        out->images[i] = glisk_image_holds_ids(kind)
-                             ? segmentation_image(g, &j->segmentation, &j->ids, kind, output->formats[kind])
-                             : output_image(g, &j->scene, &from, kind, output->formats[kind]);
-        out->images[i].quality = output->quality;
-    }
-    out->image_count = output->image_count;
-    if (j->options.displayed &&
-        !(images_include(output, GLISK_IMAGE_COLOR) && output->formats[GLISK_IMAGE_COLOR] == GLISK_FORMAT_PNG)) {
-        free(out->displayed.pixels);
-        out->displayed = output_image(g, &j->scene, &from, GLISK_IMAGE_COLOR, GLISK_FORMAT_PNG);
-    }
+    read_images(j, &from, &visibility, out);
 }

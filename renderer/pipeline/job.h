@@ -17,6 +17,7 @@ typedef struct {
     asset_source *assets;
     asset_cache *decoded;
     cache *results;
+    int *recent_layers; /* for frame_render() */
     timer timer;
 
     scene world;

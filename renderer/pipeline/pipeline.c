@@ -147,14 +147,21 @@ static void prepare(job *j, bool lit, bool traced)
         program_add_common_macro(j->gpu, "PANORAMA");
 }
 
+/* What is known of a new picture only once the device has finished it. */
+typedef struct {
+    bool made;
+    double began_at, ended_at;
+    readback shares;
+} picture_report;
+
 /* A run that compiled shaders says little of what the picture costs, so a sweep times another. */
-static void rasterise(job *j, step *s)
+static void rasterise(job *j, step *s, picture_report *report)
 {
     gpu *g = j->gpu;
     if (step_find(j, s) && !(j->options.in_sweep && j->picture.cost_in_doubt))
         return;
     if (!j->options.in_sweep)
-        steps_make_room(j);
+        steps_make_room(j, s);
     /* A straight ray is no straight line in a panorama. */
     ssr_settings ssr = j->request->ssr;
     ssr.enabled &= !j->view.camera.panorama;
@@ -163,14 +170,25 @@ static void rasterise(job *j, step *s)
          attempt++) {
         textures_release(g, s->mark);
         unsigned first_runs = g->first_runs;
-        timer_resume(&j->timer, PASS_SCENE);
-        double began = j->timer.since;
-        j->picture = frame_render(&t, &j->view, &j->mirrors, &j->timer);
-        timer_resume(&j->timer, PASS_SCENE);
-        j->picture.cost_ms = j->timer.since - began;
+        timer_resume_noting(&j->timer, PASS_SCENE, &report->began_at);
+        j->picture = frame_render(&t, &j->view, &j->mirrors, &j->timer, j->recent_layers);
+        timer_resume_noting(&j->timer, PASS_FILTER, &report->ended_at);
         j->picture.cost_in_doubt = g->first_runs != first_runs;
     }
+    report->made = true;
+    report->shares = picture_measure_begin(g, &j->picture);
     step_keep(j, s);
+}
+
+static void report_end(picture_report *report, job *j, const step *s)
+{
+    picture_measure_end(j->gpu, &report->shares, &j->picture);
+    gpu_settle(j->gpu);
+    j->picture.cost_ms = report->ended_at - report->began_at;
+    if (s->entry)
+        memcpy(s->entry->value, &j->picture, sizeof j->picture);
+    if (s->entry && !gpu_ok(j->gpu))
+        s->entry->key = (digest){0};
 }
 
 static void path_trace(job *j, step *s)
@@ -229,12 +247,17 @@ void pipeline_render(job *j, glisk_result *out)
         texture_mark mark = textures_mark(g);
         step s = {traced ? STEP_REFERENCE : STEP_PICTURE, &j->picture, sizeof j->picture,
                   .cached = output->cache && output->repeat == 1 && !pooled};
-        if (shaded)
-            (traced ? path_trace : rasterise)(j, &s);
+        picture_report report = {0};
+        if (shaded && traced)
+            path_trace(j, &s);
+        else if (shaded)
+            rasterise(j, &s, &report);
         if (j->picture.paused)
             out->paused_at = j->picture.traced_samples;
         else
             images_make(j, out);
+        if (report.made)
+            report_end(&report, j, &s);
         if (shaded && traced)
             j->picture.noise = reference_noise(g, &j->picture, j->exposure, j->request->tonemap);
         textures_release(g, mark);

@@ -12,6 +12,7 @@ struct glisk_renderer {
     asset_cache *decoded;
     cache results;
     history_list histories;
+    int recent_layers;
     texture brdf_table;
     texture_set constants;
 };
@@ -91,6 +92,7 @@ static job job_create(glisk_renderer *renderer, const glisk_request *request, co
                  .assets = renderer->assets,
                  .decoded = renderer->decoded,
                  .results = &renderer->results,
+                 .recent_layers = &renderer->recent_layers,
                  .scene.brdf_table = renderer->brdf_table};
 }
 

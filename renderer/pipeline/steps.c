@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "tables/geometry.h"
+
 enum {
     /* Every warm request makes a new picture, and only the latest is likely to be tone-mapped again. */
     PICTURES_KEPT = 2,
@@ -35,11 +37,28 @@ void step_keep(job *j, step *s)
     }
 }
 
+/* While the next picture is made, the cache holds this one and has dropped the one before. If that cannot lend it
+ * textures, spare ones are set aside now, so that the next request finds them in the pool. */
+static void reserve_next_picture(job *j, step *s)
+{
+    const cache_entry *entry = cache_latest(j->results, STEP_PICTURE);
+    picture before = {0};
+    if (entry)
+        memcpy(&before, entry->value, sizeof before);
+    bool unlit = scene_has(&j->world, INSTANCE_UNLIT);
+    if (before.color.width == j->view.width && before.color.height == j->view.height && (before.unlit.id || !unlit))
+        return;
+    picture_create(j->gpu, j->view.width, j->view.height, unlit);
+    s->mark = textures_mark(j->gpu);
+}
+
 /* The new picture takes over the textures of an old one. A large one is not worth holding a second beside. */
-void steps_make_room(job *j)
+void steps_make_room(job *j, step *s)
 {
     bool large = j->view.width * j->view.height > LARGE_PICTURE_PIXELS;
     cache_trim_kind(j->results, j->gpu, STEP_PICTURE, large ? 0 : PICTURES_KEPT - 1);
+    if (s->cached && !large)
+        reserve_next_picture(j, s);
     /* Nor beside what a bake has just left idle. */
     if (large && j->timer.runs[PASS_PROBES] > 0)
         textures_trim(j->gpu, true);

@@ -31,8 +31,8 @@ void step_keep(job *j, step *s);
         }                                                                                                              \
     } while (0)
 
-/* Frees old pictures before a new one is made. */
-void steps_make_room(job *j);
+/* Frees old pictures before the step makes a new one. */
+void steps_make_room(job *j, step *s);
 
 /* After a request, with the bytes of its decoded maps: brings the caches within their budgets. */
 void steps_trim(const job *j, size_t image_bytes);

@@ -4,8 +4,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "base/clock.h"
-
 #define PASS_NAME(id, name) name,
 static const char *const pass_names[PASS_COUNT] = {PASSES(PASS_NAME)};
 
@@ -13,23 +11,30 @@ timer timer_begin(gpu *g, int repeats)
 {
     return (timer){.gpu = g,
                    .running = PASS_SCENE,
-                   .since = clock_ms(),
                    .first_runs = g->first_runs,
                    .runs[PASS_SCENE] = 1,
                    .laps = gpu_host_memory(g, (size_t)repeats * PASS_COUNT, sizeof(double)),
                    .repeats = repeats};
 }
 
-void timer_resume(timer *t, pass_id pass)
+void timer_resume_noting(timer *t, pass_id pass, double *began_at)
 {
-    gpu_wait(t->gpu);
-    double now = clock_ms();
-    t->ms[t->running] += now - t->since;
+    gpu_end_slice(t->gpu, &t->ms[t->running], began_at);
     if (t->first_runs != t->gpu->first_runs)
         t->compiled |= 1U << t->running;
     t->first_runs = t->gpu->first_runs;
-    t->since = now;
     t->running = pass;
+}
+
+void timer_resume(timer *t, pass_id pass)
+{
+    timer_resume_noting(t, pass, NULL);
+}
+
+static void bring_up_to_date(timer *t)
+{
+    timer_resume(t, t->running);
+    gpu_settle(t->gpu);
 }
 
 void timer_start(timer *t, pass_id pass)
@@ -43,7 +48,7 @@ void timer_start(timer *t, pass_id pass)
 
 void timer_lap(timer *t)
 {
-    timer_resume(t, t->running);
+    bring_up_to_date(t);
     if (!t->laps)
         return;
     for (int pass = 0; pass < PASS_COUNT; pass++)
@@ -76,7 +81,7 @@ static void describe_spread(const timer *t, pass_id pass, glisk_pass_time *time)
 
 void timer_end(timer *t, glisk_result *result)
 {
-    timer_resume(t, t->running);
+    bring_up_to_date(t);
     for (pass_id pass = 0; pass < PASS_COUNT; pass++) {
         if (t->runs[pass] == 0 && !(t->cached & 1U << pass))
             continue;

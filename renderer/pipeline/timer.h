@@ -1,7 +1,8 @@
 /* Times the passes of one request.
  *
- * One pass is always running, and starting the next ends it, so the times add up to the wall clock. The clock is read
- * after the device has finished: llvmpipe's timer queries report next to nothing for compute work. */
+ * One pass is always running, and starting the next ends it, so the times add up to the wall clock. A pass ends when
+ * the host has queued it and the device has finished it (gpu/timeline.h), so `ms` is whole only after a lap or the end.
+ */
 #ifndef GLISK_TIMER_H
 #define GLISK_TIMER_H
 
@@ -26,11 +27,10 @@ typedef enum { PASSES(PASS_ID) PASS_COUNT } pass_id;
 typedef struct {
     gpu *gpu;
     pass_id running;
-    double since;
     double ms[PASS_COUNT];
     uint32_t runs[PASS_COUNT];
     unsigned started, cached, compiled; /* a bit for each pass */
-    unsigned first_runs;                /* the device's, at `since` */
+    unsigned first_runs;                /* the device's, when the running pass began */
 
     double *laps; /* `ms` at the end of each repeat */
     int repeats, lap_count;
@@ -42,6 +42,9 @@ void timer_start(timer *t, pass_id pass);
 
 /* Goes on with a pass that already ran, without counting another run. */
 void timer_resume(timer *t, pass_id pass);
+
+/* The same, and by the next lap `began_at` holds the time at which it did. */
+void timer_resume_noting(timer *t, pass_id pass, double *began_at);
 
 /* Ends one repeat of the per-view passes. */
 void timer_lap(timer *t);

@@ -13,5 +13,4 @@ void irradiance_cache_bind(gpu *g, const irradiance_cache *cache)
     uniform_floats(g, "cache_growth", cache->growth.raw);
     uniform_floats(g, "cache_axis", cache->axis.raw);
     uniform_floats(g, "cache_shift", cache->shift.raw);
-    uniform_number(g, "cache_typical", cache->typical);
 }

@@ -7,13 +7,13 @@
 
 typedef struct {
     texture keys, direct, indirect; /* a texel for each slot */
-    texture eyes;                   /* cells grow with the distance from the nearest */
+    texture eyes;                   /* cells grow with the distance from the nearest. `typical` follows them. */
     int eye_count;
     vec4s
         growth;  /* a cell's width at an eye, and for each metre from it; the view's radius there, and for each metre */
     vec4s axis;  /* of the view; 0 if the eyes see all around */
     vec3s shift; /* of the grid, in cells */
-    float typical; /* luminance of the indirect light that the eyes see */
+    float typical; /* luminance of the indirect light that the eyes see, if the host has asked for it */
 } irradiance_cache;
 
 void irradiance_cache_bind(gpu *g, const irradiance_cache *cache);

@@ -2,7 +2,7 @@
 #ifndef GLISK_RESOURCES_PICTURE_H
 #define GLISK_RESOURCES_PICTURE_H
 
-#include "gpu/texture.h"
+#include "gpu/readback.h"
 
 typedef struct {
     texture color, reflection, sources;
@@ -23,5 +23,9 @@ picture picture_create(gpu *g, int width, int height, bool with_unlit);
 
 /* Sets `shares`. */
 void picture_measure(gpu *g, picture *out);
+
+/* The same in two steps, so that it needs no wait of its own. */
+readback picture_measure_begin(gpu *g, const picture *measured);
+void picture_measure_end(gpu *g, readback *sums, picture *out);
 
 #endif

@@ -35,7 +35,7 @@ void main()
     // A path learns nothing from its own samples. As far as the cell that it ends in has no others, it borrows from those before.
     uint last_key = imageLoad(vertices, vertex_texel(path, end, 0)).w;
     float own_samples = 0.0;
-    vec3 borrowed = vec3(head_start > 1.0 ? cache_typical : 0.0);
+    vec3 borrowed = vec3(head_start > 1.0 ? cache_typical() : 0.0);
     for (int depth = 0; depth < end; depth++) {
         uint key = imageLoad(vertices, vertex_texel(path, depth, 0)).w;
         Cached cell = cache_read(cache_find(key == last_key ? 0u : key));

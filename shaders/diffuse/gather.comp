@@ -75,6 +75,7 @@ void main()
     uint first = min(ray_index, count), number = first, end = sends_ray(s) ? min(ray_index + rays_now, count) : first;
     Cached own = cache_read(cache_find(cache_key(s.position, s.face, cache_cell_width(s.position))));
     float open = openness(luminance(own.indirect), luminance(sky_ambient(s.normal)));
+    float typical = cache_typical();
     Gathered sums = NOTHING_GATHERED;
     Found found = Found(vec3(0.0), vec3(0.0), 0.0, vec2(0.0), 0.0, 0, 0);
     Path p = path_from(start, vec2(0.5));
@@ -89,7 +90,7 @@ void main()
         Path before = p;
         // Bare metal has no cells, and a path can be trapped where it touches something.
         bool trapped = found.hits + 1 >= MOST_HITS;
-        vec3 ambient = trapped && own.samples == 0.0 ? vec3(cache_typical) : own.indirect;
+        vec3 ambient = trapped && own.samples == 0.0 ? vec3(typical) : own.indirect;
         Step step = path_step(p, trapped || greatest(p.throughput) < 0.1, ambient, random);
         found.light += step.light;
         if (step.distance >= HUGE)

@@ -7,20 +7,27 @@
 #include "lib/math.glsl"
 
 uniform sampler2D levels_color, levels_cover, levels_unlit;
-uniform int level_count;
-uniform float widest; // radius, of anything that may be before something else
+uniform usampler2D widest_radius; // of anything that may be before something else
 uniform writeonly image2D out_color, out_cover, out_unlit;
 
 const float REACH = 8.0; // texels of a level
+
+float widest;
+int level_count;
 
 struct Sum {
     mat3x4 value;
     float weight;
 };
 
+int level_for(float radius)
+{
+    return int(max(ceil(log2(max(abs(radius), 1.0) / REACH)), 0.0));
+}
+
 int level_of(float radius)
 {
-    return min(int(max(ceil(log2(max(abs(radius), 1.0) / REACH)), 0.0)), level_count - 1);
+    return min(level_for(radius), level_count - 1);
 }
 
 // With `nearer`, adds what is before the radius `own`, each by its own circle. Else the rest, by that one.
@@ -55,6 +62,8 @@ void main()
     ivec2 pixel;
     if (!grid_pixel(pixel))
         return;
+    widest = uintBitsToFloat(texelFetch(widest_radius, ivec2(0), 0).x);
+    level_count = level_for(widest) + 1;
     const float FAINT = 1e-6; // the pixel's own say, in case every texel around it holds something nearer
     vec4 own = texelFetch(levels_color, pixel, 0);
     Sum behind = Sum(mat3x4(own, texelFetch(levels_cover, pixel, 0), vec4(0.0)) * FAINT, FAINT), before = Sum(mat3x4(0.0), 0.0);

@@ -12,10 +12,15 @@ uniform samplerBuffer cache_eyes;
 uniform int cache_eye_count;
 uniform vec4 cache_growth, cache_axis; // as in renderer/resources/irradiance_cache.h
 uniform vec3 cache_shift;
-uniform float cache_typical; // of the indirect light
 
 const uint CACHE_PROBES = 8u; // the slots that a key may take
 const float CACHE_SIDE_GROWTH = 0.06; // outside the view
+
+// Of the indirect light.
+float cache_typical()
+{
+    return texelFetch(cache_eyes, cache_eye_count).x;
+}
 
 float cache_cell_width(vec3 point)
 {

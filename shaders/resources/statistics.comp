@@ -6,7 +6,7 @@
 layout(rgba32f) uniform readonly image2D sources, reflection;
 uniform ivec2 picture_size;
 uniform int tile;
-uniform writeonly image2D out_sources, out_traced;
+uniform writeonly imageBuffer out_sums;
 
 void main()
 {
@@ -22,6 +22,7 @@ void main()
             traced += imageLoad(reflection, ivec2(x, y)).w;
         }
     }
-    imageStore(out_sources, cell, shares);
-    imageStore(out_traced, cell, vec4(traced));
+    int first_texel = 2 * (cell.y * size.x + cell.x);
+    imageStore(out_sums, first_texel, shares);
+    imageStore(out_sums, first_texel + 1, vec4(traced));
 }

@@ -1,6 +1,6 @@
 /* Stands in for libEGL.so.1, and passes everything on to the real one, REAL_EGL. Once FAULTS/lost-PID exists, that
- * process's context is lost. Once FAULTS/hung-PID does, it spins in glFinish, as some drivers do on a hung GPU. Once
- * FAULTS/socket-PID does, it makes a socket there, and loses its context if it cannot.
+ * process's context is lost. Once FAULTS/hung-PID does, it spins in glFinish and glFlush, as some drivers do on a hung
+ * GPU. Once FAULTS/socket-PID does, it makes a socket there, and loses its context if it cannot.
  *
  * Each file FAULTS/gpu-A, gpu-B and gpu-C adds a GPU to the list, which the real software device plays. What the file
  * holds, "uuid", "node" or "name", is all that tells it from the others. A process that opens one writes its letter to
@@ -39,13 +39,24 @@ static unsigned reset_status(void)
     return has_fault("lost") || lacks_socket ? GL_UNKNOWN_CONTEXT_RESET : 0;
 }
 
-static void finish(void)
+static void suffer_faults(void)
 {
     while (has_fault("hung"))
         usleep(500); /* enough to count as using the CPU */
     if (has_fault("socket"))
         lacks_socket = close(socket(AF_UNIX, SOCK_STREAM, 0)) != 0;
+}
+
+static void finish(void)
+{
+    suffer_faults();
     real("glFinish")();
+}
+
+static void flush(void)
+{
+    suffer_faults();
+    real("glFlush")();
 }
 
 static const struct gpu *as_gpu(const void *device)
@@ -140,6 +151,7 @@ function *eglGetProcAddress(const char *name)
         function *ours;
     } REPLACED[] = {{"glGetGraphicsResetStatus", (function *)reset_status},
                     {"glFinish", finish},
+                    {"glFlush", flush},
                     {"glGetString", (function *)get_string},
                     {"eglQueryDevicesEXT", (function *)query_devices},
                     {"eglQueryDeviceStringEXT", (function *)query_string},

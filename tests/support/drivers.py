@@ -29,3 +29,12 @@ def zink():
 
 
 ENVIRONMENTS = {"strict": strict, "zink": zink}
+
+
+def counting(folder):
+    """llvmpipe behind tests/drivers/counting_egl.c, which lists waits and new objects in `folder`/events."""
+    real = subprocess.check_output(["gcc", "-print-file-name=libEGL.so.1"], text=True).strip()
+    subprocess.run(["gcc", "-shared", "-fPIC", f'-DREAL_EGL="{os.path.realpath(real)}"', f'-DEVENTS="{folder}/events"',
+                    "-isystem", BINARY.parent / "glad/include", ROOT / "tests/drivers/counting_egl.c",
+                    "-o", folder / "libEGL.so.1"], check=True)
+    return {"LD_LIBRARY_PATH": str(folder)}

@@ -54,18 +54,28 @@ static void solve_round(gpu *g, const training *t, bool direct, int round, bool 
     program_dispatch(g, t->cache.keys.width, t->cache.keys.height);
 }
 
-/* The geometric mean, which a bright window does not sway. */
-static float typical_light(gpu *g, texture means)
+static texture eyes_upload(gpu *g, const vec4s *eyes, int count)
 {
-    vec4s *cells = texture_read(g, means, GL_FLOAT);
-    double logs = 0, count = 0;
-    for (int i = 0; cells && i < means.width * means.height; i++) {
-        float light = (cells[i].x + cells[i].y + cells[i].z) / 3;
-        logs += light > 0 ? cells[i].w * logf(light) : 0;
-        count += light > 0 ? cells[i].w : 0;
-    }
-    free(cells);
-    return count > 0 ? (float)exp(logs / count) : 0;
+    texture table = texture_create_table(g, GL_RGBA32F, (size_t)count + 1, NULL);
+    texture_fill_table(g, table, 0, (size_t)count, eyes);
+    texture_fill_table(g, table, (size_t)count, 1, &(vec4s){{0}});
+    return table;
+}
+
+static void find_typical_light(gpu *g, const irradiance_cache *cache)
+{
+    program_use(g, "cache_typical", NULL);
+    irradiance_cache_bind(g, cache);
+    uniform_pair(g, "size", cache->indirect.width, cache->indirect.height);
+    uniform_texture(g, "out_eyes", cache->eyes);
+    program_run(g, 1, 1);
+}
+
+void cache_receive_typical(gpu *g, readback *eyes, irradiance_cache *cache)
+{
+    vec4s *texels = readback_end(g, eyes);
+    cache->typical = texels ? texels[cache->eye_count].x : 0;
+    free(texels);
 }
 
 /* With no view, the paths start from the cache's eyes. */
@@ -83,14 +93,13 @@ static irradiance_cache train(gpu *g, const gpu_scene *s, const shadow_maps *sha
     uniform_number(g, "near", seen.camera.near);
     uniform_texture(g, "out_vertices", t.vertices);
     program_dispatch(g, t.columns, t.rows);
-    gpu_wait(g);
 
     for (int round = 0; round < 2; round++)
         solve_round(g, &t, true, round, false);
     for (int round = 0; round <= rounds; round++) {
         solve_round(g, &t, false, round, rounds >= ROUNDS && round <= rounds - SMOOTHING_ROUNDS);
         if (round == HEAD_START_ROUNDS - 1 || round == rounds)
-            t.cache.typical = typical_light(g, t.cache.indirect);
+            find_typical_light(g, &t.cache);
     }
     textures_release(g, mark);
     return t.cache;
@@ -100,7 +109,7 @@ irradiance_cache cache_for_view(gpu *g, const gpu_scene *s, const shadow_maps *s
 {
     const camera *c = &v->camera;
     float cell = (float)q->cache_cell * 2 * sqrtf(c->half_width * c->half_height), radius = camera_corner_radius(c);
-    irradiance_cache cache = {.eyes = texture_create_table(g, GL_RGBA32F, 1, glms_vec4(c->position, 0).raw),
+    irradiance_cache cache = {.eyes = eyes_upload(g, (vec4s[]){glms_vec4(c->position, 0)}, 1),
                               .eye_count = 1,
                               .growth = c->orthographic ? (vec4s){{cell, 0, radius, 0}}
                                                         : (vec4s){{0, fminf(cell, POINT_CELL_ANGLE), 0, radius}},
@@ -114,9 +123,8 @@ irradiance_cache cache_for_view(gpu *g, const gpu_scene *s, const shadow_maps *s
 irradiance_cache cache_for_points(gpu *g, const gpu_scene *s, const shadow_maps *shadows, const quality *q,
                                   const vec4s *points, int count, int bounces)
 {
-    irradiance_cache cache = {.eyes = texture_create_table(g, GL_RGBA32F, (size_t)count, points),
-                              .eye_count = count,
-                              .growth = {{0, POINT_CELL_ANGLE}}};
+    irradiance_cache cache = {
+        .eyes = eyes_upload(g, points, count), .eye_count = count, .growth = {{0, POINT_CELL_ANGLE}}};
     int paths = count * PATHS_FOR_A_POINT < MOST_POINT_PATHS ? count * PATHS_FOR_A_POINT : MOST_POINT_PATHS;
     return train(g, s, shadows, q, NULL, training_begin(g, cache, 128, paths / 128, 0), bounces);
 }

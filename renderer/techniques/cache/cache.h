@@ -3,6 +3,7 @@
 #ifndef GLISK_CACHE_CACHE_H
 #define GLISK_CACHE_CACHE_H
 
+#include "gpu/readback.h"
 #include "resources/world_paths.h"
 
 /* From the camera. */
@@ -12,5 +13,8 @@ irradiance_cache cache_for_view(gpu *g, const gpu_scene *s, const shadow_maps *s
 /* From points that see all around, in the static scene. Its light has made at most `bounces`. */
 irradiance_cache cache_for_points(gpu *g, const gpu_scene *s, const shadow_maps *shadows, const quality *q,
                                   const vec4s *points, int count, int bounces);
+
+/* Sets `typical` from a readback of the cache's `eyes`. */
+void cache_receive_typical(gpu *g, readback *eyes, irradiance_cache *cache);
 
 #endif

@@ -59,7 +59,6 @@ void screens_sample_diffuse(gpu *g, const gpu_scene *s, ray_batch rays, const ir
         uniform_number(g, "kept", 1);
         uniform_number(g, "share", 1.0 / rays.count);
         tiles_dispatch(g, &rays.tiles);
-        gpu_wait(g);
     }
 }
 

@@ -1,7 +1,5 @@
 #include "techniques/output/defocus.h"
 
-#include <stdlib.h>
-
 enum { LEVELS = 6, REACH = 8 }; /* as in defocus.comp */
 
 static int level_side(int side, int level)
@@ -55,14 +53,16 @@ static picture levels_build(gpu *g, const view *v, const gbuffer *centres, const
     return levels;
 }
 
-static float widest_radius(gpu *g, const view *v, texture levels)
+static texture widest_radius(gpu *g, const view *v, const picture *levels)
 {
-    vec4s *texels = texture_read(g, levels, GL_FLOAT);
-    float widest = 0;
-    for (int y = 0; texels && y < v->height; y++)
-        for (int x = 0; x < v->width; x++)
-            widest = fmaxf(widest, fabsf(texels[(size_t)y * levels.width + x].w));
-    free(texels);
+    enum { BLOCK = 8 };
+    texture widest = texture_create_zeroed(g, GL_R32UI, 1, 1);
+    program_use(g, "defocus_widest", NULL);
+    levels_bind(g, levels);
+    uniform_pair(g, "picture_size", v->width, v->height);
+    uniform_number(g, "block", BLOCK);
+    uniform_texture(g, "out_widest", widest);
+    program_dispatch(g, (v->width - 1) / BLOCK + 1, (v->height - 1) / BLOCK + 1);
     return widest;
 }
 
@@ -74,11 +74,10 @@ picture defocus(gpu *g, const view *v, const gbuffer *centres, picture sharp)
     blurred.unlit = sharp.unlit.id ? texture_create(g, GL_RGBA32F, v->width, v->height) : (texture){0};
     texture_mark mark = textures_mark(g);
     picture levels = levels_build(g, v, centres, &sharp);
-    float widest = widest_radius(g, v, levels.color);
+    texture widest = widest_radius(g, v, &levels);
     program_use(g, "defocus", sharp.unlit.id ? "UNLIT" : "", NULL);
     levels_bind(g, &levels);
-    uniform_number(g, "widest", widest);
-    uniform_number(g, "level_count", fmax(ceil(log2(fmax(widest, 1) / REACH)), 0) + 1);
+    uniform_texture(g, "widest_radius", widest);
     uniform_texture(g, "out_color", blurred.color);
     uniform_texture(g, "out_cover", blurred.cover);
     uniform_texture(g, "out_unlit", blurred.unlit);

@@ -1,7 +1,6 @@
 #include "techniques/output/output.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 
 static const struct {
     GLenum storage, sample;
@@ -142,7 +141,7 @@ static void draw_data(gpu *g, const gpu_scene *s, const output_sources *from, te
 }
 
 glisk_image output_image(gpu *g, const gpu_scene *s, const output_sources *from, glisk_image_kind kind,
-                         glisk_format format)
+                         glisk_format format, readback *later)
 {
     const view *output = &from->view;
     glisk_image image = {.kind = kind,
@@ -155,8 +154,11 @@ glisk_image output_image(gpu *g, const gpu_scene *s, const output_sources *from,
         texture_create(g, formats_by_sample_bytes[glisk_format_describe(image.format)->sample_bytes].storage,
                        output->width, output->height);
     (image_is_data(kind) ? draw_data : draw_light)(g, s, from, target, &image);
-    image.pixels =
-        texture_read(g, target, formats_by_sample_bytes[glisk_format_describe(image.format)->sample_bytes].sample);
+    GLenum sample = formats_by_sample_bytes[glisk_format_describe(image.format)->sample_bytes].sample;
+    if (later)
+        *later = readback_begin(g, target, sample);
+    else
+        image.pixels = texture_read(g, target, sample);
     textures_release(g, mark);
     return image;
 }

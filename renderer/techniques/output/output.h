@@ -26,8 +26,8 @@ typedef struct {
 bool image_is_shaded(glisk_image_kind kind);
 bool image_is_data(glisk_image_kind kind);
 
-/* Any but the id images. */
+/* Any but the id images. If `later` is given, the pixels come from that. */
 glisk_image output_image(gpu *g, const gpu_scene *s, const output_sources *from, glisk_image_kind kind,
-                         glisk_format format);
+                         glisk_format format, readback *later);
 
 #endif

@@ -3,9 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-segmentation segmentation_read(gpu *g, texture visibility)
+segmentation segmentation_read(gpu *g, readback *visibility, int width, int height)
 {
-    segmentation seen = {texture_read(g, visibility, GL_UNSIGNED_INT), visibility.width, visibility.height};
+    segmentation seen = {readback_end(g, visibility), width, height};
     for (size_t i = 0; seen.instances && i < (size_t)seen.width * seen.height; i++)
         seen.instances[i] = seen.instances[2 * i];
     return seen;

@@ -2,7 +2,7 @@
 #ifndef GLISK_OUTPUT_SEGMENTATION_H
 #define GLISK_OUTPUT_SEGMENTATION_H
 
-#include "gpu/texture.h"
+#include "gpu/readback.h"
 #include "gpu_scene/view.h"
 #include "scene/ids.h"
 
@@ -18,8 +18,8 @@ typedef struct {
     char *mask; /* COCO's compressed run-length encoding, if asked for */
 } segment;
 
-/* From a visibility buffer. */
-segmentation segmentation_read(gpu *g, texture visibility);
+/* From the readback of a visibility buffer. */
+segmentation segmentation_read(gpu *g, readback *visibility, int width, int height);
 
 /* `object_id`, `node_id` or `label_id`. */
 glisk_image segmentation_image(gpu *g, const segmentation *seen, const scene_ids *ids, glisk_image_kind kind,

@@ -85,12 +85,8 @@ picture temporal_accumulate(gpu *g, const frame_record *now, const frame_record 
                             const motion_field *motion, picture shaded, int samples)
 {
     const temporal_history *kept = &now->light;
-    picture pooled = {texture_create(g, GL_RGBA32F, centres->width, centres->height),
-                      kept->reflection,
-                      kept->sources,
-                      .cover = kept->cover,
-                      .unlit = kept->unlit,
-                      .cost_ms = shaded.cost_ms};
+    picture pooled = {texture_create(g, GL_RGBA32F, centres->width, centres->height), kept->reflection, kept->sources,
+                      .cover = kept->cover, .unlit = kept->unlit};
     texture_mark mark = textures_mark(g);
     temporal_history moved = temporal_history_create(g, centres->width, centres->height);
     /* The surfaces that pixels follow need no blending, so they go straight into the record. */
@@ -113,8 +109,5 @@ picture temporal_accumulate(gpu *g, const frame_record *now, const frame_record 
     if (shaded.unlit.id)
         pool_unlit(g, now, before, motion, &shaded, samples);
 
-    picture_measure(g, &pooled);
-    /* The shares in `stats` stay those of this frame's rays. */
-    memcpy(pooled.shares, shaded.shares, sizeof pooled.shares);
     return pooled;
 }
