@@ -13,6 +13,17 @@ typedef struct glisk_request glisk_request;
 glisk_request *glisk_request_parse(const char *json, size_t size, const glisk_limits *limits, glisk_error *error);
 void glisk_request_destroy(glisk_request **request);
 
+/* Remembers the objects of the latest request that had many. One whose `scene.objects` and `scene.materials` are the
+ * same text shares them, so another view of a large scene is parsed and hashed in next to no time. Threads may share a
+ * cache, but must all give the same limits. A NULL cache remembers nothing. Requests may outlive the cache. */
+typedef struct glisk_request_cache glisk_request_cache;
+
+glisk_request_cache *glisk_request_cache_create(void);
+void glisk_request_cache_clear(glisk_request_cache *cache);
+void glisk_request_cache_destroy(glisk_request_cache **cache);
+glisk_request *glisk_request_parse_cached(glisk_request_cache *cache, const char *json, size_t size,
+                                          const glisk_limits *limits, glisk_error *error);
+
 /* The most memory that parsing this text takes, found without allocating. Fails if it is not JSON or past a limit. */
 bool glisk_request_measure(const char *json, size_t size, const glisk_limits *limits, uint64_t *bytes,
                            glisk_error *error);

@@ -9,11 +9,14 @@ hasher hasher_begin(void)
 {
     hasher hash;
     sha256_init(&hash.state);
+    hash.waiting = 0;
     return hash;
 }
 
-void hasher_add(hasher *hash, const void *bytes, size_t size)
+void hasher_add_unbuffered(hasher *hash, const void *bytes, size_t size)
 {
+    sha256_update(&hash->state, hash->waiting, hash->gathered);
+    hash->waiting = 0;
     if (size > 0)
         sha256_update(&hash->state, size, bytes);
 }
@@ -26,6 +29,7 @@ void hasher_add_text(hasher *hash, const char *text)
 digest hasher_end(hasher *hash)
 {
     digest result;
+    hasher_add_unbuffered(hash, NULL, 0);
     sha256_digest(&hash->state, sizeof result.bytes, result.bytes);
     return result;
 }

@@ -6,6 +6,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 
 typedef struct {
     uint8_t bytes[SHA256_DIGEST_SIZE];
@@ -13,10 +14,23 @@ typedef struct {
 
 typedef struct {
     struct sha256_ctx state;
+    size_t waiting; /* keys are made of many small values, which are gathered so that SHA-256 gets whole blocks */
+    uint8_t gathered[8 * SHA256_BLOCK_SIZE];
 } hasher;
 
 hasher hasher_begin(void);
-void hasher_add(hasher *hash, const void *bytes, size_t size);
+void hasher_add_unbuffered(hasher *hash, const void *bytes, size_t size);
+
+static inline void hasher_add(hasher *hash, const void *bytes, size_t size)
+{
+    if (size > sizeof hash->gathered - hash->waiting) {
+        hasher_add_unbuffered(hash, bytes, size);
+    } else if (size > 0) {
+        memcpy(hash->gathered + hash->waiting, bytes, size);
+        hash->waiting += size;
+    }
+}
+
 /* Adds the terminator too, so that neighbouring texts cannot run together. */
 void hasher_add_text(hasher *hash, const char *text);
 digest hasher_end(hasher *hash);

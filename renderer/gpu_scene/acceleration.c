@@ -121,6 +121,21 @@ static bvh4 *family_build(gpu *g, const bvh_layout *l, shape_family family)
     return tree;
 }
 
+void tlas_hash(const scene *world, hasher *hash)
+{
+    size_t counts[] = {world->instance_count, world->mesh_count, world->object_count - world->screen_count};
+    hasher_add(hash, counts, sizeof counts);
+    for (const instance *placed = world->instances; placed < world->instances + world->instance_count; placed++)
+        hasher_add(hash, placed, offsetof(instance, mirror));
+    for (size_t i = 0; i < world->mesh_count; i++)
+        hasher_add(hash, &world->meshes[i].key, sizeof(digest));
+    for (const material *m = world->materials; m < world->materials + world->material_count; m++) {
+        float numbers[] = {m->specular_glossiness ? 0 : m->metallic, m->transmission, (float)m->alpha_mode};
+        hasher_add(hash, numbers, sizeof numbers);
+        hasher_add(hash, &m->base_color, sizeof m->base_color);
+    }
+}
+
 tlas_tables tlas_upload(gpu *g, const scene *world)
 {
     bvh_layout l = bvh_layout_of(g, world);

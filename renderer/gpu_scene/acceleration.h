@@ -25,6 +25,8 @@ typedef struct {
 void blas_hash(gpu *g, const scene *world, hasher *hash);
 /* `decoded` keeps each BVH. */
 blas_tables blas_upload(gpu *g, const scene *world, asset_cache *decoded);
+/* Adds all that tlas_upload() reads. */
+void tlas_hash(const scene *world, hasher *hash);
 tlas_tables tlas_upload(gpu *g, const scene *world);
 
 /* For program_use(): it leaves out the tests that this scene does not need. It does not need or define MAPS. */

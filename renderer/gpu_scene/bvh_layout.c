@@ -71,14 +71,14 @@ static bool is_opaque(const tlas_row *row)
 }
 
 /* `merged` says only whether it may be. */
-static bvh_placement placement_of(const scene *world, size_t index)
+static bvh_placement placement_of(const scene *world, const shape_kind *kinds, size_t index)
 {
     const instance *placed = &world->instances[index];
     const mesh *shape = &world->meshes[placed->mesh];
     bvh_placement p = {.family = FAMILIES};
     if (placed->flags & INSTANCE_ALPHA_ZERO || !shape->triangle_count || !invert(placed, &p.row))
         return p;
-    shape_kind kind = placed->flags & INSTANCE_ALPHA_VARIES ? SHAPE_MESH : mesh_primitive_kind(shape);
+    shape_kind kind = placed->flags & INSTANCE_ALPHA_VARIES ? SHAPE_MESH : kinds[placed->mesh];
     p.row.label = label_of(world, index, kind);
     p.row.transmittance = transmittance_of(&world->materials[placed->material], placed);
     p.family = kind == SHAPE_PLANE || kind == SHAPE_BOX         ? FAMILY_FLAT
@@ -128,10 +128,14 @@ bvh_layout bvh_layout_of(gpu *g, const scene *world)
     l.placements = gpu_host_memory(g, world->instance_count, sizeof *l.placements);
     l.needed = gpu_host_memory(g, l.blas_count, sizeof *l.needed);
     int *ranks = gpu_host_memory(g, world->mesh_count, sizeof *ranks);
-    for (size_t i = 0; i < world->mesh_count && gpu_ok(g); i++)
+    shape_kind *kinds = gpu_host_memory(g, world->mesh_count, sizeof *kinds);
+    for (size_t i = 0; i < world->mesh_count && gpu_ok(g); i++) {
         ranks[l.order[i]] = (int)i;
+        kinds[i] = mesh_primitive_kind(&world->meshes[i]);
+    }
     for (size_t i = 0; i < world->instance_count && gpu_ok(g); i++)
-        l.placements[i] = placement_of(world, i);
+        l.placements[i] = placement_of(world, kinds, i);
+    free(kinds);
     choose_merged(g, &l);
     for (size_t i = 0; i < world->instance_count && gpu_ok(g); i++) {
         bvh_placement *p = &l.placements[i];

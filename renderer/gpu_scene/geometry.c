@@ -16,33 +16,40 @@ static int compare_meshes(const void *a, const void *b, void *meshes)
     return memcmp(&all[*(const uint32_t *)a].key, &all[*(const uint32_t *)b].key, sizeof(digest));
 }
 
-/* By key and not by index, which a dynamic object can shift: coplanar faces must tie alike in every bake. */
-static int compare_instances(const void *a, const void *b, void *world)
+uint32_t *mesh_order(gpu *g, const scene *world)
 {
-    const scene *s = world;
-    uint32_t first = *(const uint32_t *)a, second = *(const uint32_t *)b;
-    const instance *x = &s->instances[first], *y = &s->instances[second];
-    int order = compare_meshes(&x->mesh, &y->mesh, s->meshes);
-    if (order == 0)
-        order = (int)(x->flags & INSTANCE_FLIPPED) - (int)(y->flags & INSTANCE_FLIPPED);
-    return order ? order : (first > second) - (first < second);
-}
-
-static uint32_t *sorted_indices(gpu *g, size_t count, int (*compare)(const void *, const void *, void *),
-                                const void *context)
-{
-    uint32_t *order = gpu_host_memory(g, count, sizeof *order);
+    uint32_t *order = gpu_host_memory(g, world->mesh_count, sizeof *order);
     if (!order)
         return NULL;
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < world->mesh_count; i++)
         order[i] = (uint32_t)i;
-    qsort_r(order, count, sizeof *order, compare, (void *)context);
+    qsort_r(order, world->mesh_count, sizeof *order, compare_meshes, world->meshes);
     return order;
 }
 
-uint32_t *mesh_order(gpu *g, const scene *world)
+static size_t batch_of(const instance *placed)
 {
-    return sorted_indices(g, world->mesh_count, compare_meshes, world->meshes);
+    return 2 * (size_t)placed->mesh + ((placed->flags & INSTANCE_FLIPPED) != 0);
+}
+
+/* A counting sort by mesh, then winding. Meshes go by key and not by index, which a dynamic object can shift: coplanar
+ * faces must tie alike in every bake. */
+static uint32_t *draw_order(gpu *g, const scene *world)
+{
+    uint32_t *meshes = mesh_order(g, world), *next = gpu_host_memory(g, 2 * world->mesh_count, sizeof *next);
+    uint32_t *order = meshes && next ? gpu_host_memory(g, world->instance_count, sizeof *order) : NULL, first = 0;
+    for (size_t i = 0; order && i < world->instance_count; i++)
+        next[batch_of(&world->instances[i])]++;
+    for (size_t i = 0; order && i < 2 * world->mesh_count; i++) {
+        uint32_t *batch = &next[2 * (size_t)meshes[i / 2] + i % 2], count = *batch;
+        *batch = first;
+        first += count;
+    }
+    for (size_t i = 0; order && i < world->instance_count; i++)
+        order[next[batch_of(&world->instances[i])]++] = (uint32_t)i;
+    free(next);
+    free(meshes);
+    return order;
 }
 
 void meshes_hash(gpu *g, const scene *world, hasher *hash)
@@ -137,7 +144,7 @@ static texture instance_table(gpu *g, const scene *world, const mesh_start *star
 instance_tables instances_upload(gpu *g, const scene *world, const mirror_list *mirrors)
 {
     instance_tables tables = {.starts = mesh_starts(g, world),
-                              .draw_order = sorted_indices(g, world->instance_count, compare_instances, world),
+                              .draw_order = draw_order(g, world),
                               .any_low_lod = scene_has(world, INSTANCE_LOW_LOD),
                               .any_hairline = scene_has(world, INSTANCE_HAIRLINE)};
     tables.rows = instance_table(g, world, tables.starts, mirrors);

@@ -27,7 +27,10 @@ bool instance_is_mapped(const scene *world, const instance *placed)
 
 const char *materials_macro(const scene *world, selection chosen)
 {
-    for (size_t i = 0; i < world->instance_count; i++) {
+    bool any = world->image_count > 0;
+    for (size_t i = 0; !any && i < world->mesh_count; i++)
+        any = world->meshes[i].extras != NULL;
+    for (size_t i = 0; any && i < world->instance_count; i++) {
         const instance *placed = &world->instances[i];
         if (selection_has(chosen, world, placed) && instance_is_mapped(world, placed))
             return "MAPS";

@@ -20,6 +20,7 @@ typedef enum { SIDES_NONE, SIDES_BOTH, SIDES_ONE } sides;
 typedef struct {
     vec4s planes[6];
     vec3s eye;
+    unsigned cutting; /* a bit for each plane that some of the scene may lie behind */
 } frustum;
 
 static vec4s clip_about_eye(const view *v)
@@ -27,18 +28,8 @@ static vec4s clip_about_eye(const view *v)
     return glms_vec4(glms_vec3(v->clip), glms_vec4_dot(v->clip, glms_vec4(v->camera.position, 1)));
 }
 
-static frustum frustum_of(const view *v)
-{
-    mat4s rows = glms_mat4_transpose(view_clip_matrix(v));
-    vec4s w = rows.col[3];
-    return (frustum){.planes = {glms_vec4_sub(w, rows.col[2]), clip_about_eye(v), glms_vec4_add(w, rows.col[0]),
-                                glms_vec4_sub(w, rows.col[0]), glms_vec4_add(w, rows.col[1]),
-                                glms_vec4_sub(w, rows.col[1])},
-                     .eye = v->camera.position};
-}
-
 /* The least and the greatest value of a plane over a box. */
-static vec2s plane_range(const frustum *f, int index, bounds box)
+static inline vec2s plane_range(const frustum *f, int index, bounds box)
 {
     vec3s normal = glms_vec3(f->planes[index]);
     float middle = glms_vec3_dot(normal, glms_vec3_sub(bounds_centre(box), f->eye)) + f->planes[index].w;
@@ -46,19 +37,36 @@ static vec2s plane_range(const frustum *f, int index, bounds box)
     return (vec2s){{middle - reach, middle + reach}};
 }
 
-static sides sides_to_draw(const gpu_scene *s, const frustum *f, raster_mode mode, selection chosen,
-                           const instance *placed)
+static frustum frustum_of(const view *v, const scene *world)
 {
+    mat4s rows = glms_mat4_transpose(view_clip_matrix(v));
+    vec4s w = rows.col[3];
+    frustum f = {.planes = {glms_vec4_sub(w, rows.col[2]), clip_about_eye(v), glms_vec4_add(w, rows.col[0]),
+                            glms_vec4_sub(w, rows.col[0]), glms_vec4_add(w, rows.col[1]),
+                            glms_vec4_sub(w, rows.col[1])},
+                 .eye = v->camera.position};
     for (int i = 0; i < 6; i++)
-        if (plane_range(f, i, placed->box).y < 0)
+        f.cutting |= plane_range(&f, i, world->box).x > 0 ? 0 : 1U << i;
+    return f;
+}
+
+static inline sides sides_to_draw(const gpu_scene *s, const frustum *f, raster_mode mode, selection chosen,
+                                  const instance *placed)
+{
+    bool whole = true; /* neither the near plane nor the clip plane cuts it */
+    for (unsigned left = f->cutting; left; left &= left - 1) {
+        int plane = __builtin_ctz(left);
+        vec2s range = plane_range(f, plane, placed->box);
+        if (range.y < 0)
             return SIDES_NONE;
+        whole &= plane > 1 || range.x > 0;
+    }
     bool closed = s->world->meshes[placed->mesh].closed;
     if (mode == RASTER_BACKS)
         return closed && !(placed->flags & INSTANCE_ALPHA_VARIES) ? SIDES_ONE : SIDES_NONE;
     if (chosen.by_camera && s->world->materials[placed->material].one_sided)
         return SIDES_ONE;
     /* The inside of an opaque solid shows only where a plane cuts it or the camera is in it. */
-    bool whole = plane_range(f, 0, placed->box).x > 0 && plane_range(f, 1, placed->box).x > 0;
     return closed && whole && !(placed->flags & (INSTANCE_BLENDED | INSTANCE_ALPHA_VARIES)) ? SIDES_ONE : SIDES_BOTH;
 }
 
@@ -93,7 +101,7 @@ void raster_check_triangles(gpu *g, const gpu_scene *s, const view *v, selection
 {
     if (!gpu_ok(g) || !too_many_in_full(s))
         return;
-    frustum f = frustum_of(v);
+    frustum f = frustum_of(v, s->world);
     uint64_t triangles = 0;
     for (size_t i = 0; i < s->world->instance_count; i++) {
         const instance *placed = &s->world->instances[i];
@@ -237,6 +245,45 @@ static void use_raster(gpu *g, const gpu_scene *s, const raster_target *target, 
                  chosen.with & INSTANCE_BLENDED ? NEARLY_OPAQUE : 2);
 }
 
+/* What one program and one culling state draw. Batches are drawn in the order of these bits' sum. */
+enum { BATCH_BOTH_SIDES = 1, BATCH_ALPHA_VARIES = 2, BATCH_LOW_LOD = 4, BATCH_HAIRLINES = 8, BATCHES = 12 };
+
+/* BATCHES for an instance that is not drawn. */
+static unsigned batch_of(const gpu_scene *s, const view *v, const frustum *f, raster_mode mode, selection chosen,
+                         const instance *placed)
+{
+    if (!selection_has(chosen, s->world, placed) || (placed->flags & INSTANCE_HAIRLINE && !v->hairlines))
+        return BATCHES;
+    sides drawn = sides_to_draw(s, f, mode, chosen, placed);
+    unsigned batch = (drawn == SIDES_BOTH ? BATCH_BOTH_SIDES : 0) |
+                     (placed->flags & INSTANCE_ALPHA_VARIES ? BATCH_ALPHA_VARIES : 0) |
+                     (drawn_low_lod(v, mode, placed) ? BATCH_LOW_LOD : 0) |
+                     (placed->flags & INSTANCE_HAIRLINE ? BATCH_HAIRLINES : 0);
+    return drawn == SIDES_NONE || batch > BATCHES ? BATCHES : batch;
+}
+
+/* The instances that a view draws, batch after batch, each in the draw order. The caller frees them. */
+static uint32_t *cull(gpu *g, const gpu_scene *s, const view *v, raster_mode mode, selection chosen,
+                      size_t counts[BATCHES + 1])
+{
+    const uint32_t *among = chosen.among ? chosen.among : s->instances.draw_order;
+    size_t count = chosen.among ? chosen.among_count : s->world->instance_count, next[BATCHES + 1] = {0};
+    uint32_t *list = gpu_host_memory(g, count, sizeof *list + 1);
+    if (!list)
+        return NULL;
+    uint8_t *batches = (uint8_t *)(list + count);
+    frustum f = frustum_of(v, s->world);
+    for (size_t i = 0; i < count; i++) {
+        batches[i] = (uint8_t)batch_of(s, v, &f, mode, chosen, &s->world->instances[among[i]]);
+        counts[batches[i]]++;
+    }
+    for (int batch = 0; batch < BATCHES; batch++)
+        next[batch + 1] = next[batch] + counts[batch];
+    for (size_t i = 0; i < count; i++)
+        list[next[batches[i]]++] = among[i];
+    return list;
+}
+
 void raster_draw(gpu *g, const gpu_scene *s, const raster_target *target, const view *v, int x, int y, selection chosen)
 {
     if (target->mode == RASTER_VISIBILITY && s->instances.any_low_lod)
@@ -244,28 +291,14 @@ void raster_draw(gpu *g, const gpu_scene *s, const raster_target *target, const 
     set_enabled(GL_CLIP_DISTANCE0, !glms_vec3_eq(glms_vec3(v->clip), 0));
     glScissor(x + v->crop.x, y + v->crop.y, v->crop.width, v->crop.height);
     glViewport(x, y, v->width, v->height);
-    frustum f = frustum_of(v);
-    const uint32_t *among = chosen.among ? chosen.among : s->instances.draw_order;
-    size_t among_count = chosen.among ? chosen.among_count : s->world->instance_count;
-    uint32_t *list = gpu_host_memory(g, among_count, sizeof *list);
-    int kinds = v->hairlines && s->instances.any_hairline ? 12 : 8;
-    for (int kind = 0; kind < kinds && list; kind++) {
-        sides wanted = kind & 1 ? SIDES_BOTH : SIDES_ONE;
-        unsigned varied = kind & 2 ? INSTANCE_ALPHA_VARIES : 0, hairline = kind & 8 ? INSTANCE_HAIRLINE : 0;
-        bool low_lod = kind & 4;
-        size_t count = 0;
-        for (size_t i = 0; i < among_count; i++) {
-            const instance *placed = &s->world->instances[among[i]];
-            if ((placed->flags & (INSTANCE_ALPHA_VARIES | INSTANCE_HAIRLINE)) == (varied | hairline) &&
-                drawn_low_lod(v, target->mode, placed) == low_lod && selection_has(chosen, s->world, placed) &&
-                sides_to_draw(s, &f, target->mode, chosen, placed) == wanted)
-                list[count++] = among[i];
-        }
-        if (count == 0)
+    size_t counts[BATCHES + 1] = {0}, first = 0;
+    uint32_t *list = cull(g, s, v, target->mode, chosen, counts);
+    for (unsigned batch = 0; batch < BATCHES && list; first += counts[batch++]) {
+        if (counts[batch] == 0)
             continue;
-        use_raster(g, s, target, v, chosen, varied, hairline);
-        set_enabled(GL_CULL_FACE, wanted == SIDES_ONE);
-        draw_list(g, s, v, list, count, low_lod);
+        use_raster(g, s, target, v, chosen, batch & BATCH_ALPHA_VARIES, batch & BATCH_HAIRLINES);
+        set_enabled(GL_CULL_FACE, !(batch & BATCH_BOTH_SIDES));
+        draw_list(g, s, v, list + first, counts[batch], batch & BATCH_LOW_LOD);
     }
     free(list);
 }

@@ -19,7 +19,15 @@ typedef struct {
 /* What the camera sees of blended surfaces, but for clear glass. */
 #define VEILS ((selection){.with = INSTANCE_BLENDED, .least_opacity = 0.11F, .by_camera = true})
 
-bool selection_has(selection chosen, const scene *world, const instance *placed);
+static inline bool selection_has(selection chosen, const scene *world, const instance *placed)
+{
+    if ((placed->flags & chosen.with) != chosen.with || placed->flags & (chosen.without | INSTANCE_ALPHA_ZERO))
+        return false;
+    const material *m = &world->materials[placed->material];
+    float opacity = placed->flags & INSTANCE_BLENDED ? m->base_color.w * (1 - 0.9F * m->transmission) : 1;
+    return opacity >= chosen.least_opacity;
+}
+
 bool selection_any(selection chosen, const scene *world);
 
 /* Whether any instance has all these flags. */

@@ -72,15 +72,17 @@ static bool is_edge_on(const view *v, const instance *placed, bounds own)
 {
     const camera *c = &v->camera;
     vec3s offset = glms_vec3_sub(bounds_centre(placed->box), c->position), sides[3];
-    vec3s sight = c->orthographic ? c->forward : glms_vec3_normalize(offset);
     float pixel = view_pixel_width(v, bounds_centre(placed->box));
     for (int i = 0; i < 3; i++)
         sides[i] = glms_vec3_scale(glms_vec3(placed->transform.col[i]), own.max.raw[i] - own.min.raw[i]);
     for (int i = 0; i < 3; i++) {
         vec3s a = sides[(i + 1) % 3], b = sides[(i + 2) % 3];
-        float across = fminf(glms_vec3_norm(a), glms_vec3_norm(b));
+        float across = sqrtf(glm_min(glms_vec3_norm2(a), glms_vec3_norm2(b)));
+        if (across <= 8 * pixel)
+            continue;
+        vec3s sight = c->orthographic ? c->forward : glms_vec3_normalize(offset);
         float facing = fabsf(glms_vec3_dot(glms_vec3_normalize(glms_vec3_cross(a, b)), sight));
-        if (across > 8 * pixel && glms_vec3_norm(sides[i]) + across * facing < pixel)
+        if (glms_vec3_norm(sides[i]) + across * facing < pixel)
             return true;
     }
     return false;

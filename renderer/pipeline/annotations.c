@@ -117,11 +117,35 @@ static void add_annotations(const labelled_view *v, uint32_t *groups, cJSON *fac
     segments_free(seen, world->instance_count);
 }
 
+/* Every answer has these, and a scene may have a great many, so they are printed from one array of nodes. */
+static void add_object_ids(const labelled_view *v, cJSON *facts)
+{
+    typedef struct {
+        cJSON node;
+        char digits[12];
+    } member;
+    size_t count = v->world->object_count;
+    member *members = gpu_host_memory(v->gpu, count, sizeof *members);
+    for (size_t i = 0; members && i < count; i++) {
+        char *key = members[i].digits + sizeof members[i].digits - 1;
+        for (uint32_t id = v->ids->objects[i]; id > 0; id /= 10)
+            *--key = (char)('0' + id % 10);
+        members[i].node = (cJSON){.next = i + 1 < count ? &members[i + 1].node : NULL,
+                                  .type = cJSON_String,
+                                  .string = key,
+                                  .valuestring = (char *)scene_object_name(v->request, i + 1)};
+    }
+    cJSON object = {.type = cJSON_Object, .child = members && count ? &members->node : NULL};
+    char *text = cJSON_PrintUnformatted(&object);
+    if ((!text || !cJSON_AddRawToObject(facts, "object_ids", text)) && gpu_ok(v->gpu))
+        glisk_error_set(&v->gpu->error, GLISK_ERROR_MEMORY, NULL, "out of memory");
+    free(text);
+    free(members);
+}
+
 void annotations_describe(const labelled_view *v, cJSON *facts)
 {
-    cJSON *objects = cJSON_AddObjectToObject(facts, "object_ids");
-    for (size_t i = 0; i < v->world->object_count; i++)
-        add_key(objects, v->ids->objects[i], scene_object_name(v->request, i + 1));
+    add_object_ids(v, facts);
     if (!v->seen->instances)
         return;
     if (images_include(&v->request->output, GLISK_IMAGE_NODE_ID))

@@ -25,6 +25,7 @@ enum {
     TIME_LIMIT = 1 << 12,
     WORLD_RAYS = 1 << 13, /* whether they are on */
     BLASES = 1 << 14,
+    INSTANCES = 1 << 15,
     /* A solid that holds a light is a room, and gets automatic probes. */
     CAPTURED = LIGHT_PLACES | STATIC_ASSETS | ORIGIN | PROBE_FILES | WORLD_RAYS,
     BAKED = CAPTURED | SKY | LIGHT_COLORS | FRAMES,
@@ -39,6 +40,7 @@ static const struct {
     [STEP_LOBE_TABLE] = {0, 0},
     [STEP_SCREENS] = {READS_SCREENS, FRAMES},
     [STEP_BVH] = {0, BLASES},
+    [STEP_TLAS] = {0, INSTANCES},
     [STEP_ENVIRONMENT] = {0, SKY},
     [STEP_LIGHT_GRID] = {READS_LIGHT_PLACES | READS_LIGHT_COLORS, LIGHT_PLACES | LIGHT_COLORS | ORIGIN},
     [STEP_SKY_DISTRIBUTION] = {0, SKY},
@@ -94,10 +96,12 @@ static void add_glass(const scene *world, const material *m, hasher *hash)
 static void add_caster(const scene *world, const instance *placed, hasher *hash)
 {
     const material *m = &world->materials[placed->material];
-    hasher_add(hash, &(bool){m->diffuse_transmission > 0}, sizeof(bool));
+    bool new_mesh = placed == world->instances || placed[-1].mesh != placed->mesh;
+    hasher_add(hash, (bool[]){m->diffuse_transmission > 0, new_mesh}, 2 * sizeof(bool));
     hasher_add(hash, &placed->flags, sizeof placed->flags);
-    hasher_add(hash, &placed->transform, sizeof placed->transform);
-    hasher_add(hash, &world->meshes[placed->mesh].key, sizeof(digest));
+    for (int i = 0; i < 4; i++)
+        hasher_add(hash, &placed->transform.col[i], sizeof(vec3s));
+    hasher_add(hash, &world->meshes[placed->mesh].key, new_mesh ? sizeof(digest) : 0);
     if (!(placed->flags & (INSTANCE_BLENDED | INSTANCE_ALPHA_VARIES)))
         return;
     float numbers[] = {m->alpha_cutoff, (float)m->alpha_mode, m->transmission};
@@ -129,6 +133,8 @@ static digest key_of(const job *j, const glisk_request *request, int name, unsig
         meshes_hash(j->gpu, world, &hash);
     if (others & BLASES)
         blas_hash(j->gpu, world, &hash);
+    if (others & INSTANCES)
+        tlas_hash(world, &hash);
     if (others & MAPS)
         maps_hash(j->gpu, world, &hash);
     if (others & FRAMES)

@@ -81,7 +81,7 @@ static void prepare_bvh(job *j)
     gpu_scene *s = &j->scene;
     const scene *world = &j->world;
     RUN_STEP(j, STEP_BVH, PASS_BVH, s->blas, blas_upload(g, world, j->decoded));
-    s->tlas = tlas_upload(g, world);
+    RUN_STEP(j, STEP_TLAS, PASS_SCENE, s->tlas, tlas_upload(g, world));
 }
 
 static void prepare_lights(job *j, bool traced)

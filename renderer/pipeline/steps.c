@@ -10,6 +10,8 @@ enum {
     LARGE_PICTURE_PIXELS = 1 << 20,
     /* A sweep comes back to each picture when its slower values are of exposure. */
     PICTURES_KEPT_IN_SWEEP = 64,
+    /* Every move makes a new one, and it is quick to build. */
+    TLASES_KEPT = 4,
 };
 
 bool step_find(job *j, step *s)
@@ -76,6 +78,7 @@ void steps_trim(const job *j, size_t image_bytes)
     gpu *g = j->gpu;
     for (step_id kind = STEP_PICTURE; kind <= STEP_REFERENCE; kind++)
         cache_trim_kind(j->results, g, kind, j->options.in_sweep ? PICTURES_KEPT_IN_SWEEP : PICTURES_KEPT);
+    cache_trim_kind(j->results, g, STEP_TLAS, TLASES_KEPT);
     size_t host = g->error.code == GLISK_ERROR_MEMORY ? 0 : j->limits->cache_bytes;
     size_t percent = j->limits->gpu_cache_percent < 100 ? j->limits->gpu_cache_percent : 100;
     size_t device = host && g->own_bytes ? g->own_bytes / 100 * percent : host - host / 3;

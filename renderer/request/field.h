@@ -98,8 +98,19 @@ bool group_reset(request_reader *reader, const field_group *group, void *record)
 
 /* The variant that a JSON object asks for, as its ONLY bit; all bits if it names none that is known. */
 unsigned group_variant(const field_group *group, const cJSON *object);
+
+/* The same for a record that has been read. */
+static inline unsigned record_variant(const field_group *group, const char *record)
+{
+    return group->has_variants ? ONLY(*(const int *)(record + group->rows->offset)) : ~0U;
+}
+
 const field *group_find(const field_group *group, const char *name, unsigned variant);
-bool field_applies(const field *row, unsigned variant);
+
+static inline bool field_applies(const field *row, unsigned variant)
+{
+    return !row->only || (row->only & variant);
+}
 
 /* What the table knows of a place in a request. */
 typedef struct {

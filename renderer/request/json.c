@@ -9,7 +9,10 @@
 
 json_place json_member(const json_place *object, const char *key)
 {
-    return (json_place){.parent = object, .value = cJSON_GetObjectItemCaseSensitive(object->value, key), .key = key};
+    const cJSON *value = object->value ? object->value->child : NULL;
+    while (value && !(value->string && *value->string == *key && strcmp(value->string, key) == 0))
+        value = value->next;
+    return (json_place){.parent = object, .value = value, .key = key};
 }
 
 json_place json_first(const json_place *parent)
@@ -85,8 +88,25 @@ bool json_fail_memory(glisk_error *error)
     return glisk_error_set(error, GLISK_ERROR_MEMORY, NULL, "out of memory while reading the JSON");
 }
 
+/* Whether it has few keys, no two alike. Most objects are such, and need no sorting. */
+static bool plainly_unique(const cJSON *object)
+{
+    enum { FEW = 16 };
+    size_t count = 0;
+    for (const cJSON *member = object->child; member; member = member->next) {
+        if (++count > FEW)
+            return false;
+        for (const cJSON *earlier = object->child; earlier != member; earlier = earlier->next)
+            if (*earlier->string == *member->string && strcmp(earlier->string, member->string) == 0)
+                return false;
+    }
+    return true;
+}
+
 static bool check_keys(const json_place *object, glisk_error *error)
 {
+    if (plainly_unique(object->value))
+        return true;
     size_t count;
     json_place *members = json_sorted_members(object, &count);
     if (!members)
@@ -119,17 +139,18 @@ void json_skip_mark(const char **text, size_t *size)
     }
 }
 
-cJSON *json_parse(const char *text, size_t size, const glisk_limits *limits, glisk_error *error)
+bool json_check(const char **text, size_t *size, const glisk_limits *limits, json_census *census, glisk_error *error)
 {
-    if (size > limits->body_bytes) {
-        glisk_error_set(error, GLISK_ERROR_TOO_LARGE, NULL,
-                        "the JSON has %zu bytes, more than the limit body_bytes, %" PRIu64, size, limits->body_bytes);
-        return NULL;
-    }
-    json_skip_mark(&text, &size);
-    if (!json_scan(text, size, limits, &(json_census){0}, error))
-        return NULL;
+    if (*size > limits->body_bytes)
+        return glisk_error_set(error, GLISK_ERROR_TOO_LARGE, NULL,
+                               "the JSON has %zu bytes, more than the limit body_bytes, %" PRIu64, *size,
+                               limits->body_bytes);
+    json_skip_mark(text, size);
+    return json_scan(*text, *size, limits, census, error);
+}
 
+cJSON *json_parse_checked(const char *text, size_t size, glisk_error *error)
+{
     /* After the scan only memory can fail, so cJSON's process-wide error pointer is never read. That is its condition
      * for use on several threads. */
     cJSON *root = cJSON_ParseWithLength(text, size);
@@ -142,4 +163,9 @@ cJSON *json_parse(const char *text, size_t size, const glisk_limits *limits, gli
         return NULL;
     }
     return root;
+}
+
+cJSON *json_parse(const char *text, size_t size, const glisk_limits *limits, glisk_error *error)
+{
+    return json_check(&text, &size, limits, &(json_census){0}, error) ? json_parse_checked(text, size, error) : NULL;
 }

@@ -19,14 +19,26 @@ typedef struct json_place {
 /* The tree has finite numbers, well-formed UTF-8 and no repeated key. The caller frees it with cJSON_Delete. */
 cJSON *json_parse(const char *text, size_t size, const glisk_limits *limits, glisk_error *error);
 
+/* The text of a value. */
+typedef struct {
+    const char *start; /* NULL if there is no such value */
+    size_t size;
+} json_span;
+
 typedef struct {
     uint64_t values, objects;
-    uint64_t strings, string_bytes; /* keys included */
-    uint64_t light_coordinates;     /* if the text is a request: the items of its lights' `positions` */
+    uint64_t strings, string_bytes;           /* keys included */
+    uint64_t light_coordinates;               /* if the text is a request: the items of its lights' `positions` */
+    json_span scene_materials, scene_objects; /* likewise, if they are objects whose keys are written plainly */
 } json_census;
 
 /* Checks the grammar, the depth and the number of values, without allocating. */
 bool json_scan(const char *text, size_t size, const glisk_limits *limits, json_census *census, glisk_error *error);
+
+/* The two halves of json_parse. The first steps past a byte order mark, and checks the size and all that json_scan
+ * does. */
+bool json_check(const char **text, size_t *size, const glisk_limits *limits, json_census *census, glisk_error *error);
+cJSON *json_parse_checked(const char *text, size_t size, glisk_error *error);
 
 /* Steps past a byte order mark. */
 void json_skip_mark(const char **text, size_t *size);

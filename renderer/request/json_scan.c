@@ -60,10 +60,12 @@ static bool take_word(scanner *scan, const char *word)
     return true;
 }
 
-static void skip_space(scanner *scan)
+static inline void skip_space(scanner *scan)
 {
-    while (peek(scan) == ' ' || peek(scan) == '\n' || peek(scan) == '\r' || peek(scan) == '\t')
-        scan->at++;
+    const char *at = scan->at;
+    while (at < scan->end && *at <= ' ' && (*at == ' ' || *at == '\n' || *at == '\r' || *at == '\t'))
+        at++;
+    scan->at = at;
 }
 
 /* Names the habits of other notations, where one explains the character better than `expected` does. */
@@ -83,10 +85,11 @@ static bool fail_unexpected(const scanner *scan, const char *expected)
 
 static bool take_digits(scanner *scan)
 {
-    const char *first = scan->at;
-    while (peek(scan) >= '0' && peek(scan) <= '9')
-        scan->at++;
-    return scan->at > first;
+    const char *first = scan->at, *at = first;
+    while (at < scan->end && *at >= '0' && *at <= '9')
+        at++;
+    scan->at = at;
+    return at > first;
 }
 
 static bool scan_number(scanner *scan)
@@ -147,10 +150,20 @@ static bool scan_escape(scanner *scan)
     return fail(&backslash, "half of a surrogate pair");
 }
 
+/* Steps over the characters of a string that need no thought, and takes its closing quote if that comes next. */
+static inline bool take_plain_to_quote(scanner *scan)
+{
+    const char *at = scan->at;
+    while (at < scan->end && (signed char)*at >= ' ' && *at != '"' && *at != '\\')
+        at++;
+    scan->at = at;
+    return take(scan, '"');
+}
+
 static bool scan_string(scanner *scan)
 {
     const char *first = scan->at++;
-    while (!take(scan, '"')) {
+    while (!take_plain_to_quote(scan)) {
         if (peek(scan) < ' ')
             return fail(scan, "a line break, tab or control character in a string; escape it, or close the string");
         if (peek(scan) == '\\') {
@@ -188,8 +201,18 @@ static bool key_is(const char *key, const char *quoted)
 
 static bool at_light_positions(const scanner *scan, int depth)
 {
-    return depth == LIGHT_FIELD_DEPTH && key_is(scan->keys[0], "\"scene\"") && key_is(scan->keys[1], "\"lights\"") &&
+    return depth == LIGHT_FIELD_DEPTH && key_is(scan->keys[1], "\"lights\"") && key_is(scan->keys[0], "\"scene\"") &&
            key_is(scan->keys[3], "\"positions\"");
+}
+
+/* Of the member of the scene that has just been scanned. */
+static void note_span(scanner *scan, const char *start)
+{
+    json_span span = {start, (size_t)(scan->at - start)};
+    if (key_is(scan->keys[1], "\"materials\""))
+        scan->found.scene_materials = span;
+    else if (key_is(scan->keys[1], "\"objects\""))
+        scan->found.scene_objects = span;
 }
 
 static bool scan_container(scanner *scan, char closer, int depth)
@@ -224,15 +247,23 @@ static bool scan_value(scanner *scan, int depth)
                                "the JSON has more values than the limit json_values, %" PRIu64, scan->most_values);
     skip_space(scan);
     int c = peek(scan);
-    if (c == '{' || c == '[')
-        return scan_container(scan, c == '{' ? '}' : ']', depth);
+    if (c == '{' || c == '[') {
+        const char *start = scan->at;
+        if (!scan_container(scan, c == '{' ? '}' : ']', depth))
+            return false;
+        if (c == '{' && depth == 2 && key_is(scan->keys[0], "\"scene\""))
+            note_span(scan, start);
+        return true;
+    }
     if (c == '"')
         return scan_string(scan);
-    scanner ahead = *scan;
+    if (c >= '0' && c <= '9')
+        return scan_number(scan);
+    scanner ahead = {.at = scan->at, .end = scan->end};
     take(&ahead, '-');
     if (take_word(&ahead, "NaN") || take_word(&ahead, "Infinity"))
         return fail(scan, "JSON has no NaN or Infinity");
-    if (c == '-' || isdigit(c))
+    if (c == '-')
         return scan_number(scan);
     return take_word(scan, "true") || take_word(scan, "false") || take_word(scan, "null") ||
            fail_unexpected(scan, "expected a number, a string, true, false, null, an array or an object");

@@ -61,21 +61,16 @@ bool read_within_limit(request_reader *reader, const json_place *at, const char 
 
 bool read_excludes(request_reader *reader, const json_place *at, const char *key, const char *const *others)
 {
-    for (; json_member(at, key).value && *others; others++)
+    for (bool given = json_member(at, key).value; given && *others; others++)
         if (json_member(at, *others).value)
             return REFUSE(*others, "%s takes the place of %s, so give only one of them", key, *others);
     return true;
 }
 
-bool field_applies(const field *row, unsigned variant)
-{
-    return !row->only || (row->only & variant);
-}
-
 const field *group_find(const field_group *group, const char *name, unsigned variant)
 {
     for (const field *row = group->rows; row->name; row++)
-        if (field_applies(row, variant) && strcmp(row->name, name) == 0)
+        if (*row->name == *name && field_applies(row, variant) && strcmp(row->name, name) == 0)
             return row;
     return NULL;
 }
@@ -154,12 +149,17 @@ static bool read_group(request_reader *reader, const field_group *group, const j
         return json_fail(reader->error, GLISK_ERROR_INVALID, at, "%s must be an object; found %s",
                          at->parent ? "this" : "a request", value_words(at->value).text);
     unsigned variant = group_variant(group, at->value);
-    for (json_place member = json_first(at); member.value; json_next(&member))
-        if (!group_find(group, member.key, variant))
+    /* Which rows may be given, so that the many others are not searched for. Rows 64 apart share a bit. */
+    uint64_t given = 0;
+    for (json_place member = json_first(at); member.value; json_next(&member)) {
+        const field *row = group_find(group, member.key, variant);
+        if (!row)
             return refuse_key(reader, group, variant, &member);
+        given |= 1ULL << (row - group->rows) % 64;
+    }
 
     for (const field *row = group->rows; row->name; row++) {
-        if (!field_applies(row, variant))
+        if (!field_applies(row, variant) || !(row->required || given >> (row - group->rows) % 64 & 1))
             continue;
         json_place member = json_member(at, row->name);
         if (!member.value && row->required)
@@ -220,6 +220,9 @@ static bool read_items(request_reader *reader, const field_group *group, const j
 
 static bool read_collection(request_reader *reader, const field *row, const json_place *at, void *member)
 {
+    const glisk_request *request = reader->request;
+    if (request->lender && (member == &request->objects || (member == &request->materials && request->material_count)))
+        return true;
     if (!cJSON_IsObject(at->value))
         return read_mismatch(reader, row, at);
     if (row->limit && !read_within_limit(reader, at, row->limit, cJSON_GetArraySize(at->value), row->name))

@@ -3,6 +3,9 @@
 #ifndef GLISK_REQUEST_REQUEST_H
 #define GLISK_REQUEST_REQUEST_H
 
+#include <pthread.h>
+#include <stdatomic.h>
+
 #include "base/arena.h"
 #include "base/hash.h"
 #include "glisk/image.h"
@@ -259,6 +262,15 @@ typedef struct {
     int repeat;
 } output_spec;
 
+enum { READS_BITS = 16 };
+
+/* The digest of a request's objects for each bit of request_reads, once it has been asked for. */
+typedef struct {
+    pthread_mutex_t lock;
+    unsigned known;
+    digest by_bit[READS_BITS];
+} object_digests;
+
 struct glisk_request {
     camera_spec camera;
     material_spec *materials;
@@ -280,7 +292,10 @@ struct glisk_request {
     output_spec output;
 
     material_spec default_material; /* its name is empty */
-    arena memory;                   /* owns all that the members point to */
+    arena memory;                   /* owns all that the members point to, but for what is borrowed */
+    glisk_request *lender;          /* if set, the materials, the objects and their digests are that request's */
+    object_digests *digests;        /* NULL in a request that was not parsed */
+    atomic_uint holders;            /* its caller, a cache, and the requests that borrow from it */
 };
 
 /* What a pass reads. Each row of the field table belongs to one of these, and an object's or a material's row counts
@@ -304,6 +319,9 @@ typedef enum {
 
 /* Adds the values of all rows in `reads`. An asset adds only whether it is given: the caller adds its content. */
 void request_hash(const glisk_request *request, unsigned reads, hasher *hash);
+
+/* False for an object that has the default material. */
+bool object_names_material(const glisk_request *request, const object_spec *object);
 
 /* The item of a collection that has this name, or NULL. */
 const void *collection_item(const char *name, const void *items, size_t count, size_t item_size);

@@ -78,8 +78,13 @@ static numbered object_key(const glisk_request *request, size_t index)
 /* Returns the highest id, which may be that of a name in `object_order` alone; or SIZE_MAX without memory. */
 static size_t number_objects(const glisk_request *request, const scene *world, scene_ids *ids)
 {
-    numbering names = numbering_begin(&ids->memory, &request->output.object_order, world->object_count);
     ids->objects = arena_allocate(&ids->memory, world->object_count + 1, sizeof *ids->objects);
+    if (ids->objects && !request->output.object_order.count && !request->screen_count) {
+        for (size_t i = 0; i < world->object_count; i++)
+            ids->objects[i] = (uint32_t)i + 1; /* the request has them in the order of their names */
+        return world->object_count;
+    }
+    numbering names = numbering_begin(&ids->memory, &request->output.object_order, world->object_count);
     if (!names.all || !ids->objects)
         return SIZE_MAX;
     for (size_t i = 0; i < world->object_count; i++)

@@ -4,6 +4,7 @@
 
 #include <semaphore.h>
 
+#include "glisk/request.h"
 #include "http/server.h"
 #include "options/options.h"
 #include "workers/pool.h"
@@ -16,6 +17,7 @@ typedef struct {
     pool *workers;
     atomic_size_t sweeps; /* under way */
     sem_t parsers;        /* a parsed body takes many times its size, so only a few are parsed at once */
+    glisk_request_cache *parsed;
 } api;
 
 extern const http_route API_ROUTES[];

@@ -36,7 +36,8 @@ static bool validate(api *service, job_call *job)
     double began = clock_ms();
     glisk_request *request = NULL;
     if (!job->amend || job->amend(service, job->call, &job->answer.error))
-        request = glisk_request_parse(job->call->body, job->call->body_size, &service->limits, &job->answer.error);
+        request = glisk_request_parse_cached(service->parsed, job->call->body, job->call->body_size, &service->limits,
+                                             &job->answer.error);
     bool valid = request && glisk_store_has_assets(service->given->data_dir, request, &job->answer.error);
     glisk_library_add_missing(service->given->library, request, &job->answer.error);
     bytes = valid && job->kind == MESSAGE_RENDER ? budget_for_reply(glisk_request_image_bytes(request)) : 0;

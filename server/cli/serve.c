@@ -161,6 +161,7 @@ static bool serve(const options *given, socket_address *address, const http_guar
                    .server = {listener, *guard, API_ROUTES, &service, &service.limits, .memory = &memory}};
     service.limits.connections = most_connections(given);
     sem_init(&service.parsers, 0, PARSERS);
+    service.parsed = glisk_request_cache_create();
     pool_desc workers = {.devices = &chosen,
                          .library = given->library,
                          .data_dir = given->data_dir,
@@ -173,6 +174,7 @@ static bool serve(const options *given, socket_address *address, const http_guar
     bool ok = service.workers && serve_until_stopped(&service, address, error);
     pool_destroy(&service.workers);
     sem_destroy(&service.parsers);
+    glisk_request_cache_destroy(&service.parsed);
     return ok;
 }
 

@@ -114,7 +114,8 @@ bool job_run(const job_input *input, glisk_error *error)
     if (input->kind == MESSAGE_MATERIAL || input->kind == MESSAGE_DECODE)
         return (input->kind == MESSAGE_MATERIAL ? make_material : decode)(input, error);
     double begun = clock_ms();
-    glisk_request *request = glisk_request_parse(input->body, input->size, &input->setup->limits, error);
+    glisk_request *request =
+        glisk_request_parse_cached(input->parsed, input->body, input->size, &input->setup->limits, error);
     bool ok = request && (input->kind == MESSAGE_RENDER ? render(input, request, begun, error)
                                                         : bake_or_inspect(input, request, error));
     /* Whatever the job missed first, the client hears of every absent file. */

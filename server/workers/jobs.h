@@ -8,6 +8,7 @@ typedef struct {
     message_type kind;
     const worker_setup *setup;
     glisk_renderer *renderer;
+    glisk_request_cache *parsed;
     glisk_progress progress;
     const glisk_render_options *options;
     const char *body, *argument;

@@ -21,6 +21,7 @@ enum { HEARTBEAT_MS = 500, WARM_UP_MS = 2000, WORTH_RETRYING_BYTES = 8 << 20 };
 typedef struct {
     worker_setup setup;
     glisk_renderer *renderer;
+    glisk_request_cache *parsed;
     double last_heartbeat;
     bool cancelled; /* the job in hand */
     double ready_by;
@@ -155,6 +156,7 @@ static void blame_limit(const worker *self, glisk_error *error)
 static void forget(const worker *self)
 {
     glisk_renderer_forget(self->renderer);
+    glisk_request_cache_clear(self->parsed);
     malloc_trim(0);
 }
 
@@ -208,6 +210,7 @@ static bool serve_job(worker *self, const message *head)
         job_input input = {.kind = (message_type)head->type,
                            .setup = &self->setup,
                            .renderer = self->renderer,
+                           .parsed = self->parsed,
                            .progress = {keep_going, self},
                            .options = &options,
                            .body = payload,
@@ -262,6 +265,7 @@ int worker_main(void)
         return EXIT_FAILURE;
     }
     glisk_error error = {0};
+    self.parsed = self.setup.limits.cache_bytes > 0 ? glisk_request_cache_create() : NULL;
     bool started = start(&self, &error);
     bool serving = started && channel_send(CHANNEL_WORKER_FD, MESSAGE_READY, NULL, 0) && finish_warm_up(&self);
     if (!started)
@@ -269,6 +273,7 @@ int worker_main(void)
     while (serving)
         serving = serve_next(&self);
     glisk_renderer_destroy(&self.renderer);
+    glisk_request_cache_destroy(&self.parsed);
     /* Exit handlers are skipped: a sanitizer's leak check needs ptrace, which the filter refuses. */
     _exit(started ? EXIT_SUCCESS : EXIT_FAILURE);
 }

@@ -24,6 +24,20 @@ typedef struct {
     unsigned flags;
 } part;
 
+/* Shapes of one kind and material are mostly many, so their meshes and materials are found without a hash. */
+enum { RECENT_MATERIALS = 61 };
+
+typedef struct {
+    struct {
+        bool known;
+        uint32_t index;
+    } meshes[SHAPE_TORUS]; /* of the shapes that have only one */
+    struct {
+        const material_spec *spec;
+        uint32_t index;
+    } materials[RECENT_MATERIALS];
+} shape_memo;
+
 typedef struct {
     const glisk_request *request;
     const glisk_limits *limits;
@@ -36,6 +50,7 @@ typedef struct {
     material_info *material_infos; /* by material */
     size_t part_count;
     digest_map mesh_places, material_places, image_places;
+    shape_memo recent;
     uint64_t triangles, texels, nodes;
 } builder;
 

@@ -32,6 +32,31 @@ static bool share_mesh(builder *b, const object_spec *object, dvec3 pivot, uint3
     return builder_fail_memory(b);
 }
 
+static bool shape_mesh(builder *b, const object_spec *object, dvec3 pivot, uint32_t *index)
+{
+    if (object->shape >= SHAPE_TORUS)
+        return share_mesh(b, object, pivot, index);
+    bool *known = &b->recent.meshes[object->shape].known;
+    *known = *known || share_mesh(b, object, pivot, &b->recent.meshes[object->shape].index);
+    *index = b->recent.meshes[object->shape].index;
+    return *known;
+}
+
+static bool shape_material(builder *b, const material_recipe *recipe, uint32_t *index)
+{
+    if (recipe->black || recipe->translucent_vertices)
+        return materials_find(b, recipe, index);
+    const material_spec *spec = recipe->layers[0];
+    size_t place = (uintptr_t)spec / sizeof *spec % RECENT_MATERIALS;
+    if (!spec || b->recent.materials[place].spec != spec) {
+        if (!materials_find(b, recipe, &b->recent.materials[place].index))
+            return false;
+        b->recent.materials[place].spec = spec;
+    }
+    *index = b->recent.materials[place].index;
+    return true;
+}
+
 static bool add_shape(builder *b, uint32_t index, const object_spec *object)
 {
     material_recipe recipe = {.black = index >= b->request->object_count,
@@ -49,7 +74,7 @@ static bool add_shape(builder *b, uint32_t index, const object_spec *object)
     b->world->objects[index].whole = made.span;
     if (!object->visible || !mesh_triangle_count(object))
         return true;
-    return share_mesh(b, object, place.pivot, &made.mesh) && materials_find(b, &recipe, &made.material) &&
+    return shape_mesh(b, object, place.pivot, &made.mesh) && shape_material(b, &recipe, &made.material) &&
            builder_add_part(b, made);
 }
 
@@ -189,13 +214,15 @@ static void add_instance(scene *world, const part *piece)
 static extent measure_parts(const part *first, const part *end, unsigned without)
 {
     extent span = extent_empty();
+    if (end - first == 1)
+        return first->flags & without || extent_is_empty(&first->span) ? span : first->span;
     for (const part *piece = first; piece < end; piece++)
         if (!(piece->flags & without))
             extent_add_box(&span, piece->span.min, piece->span.max);
     for (const part *piece = first; piece < end; piece++)
         if (!(piece->flags & without))
             span.radius = fmax(span.radius, extent_reach(&piece->span, span.centre));
-    return end - first == 1 && !extent_is_empty(&span) ? first->span : span;
+    return span;
 }
 
 static void measure_objects(const builder *b)

@@ -64,7 +64,7 @@ static bool find_material(const model_walk *walk, const model_primitive *primiti
                                embedded->fault);
     material_recipe recipe = {walk->posed.file, primitive->material, .translucent_vertices = primitive->translucent,
                               .hairline = primitive->kind != PRIMITIVE_TRIANGLES};
-    if (object->material != &walk->b->request->default_material) {
+    if (object_names_material(walk->b->request, object)) {
         recipe.file = NULL;
         recipe.layers[0] = object->material;
     }
