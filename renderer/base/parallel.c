@@ -24,10 +24,28 @@ static void *take_indices(void *shared)
     return NULL;
 }
 
-bool parallel_for(size_t count, size_t most_threads, parallel_body *body, void *context)
+static size_t spare_processors(void)
 {
     cpu_set_t processors;
-    size_t spare = sched_getaffinity(0, sizeof processors, &processors) == 0 ? CPU_COUNT(&processors) - 1 : 0;
+    return sched_getaffinity(0, sizeof processors, &processors) == 0 ? CPU_COUNT(&processors) - 1 : 0;
+}
+
+bool background_begin(background_task *task, void *(*work)(void *context), void *context)
+{
+    task->running = spare_processors() > 0 && pthread_create(&task->thread, NULL, work, context) == 0;
+    return task->running;
+}
+
+void background_wait(background_task *task)
+{
+    if (task->running)
+        pthread_join(task->thread, NULL);
+    task->running = false;
+}
+
+bool parallel_for(size_t count, size_t most_threads, parallel_body *body, void *context)
+{
+    size_t spare = most_threads ? spare_processors() : 0;
     loop work = {.count = count, .body = body, .context = context, .caller = pthread_self()};
     pthread_t threads[MAX_THREADS];
     size_t started = 0;

@@ -21,42 +21,77 @@ static const asset_ref *map_for(const global_spec *global, sky_role role)
     return NULL;
 }
 
-environment environment_identify(gpu *g, const global_spec *global, asset_source *assets)
+bool environment_identify(const global_spec *global, asset_source *assets, environment *out, glisk_error *error)
 {
-    environment e = {.spec = global};
-    for (sky_role role = 0; role < SKY_ROLES && gpu_ok(g); role++) {
+    *out = (environment){.spec = global};
+    for (sky_role role = 0; role < SKY_ROLES; role++) {
         const asset_ref *map = map_for(global, role);
-        if (map)
-            asset_source_identify(assets, map, &e.contents[role], &g->error);
-        else
-            e.contents[role] = digest_of(global->color.value, global->color.given ? sizeof global->color.value : 0);
+        if (role > 0 && map == map_for(global, role - 1))
+            out->contents[role] = out->contents[role - 1];
+        else if (!map)
+            out->contents[role] = digest_of(global->color.value, global->color.given ? sizeof global->color.value : 0);
+        else if (!asset_source_identify(assets, map, &out->contents[role], error))
+            return false;
     }
-    return e;
+    return true;
 }
 
-static bool load_map(gpu *g, const environment *e, sky_role role, asset_source *assets, const glisk_limits *limits,
-                     hdr_image *map)
+static bool load_read(const environment *e, sky_role role, asset_source *assets, const glisk_limits *limits,
+                      sky_load *load, glisk_error *error)
 {
-    const global_spec *global = e->spec;
-    const asset_ref *asset = map_for(global, role);
-    glisk_error *error = &g->error;
-    if (asset) {
-        asset_bytes file;
-        if (!asset_source_read(assets, asset, &file, error))
-            return false;
-        bool loaded = digest_equal(&file.content, &e->contents[role])
-                          ? hdr_image_decode(&file, asset, limits, map, error)
-                          : glisk_error_set(error, GLISK_ERROR_INVALID, asset->pointer,
-                                            "the file changed while it was being read; send the request again");
-        free(file.bytes);
-        return loaded;
-    }
-    if (!global->color.given)
-        return sky_studio(map, error);
-    *map = (hdr_image){.width = 1, .height = 1, .rgb = gpu_host_memory(g, 3, sizeof(float))};
-    for (int i = 0; map->rgb && i < 3; i++)
-        map->rgb[i] = (float)global->color.value[i];
-    return map->rgb != NULL;
+    *load = (sky_load){e->contents[role], e->spec, map_for(e->spec, role), .limits = *limits};
+    return !load->asset || (asset_source_read(assets, load->asset, &load->file, error) &&
+                            (digest_equal(&load->file.content, &load->content) ||
+                             glisk_error_set(error, GLISK_ERROR_INVALID, load->asset->pointer,
+                                             "the file changed while it was being read; send the request again")));
+}
+
+static bool load_decode(sky_load *load, glisk_error *error)
+{
+    if (load->asset)
+        return hdr_image_decode(&load->file, load->asset, &load->limits, &load->map, error);
+    if (!load->spec->color.given)
+        return sky_studio(&load->map, error);
+    load->map = (hdr_image){.width = 1, .height = 1, .rgb = malloc(3 * sizeof(float))};
+    for (int i = 0; load->map.rgb && i < 3; i++)
+        load->map.rgb[i] = (float)load->spec->color.value[i];
+    return load->map.rgb || glisk_error_set(error, GLISK_ERROR_MEMORY, NULL, "out of memory");
+}
+
+/* It needs neither the device nor the source, so any thread may run it. */
+static void load_finish(sky_load *load, glisk_error *error)
+{
+    bool decoded = load_decode(load, error);
+    free(load->file.bytes);
+    load->file.bytes = NULL;
+    load->ready = decoded && sky_prepare(&load->map, &load->prepared, error);
+}
+
+static void *finish_in_background(void *load)
+{
+    load_finish(load, &(glisk_error){0});
+    return NULL;
+}
+
+void environment_preload(const environment *e, asset_source *assets, const glisk_limits *limits, sky_load *load)
+{
+    enum { MOST_PIXELS = 4096 * 2048, MOST_FILE_BYTES = 64 << 20 };
+    if (e->spec->color.given)
+        return;
+    bool fits =
+        load_read(e, SKY_BACKGROUND, assets, limits, load, &(glisk_error){0}) && load->file.size <= MOST_FILE_BYTES;
+    load->limits.image_pixels = limits->image_pixels < MOST_PIXELS ? limits->image_pixels : MOST_PIXELS;
+    if (!fits || !background_begin(&load->task, finish_in_background, load))
+        sky_load_release(load);
+}
+
+void sky_load_release(sky_load *load)
+{
+    background_wait(&load->task);
+    sky_release(&load->prepared);
+    free(load->map.rgb);
+    free(load->file.bytes);
+    *load = (sky_load){0};
 }
 
 static texture cube_upload(gpu *g, const sky_cube *levels, int count)
@@ -76,39 +111,43 @@ static float peak_level(const sky_cube *cube)
         total += cube->rgb[i];
     double level = contrast * total / (double)count;
     for (size_t i = 0; i < count; i++)
-        above += fmax(cube->rgb[i] - 2 * level, 0);
+        above += cube->rgb[i] > 2 * level ? cube->rgb[i] - 2 * level : 0;
     return above > least_share * total ? (float)level : 0;
 }
 
-static sky_maps prefilter(gpu *g, const hdr_image *map)
+static sky_maps sky_upload(gpu *g, const hdr_image *map, const sky *prepared)
 {
-    sky prepared;
-    if (!sky_prepare(map, &prepared, &g->error))
-        return (sky_maps){0};
     sky_maps made = {.map = texture_create_map(g, map->width, map->height, map->rgb),
-                     .levels = cube_upload(g, prepared.levels, prepared.level_count),
-                     .irradiance = cube_upload(g, &prepared.irradiance, 1),
-                     .sun_count = prepared.sun_count,
-                     .peak_level = peak_level(&prepared.levels[0])};
-    for (size_t i = 0; i < prepared.sun_count; i++)
-        made.suns[i] = prepared.suns[i];
-    sky_release(&prepared);
+                     .levels = cube_upload(g, prepared->levels, prepared->level_count),
+                     .irradiance = cube_upload(g, &prepared->irradiance, 1),
+                     .sun_count = prepared->sun_count,
+                     .peak_level = peak_level(&prepared->levels[0])};
+    for (size_t i = 0; i < prepared->sun_count; i++)
+        made.suns[i] = prepared->suns[i];
     return made;
 }
 
-environment_maps environment_prepare(gpu *g, const environment *e, asset_source *assets, const glisk_limits *limits)
+environment_maps environment_prepare(gpu *g, const environment *e, asset_source *assets, const glisk_limits *limits,
+                                     sky_load *early)
 {
     environment_maps maps = {0};
+    background_wait(&early->task);
     for (sky_role role = 0; role < SKY_ROLES && gpu_ok(g); role++) {
         sky_role same = 0;
         while (!digest_equal(&e->contents[same], &e->contents[role]))
             same++;
-        hdr_image map = {0};
-        if (same < role)
+        if (same < role) {
             maps.roles[role] = maps.roles[same];
-        else if (load_map(g, e, role, assets, limits, &map))
-            maps.roles[role] = prefilter(g, &map);
-        free(map.rgb);
+            continue;
+        }
+        if (!early->ready || !digest_equal(&early->content, &e->contents[role])) {
+            sky_load_release(early);
+            if (load_read(e, role, assets, limits, early, &g->error))
+                load_finish(early, &g->error);
+        }
+        if (early->ready)
+            maps.roles[role] = sky_upload(g, &early->map, &early->prepared);
+        sky_load_release(early);
     }
     return maps;
 }

@@ -3,6 +3,7 @@
 #define GLISK_GPU_SCENE_ENVIRONMENT_H
 
 #include "assets/store/source.h"
+#include "base/parallel.h"
 #include "gpu/texture.h"
 #include "scene/sky/sky.h"
 
@@ -26,11 +27,31 @@ typedef struct {
     environment_maps maps;
 } environment;
 
-/* Fills all but `maps`. */
-environment environment_identify(gpu *g, const global_spec *global, asset_source *assets);
+/* A map on its way from its file to the device. */
+typedef struct {
+    digest content;
+    const global_spec *spec;
+    const asset_ref *asset; /* NULL for the colour or the studio */
+    asset_bytes file;
+    glisk_limits limits;
+    hdr_image map;
+    sky prepared;
+    bool ready;
+    background_task task;
+} sky_load;
 
-/* Reads only `contents`. */
-environment_maps environment_prepare(gpu *g, const environment *e, asset_source *assets, const glisk_limits *limits);
+/* Fills all but `maps`. */
+bool environment_identify(const global_spec *global, asset_source *assets, environment *out, glisk_error *error);
+
+/* Begins to decode and filter the background's map on another processor, unless it is very large. A fault is left for
+ * environment_prepare() to find. `load` must stay in place until sky_load_release(), which is also safe on a zero one.
+ */
+void environment_preload(const environment *e, asset_source *assets, const glisk_limits *limits, sky_load *load);
+void sky_load_release(sky_load *load);
+
+/* Reads only `contents`. It uses up `early`, which may be zero. */
+environment_maps environment_prepare(gpu *g, const environment *e, asset_source *assets, const glisk_limits *limits,
+                                     sky_load *early);
 
 /* Whether diffuse light and reflections have different maps. */
 bool environment_is_split(const environment *e);

@@ -108,8 +108,12 @@ static int upload_entry(gpu *g, const scene *world, map_images *maps, size_t ent
     int rows = (int)rows_of(image, maps->row_bits);
     uint8_t *texels = gpu_host_memory(g, (size_t)rows << maps->row_bits, 4);
     mipmaps chain;
-    if (texels && mipmaps_build(image, entry % 2, world->images[entry / 2].alpha_cutoff, texels, &chain, &g->error)) {
-        pages_fill(maps, row, row + rows, texels);
+    float cutoff = world->images[entry / 2].alpha_cutoff;
+    int own_rows = (int)(mipmaps_texels_as_stored(image, cutoff) >> maps->row_bits);
+    size_t skipped = (size_t)own_rows << maps->row_bits;
+    if (texels && mipmaps_build(image, entry % 2, cutoff, skipped, texels, &chain, &g->error)) {
+        pages_fill(maps, row, row + own_rows, image->rgba);
+        pages_fill(maps, row + own_rows, row + rows, texels + 4 * skipped);
         maps->shared_exponents |= chain.shared_exponent;
         int last_level = (chain.count - 1) | (chain.shared_exponent ? SHARED_EXPONENT : 0);
         image_row head = {(int)*next_level_row, last_level, chain.levels[0].width, chain.levels[0].height};

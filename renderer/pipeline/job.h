@@ -21,6 +21,7 @@ typedef struct {
     timer timer;
 
     scene world;
+    sky_load sky; /* decoded while the scene is built */
     scene_ids ids;
     view view;
     mirror_list mirrors;

@@ -128,7 +128,8 @@ static digest key_of(const job *j, const glisk_request *request, int name, unsig
     const scene *world = &j->world;
     hasher hash = hasher_begin();
     hasher_add(&hash, &name, sizeof name);
-    request_hash(request, rows, &hash);
+    if (rows)
+        request_hash(request, rows, &hash);
     if (others & MESHES)
         meshes_hash(j->gpu, world, &hash);
     if (others & BLASES)
@@ -148,8 +149,8 @@ static digest key_of(const job *j, const glisk_request *request, int name, unsig
         add_lights(&j->scene.lights, others & LIGHT_COLORS, &hash);
     hasher_add(&hash, &j->quality.world_rays, others & WORLD_RAYS ? sizeof(bool) : 0);
     hasher_add(&hash, &j->quality.backdrop, others & CAMERA ? sizeof(bool) : 0);
-    mat4s seen = view_screen_matrix(&j->view);
-    hasher_add(&hash, &seen, others & CAMERA ? sizeof seen : 0);
+    if (others & CAMERA)
+        hasher_add(&hash, (mat4s[]){view_screen_matrix(&j->view)}, sizeof(mat4s));
     hasher_add(&hash, j->scene.environment.contents, others & SKY ? sizeof j->scene.environment.contents : 0);
     hasher_add(&hash, &world->static_assets, others & STATIC_ASSETS ? sizeof(digest) : 0);
     hasher_add(&hash, &world->dynamic_assets, others & DYNAMIC_ASSETS ? sizeof(digest) : 0);

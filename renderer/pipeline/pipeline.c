@@ -21,13 +21,18 @@
 #include "techniques/pathtrace/reference.h"
 #include "techniques/probes/probe_file.h"
 
-/* Builds the scene, and places the camera. */
-static void job_begin(job *j)
+/* Builds the scene, and places the camera. Meanwhile another thread prepares the sky that a `lit` job will need. */
+static void job_begin(job *j, bool lit)
 {
     gpu *g = j->gpu;
     const output_spec *output = &j->request->output;
     camera eye = {0};
     j->timer = timer_begin(g, output->repeat);
+    if (lit && environment_identify(&j->request->global, j->assets, &j->scene.environment, &(glisk_error){0})) {
+        digest key = step_key(j, STEP_ENVIRONMENT);
+        if (!output->cache || !cache_find(j->results, &key))
+            environment_preload(&j->scene.environment, j->assets, j->limits, &j->sky);
+    }
     if (gpu_ok(g) && scene_build(j->request, j->limits, j->decoded, &j->world, &g->error) &&
         scene_ids_assign(j->request, &j->world, &j->ids, &g->error) &&
         camera_place(j->request, &j->world, &eye, &g->error)) {
@@ -47,6 +52,7 @@ static void job_end(job *j)
 {
     size_t image_bytes = j->gpu->error.code == GLISK_ERROR_TOO_LARGE ? 0 : maps_decoded_bytes(&j->world);
     j->gpu->common_macros[0] = '\0';
+    sky_load_release(&j->sky);
     instances_release(&j->scene.instances);
     free(j->scene.lights.all);
     free(j->segmentation.instances);
@@ -88,9 +94,10 @@ static void prepare_lights(job *j, bool traced)
 {
     gpu *g = j->gpu;
     gpu_scene *s = &j->scene;
-    s->environment = environment_identify(g, &j->request->global, j->assets);
+    if (gpu_ok(g))
+        environment_identify(&j->request->global, j->assets, &s->environment, &g->error);
     RUN_STEP(j, STEP_ENVIRONMENT, PASS_ENVIRONMENT, s->environment.maps,
-             environment_prepare(g, &s->environment, j->assets, j->limits));
+             environment_prepare(g, &s->environment, j->assets, j->limits, &j->sky));
     s->lights = lights_upload(g, &j->world, &s->environment);
     RUN_STEP(j, STEP_LIGHT_GRID, pass_if(!light_grid_needless(&s->lights, j->request), PASS_LIGHT_GRID), s->lights.grid,
              light_grid_upload(g, &s->lights, &j->world, j->request));
@@ -232,7 +239,7 @@ void pipeline_render(job *j, glisk_result *out)
     bool shaded = images_need_picture(output, &j->options), traced = output->renderer == RENDERER_REFERENCE;
     if (shaded && !traced)
         check_memory(g, output, j->limits);
-    job_begin(j);
+    job_begin(j, shaded);
     if (j->view.camera.panorama && j->options.sequence)
         glisk_error_set(&g->error, GLISK_ERROR_INVALID, "/scene/camera/projection",
                         "a panorama cannot be a frame of a temporal sweep; leave `temporal` out");
@@ -287,7 +294,7 @@ void pipeline_bake(job *j, const char *name, uint8_t **file, size_t *size)
 {
     if (!check_bakeable(j->request, name, &j->gpu->error))
         return;
-    job_begin(j);
+    job_begin(j, true);
     prepare(j, true, false);
     j->gpu->common_macros[0] = '\0';
     for (size_t i = 0; i < j->world.probe_count && gpu_ok(j->gpu); i++)

@@ -50,6 +50,12 @@ bool decoding_run(decoding *d)
 static bool is_translucent(const bitmap *image)
 {
     size_t count = (size_t)image->width * (size_t)image->height;
+    if (image->type == SAMPLE_U8) {
+        uint8_t all = UINT8_MAX;
+        for (size_t i = 0; i < count; i++)
+            all &= ((const uint8_t *)image->rgba)[4 * i + 3];
+        return all < UINT8_MAX;
+    }
     for (size_t i = 0; i < count; i++)
         if (bitmap_sample(image, 4 * i + 3) < 1)
             return true;

@@ -1,10 +1,12 @@
 #include "assets/image/mipmaps.h"
 
 #include <math.h>
+#include <pthread.h>
 #include <stb_image_resize.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/parallel.h"
 #include "base/srgb.h"
 
 static const float LARGEST_SHARED = 511 << 7;
@@ -37,11 +39,11 @@ static float brightest(const bitmap *image)
     return most;
 }
 
-static void quantize(const bitmap *image, bool light, float gain, uint8_t *out)
+static void quantize(const bitmap *image, bool light, float gain, size_t skipped, uint8_t *out)
 {
     size_t count = (size_t)4 * image->width * image->height;
     if (image->type == SAMPLE_U8) {
-        memcpy(out, image->rgba, count);
+        memcpy(out + 4 * skipped, (const uint8_t *)image->rgba + 4 * skipped, count - 4 * skipped);
         return;
     }
     for (size_t i = 0; i < count; i++) {
@@ -100,12 +102,57 @@ static bool fill_shared_exponent(const bitmap *image, const mipmaps *chain, uint
     return true;
 }
 
-static bool downsample(uint8_t *texels, mip_level large, mip_level small, bool color, bool weighted)
+/* Light in steps so fine that sRGB's darkest levels are five apart, and the sRGB of the sum of four such. */
+enum { LIGHT_STEPS = (1 << 14) - 1 };
+static uint16_t light_of[256];
+static uint8_t srgb_of_four[4 * LIGHT_STEPS + 1];
+
+static void fill_srgb_tables(void)
 {
-    return stbir_resize_uint8_generic(texels + 4 * large.first, large.width, large.height, 0, texels + 4 * small.first,
-                                      small.width, small.height, 0, 4, 3, weighted ? 0 : STBIR_FLAG_ALPHA_PREMULTIPLIED,
-                                      STBIR_EDGE_CLAMP, STBIR_FILTER_BOX,
-                                      color ? STBIR_COLORSPACE_SRGB : STBIR_COLORSPACE_LINEAR, NULL);
+    for (int level = 0, sum = 0; level < 256; level++) {
+        light_of[level] = (uint16_t)lrint(LIGHT_STEPS * srgb_decode(level / 255.0));
+        for (double end = 4 * LIGHT_STEPS * srgb_decode((level + 0.5) / 255); sum < end && sum <= 4 * LIGHT_STEPS;
+             sum++)
+            srgb_of_four[sum] = (uint8_t)level;
+    }
+}
+
+typedef struct {
+    const uint8_t *from;
+    uint8_t *to;
+    mip_level small;
+    bool color;
+} halving;
+
+static bool halve_row(void *context, size_t y, bool on_calling_thread)
+{
+    (void)on_calling_thread;
+    const halving h = *(const halving *)context;
+    size_t size = 4 * (size_t)h.small.width;
+    const uint8_t *upper = h.from + 4 * y * size, *lower = upper + 2 * size;
+    for (uint8_t *to = h.to + y * size, *end = to + size; to < end; to += 4, upper += 8, lower += 8) {
+        for (int c = 0; c < 3; c++)
+            to[c] = h.color ? srgb_of_four[light_of[upper[c]] + light_of[upper[c + 4]] + light_of[lower[c]] +
+                                           light_of[lower[c + 4]]]
+                            : (uint8_t)((upper[c] + upper[c + 4] + lower[c] + lower[c + 4] + 2) / 4);
+        to[3] = (uint8_t)((upper[3] + upper[7] + lower[3] + lower[7] + 2) / 4);
+    }
+    return true;
+}
+
+/* Nearly every level is the plain mean of 2 by 2 texels, which takes a tenth of the time of stb's general filter. */
+static bool downsample(const uint8_t *from, uint8_t *to, mip_level large, mip_level small, bool color, bool weighted)
+{
+    enum { TEXELS_WORTH_A_THREAD = 1 << 17 };
+    static pthread_once_t tables = PTHREAD_ONCE_INIT;
+    if (weighted || large.width % 2 || large.height % 2)
+        return stbir_resize_uint8_generic(from, large.width, large.height, 0, to, small.width, small.height, 0, 4, 3,
+                                          weighted ? 0 : STBIR_FLAG_ALPHA_PREMULTIPLIED, STBIR_EDGE_CLAMP,
+                                          STBIR_FILTER_BOX, color ? STBIR_COLORSPACE_SRGB : STBIR_COLORSPACE_LINEAR,
+                                          NULL);
+    pthread_once(&tables, fill_srgb_tables);
+    return parallel_for((size_t)small.height, (size_t)small.width * small.height / TEXELS_WORTH_A_THREAD, halve_row,
+                        &(halving){from, to, small, color});
 }
 
 static void apply_cutoff(uint8_t *texels, mip_level level, float cutoff)
@@ -126,24 +173,33 @@ static void fill_clear_texels(uint8_t *texels, mip_level large, mip_level small)
     }
 }
 
-static bool fill_bytes(const bitmap *image, bool color, float cutoff, const mipmaps *chain, uint8_t *texels)
+static bool fill_bytes(const bitmap *image, bool color, float cutoff, const mipmaps *chain, size_t skipped,
+                       uint8_t *texels)
 {
     bool light = color && image->type == SAMPLE_FLOAT;
-    quantize(image, light, chain->gain, texels);
+    quantize(image, light, chain->gain, skipped, texels);
     if (cutoff > 0)
         apply_cutoff(texels, chain->levels[0], cutoff);
-    for (int i = 1; i < chain->count; i++)
-        if (!downsample(texels, chain->levels[i - 1], chain->levels[i], color, cutoff != 0))
+    for (int i = 1; i < chain->count; i++) {
+        mip_level large = chain->levels[i - 1], small = chain->levels[i];
+        const uint8_t *from = i == 1 && skipped ? image->rgba : texels + 4 * large.first;
+        if (!downsample(from, texels + 4 * small.first, large, small, color, cutoff != 0))
             return false;
+    }
     for (int i = chain->count - 2; cutoff != 0 && i > 0; i--)
         fill_clear_texels(texels, chain->levels[i], chain->levels[i + 1]);
     /* Seen from near, the outline is where the interpolated alpha crosses the cutoff. */
     if (cutoff > 0)
-        quantize(image, light, chain->gain, texels);
+        quantize(image, light, chain->gain, 0, texels);
     return true;
 }
 
-bool mipmaps_build(const bitmap *image, bool color, float alpha_cutoff, uint8_t *texels, mipmaps *out,
+size_t mipmaps_texels_as_stored(const bitmap *image, float alpha_cutoff)
+{
+    return image->type == SAMPLE_U8 && alpha_cutoff <= 0 ? (size_t)image->width * image->height : 0;
+}
+
+bool mipmaps_build(const bitmap *image, bool color, float alpha_cutoff, size_t skipped, uint8_t *texels, mipmaps *out,
                    glisk_error *error)
 {
     *out = lay_out(image);
@@ -151,6 +207,6 @@ bool mipmaps_build(const bitmap *image, bool color, float alpha_cutoff, uint8_t 
     out->shared_exponent = most > 1 && alpha_cutoff == 0;
     out->gain = out->shared_exponent ? fmaxf(most / LARGEST_SHARED, 1) : most;
     bool built = out->shared_exponent ? fill_shared_exponent(image, out, texels)
-                                      : fill_bytes(image, color, alpha_cutoff, out, texels);
+                                      : fill_bytes(image, color, alpha_cutoff, out, skipped, texels);
     return built || glisk_error_set(error, GLISK_ERROR_MEMORY, NULL, "out of memory");
 }

@@ -20,12 +20,15 @@ typedef struct {
 
 size_t mipmaps_texel_count(const bitmap *image);
 
-/* Fills `texels`. A `color` picture is averaged in linear light. It is stored as sRGB, or with a shared exponent if it
- * is brighter than white and its alpha does not count.
+/* How many of the chain's first texels are the image's own bytes, which a caller may take from there. */
+size_t mipmaps_texels_as_stored(const bitmap *image, float alpha_cutoff);
+
+/* Fills `texels`, but for the first `skipped` of those. A `color` picture is averaged in linear light. It is stored as
+ * sRGB, or with a shared exponent if it is brighter than white and its alpha does not count.
  *
  * With an `alpha_cutoff` of 0, alpha is data or ignored. Below 0 it is opacity, and weighs the colour. Above 0 the
  * picture is a cut-out: each level but the first holds the share of texels that reach the cutoff, and their colour. */
-bool mipmaps_build(const bitmap *image, bool color, float alpha_cutoff, uint8_t *texels, mipmaps *out,
+bool mipmaps_build(const bitmap *image, bool color, float alpha_cutoff, size_t skipped, uint8_t *texels, mipmaps *out,
                    glisk_error *error);
 
 #endif

@@ -1,7 +1,10 @@
 #include "assets/store/asset_cache.h"
 
+#include <stdatomic.h>
+
 #include "base/digest_map.h"
 #include "base/list.h"
+#include "base/parallel.h"
 
 typedef struct {
     digest key;
@@ -130,6 +133,71 @@ void *asset_cache_load(asset_cache *cache, const asset_decoder *decoder, const a
         return value;
     asset_fail_memory(asset, error);
     return NULL;
+}
+
+typedef struct {
+    asset_wish wish;
+    bool owns_file;
+    void *value;
+    size_t bytes;
+} preload;
+
+typedef struct {
+    const asset_decoder *decoder;
+    glisk_limits limits;
+    preload *all;
+    uint64_t most_bytes;
+    _Atomic uint64_t bytes;
+} preload_batch;
+
+static bool decode_preload(void *context, size_t index, bool on_calling_thread)
+{
+    (void)on_calling_thread;
+    preload_batch *batch = context;
+    preload *item = &batch->all[index];
+    glisk_error ignored = {0};
+    item->value = batch->decoder->decode(&item->wish.file, &item->wish.asset, &batch->limits, &item->bytes, &ignored);
+    return (batch->bytes += item->bytes) < batch->most_bytes;
+}
+
+/* Those that the cache lacks, each once. */
+static size_t list_lacking(asset_cache *cache, const preload_batch *batch, const asset_wish *wishes, size_t count)
+{
+    digest_map listed = {0};
+    size_t lacking = 0;
+    for (size_t i = 0; i < count; i++) {
+        digest key = asset_cache_key(batch->decoder->kind, &wishes[i].file.content, NULL, 0);
+        if (!asset_cache_find(cache, &key) && !digest_map_find(&listed, &key, &(size_t){0}) &&
+            digest_map_put(&listed, &key, i))
+            batch->all[lacking++].wish = wishes[i];
+    }
+    digest_map_release(&listed);
+    return lacking;
+}
+
+void asset_cache_preload(asset_cache *cache, const asset_decoder *decoder, const asset_wish *wishes, size_t count,
+                         uint64_t most_bytes)
+{
+    enum { MOST_PIXELS = 4096 * 4096 };
+    preload_batch batch = {decoder, *cache->limits, count > 1 ? calloc(count, sizeof(preload)) : NULL, most_bytes, 0};
+    batch.limits.image_pixels = batch.limits.image_pixels < MOST_PIXELS ? batch.limits.image_pixels : MOST_PIXELS;
+    size_t lacking = batch.all ? list_lacking(cache, &batch, wishes, count) : 0, ready = 0;
+    for (size_t i = 0; lacking > 1 && i < lacking; i++) {
+        preload item = {batch.all[i].wish, .owns_file = !batch.all[i].wish.file.bytes};
+        if (!item.owns_file || asset_source_read(cache->source, &item.wish.asset, &item.wish.file, &(glisk_error){0}))
+            batch.all[ready++] = item;
+    }
+    if (ready)
+        parallel_for(ready, ready - 1, decode_preload, &batch);
+    for (size_t i = 0; i < ready; i++) {
+        const preload *item = &batch.all[i];
+        digest key = asset_cache_key(decoder->kind, &item->wish.file.content, NULL, 0);
+        if (item->value)
+            asset_cache_keep(cache, &key, item->value, item->bytes, decoder->release);
+        if (item->owns_file)
+            free(item->wish.file.bytes);
+    }
+    free(batch.all);
 }
 
 void asset_cache_resize(asset_cache *cache, const digest *key, size_t bytes)

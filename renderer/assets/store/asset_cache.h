@@ -40,6 +40,16 @@ typedef struct {
 void *asset_cache_load(asset_cache *cache, const asset_decoder *decoder, const asset_ref *asset,
                        const asset_bytes *file, digest *content, glisk_error *error);
 
+typedef struct {
+    asset_ref asset;
+    asset_bytes file; /* without `bytes`, the asset is read from the source; `content` is needed either way */
+} asset_wish;
+
+/* Decodes, on all processors, what the cache lacks of some pictures that are about to be loaded. It leaves out any that
+ * fail or are very large, and stops at `most_bytes`: asset_cache_load then meets those in its turn. */
+void asset_cache_preload(asset_cache *cache, const asset_decoder *decoder, const asset_wish *wishes, size_t count,
+                         uint64_t most_bytes);
+
 /* For a value that has grown or shrunk since it was kept. */
 void asset_cache_resize(asset_cache *cache, const digest *key, size_t bytes);
 

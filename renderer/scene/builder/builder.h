@@ -51,6 +51,7 @@ typedef struct {
     size_t part_count;
     digest_map mesh_places, material_places, image_places;
     shape_memo recent;
+    const asset_entry *preloaded; /* the model whose images were preloaded last */
     uint64_t triangles, texels, nodes;
 } builder;
 
@@ -82,6 +83,9 @@ typedef struct {
 
 /* Makes the material and its images when it is first used. */
 bool materials_find(builder *b, const material_recipe *recipe, uint32_t *index);
+
+/* Decodes the images that these of a model's materials have, side by side, so that materials_find finds them ready. */
+void materials_preload(builder *b, const asset_entry *file, const bool *used);
 
 bool builder_fail_memory(builder *b);
 

@@ -122,8 +122,46 @@ static bool set_map(builder *b, const asset_entry *file, const asset_ref *given,
     return image.pixels && share_image(b, with_cutoff(image, cutoff), file->named, &map->image);
 }
 
+/* The least that the texels which the scene may still take would fill. */
+static uint64_t bytes_left(const builder *b)
+{
+    double texels = (double)LARGEST_IMAGES * (double)b->limits->image_pixels - (double)b->texels;
+    return (uint64_t)fmin(fmax(4 * texels, 0), (double)b->limits->memory_bytes / 4);
+}
+
+void materials_preload(builder *b, const asset_entry *file, const bool *used)
+{
+    const model *source = file->model;
+    asset_wish *wishes = calloc(source->image_count + 1, sizeof *wishes);
+    for (size_t i = 0; wishes && i < source->material_count * MAP_SLOTS; i++) {
+        const material_map *map = &source->materials[i / MAP_SLOTS].parameters.maps[i % MAP_SLOTS];
+        const model_image *image = used[i / MAP_SLOTS] && map->used ? &source->images[map->image] : NULL;
+        if (image && !image->pixels)
+            wishes[map->image] = (asset_wish){{image->name, file->named->pointer},
+                                              {(uint8_t *)image->bytes, image->size, image->content}};
+    }
+    size_t count = 0;
+    for (size_t i = 0; wishes && i < source->image_count; i++)
+        if (wishes[i].file.bytes)
+            wishes[count++] = wishes[i];
+    asset_cache_preload(b->cache, &bitmap_as_stored, wishes, count, bytes_left(b));
+    free(wishes);
+}
+
+static void preload_given_maps(builder *b, const material_spec *spec)
+{
+    asset_wish wishes[MAP_SLOTS];
+    size_t count = 0;
+    for (const asset_ref *map = spec->maps; map < spec->maps + MAP_SLOTS; map++)
+        if (map->reference)
+            wishes[count++] = (asset_wish){*map, {.content = asset_set_entry(&b->assets, map)->content}};
+    if (count > 1)
+        asset_cache_preload(b->cache, &bitmap_upright, wishes, count, bytes_left(b));
+}
+
 static bool set_maps(builder *b, const asset_entry *file, const material_spec *spec, material *target)
 {
+    preload_given_maps(b, spec);
     for (size_t slot = 0; slot < MAP_SLOTS; slot++) {
         material_map *map = &target->maps[slot];
         if (!set_map(b, file, &spec->maps[slot], slot == MAP_BASE_COLOR ? texel_cutoff(target) : 0, map))

@@ -222,6 +222,35 @@ static bool find_fit(model_walk *walk)
     return done;
 }
 
+/* Not where the request may hide nodes or replace maps, since then some images might not be needed. */
+static void preload_images(const model_walk *walk)
+{
+    const object_spec *object = walk->object;
+    const model *source = walk->posed.file->model;
+    if (source->image_count < 2 || walk->b->preloaded == walk->posed.file || !object->visible || object->node_count ||
+        object_names_material(walk->b->request, object))
+        return;
+    for (size_t i = 0; i < object->material_count * MAP_SLOTS; i++)
+        if (object->materials[i / MAP_SLOTS].given.maps[i % MAP_SLOTS] || object->materials[i / MAP_SLOTS].given.asset)
+            return;
+    enum { MOST_PRELOAD_STEPS = 1 << 16 };
+    size_t steps = 0;
+    walk->b->preloaded = walk->posed.file;
+    bool *used = calloc(source->material_count + 1, sizeof *used);
+    for (uint32_t node = 0; used && node < source->node_count; node++) {
+        const model_node *owner = &source->nodes[node];
+        size_t count = owner->in_scene && owner->mesh != MODEL_NONE ? source->meshes[owner->mesh].primitive_count : 0;
+        /* A model that has too many parts is refused as they are added, and must not take long here. */
+        for (size_t i = 0; i < count && steps++ < MOST_PRELOAD_STEPS; i++) {
+            uint32_t index = posing_primitive(&walk->posed, node, i)->material;
+            used[index] = !source->materials[index].fault;
+        }
+    }
+    if (used)
+        materials_preload(walk->b, walk->posed.file, used);
+    free(used);
+}
+
 static model_matrix object_matrix(const object_spec *object)
 {
     model_matrix matrix;
@@ -235,8 +264,10 @@ bool model_parts_add(builder *b, uint32_t object)
     const object_spec *spec = &b->request->objects[object];
     model_walk walk = {b, object, spec, .fit = IDENTITY, .place = object_matrix(spec), .whole = extent_empty()};
     bool done = posing_make(b, spec, b->request->time, &walk.posed) &&
-                model_keys_check(spec, walk.posed.file->model, b->error) && (!spec->fit.given || find_fit(&walk)) &&
-                add_nodes(&walk);
+                model_keys_check(spec, walk.posed.file->model, b->error) && (!spec->fit.given || find_fit(&walk));
+    if (done)
+        preload_images(&walk);
+    done = done && add_nodes(&walk);
     model_pose_release(&walk.posed.pose);
     walk.whole.radius = dvec3_length(dvec3_sub(walk.whole.max, walk.whole.centre));
     b->world->objects[object] =
