@@ -96,6 +96,10 @@ int main(int argc, char **argv)
     /* For the workers, which inherit it: in software, textures are host memory, and huge pages spare them most page
      * faults and misses of the TLB. */
     setenv("GLIBC_TUNABLES", "glibc.malloc.hugetlb=1", 0);
+    /* Mesa 22's null driver, which is for timing the host's work, crashes at random behind its threaded context once a
+     * buffer that is in use is written to. */
+    if (getenv("GALLIUM_NOOP"))
+        setenv("GALLIUM_THREAD", "0", 0);
     if (argc < 2) {
         print_overview(stderr);
         return STATUS_USAGE;
