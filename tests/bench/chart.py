@@ -9,8 +9,7 @@ from bench.rivals import TITLES
 
 WIDTH, HEIGHT = 820, 480
 LEFT, RIGHT, TOP, BOTTOM = 64, WIDTH - 190, 20, HEIGHT - 52
-COLORS = {"raster": "#0072b2", "rays": "#009e73", "godot": "#cc79a7", "three": "#e69f00", "cycles": "#d55e00",
-          "eevee": "#666666"}
+COLORS = {"raster": "#0072b2", "godot": "#cc79a7", "three": "#e69f00", "cycles": "#d55e00", "eevee": "#666666"}
 
 
 class Axis:
@@ -64,8 +63,7 @@ def means_and_key(series, across, up):
 
 def svg(results):
     """None if no picture was timed."""
-    series = [(f"glisk, {label}", COLORS[section], entries) for section in ("raster", "rays")
-              for label, entries in results.settings(section).items()]
+    series = [(f"glisk, {label}", COLORS["raster"], entries) for label, entries in results.settings("raster").items()]
     series += [(title, COLORS[peer], entries) for peer, title in TITLES.items() if (entries := results.measured(peer))]
     points = [entry for _, _, entries in series for entry in entries.values()]
     if not points:

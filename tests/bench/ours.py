@@ -1,4 +1,4 @@
-"""Measures glisk over HTTP: its settings on a scene, its start, and a 1080p render."""
+"""Measures glisk over HTTP: its settings on a scene, its start, and large pictures."""
 
 import io
 import re
@@ -10,15 +10,14 @@ from bench import libpng, scoring
 from support import bench
 from support.scenes import changed
 
-RAYS = {"/shading_environment/rays/enabled": True, "/shading_environment/ssr/enabled": False}
-# The settings that are held against Cycles, cheapest first: a name, and its edits of the scene's request.
-LADDER = {f"rays, {count} samples": {**RAYS, "/output/samples": count} for count in (6, 11, 14)}
 WARM_REQUESTS, ONE_SAMPLE_REQUESTS, LIBPNG_RUNS = 3, 11, 3
+UNHURRIED = "--timeout", 3600
 OUTSIDE_STEPS = "parse", "transfer"  # listed with the passes, but part of JSON and the hand-over
 
 
-def load(name, size, edits=None):
-    return changed(bench.load(name, None), {"/output/width": size[0], "/output/height": size[1], **(edits or {})})
+def load(name, size, edits=None, folder=bench.SCENES):
+    sized = {"/output/width": size[0], "/output/height": size[1]}
+    return changed(bench.load(name, None, folder), {**sized, **(edits or {})})
 
 
 def step_seconds(reply):
@@ -61,12 +60,6 @@ def raster(name, options):
                              "1 sample": measure_setting(daemon, name, single, ONE_SAMPLE_REQUESTS)}}
 
 
-def rays(name, options):
-    with bench.serving(options.devices) as daemon:
-        return {"settings": {label: measure_setting(daemon, name, load(name, options.size, edits), WARM_REQUESTS)
-                             for label, edits in LADDER.items()}}
-
-
 def start(name, options):
     """Until ready, and the first request, with an empty shader cache and then with what that run left in it."""
     found = {}
@@ -84,3 +77,9 @@ def full_hd(name, options):
     with bench.serving(options.devices) as daemon:
         reply, seconds = bench.timed_request(daemon, load(name, (1920, 1080)))
         return {"first_s": seconds, "peak_mib": sum(bench.peak_mib(daemon)), "encoding": encoding([reply])}
+
+
+def four_k(name, options):
+    with bench.serving(options.devices, flags=UNHURRIED) as daemon:
+        _, seconds = bench.timed_request(daemon, load(name, (4096, 2304)))
+        return {"first_s": seconds, "peak_mib": sum(bench.peak_mib(daemon))}

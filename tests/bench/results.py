@@ -1,14 +1,14 @@
 """The measurements, kept in a JSON file as {"version", "sections": {SECTION: {SUBJECT: entry}}}.
 
-A subject is a scene, or for `scale` the thing that grows. Every entry says which `run` made it, and one that could not
-be measured has `failed`.
+A subject is a scene, for `scale` the thing that grows, and for `host` a case. Every entry says which `run` made it, and
+one that could not be measured has `failed`.
 """
 
 import json
 import statistics
 import sys
 
-VERSION = 1
+VERSION = 2
 
 
 class Results:
@@ -44,6 +44,10 @@ class Results:
     def setting(self, label):
         return self.settings("raster").get(label, {})
 
+    def race(self):
+        """glisk's entries and those of Cycles, on the real scenes."""
+        return [column(self.measured("real"), who) for who in ("glisk", "cycles")]
+
     def faster_peer(self):
         """On each scene, the entry of Godot or of three.js."""
         peers = self.measured("godot"), self.measured("three")
@@ -62,6 +66,18 @@ def ratios(ours, theirs, key):
 
 def geometric_mean(by_scene):
     return statistics.geometric_mean(by_scene.values())
+
+
+def race_ratios(ours, cycles):
+    """To Cycles: the mean error over its mean error, and the geometric means of the first and the warm time."""
+    shared = ours.keys() & cycles.keys()
+    error = sum(ours[scene]["flip"] for scene in shared) / sum(cycles[scene]["flip"] for scene in shared)
+    return error, *(geometric_mean(ratios(ours, cycles, key)) for key in ("first_s", "frame_s"))
+
+
+def path_tracer_gains(entries):
+    """By scene: how many times sooner than the baseline it reaches the baseline's error."""
+    return {scene: entry["baseline"]["seconds"] / entry["seconds"] for scene, entry in entries.items()}
 
 
 def encoding_gains(entries):

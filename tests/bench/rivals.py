@@ -27,7 +27,7 @@ NEEDS = {
     "eevee": (["blender", "xvfb-run", "xauth"], "apt-get install blender xvfb xauth"),
 }
 FAST_FRAMES = 7
-PATIENCE, EEVEE_PATIENCE = 120, 420  # seconds for one scene
+PATIENCE, EEVEE_PATIENCE = 240, 420  # seconds for one scene
 
 
 def absence(peer):
@@ -78,9 +78,11 @@ def three(arguments, _options):
 
 
 def cycles(arguments, _options):
-    """The references have seed 0, whose noise this must not share."""
-    result = run_adapter([sys.executable, ADAPTERS / "cycles.py", *arguments, "--samples", 8, "--seed", 5], PATIENCE)
-    return {"frame_s": result["trace_s"] + result["denoise_s"], **result}
+    """The references have seed 0, whose noise this must not share. The warm frame keeps the scene and its trees."""
+    result = run_adapter([sys.executable, ADAPTERS / "cycles.py", *arguments, "--samples", 8, "--seed", 5,
+                          "--frames", 2], PATIENCE)
+    return {"first_s": result["trace_s"] + result["denoise_s"],
+            "frame_s": result["warm_trace_s"] + result["denoise_s"], **result}
 
 
 def eevee(arguments, options):
@@ -92,8 +94,8 @@ def eevee(arguments, options):
             "first_s": result["bake_s"] + (warm if options.short_eevee else first)}
 
 
-def measure(peer, name, options):
+def measure(peer, name, options, folder=bench.SCENES):
     picture = options.out / f"{name}.{peer.__name__}.png"
     picture.unlink(missing_ok=True)
-    times = peer([bench.SCENES / f"{name}.json", picture, "--size", *options.size], options)
-    return {**times, "flip": scoring.error(name, picture)}
+    times = peer([folder / f"{name}.json", picture, "--size", *options.size], options)
+    return {**times, "flip": scoring.error(name, picture, folder)}

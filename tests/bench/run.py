@@ -1,7 +1,9 @@
 """Times glisk and each installed peer in turn, scene by scene, and prints Markdown. Use an idle machine.
 
     make bench
-    make bench BENCH_FLAGS='--sections rays cycles --scenes mirror'
+    make bench BENCH_FLAGS='--scenes DIR --sections real'
+    make bench BENCH_FLAGS='--sections raster cycles --only mirror'
+    make bench BENCH_FLAGS='--sections host pathtrace --baseline OLD/glisk'
     make bench BENCH_FLAGS=--print
 
 Each measurement is saved at once in OUT/results.json, in place of the same one from an earlier run. The tables
@@ -16,7 +18,7 @@ import re
 import sys
 import time
 
-from bench import chart, ours, rivals, scale, tables, verdicts
+from bench import chart, host, ours, race, rivals, scale, tables, verdicts
 from bench.results import Results
 from support import bench
 from support.daemon import ROOT, run_glisk
@@ -26,20 +28,23 @@ SCENE_SECTIONS = {
     "three": functools.partial(rivals.measure, rivals.three),
     "godot": functools.partial(rivals.measure, rivals.godot),
     "raster": ours.raster,
-    "rays": ours.rays,
     "cycles": functools.partial(rivals.measure, rivals.cycles),
     "eevee": functools.partial(rivals.measure, rivals.eevee),
 }
-SECTIONS = ["start", "1080p", "scale", *SCENE_SECTIONS]
-START_SCENES, FULL_HD_SCENES = ["wet-floor"], ["mirror", "two-rooms"]
+SECTIONS = ["real", "pathtrace", "host", "start", "1080p", "4k", "scale", *SCENE_SECTIONS]
+# The sections that take only a few of the test scenes, unless --only names others.
+FEW_SCENES = {"start": (ours.start, ["wet-floor"]), "1080p": (ours.full_hd, ["mirror", "two-rooms"]),
+              "4k": (ours.four_k, ["two-rooms"])}
 
 
 def parse_arguments():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--sections", nargs="+", choices=SECTIONS, default=SECTIONS, help="default: all")
-    parser.add_argument("--scenes", nargs="+", choices=bench.NAMES, metavar="SCENE",
-                        help=f"default: all, but {START_SCENES[0]} for start and "
-                             f"{' and '.join(FULL_HD_SCENES)} for 1080p")
+    parser.add_argument("--scenes", dest="folder", type=pathlib.Path, metavar="DIR",
+                        help="real scenes: DIR/NAME.json, DIR/reference/NAME.png and DIR/assets")
+    parser.add_argument("--only", nargs="+", metavar="NAME", help="scenes, things that grow, or cases of host")
+    parser.add_argument("--baseline", type=pathlib.Path, metavar="BINARY", help="another build, for pathtrace and host")
+    parser.add_argument("--host-baseline", type=pathlib.Path, metavar="BINARY", help="for host; default: --baseline")
     parser.add_argument("--print", action="store_true", help="measure nothing, and print the saved results")
     parser.add_argument("--short-eevee", action="store_true",
                         help="give EEVEE's first frame one sample, and add its warm frame to the bake instead")
@@ -47,19 +52,48 @@ def parse_arguments():
                         help="for a trial; the references are 640 360")
     parser.add_argument("--devices", default="software", help="as for glisk serve; default: software")
     parser.add_argument("--out", type=pathlib.Path, default=ROOT / "build" / "bench", help="default: build/bench")
-    return parser.parse_args()
+    options = parser.parse_args()
+    options.host_baseline = options.host_baseline or options.baseline
+    if options.folder and not real_names(options):
+        parser.error(f"{options.folder} has no NAME.json with a reference/NAME.png")
+    for binary in options.baseline, options.host_baseline:
+        if binary and not os.access(binary, os.X_OK):
+            parser.error(f"{binary} is not a program")
+    known = {*bench.NAMES, *real_names(options), *host.CASES, *(thing.__name__ for thing in scale.USUAL)}
+    if unknown := set(options.only or ()) - known:
+        parser.error(f"--only takes {', '.join(sorted(known))}; not {', '.join(sorted(unknown))}")
+    return options
+
+
+def real_names(options):
+    requests = sorted(options.folder.glob("*.json")) if options.folder else []
+    return [path.stem for path in requests if (options.folder / "reference" / f"{path.stem}.png").exists()]
 
 
 def turns(options):
     """Yields a section, a subject and the function that measures it."""
-    for section, measure, usual in (("start", ours.start, START_SCENES), ("1080p", ours.full_hd, FULL_HD_SCENES)):
-        for name in options.scenes or usual:
+    for name in real_names(options):
+        yield "real", name, functools.partial(race.real, name, options)
+    for name in real_names(options) or bench.NAMES:
+        yield "pathtrace", name, functools.partial(race.path_tracer, name, options)
+    for case in host.CASES:
+        yield "host", case, functools.partial(host.measure, case, options)
+    for section, (measure, usual) in FEW_SCENES.items():
+        for name in bench.NAMES if options.only else usual:
             yield section, name, functools.partial(measure, name, options)
     for make_request in scale.USUAL:
         yield "scale", make_request.__name__, functools.partial(scale.measure, make_request, options)
-    for name in options.scenes or bench.NAMES:
+    for name in bench.NAMES:
         for section, measure in SCENE_SECTIONS.items():
             yield section, name, functools.partial(measure, name, options)
+
+
+def absences(options):
+    """Why each chosen section that cannot run cannot."""
+    reasons = {peer: rivals.absence(peer) for peer in rivals.NEEDS}
+    reasons["real"] = reasons["cycles"] if options.folder else "`real` needs `--scenes DIR`"
+    reasons["pathtrace"] = None if options.baseline else "`pathtrace` needs `--baseline BINARY`"
+    return {section: why for section, why in reasons.items() if why and section in options.sections}
 
 
 def describe_run(options):
@@ -73,7 +107,7 @@ def describe_run(options):
 def measure_all(results, options, absent):
     run, began = describe_run(options), time.monotonic()
     for section, subject, measure in turns(options):
-        if section not in options.sections or section in absent:
+        if section not in options.sections or section in absent or subject not in (options.only or [subject]):
             continue
         try:
             entry = measure()
@@ -90,16 +124,16 @@ def notes(results, absent):
     lines = [f"Run of {run}: {', '.join(sections)}" for run, sections in runs.items()]
     lines += [f"`{section}` failed on {subject}: {entry['failed']}" for section, subject, entry in results.entries()
               if "failed" in entry]
-    return "".join(f"- {line}\n" for line in (*lines, *absent.values()))
+    return "".join(f"- {line}\n" for line in (*lines, *dict.fromkeys(absent.values())))
 
 
 def main():
     options = parse_arguments()
     options.out.mkdir(parents=True, exist_ok=True)
     results = Results(options.out / "results.json")
-    absent = {peer: why for peer in rivals.NEEDS if peer in options.sections and (why := rivals.absence(peer))}
+    absent = {} if options.print else absences(options)
     if not options.print:
-        sys.stderr.writelines(f"{why}\n" for why in absent.values())
+        sys.stderr.writelines(f"{why}\n" for why in dict.fromkeys(absent.values()))
         try:
             measure_all(results, options, absent)
         except KeyboardInterrupt:

@@ -5,12 +5,14 @@ import statistics
 import struct
 
 import numpy as np
+from PIL import Image
 
 from support import bench
 from support.scenes import changed
 
 FACTORS = 1, 3, 10
 WARM_REQUESTS = 3
+MAP_SIDE = 1024
 SIDE = 10  # of the floor under the probes and the lights, in metres
 
 
@@ -44,6 +46,17 @@ def pixels(_daemon, count):
 def triangles(daemon, count):
     (daemon.library / "hills.glb").write_bytes(hills_glb(count))
     return {"scene": {"objects": {"hills": {"shape": "model", "asset": "hills.glb"}}}}
+
+
+def maps(daemon, count):
+    """Tiles of a floor, each with a JPEG of its own, a million texels large."""
+    waves = np.add.outer(np.sin(np.arange(MAP_SIDE) / 5), np.cos(np.arange(MAP_SIDE) / 9))[..., None]
+    centres, side = cells(count)
+    for i in range(count):
+        Image.fromarray((128 + waves * [50, 40 - i, 20]).astype("u1")).save(daemon.library / f"m{i}.jpg")
+    return {"scene": {"materials": {f"m{i}": {"base_color_map": f"m{i}.jpg"} for i in range(count)},
+                      "objects": {f"t{i}": {"shape": "plane", "size": side, "position": [x, 0, z], "material": f"m{i}"}
+                                  for i, (x, z) in enumerate(centres)}}}
 
 
 def objects(_daemon, count):
@@ -84,7 +97,7 @@ def lights(_daemon, count):
                         for i, (x, z) in enumerate(cells(count)[0])})
 
 
-USUAL = {pixels: 640 * 360, triangles: 200_000, objects: 1000, probes: 4, lights: 3}
+USUAL = {pixels: 640 * 360, triangles: 200_000, maps: 4, objects: 1000, probes: 4, lights: 3}
 
 
 def measure_size(make_request, count, options):

@@ -2,7 +2,8 @@
 
 import statistics
 
-from bench.results import column, encoding_gains, geometric_mean, outside_shares, ratios
+from bench.results import (column, encoding_gains, geometric_mean, outside_shares, path_tracer_gains, race_ratios,
+                           ratios)
 
 
 def markdown(title, heads, rows, text_columns=1):
@@ -19,7 +20,7 @@ def by_scene(title, columns):
     scenes = sorted({scene for _, _, values in columns for scene in values})
     rows = [[scene, *(format(values[scene], form) if scene in values else "" for _, form, values in columns)]
             for scene in scenes]
-    means = [format(statistics.mean(values.values()) if head == "FLIP" else geometric_mean(values), form)
+    means = [format(statistics.mean(values.values()) if head.endswith("FLIP") else geometric_mean(values), form)
              for head, form, values in columns]
     return markdown(title, ["Scene", *(head for head, _, _ in columns)], rows and [*rows, ["Mean", *means]])
 
@@ -48,18 +49,48 @@ def default_quality(results):
         milliseconds("Bake and frame", eevee, "first_s"), ("Times faster", ".1f", ratios(eevee, ours, "first_s"))])
 
 
-def ladder(results):
-    cycles, settings = results.measured("cycles"), results.settings("rays")
-    times = [each for label, entries in {"Cycles": cycles, **settings}.items()
-             for each in time_and_error(label, entries)]
-    against = [[label, *(f"{geometric_mean(ratios(ours, cycles, key)):.2f}" for key in ("frame_s", "flip"))]
-               for label, ours in settings.items() if ours.keys() & cycles.keys()]
-    return (by_scene("World-space rays, and Cycles at 8 samples with Open Image Denoise", times)
-            + markdown("The same, as ratios to Cycles", ["Setting", "Time", "FLIP"], against))
+def against_cycles(title, ours, cycles):
+    if not ours.keys() & cycles.keys():
+        return ""
+    both = {"glisk": ours, "Cycles": cycles}
+    columns = [(f"{who}, FLIP", ".3f", column(entries, "flip")) for who, entries in both.items()]
+    for key, kind in (("first_s", "first"), ("frame_s", "warm")):
+        columns += [*(milliseconds(f"{who}, {kind}", entries, key) for who, entries in both.items()),
+                    ("Ratio", ".2f", ratios(ours, cycles, key))]
+    summary = "`error_ratio` is {:.2f}, `first_ratio` {:.2f} and `warm_ratio` {:.2f}.\n\n"
+    return (by_scene(f"{title}, against Cycles at 8 samples with Open Image Denoise", columns)
+            + summary.format(*race_ratios(ours, cycles)))
+
+
+def real_scenes(results):
+    return against_cycles("Real scenes", *results.race())
+
+
+def nine_scenes(results):
+    return against_cycles("The test scenes", results.setting("default"), results.measured("cycles"))
+
+
+def path_tracer(results):
+    entries = results.measured("pathtrace")
+    gains = path_tracer_gains(entries)
+    rows = [[scene, f"{baseline['samples']}", f"{baseline['flip']:.3f}", f"{baseline['seconds']:.1f}",
+             f"{last['samples']}", f"{last['flip']:.3f}", f"{last['seconds']:.1f}",
+             *([f"{entry['seconds']:.1f}", f"{gains[scene]:.1f}"] if entry["reached"] else ["not reached", ""])]
+            for scene, entry in entries.items() for baseline, last in [(entry["baseline"], entry["ladder"][-1])]]
+    return markdown("The path tracer, against the baseline's", [
+        "Scene", "Baseline's samples", "FLIP", "s", "Samples", "FLIP", "s", "To the same error, s", "Times sooner"],
+        rows)
+
+
+def host_time(results):
+    rows = [[case, f"{entry['seconds'] * 1000:.1f}",
+             *([f"{entry['baseline_s'] * 1000:.1f}", f"{entry['seconds'] / entry['baseline_s']:.2f}"]
+               if "baseline_s" in entry else ["", ""])] for case, entry in results.measured("host").items()]
+    return markdown("Host time of a warm request of 10,000 boxes", ["Case", "ms", "Baseline, ms", "Ratio"], rows)
 
 
 def passes(results):
-    settings = {**results.settings("raster"), **results.settings("rays")}
+    settings = results.settings("raster")
     steps = {label: list(column(entries, "steps").values()) for label, entries in settings.items()}
     names = {name: None for scenes in steps.values() for scene in scenes for name in scene if scene[name]}
     rows = [[f"`{name}`", *(f"{statistics.mean(scene.get(name, 0) for scene in scenes) * 1000:.1f}"
@@ -87,10 +118,12 @@ def start_and_memory(results):
                f"{each['ready_s'] / each['first_s']:.2f}"]
               for scene, entry in results.measured("start").items() for state in ("empty", "warm")
               for each in [entry[state]]]
-    peaks = [[scene, f"{entry['first_s']:.1f}", f"{entry['peak_mib']:,.0f}"]
-             for scene, entry in results.measured("1080p").items()]
+    peaks = [[scene, size, f"{entry['first_s']:.1f}", f"{entry['peak_mib']:,.0f}"]
+             for section, size in (("1080p", "1920×1080"), ("4k", "4096×2304"))
+             for scene, entry in results.measured(section).items()]
     return (markdown("Starting", ["Scene", "Shader cache", "Ready, s", "First request, s", "Ratio"], starts, 2)
-            + markdown("1080p at default quality", ["Scene", "First request, s", "Peak memory, MiB"], peaks))
+            + markdown("Large pictures at default quality", ["Scene", "Size", "First request, s", "Peak memory, MiB"],
+                       peaks, 2))
 
 
 def growth(results):
@@ -106,5 +139,5 @@ def growth(results):
 
 
 def all_tables(results):
-    return "".join(table(results) for table in (one_sample, default_quality, ladder, passes, overheads,
-                                                start_and_memory, growth))
+    return "".join(table(results) for table in (real_scenes, one_sample, default_quality, nine_scenes, path_tracer,
+                                                passes, overheads, host_time, start_and_memory, growth))

@@ -8,7 +8,7 @@ import re
 import shutil
 import time
 
-from support.daemon import ROOT, Daemon
+from support.daemon import BINARY, ROOT, Daemon
 from support.scenes import changed
 
 SCENES = ROOT / "tests" / "fidelity" / "scenes"
@@ -23,15 +23,17 @@ def add_arguments(parser):
     parser.add_argument("--devices", default="software", help="as for glisk serve; default: software")
 
 
-def load(name, samples):
-    request = json.loads((SCENES / f"{name}.json").read_text())
+def load(name, samples, folder=SCENES):
+    request = json.loads((folder / f"{name}.json").read_text())
     return changed(request, {"/output/samples": samples} if samples else {})
 
 
 @contextlib.contextmanager
-def serving(devices, env=None):
-    with Daemon("--devices", devices, env=env) as daemon:
-        shutil.copytree(SCENES / "assets", daemon.library / "assets")
+def serving(devices, env=None, folder=SCENES, binary=BINARY, flags=()):
+    """A daemon whose library has the assets of a folder of scenes."""
+    with Daemon("--devices", devices, *flags, env=env, binary=binary) as daemon:
+        if (folder / "assets").is_dir():
+            shutil.copytree(folder / "assets", daemon.library / "assets", copy_function=shutil.copyfile)
         yield daemon
 
 
@@ -56,8 +58,16 @@ def warm_requests(daemon, request, count, headers=None):
     return reseeded_requests(daemon, request, count + 1, headers)[1:]
 
 
+def process_ids(daemon):
+    return daemon.process.pid, int(daemon.wait_for_log(r"worker (\d+) is ready").group(1))
+
+
+def processor_seconds(daemon):
+    """What the daemon and its worker have used so far, by their CPU-time clocks (clock_getcpuclockid in Linux)."""
+    return sum(time.clock_gettime(~pid << 3 | 2) for pid in process_ids(daemon))
+
+
 def peak_mib(daemon):
     """The most resident memory so far of the daemon, and of its worker."""
-    pids = daemon.process.pid, daemon.wait_for_log(r"worker (\d+) is ready").group(1)
-    statuses = (pathlib.Path(f"/proc/{pid}/status").read_text() for pid in pids)
+    statuses = (pathlib.Path(f"/proc/{pid}/status").read_text() for pid in process_ids(daemon))
     return [int(re.search(r"VmHWM:\s*(\d+)", status).group(1)) / 1024 for status in statuses]

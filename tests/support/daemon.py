@@ -56,7 +56,7 @@ class Reply:
 class Daemon:
     """`with Daemon("--queue", 1) as daemon:` serves on a free port, with an empty `daemon.library` and `data_dir`."""
 
-    def __init__(self, *flags, env=None, wait_ready=True):
+    def __init__(self, *flags, env=None, wait_ready=True, binary=BINARY):
         self._scratch = tempfile.TemporaryDirectory(prefix="glisk-test-")
         self._log = pathlib.Path(self._scratch.name, "log")
         self.library = pathlib.Path(self._scratch.name, "library")
@@ -64,7 +64,7 @@ class Daemon:
         self.data_dir = pathlib.Path(self._scratch.name, "glisk")
         self.expected_status = 0
         env = {"XDG_DATA_HOME": self._scratch.name, **(env or {})}
-        command = [BINARY, "serve", "--port", "0", "--library", self.library, *map(str, flags)]
+        command = [binary, "serve", "--port", "0", "--library", self.library, *map(str, flags)]
         with self._log.open("wb") as log:
             self.process = subprocess.Popen(command, env=environment(env), stdin=subprocess.DEVNULL, stdout=log,
                                             stderr=log)

@@ -73,6 +73,19 @@ def node(tree, kind, *links, **values):
     return made
 
 
+def left_for_base(tree, color, roughness):
+    """`color`, times what the specular layer lets through at the angle of view."""
+    facing = node(tree, "LayerWeight", Blend=0.5).outputs["Facing"]  # 1 - cos(view)
+    ramp = node(tree, "ValToRGB", facing)
+    stops = ramp.color_ramp.elements
+    for i in range(LUT_SIZE):
+        at = i / (LUT_SIZE - 1)
+        stop = stops[0] if i == 0 else stops[-1] if i == LUT_SIZE - 1 else stops.new(at)
+        left = 1 - specular_albedo(max(1 - at, 0.01), roughness)
+        stop.color = [c * left for c in color] + [1]
+    return ramp.outputs[0]
+
+
 def surface_material(name, spec):
     """The contract's BRDF: GGX over a Lambert base that gets what the specular layer leaves."""
     material, tree = new_material(name)
@@ -86,17 +99,66 @@ def surface_material(name, spec):
     layer.distribution = "MULTI_GGX" if metallic else "GGX"
     shader = layer.outputs[0]
     if not metallic:
-        facing = node(tree, "LayerWeight", Blend=0.5).outputs["Facing"]  # 1 - cos(view)
-        ramp = node(tree, "ValToRGB", facing)
-        stops = ramp.color_ramp.elements
-        for i in range(LUT_SIZE):
-            at = i / (LUT_SIZE - 1)
-            stop = stops[0] if i == 0 else stops[-1] if i == LUT_SIZE - 1 else stops.new(at)
-            left = 1 - specular_albedo(max(1 - at, 0.01), roughness)
-            stop.color = [c * left for c in color] + [1]
-        shader = node(tree, "AddShader", shader, node(tree, "BsdfDiffuse", ramp.outputs[0]).outputs[0]).outputs[0]
+        base = node(tree, "BsdfDiffuse", left_for_base(tree, color, roughness))
+        shader = node(tree, "AddShader", shader, base.outputs[0]).outputs[0]
     node(tree, "OutputMaterial", shader)
     return material
+
+
+def rewire_imported(material, changes):
+    """Gives a material from the glTF importer glisk's BRDF, keeping its maps."""
+    tree = material.node_tree
+    old = next(n for n in tree.nodes if n.type == "BSDF_PRINCIPLED")
+    for key, value in changes.items():
+        socket = old.inputs[key.replace("_", " ").title()]
+        if socket.links:
+            raise SystemExit(f"material {material.name}: {key} has a map, so it cannot be changed")
+        socket.default_value = [*value[:3], 1] if key == "base_color" else value
+
+    def feed(target, name):
+        source = old.inputs[name]
+        if source.links:
+            tree.links.new(source.links[0].from_socket, target)
+        elif name != "Normal":
+            target.default_value = source.default_value
+
+    metal = node(tree, "BsdfPrincipled", Metallic=1)
+    layer = node(tree, "BsdfPrincipled", Metallic=0, Specular=0.5, Base_Color=[0, 0, 0, 1])
+    metal.distribution, layer.distribution = "MULTI_GGX", "GGX"
+    roughness = 0.5 if old.inputs["Roughness"].links else old.inputs["Roughness"].default_value
+    tint = node(tree, "MixRGB", Fac=1)
+    tint.blend_type = "MULTIPLY"
+    tree.links.new(left_for_base(tree, (1, 1, 1), roughness), tint.inputs[2])
+    base, glow = node(tree, "BsdfDiffuse", tint.outputs[0]), node(tree, "Emission")
+    lit, seen = node(tree, "MixShader"), node(tree, "MixShader")
+    for target, name in [(metal.inputs["Base Color"], "Base Color"), (tint.inputs[1], "Base Color"),
+                         (lit.inputs[0], "Metallic"), (seen.inputs[0], "Alpha"), (base.inputs["Normal"], "Normal"),
+                         (glow.inputs[0], "Emission"), (glow.inputs[1], "Emission Strength"),
+                         *((n.inputs[k], k) for n in (metal, layer) for k in ("Roughness", "Normal"))]:
+        feed(target, name)
+    tree.links.new(node(tree, "AddShader", layer.outputs[0], base.outputs[0]).outputs[0], lit.inputs[1])
+    tree.links.new(metal.outputs[0], lit.inputs[2])
+    tree.links.new(node(tree, "BsdfTransparent").outputs[0], seen.inputs[1])
+    tree.links.new(node(tree, "AddShader", lit.outputs[0], glow.outputs[0]).outputs[0], seen.inputs[2])
+    shader = seen.outputs[0]
+    if material.use_backface_culling:
+        culled = node(tree, "Math", node(tree, "NewGeometry").outputs["Backfacing"],
+                      node(tree, "LightPath").outputs["Is Camera Ray"])
+        culled.operation = "MULTIPLY"
+        shader = node(tree, "MixShader", culled.outputs[0], shader, node(tree, "BsdfTransparent").outputs[0]).outputs[0]
+    tree.links.new(shader, next(n for n in tree.nodes if n.type == "OUTPUT_MATERIAL").inputs[0])
+
+
+def add_model(spec, folder):
+    """Core glTF only: no compressed meshes and no material extensions."""
+    np.bool = bool  # the importer of Blender 3.4 predates numpy 1.24
+    objects, materials = set(bpy.data.objects), set(bpy.data.materials)
+    bpy.ops.import_scene.gltf(filepath=str(folder / spec["asset"]))
+    for obj in set(bpy.data.objects) - objects:
+        if obj.parent is None:
+            obj.matrix_world = placement(spec) @ Y_UP_TO_Z_UP.inverted() @ obj.matrix_world
+    for material in set(bpy.data.materials) - materials:
+        rewire_imported(material, spec.get("materials", {}).get(material.name, {}))
 
 
 def add_shape(spec):
@@ -229,11 +291,12 @@ def set_camera(spec):
 
 def set_engine(scene, args):
     if args.engine == "cycles":
-        scene.render.engine = "CYCLES"
+        scene.render.engine, scene.render.use_persistent_data = "CYCLES", True
         cycles = scene.cycles
         cycles.samples, cycles.seed, cycles.use_denoising = args.samples, args.seed, False
         cycles.use_adaptive_sampling, cycles.pixel_filter_type = False, "BOX"
         cycles.max_bounces = cycles.diffuse_bounces = cycles.glossy_bounces = 12
+        cycles.transparent_max_bounces = 32
         cycles.sample_clamp_indirect, cycles.blur_glossy = 0, 0  # both lose energy
         return
     scene.render.engine, scene.render.filter_size = "BLENDER_EEVEE", 1.0
@@ -249,9 +312,12 @@ def build(request, folder, args):
     bpy.ops.wm.read_factory_settings(use_empty=True)
     spec, scene, eevee = request["scene"], bpy.context.scene, args.engine == "eevee"
     dynamic = bpy.data.collections.new("dynamic")
-    materials = {name: surface_material(name, m) for name, m in spec["materials"].items()}
+    materials = {name: surface_material(name, m) for name, m in spec.get("materials", {}).items()}
     for item in spec["objects"].values():
-        add_object(item, materials, dynamic, eevee)
+        if item["shape"] == "model":
+            add_model(item, folder)
+        else:
+            add_object(item, materials, dynamic, eevee)
     for name, item in spec.get("screens", {}).items():
         add_screen(name, item, folder)
     for name, item in spec.get("lights", {}).items():

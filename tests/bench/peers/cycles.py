@@ -55,19 +55,21 @@ def main():
     parser.add_argument("out")
     parser.add_argument("--samples", default="256")
     parser.add_argument("--seed", default="0")
+    parser.add_argument("--frames", default="1", help="2 also times a warm frame, with the scene kept")
     parser.add_argument("--size", nargs=2, metavar=("W", "H"))
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         raw = Path(folder) / "raw.exr"
         traced = subprocess.run(["blender", "-b", "--factory-startup", "-P", BLENDER_SCRIPT, "--", args.request, raw,
                                  "--engine", "cycles", "--samples", args.samples, "--seed", args.seed,
-                                 *(["--size", *args.size] if args.size else [])],
+                                 "--frames", args.frames, *(["--size", *args.size] if args.size else [])],
                                 check=True, capture_output=True, text=True).stdout
         layers = read_layers(raw)
     start = time.perf_counter()
     linear = denoise(layers).clip(0, 1)
     result = json.loads(traced.rpartition("RESULT")[2].splitlines()[0])
-    print("RESULT", json.dumps({"trace_s": result["frame_s"][0], "denoise_s": round(time.perf_counter() - start, 3)}))
+    print("RESULT", json.dumps({"trace_s": result["frame_s"][0], "warm_trace_s": result["frame_s"][-1],
+                                "denoise_s": round(time.perf_counter() - start, 3)}))
     srgb = np.where(linear <= 0.0031308, 12.92 * linear, 1.055 * linear ** (1 / 2.4) - 0.055)
     Image.fromarray((srgb * 255 + 0.5).astype("u1")).save(args.out, optimize=True)
 
