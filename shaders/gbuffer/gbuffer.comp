@@ -45,6 +45,7 @@ Surface surface_along(uvec2 visible, vec3 origin, vec3 direction, mat2x3 origin_
     Surface s = triangle_surface(t, weights, -normalize(direction), pixel, wanted);
     s.position = triangle_settle(t, s.position, origin, reach * direction);
     s.alpha = opaque ? 1.0 : s.alpha;
+    s.flags |= traced_share(s.material) > 0.0 ? SURFACE_TRACED : 0u;
 #ifdef LOBES
     if (side == SIDE_BACK) {
         s = surface_back(s, -normalize(direction));

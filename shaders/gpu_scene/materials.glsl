@@ -115,7 +115,7 @@ Surface triangle_surface(Triangle t, vec2 weights, vec3 view, mat2x3 pixel, int 
         s.alpha = row.clearcoat;
         s.emission = vec3(0.0);
     }
-    s.flags = t.instance.flags | (traced_share(s.material) > 0.0 ? SURFACE_TRACED : 0u);
+    s.flags = t.instance.flags;
     s.object_id = t.instance.object_id;
     s.screen_strengths = vec2(row.screen_specular, row.screen_diffuse);
     return s;
