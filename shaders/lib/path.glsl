@@ -94,7 +94,8 @@ BsdfSample path_leave(inout Path p, Vertex v, vec2 random, float pooled)
     v.bsdf.sheen = vec3(0.0);
     float pdf = p.ray.pdf;
     BsdfSample b = bsdf_sample(v.bsdf, random);
-    b.weight = b.lobe == LOBE_SPECULAR ? v.bsdf.specular / max(v.bsdf.chances.y, TINY) : b.weight;
+    // A lobe that is stretched wide has many samples masked or below the horizon, and must weigh each as it is.
+    b.weight = b.lobe == LOBE_SPECULAR && v.bsdf.stretch < 0.3 ? v.bsdf.specular / max(v.bsdf.chances.y, TINY) : b.weight;
     path_turn(p, v, b, pooled);
     p.ray.pdf = b.lobe == LOBE_TRANSMITTED || b.lobe == LOBE_REFRACTED ? pdf : HUGE;
     return b;
