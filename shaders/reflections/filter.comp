@@ -1,5 +1,5 @@
 #version 450
-// variants: BLUR CATCHERS
+// variants: BLUR CATCHERS REFRACTION
 // One round of an a-trous filter over reflected light, before it is weighted by the material.
 //
 // A neighbour counts as far as its lobe covers the same things as this pixel's. That depends on roughness, curvature
@@ -22,6 +22,14 @@ uniform float tier, tier_count;
 float brightness(vec4 light)
 {
     return luminance(light.rgb) / max(light.a, TINY);
+}
+
+// Dispersion gives each colour an edge of its own, and blue's hardly shows in the luminance. Between two strengths of one
+// colour this is the difference in brightness.
+float colour_difference(vec4 own, vec4 other)
+{
+    vec3 a = own.rgb / max(own.a, TINY), b = other.rgb / max(other.a, TINY);
+    return max(greatest(abs(a - b) * min(luminance(a + b) / max(a + b, TINY), 1.0)), abs(luminance(a - b)));
 }
 
 void main()
@@ -60,7 +68,11 @@ void main()
         unlike += (dot(shift, shift) + square(dot(shift, across)) * narrowing) / square(width);
         // A pixel whose rays carry little weight has little say.
         float say = saturate(2.0 * own.a / max(other.a, TINY));
-        unlike += square(say * (brightness(other) - brightness(own))) / tolerance;
+        float difference = brightness(other) - brightness(own);
+#ifdef REFRACTION
+        difference = noise.z > 1.25 ? colour_difference(own, other) : difference; // only refracted light has hits so rough
+#endif
+        unlike += square(say * difference) / tolerance;
 #endif
         float weight = pools && at == wanted && other_lobe.xyz != vec3(0.0) ? exp2(-unlike - float(abs(offset.x) + abs(offset.y))) : 0.0;
         sum += weight * other;
