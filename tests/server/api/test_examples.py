@@ -40,7 +40,9 @@ def test_sweep(daemon, tmp_path, name, total, indices, images):
     done = run_glisk("sweep", name, "-o", "out", "--server", daemon.url, cwd=tmp_path)
     assert done.returncode == 0 and f"{len(indices)} of {total} points" in done.stderr, done.stderr
     pictures = pictures_in(tmp_path / "out")
-    assert set(pictures) == {f"{index}.{image}" for index in indices for image in images}
+    references = {name for name in pictures if name.startswith("reference.")}
+    assert len(references) == ("compare" in sweep)  # the points differ only in how they approximate it
+    assert set(pictures) - references == {f"{index}.{image}" for index in indices for image in images}
     assert len({pictures[f"{index}.color.png"] for index in indices}) == len(indices)
     for row in rows_in(tmp_path / "out"):
         assert bool(row["flip"] and row["reference_noise"]) == ("compare" in sweep)
