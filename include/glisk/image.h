@@ -60,6 +60,8 @@ typedef struct {
     int quality; /* of JPEG and WebP, from 1 to 100 */
 } glisk_image;
 
+enum { GLISK_MAX_WEBP_SIDE = 16383 };
+
 /* The image's name in requests and replies. */
 const char *glisk_image_name(glisk_image_kind kind);
 

@@ -78,15 +78,25 @@ static const field request_rows[] = {
 };
 // clang-format on
 
+/* The other images hold values to compute with, which a codec made for the eye would change. */
+static bool is_for_the_eye(glisk_image_kind kind)
+{
+    return kind == GLISK_IMAGE_COLOR || kind == GLISK_IMAGE_ALBEDO || kind == GLISK_IMAGE_REFLECTION ||
+           kind == GLISK_IMAGE_SCREEN_SPECULAR || kind == GLISK_IMAGE_SCREEN_DIFFUSE;
+}
+
 static bool check_format(request_reader *reader, const json_place *at, const glisk_request *request,
                          glisk_image_kind kind)
 {
     glisk_format format = request->output.formats[kind];
-    if (glisk_image_holds_ids(kind) && (format == GLISK_FORMAT_JPEG || format == GLISK_FORMAT_WEBP))
+    if (!is_for_the_eye(kind) && (format == GLISK_FORMAT_JPEG || format == GLISK_FORMAT_WEBP))
         return REFUSE("format",
-                      "a lossy format would change the ids of %s; give it png, png16 or exr, as in "
+                      "a lossy format would change the values of %s; give it png, png16 or exr, as in "
                       "{\"color\": \"jpeg\", \"%s\": \"png\"}",
                       image_names[kind], image_names[kind]);
+    if (format == GLISK_FORMAT_WEBP &&
+        (request->output.width > GLISK_MAX_WEBP_SIDE || request->output.height > GLISK_MAX_WEBP_SIDE))
+        return REFUSE("format", "WebP holds at most %d pixels on a side", GLISK_MAX_WEBP_SIDE);
     bool has_alpha = kind == GLISK_IMAGE_SCREEN_SPECULAR ||
                      (kind == GLISK_IMAGE_COLOR && request->background.kind == BACKGROUND_TRANSPARENT);
     if (has_alpha && format == GLISK_FORMAT_JPEG)

@@ -7,7 +7,7 @@
 #include "assets/encoders/encoders.h"
 #include "assets/image/codecs.h"
 
-enum { MAX_ENCODED_SIDE = 16384, MAX_WEBP_SIDE = 16383 };
+enum { MAX_ENCODED_SIDE = 16384 };
 
 #define SIGNATURE(text) text, sizeof(text) - 1
 
@@ -118,39 +118,15 @@ size_t glisk_image_bytes(const glisk_image *image)
     return (size_t)image->width * image->height * 4 * output_formats[image->format].info.sample_bytes;
 }
 
-/* The other images hold values to compute with, which a codec made for the eye would change. */
-static bool is_for_the_eye(glisk_image_kind kind)
-{
-    return kind == GLISK_IMAGE_COLOR || kind == GLISK_IMAGE_ALBEDO || kind == GLISK_IMAGE_REFLECTION ||
-           kind == GLISK_IMAGE_SCREEN_SPECULAR || kind == GLISK_IMAGE_SCREEN_DIFFUSE;
-}
-
-static bool check_lossy(const glisk_image *image, glisk_error *error)
-{
-    const char *name = glisk_image_name(image->kind);
-    if (image->format != GLISK_FORMAT_JPEG && image->format != GLISK_FORMAT_WEBP)
-        return true;
-    if (!is_for_the_eye(image->kind))
-        return glisk_error_set(error, GLISK_ERROR_INVALID, "/output/format",
-                               "a lossy format would change the values of %s; give it png, png16 or exr, as in "
-                               "{\"color\": \"jpeg\", \"%s\": \"png\"}",
-                               name, name);
-    if (image->format == GLISK_FORMAT_WEBP && (image->width > MAX_WEBP_SIDE || image->height > MAX_WEBP_SIDE))
-        return glisk_error_set(error, GLISK_ERROR_INVALID, "/output/format", "WebP holds at most %d pixels on a side",
-                               MAX_WEBP_SIDE);
-    return true;
-}
-
 bool glisk_image_encode(const glisk_image *image, uint8_t **file, size_t *size, glisk_error *error)
 {
     *file = NULL;
     *size = 0;
-    if (image->width < 1 || image->width > MAX_ENCODED_SIDE || image->height < 1 || image->height > MAX_ENCODED_SIDE ||
+    uint32_t longest = image->format == GLISK_FORMAT_WEBP ? GLISK_MAX_WEBP_SIDE : MAX_ENCODED_SIDE;
+    if (image->width < 1 || image->width > longest || image->height < 1 || image->height > longest ||
         image->channels < 3 || image->channels > 4)
         return glisk_error_set(error, GLISK_ERROR_INVALID, NULL, "cannot encode %u x %u pixels of %u channels",
                                image->width, image->height, image->channels);
-    if (!check_lossy(image, error))
-        return false;
     memory_file out = {0};
     if (!output_formats[image->format].encode(image, &out)) {
         free(out.bytes);

@@ -55,6 +55,12 @@ def test_data_is_never_lossy(daemon, image, name):
     assert image in refusal(fetch(daemon, BALL, images=[image], format=name))
 
 
+@pytest.mark.parametrize("output, cause", [({"images": ["depth"]}, "depth"), ({"width": 16384, "height": 1}, "16383")])
+def test_a_format_is_refused_before_the_scene_is_built(daemon, output, cause):
+    unbuildable = changed(BALL, {"/scene/objects/absent": {"shape": "model", "asset": "absent.glb"}})
+    assert cause in refusal(fetch(daemon, unbuildable, format="webp", **output))
+
+
 @pytest.mark.parametrize("request_, accept, output, expected", [
     (BALL, "image/jpeg", {}, "JPEG"),
     (BALL, "Image/WebP, image/*;q=0.8", {}, "WEBP"),
