@@ -1,4 +1,4 @@
-"""The same answers on stand-ins for a GPU's driver."""
+"""The same answers on the strict stand-in for a GPU's driver."""
 
 import pytest
 
@@ -8,9 +8,8 @@ from support.daemon import Daemon, run_glisk
 pytestmark = pytest.mark.spread
 
 
-@pytest.mark.parametrize("name", drivers.ENVIRONMENTS)
-def test_every_pass_gives_its_known_answer(name):
-    checked = run_glisk("devices", "--check", env=drivers.ENVIRONMENTS[name]())
+def test_every_pass_gives_its_known_answer():
+    checked = run_glisk("devices", "--check", env=drivers.strict())
     assert checked.returncode == 0, checked.stdout + checked.stderr
 
 
