@@ -37,9 +37,10 @@ texture tile_texture_create(gpu *g, GLenum format, int width, int height)
     return texture_create(g, format, tiles_along(width, TILE_WIDTH), tiles_along(height, TILE_HEIGHT));
 }
 
+/* llvmpipe runs a work group on one core, so more threads only cost it more. */
 static void use_lister(gpu *g, const char *macro, texture marks, const float least[4])
 {
-    program_use(g, "list_tiles", macro, NULL);
+    program_use(g, "list_tiles", macro, g->device.software ? "GROUP_SIZE 256" : "", NULL);
     uniform_pair(g, "size", marks.width, marks.height);
     uniform_texture(g, "marks", marks);
     uniform_floats(g, "above", least);

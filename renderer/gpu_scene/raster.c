@@ -136,7 +136,9 @@ static void draw_hairlines(gpu *g, const instance *placed, size_t count, size_t 
 static void draw_list(gpu *g, const gpu_scene *s, const view *v, const uint32_t *list, size_t count, bool low_lod)
 {
     texture_mark mark = textures_mark(g);
-    texture ids = texture_create_table(g, GL_R32UI, count, list);
+    /* With room for all, every view takes the same buffer from the pool. */
+    texture ids = texture_create_table(g, GL_R32UI, s->world->instance_count, NULL);
+    texture_fill_table(g, ids, 0, count, list);
     glBindVertexBuffer(1, ids.buffer, 0, sizeof *list);
     const camera *c = &v->camera;
     bool mirrored = glms_vec3_dot(glms_vec3_cross(c->right, c->up), c->forward) > 0;

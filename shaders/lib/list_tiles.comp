@@ -1,11 +1,15 @@
 #version 450
-// variants: AROUND EXCEPT
+// variants: AROUND EXCEPT GROUP_SIZE=256
 // Stream compaction: lists the marked tiles for lib/tiles.glsl, with the arguments of their indirect dispatch. One work
 // group does it. Each thread counts a run of tiles, and a prefix sum says where it writes them, so the order is fixed.
 
 #include "tables/tiles.h"
 
-layout(local_size_x = 1024) in;
+#ifndef GROUP_SIZE
+#define GROUP_SIZE 1024
+#endif
+
+layout(local_size_x = GROUP_SIZE) in;
 
 uniform ivec2 size; // in tiles
 uniform sampler2D marks, excepted;
