@@ -96,33 +96,31 @@ static double choose_exposure(gpu *g, const gpu_scene *s, const view *v, const e
 
 /* The last image is read at once, and the others have arrived by then. A software device has no queue to keep full,
  * and would hold each large image twice. */
-static void read_images(job *j, const output_sources *from, readback *visibility, glisk_result *out)
+static void draw_images(gpu *g, const gpu_scene *s, const output_sources *from, const output_spec *output,
+                        bool displayed, readback queued[GLISK_IMAGE_KINDS], glisk_result *out)
 {
-    gpu *g = j->gpu;
-    const output_spec *output = &j->request->output;
-    bool displayed = j->options.displayed && !(images_include(output, GLISK_IMAGE_COLOR) &&
-                                               output->formats[GLISK_IMAGE_COLOR] == GLISK_FORMAT_PNG);
-    bool staged = !g->device.software || j->view.width * j->view.height <= MOST_STAGED_PIXELS;
-    readback queued[GLISK_IMAGE_KINDS] = {0};
+    displayed &= !(images_include(output, GLISK_IMAGE_COLOR) && output->formats[GLISK_IMAGE_COLOR] == GLISK_FORMAT_PNG);
+    bool staged = !g->device.software || from->view.width * from->view.height <= MOST_STAGED_PIXELS;
     for (size_t i = 0; i < output->image_count; i++) {
         glisk_image_kind kind = output->images[i];
         bool later = staged && (displayed || i + 1 < output->image_count);
         free(out->images[i].pixels);
         if (!glisk_image_holds_ids(kind))
-            out->images[i] = output_image(g, &j->scene, from, kind, output->formats[kind], later ? &queued[i] : NULL);
+            out->images[i] = output_image(g, s, from, kind, output->formats[kind], later ? &queued[i] : NULL);
     }
     if (displayed) {
         free(out->displayed.pixels);
-        out->displayed = output_image(g, &j->scene, from, GLISK_IMAGE_COLOR, GLISK_FORMAT_PNG, NULL);
+        out->displayed = output_image(g, s, from, GLISK_IMAGE_COLOR, GLISK_FORMAT_PNG, NULL);
     }
-    if (visibility->bytes > 0) {
-        free(j->segmentation.instances);
-        j->segmentation = segmentation_read(g, visibility, j->view.width, j->view.height);
-    }
+}
+
+static void collect_images(gpu *g, const output_spec *output, const segmentation *seen, const scene_ids *ids,
+                           readback queued[GLISK_IMAGE_KINDS], glisk_result *out)
+{
     for (size_t i = 0; i < output->image_count; i++) {
         glisk_image_kind kind = output->images[i];
         if (glisk_image_holds_ids(kind))
-            out->images[i] = segmentation_image(g, &j->segmentation, &j->ids, kind, output->formats[kind]);
+            out->images[i] = segmentation_image(g, seen, ids, kind, output->formats[kind]);
         else if (queued[i].bytes > 0)
             out->images[i].pixels = readback_end(g, &queued[i]);
         out->images[i].quality = output->quality;
@@ -166,5 +164,11 @@ void images_make(job *j, glisk_result *out)
     bool specular = images_include(output, GLISK_IMAGE_SCREEN_SPECULAR);
     if (j->world.screen_count > 0 && (specular || images_include(output, GLISK_IMAGE_SCREEN_DIFFUSE)))
         sample_screens(g, &j->scene, specular, &from);
-    read_images(j, &from, &visibility, out);
+    readback queued[GLISK_IMAGE_KINDS] = {0};
+    draw_images(g, &j->scene, &from, output, j->options.displayed, queued, out);
+    if (visibility.bytes > 0) {
+        free(j->segmentation.instances);
+        j->segmentation = segmentation_read(g, &visibility, j->view.width, j->view.height);
+    }
+    collect_images(g, output, &j->segmentation, &j->ids, queued, out);
 }

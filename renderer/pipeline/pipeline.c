@@ -187,15 +187,15 @@ static void rasterise(job *j, step *s, picture_report *report)
     step_keep(j, s);
 }
 
-static void report_end(picture_report *report, job *j, const step *s)
+static void report_end(gpu *g, picture_report *report, picture *made, cache_entry *entry)
 {
-    picture_measure_end(j->gpu, &report->shares, &j->picture);
-    gpu_settle(j->gpu);
-    j->picture.cost_ms = report->ended_at - report->began_at;
-    if (s->entry)
-        memcpy(s->entry->value, &j->picture, sizeof j->picture);
-    if (s->entry && !gpu_ok(j->gpu))
-        s->entry->key = (digest){0};
+    picture_measure_end(g, &report->shares, made);
+    gpu_settle(g);
+    made->cost_ms = report->ended_at - report->began_at;
+    if (entry)
+        memcpy(entry->value, made, sizeof *made);
+    if (entry && !gpu_ok(g))
+        entry->key = (digest){0};
 }
 
 static void path_trace(job *j, step *s)
@@ -264,7 +264,7 @@ void pipeline_render(job *j, glisk_result *out)
         else
             images_make(j, out);
         if (report.made)
-            report_end(&report, j, &s);
+            report_end(g, &report, &j->picture, s.entry);
         if (shaded && traced)
             j->picture.noise = reference_noise(g, &j->picture, j->exposure, j->request->tonemap);
         textures_release(g, mark);

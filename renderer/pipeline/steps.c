@@ -41,17 +41,14 @@ void step_keep(job *j, step *s)
 
 /* While the next picture is made, the cache holds this one and has dropped the one before. If that cannot lend it
  * textures, spare ones are set aside now, so that the next request finds them in the pool. */
-static void reserve_next_picture(job *j, step *s)
+static void reserve_next_picture(gpu *g, const cache *results, const view *v, bool unlit)
 {
-    const cache_entry *entry = cache_latest(j->results, STEP_PICTURE);
+    const cache_entry *entry = cache_latest(results, STEP_PICTURE);
     picture before = {0};
     if (entry)
         memcpy(&before, entry->value, sizeof before);
-    bool unlit = scene_has(&j->world, INSTANCE_UNLIT);
-    if (before.color.width == j->view.width && before.color.height == j->view.height && (before.unlit.id || !unlit))
-        return;
-    picture_create(j->gpu, j->view.width, j->view.height, unlit);
-    s->mark = textures_mark(j->gpu);
+    if (before.color.width != v->width || before.color.height != v->height || (unlit && !before.unlit.id))
+        picture_create(g, v->width, v->height, unlit);
 }
 
 /* The new picture takes over the textures of an old one. A large one is not worth holding a second beside. */
@@ -60,7 +57,8 @@ void steps_make_room(job *j, step *s)
     bool large = j->view.width * j->view.height > LARGE_PICTURE_PIXELS;
     cache_trim_kind(j->results, j->gpu, STEP_PICTURE, large ? 0 : PICTURES_KEPT - 1);
     if (s->cached && !large)
-        reserve_next_picture(j, s);
+        reserve_next_picture(j->gpu, j->results, &j->view, scene_has(&j->world, INSTANCE_UNLIT));
+    s->mark = textures_mark(j->gpu);
     /* Nor beside what a bake has just left idle. */
     if (large && j->timer.runs[PASS_PROBES] > 0)
         textures_trim(j->gpu, true);
