@@ -46,6 +46,14 @@ bool materials_have_lobes(const scene *world)
     return false;
 }
 
+bool materials_have_glass(const scene *world)
+{
+    for (size_t i = 0; i < world->instance_count; i++)
+        if (world->materials[world->instances[i].material].transmission > 0)
+            return true;
+    return false;
+}
+
 /* Other glass dims light so evenly that the BVH's own transmittance serves. */
 static bool tints_light(const material *m)
 {

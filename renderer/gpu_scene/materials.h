@@ -12,6 +12,7 @@ texture brdf_table_create(gpu *g);
 texture lobe_table_create(gpu *g);
 
 bool materials_have_lobes(const scene *world);
+bool materials_have_glass(const scene *world);
 
 /* Gives all programs those of shaders/lib/material.glsl. A bake holds no lobes, and nothing dynamic may change it. */
 void materials_set_macros(gpu *g, const scene *world, bool for_bake);

@@ -132,7 +132,9 @@ static void add_sample(const frame *f, const sample *s, const gbuffer_options *o
 {
     const light_transport *t = &f->transport;
     gpu *g = t->gpu;
-    const screen_source *marched = t->ssr->enabled ? &f->opaque_frame : NULL;
+    /* The screen shows no glass, so world-space rays trust it only with refracted light. */
+    bool trusted = !t->quality->world_rays || !materials_have_glass(t->scene->world) || s->refracted;
+    const screen_source *marched = t->ssr->enabled && trusted ? &f->opaque_frame : NULL;
     const view *v = &s->source->view;
     gbuffer *surfaces = &s->source->surfaces;
     texture_mark mark = textures_mark(g);
@@ -152,7 +154,7 @@ static void add_sample(const frame *f, const sample *s, const gbuffer_options *o
 
     if (t->ssr->enabled)
         timer_start(f->timer, PASS_SSR);
-    if (s->source == marched && t->ssr->trace == TRACE_HIZ)
+    if (t->ssr->enabled && s->source == &f->opaque_frame && t->ssr->trace == TRACE_HIZ)
         hiz_build(g, surfaces);
 
     timer_start(f->timer, PASS_REFLECTIONS);

@@ -40,7 +40,7 @@ static void plan_world_rays(const output_spec *output, bool catchers, quality *q
     /* Of the rays of each point, over those at 640 by 360 by default. */
     double boost = effort * fmin(pow(230400 / points, points > 230400 ? 1 : 0.5), 8);
     q->diffuse_spacing = sqrt(pixels / points);
-    q->diffuse_rays = 2 << (int)fmin(fmax(log2(boost), 0), 12);
+    q->diffuse_rays = (int)2 << (int)fmin(fmax(log2(boost), 0), 12);
     q->diffuse_extra = 44 * boost;
     q->diffuse_period = (int)32;
     q->diffuse_rounds = (int)fmax(round(5 + 0.35 * log2(points / 230400 / fmax(q->pooled_samples / 6.0, 1))), 2);
@@ -48,7 +48,7 @@ static void plan_world_rays(const output_spec *output, bool catchers, quality *q
     q->emitter_candidates = points < 10000 ? 16 : 4;
     q->diffuse_ssr = false;
     q->cache_paths = (int)fmin(fmax(24576 * effort * sqrt(fmin(pixels / 230400, 4)), 12288), 1 << 19);
-    q->cache_cell = 0.04 / pow(fmin(fmax(effort, 1), 16), 0.25) * fmax(pow(230400 / pixels, 0.1), 1);
+    q->cache_cell = 0.06 / pow(fmin(fmax(effort, 1), 16), 0.25) * fmax(pow(230400 / pixels, 0.1), 1);
 }
 
 quality quality_of(const glisk_request *request, const scene *world, uint32_t frame, int pooled_frames)

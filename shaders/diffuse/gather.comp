@@ -1,8 +1,7 @@
 #version 450
 // variants: MAPS SCREENS SUNS TRANSLUCENT_SHADOWS BOXES CULLED TRANSLUCENT SHADOW_RAYS LOOKUPS PROBES SKY_MAP BVH_NEEDS=7
-// Sends several diffuse rays from each point through the BVH, and adds them to the point's means. A point starts its next
-// ray as soon as a path ends, so that lanes stay busy. With PROBES, a ray that meets nothing goes on to those. With
-// SKY_MAP, a shadow ray toward the peaks of the sky goes with each.
+// Sends several diffuse rays from each point through the BVH, and adds them to the point's means. With PROBES, a ray that
+// meets nothing goes on to those. With SKY_MAP, a shadow ray toward the peaks of the sky goes with each.
 
 #extension GL_ARB_shader_group_vote : require
 #define DIFFUSE
@@ -49,6 +48,43 @@ void escape(inout Found found, Path p, vec3 point, float random)
 #endif
 }
 
+// Few paths need more than one hit, and following each would leave the other lanes idle. So a path takes the light that is
+// expected further on, and one path of the point's, drawn by its throughput, goes on afterwards and corrects for all.
+struct Deferred {
+    Path path;
+    vec3 expected;
+    float total; // the throughput that it stands for
+    uint number;
+    int hits;
+};
+
+void deferred_offer(inout Deferred d, Path p, bool wanted, vec3 expected, uint number, int hits, inout float random)
+{
+    float weight = wanted ? greatest(p.throughput) : 0.0, total = d.total + weight, chance = weight / max(total, TINY);
+    bool taken = random < chance;
+    random = min(taken ? random / chance : (random - chance) / max(1.0 - chance, TINY), 0.9999999);
+    if (taken)
+        d = Deferred(p, expected, total, number, hits);
+    d.total = total;
+}
+
+// Russian roulette. One deep path in a run of lanes would hold up all, so those are rarer.
+void deferred_roulette(inout Deferred d, inout float random)
+{
+    float least = d.hits > 1 ? 3.0 : 0.5, chance = min(d.total / least, 1.0);
+    bool survives = random < chance;
+    random = survives ? fract(random / chance * 17.0) : random;
+    d.total = survives ? max(d.total, least) : 0.0;
+}
+
+Path deferred_resume(inout Deferred d)
+{
+    Path p = d.path;
+    p.throughput = d.total > 0.0 ? p.throughput * (d.total / greatest(p.throughput)) : vec3(0.0);
+    d.total = 0.0;
+    return p;
+}
+
 #ifdef SKY_MAP
 void add_sky_peak(inout Gathered sums, Vertex v, uint number, bool wanted, vec2 random, float open)
 {
@@ -75,32 +111,51 @@ void main()
     uint first = min(ray_index, count), number = first, end = sends_ray(s) ? min(ray_index + rays_now, count) : first;
     Cached own = cache_read(cache_find(cache_key(s.position, s.face, cache_cell_width(s.position))));
     float open = openness(luminance(own.indirect), luminance(sky_ambient(s.normal)));
-    float typical = cache_typical();
+    vec3 ambient = own.samples > 0.0 ? own.indirect : vec3(cache_typical());
     Gathered sums = NOTHING_GATHERED;
     Found found = Found(vec3(0.0), vec3(0.0), 0.0, vec2(0.0), 0.0, 0, 0);
     Path p = path_from(start, vec2(0.5));
+    Deferred deferred = Deferred(p, vec3(0.0), 0.0, 0u, 0);
+    uint current = 0u;
+    float choice = numbered_random(pixel, first / 8u * 2u, (count + 7u) / 8u * 2u, 3u, series).x;
     do {
         if (found.steps == 0) {
             p = path_from(start, numbered_random(pixel, number, count, 0u, series));
-            p.throughput = vec3(number < end);
+            p.throughput = vec3(1.0);
             random = vec3(numbered_random(pixel, number, count, 1u, series), 0.0);
             random.z = fract(random.x * 64.0 + random.y * 16.0);
             found = Found(sampled.rgb, sky_for(p.ray), 0.0, vec2(1.0, 0.0), HUGE, 0, 0);
+            current = number;
+            if (number >= end) {
+                p = deferred_resume(deferred);
+                found.light = -p.throughput * deferred.expected;
+                found.hits = deferred.hits;
+                current = deferred.number;
+            }
         }
+        bool fresh = found.hits == 0;
         Path before = p;
         // Bare metal has no cells, and a path can be trapped where it touches something.
-        bool trapped = found.hits + 1 >= MOST_HITS;
-        vec3 ambient = trapped && own.samples == 0.0 ? vec3(typical) : own.indirect;
-        Step step = path_step(p, trapped || greatest(p.throughput) < 0.1, ambient, random);
+        Step step = path_step(p, found.hits + 1 >= MOST_HITS, ambient, random);
         found.light += step.light;
         if (step.distance >= HUGE)
             escape(found, before, s.position, random.x);
-        found.distance = found.hits == 0 && !step.passed ? step.distance : found.distance;
-        found.hits += int(!step.passed && (!step.refracted || found.hits == 0));
-        found.steps = greatest(p.throughput) > 0.0 && found.steps < MOST_HITS + MOST_SHEETS ? found.steps + 1 : 0;
-        if (found.steps == 0 && number < end)
-            gathered_add(sums, number++, found.light, found.skylight, found.sky, found.shares, found.distance / s.footprint, open);
-    } while (anyInvocationARB(number < end));
+        found.distance = fresh && !step.passed ? step.distance : found.distance;
+        found.hits += int(!step.passed && (!step.refracted || fresh));
+        bool goes_on = greatest(p.throughput) > 0.0 && found.steps < MOST_SHEETS;
+        found.steps = goes_on && (step.passed || step.refracted) ? found.steps + 1 : 0;
+        if (found.steps == 0) {
+            vec3 expected = step.expected.x < 0.0 ? ambient : step.expected;
+            found.light += goes_on ? p.throughput * expected : vec3(0.0);
+            deferred_offer(deferred, p, goes_on, expected, current, found.hits, choice);
+            if (number < end)
+                gathered_add(sums, number++, found.light, found.skylight, found.sky, found.shares, found.distance / s.footprint, open);
+            else if (greatest(before.throughput) > 0.0)
+                gathered_correct(sums, current, found.light);
+            if (number >= end)
+                deferred_roulette(deferred, choice);
+        }
+    } while (anyInvocationARB(number < end || found.steps > 0 || deferred.total > 0.0));
 
 #ifdef SKY_MAP
     for (number = first; anyInvocationARB(number < end); number++)

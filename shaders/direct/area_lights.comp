@@ -22,7 +22,7 @@ uniform uint first_round;
 uniform float kept, share; // of what `out_light` holds, and of each round in it
 uniform int emitter_candidates;
 
-const uint SKY_CANDIDATES = 4u;
+const uint LOBE_CANDIDATES = 4u;
 
 // The lobe draws one point of the screens, and each screen one more.
 void add_screens_specular(inout Reservoir r, Vertex v, vec2 random, vec2 lobe_random)
@@ -53,21 +53,26 @@ void add_screens_specular(inout Reservoir r, Vertex v, vec2 random, vec2 lobe_ra
 }
 
 #ifdef SKY
-// Few rays would find the sky's peaks only by chance. So the lobe draws many directions, the peaks as many, and they share the light
+void add_sky_peak(inout Reservoir r, Vertex v, vec3 direction, float density)
+{
+    BsdfValue f = bsdf_evaluate(v.bsdf, direction);
+    Ray ray = Ray(vec3(0.0), direction, f.pdfs.y, min(1.0 / (f.pdfs.y * rays_pooled() + TINY), 0.5), v.surface.material.roughness, 0.0);
+    vec3 light = sky_peaks(ray) * f.specular * (f.cosine / (f.pdfs.y * float(LOBE_CANDIDATES) + density + TINY));
+    direction = normalize(direction + v.surface.face * max(1e-3 - dot(direction, v.surface.face), 0.0));
+    reservoir_add(r, Candidate(direction, HUGE, RAY_IN_REFLECTIONS, vec4(light, 0.0), vec3(0.0)), luminance(light));
+}
+
+// Few rays would find the sky's peaks only by chance. So the lobe draws several directions, the peaks one, and they share the light
 // by the balance heuristic.
 void add_sky_peaks(inout Reservoir r, Vertex v, uint number, uint seed)
 {
-    for (uint i = 0u; i < 2u * SKY_CANDIDATES; i++) {
-        vec2 random = sobol(number * SKY_CANDIDATES + (i >> 1), seed + 9u * (i & 1u));
-        vec3 direction = bsdf_sample(v.bsdf, random).direction;
-        if ((i & 1u) != 0u)
-            sky_draw(random, direction);
-        BsdfValue f = bsdf_evaluate(v.bsdf, direction);
-        Ray ray = Ray(vec3(0.0), direction, f.pdfs.y, min(1.0 / (f.pdfs.y * rays_pooled() + TINY), 0.5), v.surface.material.roughness, 0.0);
-        vec3 light = sky_peaks(ray) * f.specular * (f.cosine / ((f.pdfs.y + sky_light(direction).density + TINY) * float(SKY_CANDIDATES)));
-        direction = normalize(direction + v.surface.face * max(1e-3 - dot(direction, v.surface.face), 0.0));
-        reservoir_add(r, Candidate(direction, HUGE, RAY_IN_REFLECTIONS, vec4(light, 0.0), vec3(0.0)), luminance(light));
+    for (uint i = 0u; i < LOBE_CANDIDATES; i++) {
+        vec3 direction = bsdf_sample(v.bsdf, sobol(number * LOBE_CANDIDATES + i, seed)).direction;
+        add_sky_peak(r, v, direction, sky_light(direction).density);
     }
+    vec3 direction;
+    float density = sky_draw(sobol(number, seed + 9u), direction).density;
+    add_sky_peak(r, v, direction, density);
 }
 #endif
 

@@ -48,11 +48,18 @@ void gathered_add(inout Gathered sums, uint number, vec3 light, vec3 skylight, f
     sums.moments += vec4(shares.y, side * clamp(luminance(light + skylight * (sky - open)), -1e12, 1e12), nearness, side * nearness);
 }
 
+// Adds to the light that ray `number` has found.
+void gathered_correct(inout Gathered sums, uint number, vec3 light)
+{
+    sums.bounce.rgb += light;
+    sums.moments.y += ((number & 1u) == 0u ? 1.0 : -1.0) * clamp(luminance(light), -1e12, 1e12);
+}
+
 vec3 gathered_ambient(vec4 sky, vec3 bounce, vec3 normal)
 {
     vec3 exact = sky_ambient(normal), reaching = sky.rgb / max(sky.a, TINY);
     float open = luminance(reaching);
-    return bounce + mix(reaching * luminance(exact), open * exact, saturate(square(square(open))));
+    return max(bounce + mix(reaching * luminance(exact), open * exact, saturate(square(square(open)))), 0.0);
 }
 
 // How strongly a surface shows screens to the rays that hit it, which take one ambient light for all of its albedo.

@@ -93,6 +93,7 @@ struct Step {
     float distance;
     Hit hit; // its light is not set
     bool passed, refracted;
+    vec3 expected; // a guess at the light that the path finds next, or below 0 for none
 };
 
 // The `last` hit makes do with `ambient` if the cache has nothing. `random` is spread evenly, and is left so for the next step.
@@ -122,7 +123,8 @@ Step path_step(inout Path p, bool last, vec3 ambient, inout vec3 random)
     a.light += v.bsdf.diffuse * (known || last ? cached.indirect : vec3(0.0));
     v.bsdf.diffuse = known || last ? vec3(0.0) : v.bsdf.diffuse;
 
-    Step step = Step(missed ? vec3(0.0) : p.throughput * a.light, missed ? HUGE : p.travelled + v.distance, NO_HIT, false, false);
+    Step step = Step(missed ? vec3(0.0) : p.throughput * a.light, missed ? HUGE : p.travelled + v.distance, NO_HIT, false, false,
+                     cached.samples > 0.0 ? cached.indirect : vec3(-1.0));
     bsdf_weigh(v.bsdf, 1.0);
     BsdfSample b = path_leave(p, v, random.xy, rays_pooled());
     // To the filter, the choice of a way through glass is noise like that of a rough surface.
