@@ -16,7 +16,7 @@ typedef struct {
     char name[48];
     GLenum type;
     GLint location, count;
-    GLint unit; /* of a sampler or an image */
+    GLint unit; /* of a sampler, an image or a storage buffer, whose type is GL_SHADER_STORAGE_BLOCK */
     bool set;
 } uniform;
 
@@ -43,9 +43,9 @@ static bool is_sampler(GLenum type)
            type == GL_SAMPLER_BUFFER || type == GL_UNSIGNED_INT_SAMPLER_BUFFER;
 }
 
-static void attach_stage(gpu *g, const program *p, GLenum stage, const char *extension)
+static void attach_stage(gpu *g, const program *p, GLenum stage, const char *extension, const char *macros)
 {
-    char *text = shader_source(p->name, extension, p->macros);
+    char *text = shader_source(p->name, extension, macros);
     if (!text) {
         glisk_error_set(&g->error, GLISK_ERROR_DEVICE, NULL, "shader %s.%s cannot be assembled", p->name, extension);
         return;
@@ -80,23 +80,59 @@ static void list_uniforms(program *p)
     }
 }
 
-static void link_program(gpu *g, program *p)
+static void list_storage_buffers(program *p, GLint count)
 {
-    bool compute = shader_exists(p->name, "comp");
+    for (GLint i = 0; i < count; i++) {
+        uniform *u = &p->uniforms[p->uniform_count++];
+        *u = (uniform){.type = GL_SHADER_STORAGE_BLOCK, .unit = i};
+        glGetProgramResourceName(p->id, GL_SHADER_STORAGE_BLOCK, (GLuint)i, sizeof u->name, NULL, u->name);
+        glShaderStorageBlockBinding(p->id, (GLuint)i, (GLuint)i);
+    }
+}
+
+static bool link_stages(gpu *g, program *p, const char *macros)
+{
+    glDeleteProgram(p->id);
     p->id = glCreateProgram();
-    if (compute) {
-        attach_stage(g, p, GL_COMPUTE_SHADER, "comp");
+    if (shader_exists(p->name, "comp")) {
+        attach_stage(g, p, GL_COMPUTE_SHADER, "comp", macros);
     } else {
-        attach_stage(g, p, GL_VERTEX_SHADER, "vert");
-        attach_stage(g, p, GL_FRAGMENT_SHADER, "frag");
+        attach_stage(g, p, GL_VERTEX_SHADER, "vert", macros);
+        attach_stage(g, p, GL_FRAGMENT_SHADER, "frag", macros);
     }
     if (!gpu_ok(g))
-        return;
+        return false;
     glLinkProgram(p->id);
     GLint linked = 0;
     glGetProgramiv(p->id, GL_LINK_STATUS, &linked);
+    return linked;
+}
+
+/* Only the driver knows how many samplers a program keeps, and so whether they are too many: shaders/lib/table.glsl. */
+static bool link_with_storage_tables(gpu *g, program *p)
+{
+    static const char added[] = "#define STORAGE_TABLES\n";
+    size_t size = strlen(p->macros) + sizeof added;
+    char *macros = gpu_host_memory(g, size, 1);
+    if (!macros)
+        return false;
+    snprintf(macros, size, "%s%s", p->macros, added);
+    bool linked = link_stages(g, p, macros);
+    free(macros);
+    return linked;
+}
+
+static void link_program(gpu *g, program *p)
+{
+    bool compute = shader_exists(p->name, "comp");
+    bool linked = link_stages(g, p, p->macros) || (compute && gpu_ok(g) && link_with_storage_tables(g, p));
+    if (!gpu_ok(g))
+        return;
+    GLint buffers = 0;
     glGetProgramiv(p->id, GL_ACTIVE_UNIFORMS, &p->uniform_count);
-    if (!linked || p->uniform_count > MAX_UNIFORMS) {
+    if (linked)
+        glGetProgramInterfaceiv(p->id, GL_SHADER_STORAGE_BLOCK, GL_ACTIVE_RESOURCES, &buffers);
+    if (!linked || p->uniform_count + buffers > MAX_UNIFORMS) {
         char log[900];
         glGetProgramInfoLog(p->id, sizeof log, NULL, log);
         glisk_error_set(&g->error, GLISK_ERROR_DEVICE, NULL, "program %s with %d uniforms: %s", p->name,
@@ -106,6 +142,7 @@ static void link_program(gpu *g, program *p)
     if (compute)
         glGetProgramiv(p->id, GL_COMPUTE_WORK_GROUP_SIZE, p->group_size);
     list_uniforms(p);
+    list_storage_buffers(p, buffers);
 }
 
 static void program_destroy(program *p)
@@ -237,6 +274,8 @@ void uniform_texture(gpu *g, const char *name, texture value)
         return;
     if (is_image(u->type))
         glBindImageTexture((GLuint)u->unit, value.id, 0, GL_FALSE, 0, GL_READ_WRITE, value.format);
+    else if (u->type == GL_SHADER_STORAGE_BLOCK)
+        glBindBufferBase(GL_SHADER_STORAGE_BUFFER, (GLuint)u->unit, value.buffer);
     else
         glBindTextureUnit((GLuint)u->unit, value.id);
 }

@@ -20,7 +20,7 @@ void uniform_number(gpu *g, const char *name, double value);
 void uniform_pair(gpu *g, const char *name, double x, double y);
 /* For a float vector or matrix, or a whole array of vec4. */
 void uniform_floats(gpu *g, const char *name, const float *values);
-/* For a sampler or an image. */
+/* For a sampler, an image or a table. */
 void uniform_texture(gpu *g, const char *name, texture value);
 
 /* The same for several, whose names share a prefix. */

@@ -1,5 +1,5 @@
 #version 450
-// variants: MAPS SCREENS EMITTERS SUNS TRANSLUCENT_SHADOWS BOXES CULLED TRANSLUCENT SHADOW_RAYS BVH_NEEDS=7 LOBES GLASS TINTS REFRACTION
+// variants: STORAGE_TABLES MAPS SCREENS EMITTERS SUNS TRANSLUCENT_SHADOWS BOXES CULLED TRANSLUCENT SHADOW_RAYS BVH_NEEDS=7 LOBES GLASS TINTS REFRACTION
 // Traces the paths that fill the irradiance cache, and records their vertices. Each vertex that leaves by its diffuse lobe
 // is a sample of its cell, which it enters in the table.
 
@@ -27,7 +27,7 @@ Path path_begin(ivec2 cell)
     int number = cell.y * size.x + cell.x;
     vec2 random = sobol(uint(number / cache_eye_count), uint(number % cache_eye_count));
     if (baking) {
-        origin = texelFetch(cache_eyes, number % cache_eye_count).xyz;
+        origin = cache_eyes_at(number % cache_eye_count).xyz;
         direction = vec3(on_circle(random.y) * 2.0 * sqrt(random.x * (1.0 - random.x)), 1.0 - 2.0 * random.x);
     }
     return path_along(Ray(origin, normalize(direction), HUGE, 1e-4, 0.0, 0.0), baking ? SCATTERED : 0u);

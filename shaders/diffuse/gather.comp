@@ -14,7 +14,6 @@
 #include "resources/hierarchy.glsl"
 #endif
 
-uniform sampler2D mean_sky, mean_bounce, mean_moments;
 uniform sampler2D sampled_light; // the mean of the emitters' samples, and in w half the difference between its halves
 uniform bool any_sampled;
 uniform uint rays_now;
@@ -103,7 +102,11 @@ void main()
     ivec2 pixel;
     if (!grid_pixel(pixel))
         return;
+#ifdef SKY_MAP
     Surface s = surface_at(pixel);
+#else
+    Surface s = surface_shape_at(pixel);
+#endif
     Vertex start = pixel_vertex(s);
     vec4 sampled = any_sampled ? texelFetch(sampled_light, pixel, 0) : vec4(0.0);
     vec3 random;
@@ -163,6 +166,6 @@ void main()
 #endif
     sums.moments.y += sampled.w * float(end - first);
     float before = float(pilot_rays + first), share = 1.0 / max(float(pilot_rays + end), 1.0);
-    means_store(pixel, Gathered((texelFetch(mean_sky, pixel, 0) * before + sums.sky) * share, (texelFetch(mean_bounce, pixel, 0) * before + sums.bounce) * share,
-                                (texelFetch(mean_moments, pixel, 0) * before + sums.moments) * share));
+    means_store(pixel, Gathered((imageLoad(out_sky, pixel) * before + sums.sky) * share, (imageLoad(out_bounce, pixel) * before + sums.bounce) * share,
+                                (imageLoad(out_moments, pixel) * before + sums.moments) * share));
 }

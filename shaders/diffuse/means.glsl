@@ -3,7 +3,7 @@
 #include "lib/tiles.glsl"
 #include "resources/irradiance.glsl"
 
-uniform writeonly image2D out_sky, out_bounce, out_moments;
+layout(rgba32f) uniform image2D out_sky, out_bounce, out_moments;
 
 void means_store(ivec2 pixel, Gathered means)
 {

@@ -8,6 +8,7 @@
 
 #include "gpu_scene/materials.glsl"
 #include "gpu_scene/bvh_nodes.glsl"
+#include "lib/table.glsl"
 
 // The sum of 1 for spheres and cylinders, 2 for meshes, 4 for an alpha that varies, 8 for no planes or boxes, and 16
 // if all meshes are merged.
@@ -25,7 +26,8 @@ struct Intersection {
     vec2 weights;
 };
 
-uniform usamplerBuffer tlas_rows, blas_rows, blas_roots;
+uniform usamplerBuffer tlas_rows, blas_rows;
+TABLE(usamplerBuffer, uint, blas_roots)
 uniform int flat_root, round_root, mesh_root; // of each family's tree
 
 const int FAMILY_FLAT = 0, FAMILY_ROUND = 1;
@@ -153,7 +155,7 @@ Crossing pair_intersect(LocalRay v, mat3 shear, int texel)
 float crossing_alpha(Crossing x)
 {
     Instance placed = instance_fetch(int(x.label >> LABEL_FLAG_BITS));
-    ivec3 vertices = ivec3(texelFetch(triangle_table, placed.first_triangle + (x.triangle >> 2)).xyz);
+    ivec3 vertices = ivec3(triangle_table_at(placed.first_triangle + (x.triangle >> 2)));
     vec3 blend = vec3(1.0 - x.weights.x - x.weights.y, x.weights);
     int extras = placed.extras;
     Corner a = corner_fetch(extras, vertices.x), b = corner_fetch(extras, vertices.y), c = corner_fetch(extras, vertices.z);
@@ -278,7 +280,7 @@ void meshes_traverse(inout Traversal w, bool nearest)
     LocalRay v = merged_ray(w);
     int leaves = 0;
     for (;;) {
-        blas_traverse(w, v, int(texelFetch(blas_roots, v.blas).x), c.depth, nearest);
+        blas_traverse(w, v, int(blas_roots_at(v.blas)), c.depth, nearest);
         if (leaves == 0)
             leaves = cursor_leaves(c, tlas_rows, w.reach);
         if (w.reach <= 0.0) {

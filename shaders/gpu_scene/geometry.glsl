@@ -2,13 +2,14 @@
 
 #include "lib/gbuffer.glsl"
 #include "gpu_scene/maps.glsl"
+#include "lib/table.glsl"
 
 ROW(Instance, instance_read, INSTANCE_ROW)
 
 uniform usamplerBuffer instance_table;
-uniform usamplerBuffer triangle_table;
-uniform samplerBuffer vertex_table;   // position and u; normal and v
-uniform samplerBuffer extra_table; // tangent; colour; second UV set
+TABLE_RGB(usamplerBuffer, uvec3, uint, triangle_table)
+TABLE(samplerBuffer, vec4, vertex_table) // position and u; normal and v
+TABLE(samplerBuffer, vec4, extra_table)  // tangent; colour; second UV set
 
 Instance instance_fetch(int index)
 {
@@ -35,20 +36,19 @@ Triangle triangle_fetch(int instance, int index)
     Triangle t;
     t.instance = instance_fetch(instance);
     mat3x4 transform = instance_transform(t.instance);
-    t.vertices = ivec3(texelFetch(triangle_table, t.instance.first_triangle + index).xyz);
+    t.vertices = ivec3(triangle_table_at(t.instance.first_triangle + index));
     ivec3 at = t.vertices * 2;
-    vec3 corner = texelFetch(vertex_table, at.x).xyz;
+    vec3 corner = vertex_table_at(at.x).xyz;
     t.corner = vec4(corner, 1.0) * transform;
-    t.edge_1 = vec4(texelFetch(vertex_table, at.y).xyz - corner, 0.0) * transform;
-    t.edge_2 = vec4(texelFetch(vertex_table, at.z).xyz - corner, 0.0) * transform;
+    t.edge_1 = vec4(vertex_table_at(at.y).xyz - corner, 0.0) * transform;
+    t.edge_2 = vec4(vertex_table_at(at.z).xyz - corner, 0.0) * transform;
     t.face = unit(cross(t.edge_1, t.edge_2));
     // Normals go by the cofactors of the transform, which a flattened object has too.
     t.axes = transpose(mat3(transform));
     mat3 cofactors = mat3(cross(t.axes[1], t.axes[2]), cross(t.axes[2], t.axes[0]), cross(t.axes[0], t.axes[1]));
     t.handedness = dot(unit(cofactors[0]), t.axes[0]) < 0.0 ? -1.0 : 1.0;
     cofactors *= t.handedness;
-    t.normals = cofactors * mat3(texelFetch(vertex_table, at.x + 1).xyz, texelFetch(vertex_table, at.y + 1).xyz,
-                                 texelFetch(vertex_table, at.z + 1).xyz);
+    t.normals = cofactors * mat3(vertex_table_at(at.x + 1).xyz, vertex_table_at(at.y + 1).xyz, vertex_table_at(at.z + 1).xyz);
     return t;
 }
 
@@ -74,11 +74,11 @@ struct Corner {
 
 Corner corner_fetch(int extras, int vertex)
 {
-    vec2 uv = vec2(texelFetch(vertex_table, 2 * vertex).w, texelFetch(vertex_table, 2 * vertex + 1).w);
+    vec2 uv = vec2(vertex_table_at(2 * vertex).w, vertex_table_at(2 * vertex + 1).w);
     if (extras == NO_EXTRAS)
         return Corner(uv.xyxy, vec4(0.0), vec4(1.0));
     int at = 3 * (vertex + extras);
-    return Corner(vec4(uv, texelFetch(extra_table, at + 2).xy), texelFetch(extra_table, at), texelFetch(extra_table, at + 1));
+    return Corner(vec4(uv, extra_table_at(at + 2).xy), extra_table_at(at), extra_table_at(at + 1));
 }
 
 struct Corners {

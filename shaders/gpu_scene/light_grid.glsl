@@ -7,6 +7,7 @@
 // llvmpipe spend up to ten loop iterations on a candidate; the host's `longest_walk` bounds their number.
 
 #include "lib/row.glsl"
+#include "lib/table.glsl"
 #include "tables/lights.h"
 
 ROW(LightSource, light_source_read, LIGHT_SOURCE_ROW)
@@ -31,7 +32,9 @@ struct LightWalk {
 #ifdef CULLED
 
 uniform int light_level_count;
-uniform usamplerBuffer light_levels, light_starts, light_entries;
+TABLE(usamplerBuffer, uvec4, light_levels)
+TABLE(usamplerBuffer, uint, light_starts)
+TABLE(usamplerBuffer, uint, light_entries)
 
 LightWalk light_walk(vec3 point, int first, int count)
 {
@@ -49,8 +52,8 @@ int light_bucket(uvec4 level, vec3 point)
 
 void light_enter_level(inout LightWalk walk)
 {
-    int bucket = light_bucket(texelFetch(light_levels, walk.level++), walk.point);
-    int start = int(texelFetch(light_starts, bucket).x), end = int(texelFetch(light_starts, bucket + 1).x);
+    int bucket = light_bucket(light_levels_at(walk.level++), walk.point);
+    int start = int(light_starts_at(bucket)), end = int(light_starts_at(bucket + 1));
     int skipped = min(walk.skip, end - start), taken = min(walk.left, end - start - skipped);
     walk.skip -= skipped;
     walk.left -= taken;
@@ -67,7 +70,7 @@ int light_next(inout LightWalk walk)
         if (walk.at == walk.end && walk.level < light_level_count)
             light_enter_level(walk);
         while (walk.at < walk.end) {
-            int index = int(texelFetch(light_entries, walk.at++).x);
+            int index = int(light_entries_at(walk.at++));
             LightSource source = light_source(index);
             vec3 offset = (source.position - walk.point) * source.inverse_reach;
             if (dot(offset, offset) < 1.0) {

@@ -32,8 +32,8 @@ void main()
     Instance placed = instance_fetch(instance);
 #ifdef HAIRLINES
     primitive = gl_VertexID / ends;
-    int vertex = int(texelFetch(triangle_table, placed.first_triangle + primitive)[gl_VertexID % ends]);
-    vec3 position = texelFetch(vertex_table, 2 * vertex).xyz;
+    int vertex = int(triangle_table_at(placed.first_triangle + primitive)[gl_VertexID % ends]);
+    vec3 position = vertex_table_at(2 * vertex).xyz;
 #else
     int vertex = gl_VertexID;
 #endif

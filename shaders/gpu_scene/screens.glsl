@@ -3,12 +3,13 @@
 // A G-buffer holds a screen as a black surface. Its picture is only ever read from here, so no tier counts it again.
 
 #include "lib/gbuffer.glsl"
+#include "lib/table.glsl"
 
 ROW(ScreenRow, screen_read, SCREEN_ROW)
 ROW(ScreenLevel, screen_level_read, LEVEL_ROW)
 
 uniform usamplerBuffer screen_table; // the screens; then the levels of their pictures
-uniform samplerBuffer screen_texels;
+TABLE_RGB(samplerBuffer, vec3, float, screen_texels)
 uniform int screen_count;
 uniform uint first_screen_id;
 
@@ -37,8 +38,8 @@ vec3 level_read(int level, vec2 uv)
     vec2 at = clamp(uv * vec2(row.yz) - 0.5, vec2(0.0), vec2(row.yz - 1)), blend = fract(at);
     ivec2 low = ivec2(at), step = min(low + 1, row.yz - 1) - low;
     int top = row.x + low.y * row.y + low.x, bottom = top + step.y * row.y;
-    return mix(mix(texelFetch(screen_texels, top).rgb, texelFetch(screen_texels, top + step.x).rgb, blend.x),
-               mix(texelFetch(screen_texels, bottom).rgb, texelFetch(screen_texels, bottom + step.x).rgb, blend.x), blend.y);
+    return mix(mix(screen_texels_at(top), screen_texels_at(top + step.x), blend.x),
+               mix(screen_texels_at(bottom), screen_texels_at(bottom + step.x), blend.x), blend.y);
 }
 
 // The picture at a place in the screen's own axes, averaged over about `area` square metres.
@@ -95,7 +96,7 @@ bool is_screen(Packed stored)
 // The picture, where a view's own surface is the front of a screen. Jittered `frames` need less blur than one.
 vec3 screen_glow(Surface s, float frames)
 {
-    bool own = s.object_id >= first_screen_id;
+    bool own = s.object_id >= first_screen_id && !s.material.refracted; // whose id is its material's
     Screen screen = screen_fetch(own ? int(s.object_id - first_screen_id) : 0);
     vec2 place = screen_local(screen, s.position).xy;
     float cosine = max(dot(s.face, toward_eye(s.position)), 0.01);

@@ -127,6 +127,12 @@ uvec4 lobes_at(usampler2D lobes, ivec2 pixel)
 #endif
 }
 
+// Without its material and its bulge, and so with three samplers fewer.
+Surface surface_shape_at(ivec2 pixel)
+{
+    return unpack_surface(texelFetch(gbuffer_position, pixel, 0), Packed(texelFetch(gbuffer_normal, pixel, 0), uvec4(0u), uvec4(0u), uvec4(0u)));
+}
+
 Surface surface_at(ivec2 pixel)
 {
     Surface s = unpack_surface(texelFetch(gbuffer_position, pixel, 0),

@@ -2,12 +2,13 @@
 //
 // Leaving work out of the dispatch is the only way to spare llvmpipe it (see grid.glsl).
 
+#include "lib/table.glsl"
 #include "tables/tiles.h"
 
 layout(local_size_x = 256) in;
 
 uniform ivec2 size;
-uniform usamplerBuffer tile_list;
+TABLE(usamplerBuffer, uint, tile_list)
 uniform int tile_half_rate; // 1 to visit only the first texel of every two by two
 
 const ivec2 TILE = ivec2(8, 4);
@@ -24,7 +25,7 @@ bool grid_pixel(out ivec2 pixel)
     ivec3 place = ivec3(thread & 7, thread >> 6 & 3, thread >> 8 << 3 | thread >> 3 & 7);
 #endif
     place = tile_half_rate > 0 ? ivec3(2 * (thread & 3), thread >> 1 & 2, thread >> 3) : place;
-    int tile = int(texelFetch(tile_list, TILE_LIST_FIRST + place.z).x);
+    int tile = int(tile_list_at(TILE_LIST_FIRST + place.z));
     pixel = ivec2(tile & 0xffff, tile >> 16) * TILE + place.xy;
     return all(lessThan(pixel, size));
 }

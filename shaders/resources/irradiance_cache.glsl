@@ -2,13 +2,14 @@
 // six facings, so the two sides of a thin wall share nothing, and it grows with the distance from the eye.
 
 #include "lib/sampling.glsl"
+#include "lib/table.glsl"
 #include "tables/lights.h"
 
 layout(r32ui) uniform uimage2D cache_keys;
 // Over pi. `direct` is of punctual lights and suns, and `indirect` has in w how many samples it is the mean of.
 uniform sampler2D cache_direct, cache_indirect;
 uniform uint cache_slots;
-uniform samplerBuffer cache_eyes;
+TABLE(samplerBuffer, vec4, cache_eyes)
 uniform int cache_eye_count;
 uniform vec4 cache_growth, cache_axis; // as in renderer/resources/irradiance_cache.h
 uniform vec3 cache_shift;
@@ -19,16 +20,16 @@ const float CACHE_SIDE_GROWTH = 0.06; // outside the view
 // Of the indirect light.
 float cache_typical()
 {
-    return texelFetch(cache_eyes, cache_eye_count).x;
+    return cache_eyes_at(cache_eye_count).x;
 }
 
 float cache_cell_width(vec3 point)
 {
-    vec3 offset = point - texelFetch(cache_eyes, 0).xyz;
+    vec3 offset = point - cache_eyes_at(0).xyz;
     float depth = dot(offset, cache_axis.xyz), squared = dot(offset, offset);
     float outside = (length(offset - depth * cache_axis.xyz) - cache_growth.z) / (1.0 + cache_growth.w) - max(depth, 0.0) * cache_growth.w / (1.0 + cache_growth.w);
     for (int i = 1; i < cache_eye_count; i++) {
-        offset = point - texelFetch(cache_eyes, i).xyz;
+        offset = point - cache_eyes_at(i).xyz;
         squared = min(squared, dot(offset, offset));
     }
     return max(cache_growth.x + cache_growth.y * sqrt(squared) + CACHE_SIDE_GROWTH * max(outside, 0.0) * cache_axis.w, 1e-20);

@@ -23,6 +23,7 @@ namespace
 
 constexpr int MOST_IMAGES = 8;     /* NVIDIA */
 constexpr int MOST_SAMPLERS = 32;  /* all three */
+constexpr int MOST_BUFFERS = 12;   /* Intel */
 constexpr int MOST_UNIFORMS = 256; /* of four components: the least that OpenGL 4.5 allows */
 constexpr int MOST_GROUP_SIZE = 1024;
 
@@ -68,9 +69,11 @@ void count_uniforms(const glslang::TProgram &linked, Program &program)
             vectors += found.size * (type == GL_FLOAT_MAT4 ? 4 : type == GL_FLOAT_MAT3 ? 3 : 1);
     }
     unsigned group = linked.getLocalSize(0) * linked.getLocalSize(1) * linked.getLocalSize(2);
-    if (images > MOST_IMAGES || samplers > MOST_SAMPLERS || vectors > MOST_UNIFORMS || group > MOST_GROUP_SIZE)
+    if (images > MOST_IMAGES || samplers > MOST_SAMPLERS || vectors > MOST_UNIFORMS || group > MOST_GROUP_SIZE ||
+        linked.getNumBufferBlocks() > MOST_BUFFERS)
         program.fault += "past a limit: " + std::to_string(images) + " images, " + std::to_string(samplers) +
-                         " samplers, " + std::to_string(vectors) + " vectors";
+                         " samplers, " + std::to_string(linked.getNumBufferBlocks()) + " buffers, " +
+                         std::to_string(vectors) + " vectors";
 }
 
 void reflect(Program &program)
@@ -92,7 +95,8 @@ void reflect(Program &program)
             program.fault += "its depths may differ from another program's";
         linked.addShader(&stage);
     }
-    if (ready && program.fault.empty() && linked.link(EShMsgDefault) && linked.buildReflection())
+    if (ready && program.fault.empty() && linked.link(EShMsgDefault) &&
+        linked.buildReflection(EShReflectionSeparateBuffers))
         count_uniforms(linked, program);
     else
         program.fault += " (glslang)";
