@@ -1,16 +1,15 @@
 #include "gpu_scene/environment.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "gpu/program.h"
 
 /* NULL for the colour, or without one the studio. */
 static const asset_ref *map_for(const global_spec *global, sky_role role)
 {
-    const asset_ref *own = role == SKY_DIFFUSE    ? &global->diffuse_map
-                           : role == SKY_SPECULAR ? &global->specular_map
-                                                  : NULL;
-    if (own && own->reference)
+    const asset_ref *own = role == SKY_DIFFUSE ? &global->diffuse_map : &global->specular_map;
+    if (role != SKY_BACKGROUND && own->reference)
         return own;
     if (global->color.given)
         return NULL;
@@ -39,7 +38,10 @@ bool environment_identify(const global_spec *global, asset_source *assets, envir
 static bool load_read(const environment *e, sky_role role, asset_source *assets, const glisk_limits *limits,
                       sky_load *load, glisk_error *error)
 {
-    *load = (sky_load){e->contents[role], e->spec, map_for(e->spec, role), .limits = *limits};
+    load->content = e->contents[role];
+    load->spec = e->spec;
+    load->asset = map_for(e->spec, role);
+    load->limits = *limits;
     return !load->asset || (asset_source_read(assets, load->asset, &load->file, error) &&
                             (digest_equal(&load->file.content, &load->content) ||
                              glisk_error_set(error, GLISK_ERROR_INVALID, load->asset->pointer,
@@ -63,7 +65,7 @@ static void load_finish(sky_load *load, glisk_error *error)
 {
     bool decoded = load_decode(load, error);
     free(load->file.bytes);
-    load->file.bytes = NULL;
+    load->file = (asset_bytes){0};
     load->ready = decoded && sky_prepare(&load->map, &load->prepared, error);
 }
 
@@ -91,7 +93,7 @@ void sky_load_release(sky_load *load)
     sky_release(&load->prepared);
     free(load->map.rgb);
     free(load->file.bytes);
-    *load = (sky_load){0};
+    memset(load, 0, sizeof *load);
 }
 
 static texture cube_upload(gpu *g, const sky_cube *levels, int count)

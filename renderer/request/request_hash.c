@@ -120,7 +120,7 @@ static void hash_group(const field_group *group, const char *record, unsigned re
             hasher_add(walk.hash, record + row->given_offset, sizeof(bool));
         if (row->type == &field_section)
             hash_group(row->group, member, reads, walk);
-        else if (row->type == &field_collection && member == &walk.request->objects)
+        else if (row->type == &field_collection && walk.request && member == &walk.request->objects)
             hash_objects(row, reads, walk);
         else if (row->type == &field_collection)
             hash_collection(row, record, reads, walk);

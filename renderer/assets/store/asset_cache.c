@@ -157,7 +157,7 @@ static bool decode_preload(void *context, size_t index, bool on_calling_thread)
     preload *item = &batch->all[index];
     glisk_error ignored = {0};
     item->value = batch->decoder->decode(&item->wish.file, &item->wish.asset, &batch->limits, &item->bytes, &ignored);
-    return (batch->bytes += item->bytes) < batch->most_bytes;
+    return atomic_fetch_add(&batch->bytes, item->bytes) + item->bytes < batch->most_bytes;
 }
 
 /* Those that the cache lacks, each once. */

@@ -33,7 +33,8 @@ static double worst_error(const uint8_t *texels, mip_level large, mip_level smal
         bool light = color && i % 4 < 3;
         double mean = 0;
         for (size_t k = 0; k < 4; k++) {
-            double value = texels[4 * (large.first + (2 * y + k / 2) * large.width + 2 * x + k % 2) + i % 4] / 255.0;
+            size_t texel = large.first + (2 * y + k / 2) * large.width + 2 * x + k % 2;
+            double value = texels[4 * texel + i % 4] / 255.0;
             mean += (light ? srgb_decode(value) : value) / 4;
         }
         worst = fmax(worst, fabs(255 * (light ? srgb_encode((float)mean) : mean) - texels[4 * small.first + i]));
