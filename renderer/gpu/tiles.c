@@ -109,6 +109,12 @@ tile_list tiles_with_flags(gpu *g, texture shape, unsigned mask, unsigned flags,
     return tiles;
 }
 
+tile_list tiles_with_triangles(gpu *g, texture visibility)
+{
+    program_use(g, "find_tiles", "VISIBILITY", NULL);
+    return tiles_marked(g, visibility.width, visibility.height, search(g, visibility, NULL));
+}
+
 texture tile_marks_of_light(gpu *g, texture light)
 {
     program_use(g, "find_tiles", "LIGHT", NULL);

@@ -33,6 +33,9 @@ tile_list tiles_except(gpu *g, int width, int height, texture marks, texture exc
  * ones marked there. */
 tile_list tiles_with_flags(gpu *g, texture shape, unsigned mask, unsigned flags, const texture *allowed);
 
+/* Of a visibility buffer: those that show anything. */
+tile_list tiles_with_triangles(gpu *g, texture visibility);
+
 /* Those with a colour other than black. */
 tile_list tiles_with_light(gpu *g, texture light);
 

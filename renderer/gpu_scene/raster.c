@@ -182,8 +182,9 @@ static void attach_and_clear(const raster_target *target)
     if (mode == RASTER_TRANSMITTANCE) {
         glClearBufferfv(GL_COLOR, 0, (const GLfloat[]){0, 0, 0, 0});
         glClearBufferfv(GL_COLOR, 1, (const GLfloat[]){1, 1, 1, 1});
-    } else if (mode != RASTER_OCCLUDERS) {
-        glClearBufferfv(GL_DEPTH, 0, (const GLfloat[]){0});
+    } else {
+        if (!target->keeps_depth)
+            glClearBufferfv(GL_DEPTH, 0, (const GLfloat[]){0});
         if (colors > 0)
             glClearBufferuiv(GL_COLOR, 0, (const GLuint[]){0, 0, 0, 0});
     }
@@ -198,9 +199,8 @@ void raster_begin(gpu *g, const gpu_scene *s, const raster_target *target)
     set_enabled(GL_BLEND, target->mode == RASTER_TRANSMITTANCE);
     glBlendEquationi(0, GL_MAX);
     glBlendFunci(1, GL_DST_COLOR, GL_ZERO);
-    /* A decal that lies in an opaque surface stays visible. */
-    set_enabled(GL_POLYGON_OFFSET_FILL, target->mode == RASTER_OCCLUDERS);
-    glPolygonOffset(-0.05F, -16);
+    set_enabled(GL_POLYGON_OFFSET_FILL, target->decals);
+    glPolygonOffset(0.05F, 16);
 
     glBindBuffer(GL_ELEMENT_ARRAY_BUFFER, s->meshes.triangles.buffer);
     glBindVertexBuffer(0, s->meshes.vertices.buffer, 0, sizeof(vertex));
@@ -223,8 +223,11 @@ static void use_raster(gpu *g, const gpu_scene *s, const raster_target *target, 
                        bool varied, bool hairlines)
 {
     static const char *const macros[] = {
-        [RASTER_DEPTH] = "",        [RASTER_VISIBILITY] = "VISIBILITY", [RASTER_BACKS] = "BACKS",
-        [RASTER_PEELED] = "PEELED", [RASTER_OCCLUDERS] = "OCCLUDERS",   [RASTER_TRANSMITTANCE] = "TRANSLUCENT_SHADOWS",
+        [RASTER_DEPTH] = "",
+        [RASTER_VISIBILITY] = "VISIBILITY",
+        [RASTER_BACKS] = "BACKS",
+        [RASTER_PEELED] = "PEELED",
+        [RASTER_TRANSMITTANCE] = "TRANSLUCENT_SHADOWS",
     };
     mat4s matrix = view_clip_matrix(v);
     program_use(g, "raster", macros[target->mode], varied ? "CUTOUT" : "", varied ? maps_macro(&s->maps) : "",

@@ -10,7 +10,6 @@ typedef enum {
     RASTER_VISIBILITY,    /* depth, and in `color` which triangle is nearest */
     RASTER_BACKS,         /* the depth of the far side of the solid that `color` shows */
     RASTER_PEELED,        /* as RASTER_VISIBILITY, of what lies behind the depths in `other` */
-    RASTER_OCCLUDERS,     /* erases from `color` what they hide */
     RASTER_TRANSMITTANCE, /* of blended surfaces before `depth`: the nearest in `color`, and in `other` what passes */
 } raster_mode;
 
@@ -18,6 +17,8 @@ typedef struct {
     raster_mode mode;
     texture depth, color, other;
     int samples;                 /* how many jittered frames will be averaged; 0 counts as 1 */
+    bool keeps_depth;            /* it is not cleared, and hides what lies behind it */
+    bool decals;                 /* are drawn a little nearer, so that one which lies in a surface stays visible */
     texture front_transmittance; /* of the blended surfaces before `depth`, if that has been drawn too */
 } raster_target;
 

@@ -2,7 +2,12 @@
 
 view view_of(camera c, int width, int height)
 {
-    return (view){.camera = c, .width = width, .height = height, .crop = {0, 0, width, height}, .clip = {{0, 0, 0, 1}}};
+    return (view){.camera = c,
+                  .width = width,
+                  .height = height,
+                  .whole = {0, 0, width, height},
+                  .crop = {0, 0, width, height},
+                  .clip = {{0, 0, 0, 1}}};
 }
 
 view view_reduced(const view *v, double factor)
@@ -11,13 +16,37 @@ view view_reduced(const view *v, double factor)
     small.hairlines = false;
     small.width = (int)ceil(v->width / factor);
     small.height = (int)ceil(v->height / factor);
+    small.whole = (region){0, 0, small.width, small.height};
     int left = v->crop.x * small.width / v->width, top = v->crop.y * small.height / v->height;
     small.crop = (region){left, top, ((v->crop.x + v->crop.width) * small.width + v->width - 1) / v->width - left,
                           ((v->crop.y + v->crop.height) * small.height + v->height - 1) / v->height - top};
     return small;
 }
 
-/* The pixels around a mirror. The rays of a rough one stray from its outline. */
+view view_part(const view *v, region part)
+{
+    if (part.width == v->width && part.height == v->height)
+        return *v;
+    view cut = *v;
+    camera *c = &cut.camera;
+    c->shift.x += c->half_width * (float)(2 * part.x + part.width - v->width) / (float)v->width;
+    c->shift.y -= c->half_height * (float)(2 * part.y + part.height - v->height) / (float)v->height;
+    c->half_width *= (float)part.width / (float)v->width;
+    c->half_height *= (float)part.height / (float)v->height;
+    cut.width = part.width;
+    cut.height = part.height;
+    cut.whole.x -= part.x;
+    cut.whole.y -= part.y;
+    cut.crop = (region){0, 0, part.width, part.height};
+    return cut;
+}
+
+float view_mirror_margin(const view *v, const mirror *m)
+{
+    return 4 + 4 * m->roughness * m->roughness * (float)v->whole.height;
+}
+
+/* The pixels around a mirror. */
 static region mirror_crop(const view *v, const mirror *m)
 {
     mat4s to_screen = view_screen_matrix(v);
@@ -32,7 +61,7 @@ static region mirror_crop(const view *v, const mirror *m)
     }
     if (behind > 0)
         return behind == 8 ? (region){0} : v->crop;
-    float width = (float)v->width, height = (float)v->height, margin = 4 + 4 * m->roughness * m->roughness * height;
+    float width = (float)v->width, height = (float)v->height, margin = view_mirror_margin(v, m);
     int left = (int)glm_clamp(seen.min.x - margin, 0, width), top = (int)glm_clamp(seen.min.y - margin, 0, height);
     return (region){left, top, (int)glm_clamp(seen.max.x + margin, 0, width) - left,
                     (int)glm_clamp(seen.max.y + margin, 0, height) - top};

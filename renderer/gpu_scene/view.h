@@ -12,6 +12,7 @@ typedef struct {
 typedef struct {
     camera camera;
     int width, height;
+    region whole;   /* the picture that it is a part of, in its own pixels */
     vec2s jitter;   /* of every pixel's sample from its centre */
     region crop;    /* nothing is drawn outside it */
     vec4s clip;     /* nor on the negative side of this plane */
@@ -23,8 +24,14 @@ view view_of(camera c, int width, int height);
 /* The same with pixels about `factor` times as wide. */
 view view_reduced(const view *v, double factor);
 
+/* The same pixels within a rectangle. Not for a panorama. */
+view view_part(const view *v, region part);
+
 /* What a mirror shows: pixel for pixel, the view along the mirror directions. `everything` bounds the scene. */
 view view_mirrored(const view *v, const mirror *m, bounds everything);
+
+/* How many pixels the rays of a rough mirror stray from those of a smooth one. */
+float view_mirror_margin(const view *v, const mirror *m);
 
 /* In metres, at a point. */
 float view_pixel_width(const view *v, vec3s point);

@@ -109,6 +109,16 @@ static void add_reflections(const frame *f, const sample *s, int number, tile_li
     }
 }
 
+void shade_source(const light_transport *t, const gbuffer_options *options, const irradiance_grid *light, int sample,
+                  screen_source *seen)
+{
+    gpu *g = t->gpu;
+    gbuffer_capture(g, t->scene, &seen->view, options, &seen->surfaces);
+    lighting_run(g, t->scene, t->shadows, &seen->surfaces, t->quality, sample);
+    diffuse_upsample(g, t->scene, t->quality, light, &seen->surfaces, seen->view.jitter, NULL);
+    hiz_build(g, &seen->surfaces);
+}
+
 static void add_mirror(const frame *f, const sample *s, int index)
 {
     const light_transport *t = &f->transport;
@@ -118,13 +128,10 @@ static void add_mirror(const frame *f, const sample *s, int index)
     if (tiles_known_empty(g, &tiles))
         return;
     screen_source seen = {.view = view_mirrored(&s->source->view, &f->mirrors->all[index], t->scene->world->box),
-                          .surfaces = gbuffer_create(g, f->view.width, f->view.height, t->scene->world)};
+                          .surfaces = gbuffer_create(g, f->buckets.width, f->buckets.height, t->scene->world)};
     float within = (float)fmod(0.5 + t->quality->frame * 0.6180339887498949, 1);
     gbuffer_options options = mirror_options(t, ((float)s->index + within) / (float)t->quality->samples);
-    gbuffer_capture(g, t->scene, &seen.view, &options, &seen.surfaces);
-    lighting_run(g, t->scene, t->shadows, &seen.surfaces, t->quality, s->index);
-    diffuse_upsample(g, t->scene, t->quality, &f->mirrored_light[index], &seen.surfaces, seen.view.jitter, NULL);
-    hiz_build(g, &seen.surfaces);
+    shade_source(t, &options, &f->mirrored_light[index], s->index, &seen);
     add_reflections(f, s, index + 1, tiles, &seen);
 }
 
@@ -134,7 +141,8 @@ static void add_sample(const frame *f, const sample *s, const gbuffer_options *o
     gpu *g = t->gpu;
     /* The screen shows no glass, so world-space rays trust it only with refracted light. */
     bool trusted = !t->quality->world_rays || !materials_have_glass(t->scene->world) || s->refracted;
-    const screen_source *marched = t->ssr->enabled && trusted ? &f->opaque_frame : NULL;
+    const screen_source *marched =
+        t->ssr->enabled && trusted && f->opaque_frame.surfaces.width > 0 ? &f->opaque_frame : NULL;
     const view *v = &s->source->view;
     gbuffer *surfaces = &s->source->surfaces;
     texture_mark mark = textures_mark(g);
@@ -172,31 +180,35 @@ static void add_sample(const frame *f, const sample *s, const gbuffer_options *o
     textures_release(g, mark);
 }
 
-void shade_layer(const frame *f, gbuffer_options options, screen_source *source, const irradiance_grid *light)
+static void shade_bucket(const frame *f, bucket place, gbuffer_options options, screen_source *source,
+                         const irradiance_grid *light)
 {
     const light_transport *t = &f->transport;
     const quality *q = t->quality;
     gpu *g = t->gpu;
     texture_mark mark = textures_mark(g);
     timer_resume(f->timer, PASS_GBUFFER);
-    bool over = source != &f->opaque_frame, catchers = scene_has(t->scene->world, INSTANCE_CATCHER);
+    int width = place.shaded.width, height = place.shaded.height;
+    bool over = options.layer > 0 || options.side != SIDE_FRONT || options.wanted == LAYER_CLEARCOAT,
+         catchers = scene_has(t->scene->world, INSTANCE_CATCHER);
     /* The sums of a translucent layer also have room for the share of world-space rays. */
-    accumulation sums = accumulation_create(g, f->view.width, f->view.height, over || q->world_rays || catchers);
+    accumulation sums = accumulation_create(g, width, height, over || q->world_rays || catchers);
     options.weighted = q->samples > 1 && options.layer != 1 && selection_any(VEILS, t->scene->world);
     if (options.weighted)
-        sums.weights = texture_create_zeroed(g, GL_R32F, f->view.width, f->view.height);
+        sums.weights = texture_create_zeroed(g, GL_R32F, width, height);
     if (f->picture.unlit.id)
-        sums.unlit = texture_create_zeroed(g, GL_RGBA32F, f->view.width, f->view.height);
+        sums.unlit = texture_create_zeroed(g, GL_RGBA32F, width, height);
     if (options.side == SIDE_REFRACTED && q->backdrop) {
-        sums.uncovered = texture_create_zeroed(g, GL_RGBA32F, f->view.width, f->view.height);
-        sums.uncovered_moments = texture_create_zeroed(g, GL_RGBA32F, f->view.width, f->view.height);
+        sums.uncovered = texture_create_zeroed(g, GL_RGBA32F, width, height);
+        sums.uncovered_moments = texture_create_zeroed(g, GL_RGBA32F, width, height);
     }
     adaptive_sampler sampler = adaptive_begin(g, &sums, q->samples, q->reflection_rays);
     gbuffer_clear(g, &source->surfaces);
     bool variable_rate = q->variable_rate && !over;
     ray_tiles tiles = {0};
     for (int i = 0; i < q->samples && gpu_ok(g); i++) {
-        source->view = f->view;
+        source->view = view_part(&f->view, place.shaded);
+        options.opaque_depth = i < MOST_KEPT_DEPTHS ? f->opaque_depths[i] : (texture){0};
         source->view.jitter = jitter_shifted(jitter_of(i, q->samples), q->frame);
         add_sample(f,
                    &(sample){source, i, options.side == SIDE_REFRACTED, &sums, &sampler, variable_rate ? &tiles : NULL},
@@ -218,6 +230,14 @@ void shade_layer(const frame *f, gbuffer_options options, screen_source *source,
                     options.side != SIDE_FRONT ? BLEND_ADDED
                     : over                     ? BLEND_OVER
                                                : BLEND_FIRST,
-                    &f->picture);
+                    place.shaded, place.kept, &f->picture);
     textures_release(g, mark);
+}
+
+void shade_layer(const frame *f, gbuffer_options options, screen_source *source, const irradiance_grid *light)
+{
+    /* Rays march only the opaque layer of a whole picture. */
+    options.ssr = source == &f->opaque_frame ? options.ssr : NULL;
+    for (int i = 0; i < f->buckets.columns * f->buckets.rows && gpu_ok(f->transport.gpu); i++)
+        shade_bucket(f, buckets_at(&f->buckets, &f->view, i), options, source, light);
 }

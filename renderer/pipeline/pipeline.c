@@ -5,6 +5,7 @@
 
 #include "gpu_scene/raster.h"
 #include "pipeline/bake.h"
+#include "pipeline/buckets.h"
 #include "pipeline/capture.h"
 #include "pipeline/frame.h"
 #include "pipeline/history.h"
@@ -221,11 +222,14 @@ static void path_trace(job *j, step *s)
 }
 
 /* Fails at once if the picture alone cannot fit the memory of a software device. */
-static void check_memory(gpu *g, const output_spec *output, const glisk_limits *limits)
+static void check_memory(gpu *g, const output_spec *output, bool panorama, const glisk_limits *limits)
 {
-    /* The picture, a G-buffer, the sums and the filter's buffers are all held at once. */
-    enum { LEAST_BYTES_PER_PIXEL = 22 * 16 };
-    unsigned long long needed = 1ULL * LEAST_BYTES_PER_PIXEL * output->width * output->height;
+    /* The picture is held whole. A G-buffer, the sums and the filter's buffers are held for a bucket. */
+    enum { PICTURE_BYTES = 4 * 16, SHADING_BYTES = 18 * 16 };
+    view whole = view_of((camera){.panorama = panorama}, output->width, output->height);
+    bucket_grid buckets = buckets_plan(&whole, &(mirror_list){0}, 0);
+    unsigned long long needed =
+        1ULL * PICTURE_BYTES * output->width * output->height + 1ULL * SHADING_BYTES * buckets.width * buckets.height;
     if (g->device.software && needed > limits->memory_bytes)
         glisk_error_set(&g->error, GLISK_ERROR_TOO_LARGE, "/output/width",
                         "%d by %d pixels need more than %llu MiB, and the limit memory_bytes leaves this renderer %llu",
@@ -238,7 +242,7 @@ void pipeline_render(job *j, glisk_result *out)
     const output_spec *output = &j->request->output;
     bool shaded = images_need_picture(output, &j->options), traced = output->renderer == RENDERER_REFERENCE;
     if (shaded && !traced)
-        check_memory(g, output, j->limits);
+        check_memory(g, output, j->request->camera.projection == PROJECTION_EQUIRECTANGULAR, j->limits);
     job_begin(j, shaded);
     if (j->view.camera.panorama && j->options.sequence)
         glisk_error_set(&g->error, GLISK_ERROR_INVALID, "/scene/camera/projection",

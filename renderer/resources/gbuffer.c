@@ -10,6 +10,7 @@ gbuffer gbuffer_create(gpu *g, int width, int height, const scene *viewed)
     return (gbuffer){
         .width = width,
         .height = height,
+        .whole = {0, 0, width, height},
         .position = texture_create(g, GL_RGBA32F, width, height),
         .normal = texture_create(g, GL_RGBA32UI, width, height),
         .color = texture_create(g, GL_RGBA32UI, width, height),

@@ -7,6 +7,7 @@
 
 typedef struct {
     int width, height;
+    region whole; /* as in `view` */
     texture position, normal, color, material;
     texture lobes;      /* only for a view of a scene that has any */
     texture planes;     /* what rays march: a Hi-Z pyramid, or a probe's distances */

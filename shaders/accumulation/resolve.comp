@@ -5,7 +5,7 @@
 // ADDED is for further light of the last layer, and with UNCOVERS some of the background shows through it.
 
 #include "resources/tile_states.glsl"
-#include "lib/grid.glsl"
+#include "lib/tiles.glsl"
 #include "lib/math.glsl"
 
 uniform sampler2D sum_color, sum_ambient, sum_albedo, sum_shares, sum_cover, sum_moments, sum_weights, sum_unlit, filtered, caught, uncovered;
@@ -14,6 +14,8 @@ layout(rgba32f) uniform image2D out_reflection; // with the share of world-space
 layout(rgba32f) uniform image2D out_sources;    // the shares of planar mirrors, of the screen with those rays, and of probes
 layout(rgba32f) uniform image2D out_cover; // how much of the background it hides, by colour; how much shows a surface
 layout(rgba32f) uniform image2D out_unlit; // with UNLIT
+uniform ivec2 kept_first, kept_last; // the pixels of the sums that go into the picture
+uniform ivec2 whole_corner;          // of the picture, among those
 
 // Both are sums over the tile's frames.
 vec4 lay(vec4 sum, vec4 behind, vec4 cover, float frames)
@@ -28,8 +30,9 @@ vec4 lay(vec4 sum, vec4 behind, vec4 cover, float frames)
 void main()
 {
     ivec2 pixel;
-    if (!grid_pixel(pixel))
+    if (!grid_pixel(pixel) || pixel != clamp(pixel, kept_first, kept_last))
         return;
+    ivec2 at = pixel - whole_corner;
     vec4 color = texelFetch(sum_color, pixel, 0), rough = texelFetch(sum_ambient, pixel, 0);
     vec4 albedo = texelFetch(sum_albedo, pixel, 0), light = texelFetch(filtered, pixel, 0);
     vec3 reflection = rough.rgb + albedo.rgb * light.rgb / max(light.a, TINY);
@@ -41,10 +44,10 @@ void main()
     frames = texelFetch(sum_weights, pixel, 0).x;
 #endif
 #ifdef ADDED
-    imageStore(out_color, pixel, imageLoad(out_color, pixel) + vec4((color.rgb + reflection) / frames, 0.0));
+    imageStore(out_color, at, imageLoad(out_color, at) + vec4((color.rgb + reflection) / frames, 0.0));
 #ifdef UNCOVERS
     vec4 shown = texelFetch(uncovered, pixel, 0);
-    imageStore(out_cover, pixel, max(imageLoad(out_cover, pixel) - vec4(albedo.rgb * shown.rgb / (max(shown.a, TINY) * frames), 0.0), 0.0));
+    imageStore(out_cover, at, max(imageLoad(out_cover, at) - vec4(albedo.rgb * shown.rgb / (max(shown.a, TINY) * frames), 0.0), 0.0));
 #endif
     return;
 #endif
@@ -64,16 +67,16 @@ void main()
 #ifdef UNLIT
     vec4 unlit = texelFetch(sum_unlit, pixel, 0);
     color.rgb = max(color.rgb - unlit.rgb, 0.0);
-    imageStore(out_unlit, pixel, lay(unlit, imageLoad(out_unlit, pixel), cover, frames));
+    imageStore(out_unlit, at, lay(unlit, imageLoad(out_unlit, at), cover, frames));
 #endif
-    vec4 behind = imageLoad(out_color, pixel);
+    vec4 behind = imageLoad(out_color, at);
 #ifdef OVER
     float nearness = behind.w;
 #else
     float nearness = saturate(moments.y / max(light.a, TINY));
 #endif
-    imageStore(out_color, pixel, vec4(lay(vec4(color.rgb + reflection, 0.0), behind, cover, frames).rgb, nearness));
-    imageStore(out_reflection, pixel, lay(vec4(reflection, shares.w), imageLoad(out_reflection, pixel), cover, frames));
-    imageStore(out_sources, pixel, lay(vec4(shares.xyz, color.a), imageLoad(out_sources, pixel), cover.aaaa, frames));
-    imageStore(out_cover, pixel, lay(cover, imageLoad(out_cover, pixel), cover, frames));
+    imageStore(out_color, at, vec4(lay(vec4(color.rgb + reflection, 0.0), behind, cover, frames).rgb, nearness));
+    imageStore(out_reflection, at, lay(vec4(reflection, shares.w), imageLoad(out_reflection, at), cover, frames));
+    imageStore(out_sources, at, lay(vec4(shares.xyz, color.a), imageLoad(out_sources, at), cover.aaaa, frames));
+    imageStore(out_cover, at, lay(cover, imageLoad(out_cover, at), cover, frames));
 }

@@ -67,7 +67,7 @@ void add_frame(Surface s, ivec2 pixel, vec3 ambient, vec3 skylight, vec4 screens
     if ((s.flags & SURFACE_CATCHER) != 0u) {
         float open = luminance(sky_ambient(s.normal)) * s.occlusion - lit.w / PI;
         float left = luminance(ambient + texelFetch(gbuffer_irradiance, pixel, 0).rgb / PI);
-        float strength = backdrop ? catcher_fade(pixel, size) : 1.0;
+        float strength = backdrop ? catcher_fade(pixel - whole_corner, whole_size) : 1.0;
         cover = vec3(open > 0.0 ? saturate(0.999 - left / open) * strength : 0.0);
         split.traced *= strength;
         color = split.ambient = split.untraced = vec3(0.0);

@@ -6,6 +6,9 @@
 #extension GL_ARB_shader_group_vote : require
 #include "resources/irradiance.glsl"
 #include "lib/tiles.glsl"
+
+uniform ivec2 whole_corner, whole_size; // of the picture that the G-buffer is a part of
+
 #ifdef PICTURE
 #include "diffuse/accumulate.glsl"
 #endif
@@ -53,7 +56,7 @@ void blend_point(inout Blend blend, Surface s, vec2 at, ivec2 wanted, ivec4 arou
 // Means, not sums.
 Blend blend_points(Surface s, ivec2 pixel)
 {
-    vec2 scale = vec2(point_size) / vec2(size), at = (vec2(pixel) + 0.5 + jitter) * scale - 0.5;
+    vec2 scale = vec2(point_size) / vec2(whole_size), at = (vec2(pixel) + 0.5 + jitter) * scale - 0.5;
     ivec2 first = ivec2(floor(at));
     ivec4 around = points_around((vec2(pixel) + 0.5) * scale);
     Blend blend = Blend(vec4(0.0), vec4(0.0), vec4(0.0), 0.0, ivec2(0), 0.0);
@@ -75,7 +78,7 @@ void main()
     if (!grid_pixel(pixel))
         return;
     Surface s = surface_at(pixel);
-    Blend blend = blend_points(s, pixel);
+    Blend blend = blend_points(s, pixel - whole_corner);
     // A speck with no surface near it stands in the open.
     vec3 ambient = blend.total > 0.0 ? gathered_ambient(blend.sky, blend.bounce.rgb, s.normal) : sky_ambient(s.normal);
     ambient = s.footprint > 0.0 ? ambient : vec3(0.0);

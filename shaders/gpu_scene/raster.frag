@@ -1,5 +1,5 @@
 #version 450
-// variants: VISIBILITY PEELED OCCLUDERS BACKS TRANSLUCENT_SHADOWS CUTOUT PLAIN_MAPS HAIRLINES
+// variants: VISIBILITY PEELED BACKS TRANSLUCENT_SHADOWS CUTOUT PLAIN_MAPS HAIRLINES
 // What is kept of a triangle; by default, its depth alone. raster_mode in renderer/gpu_scene/raster.h names the others.
 // CUTOUT is for surfaces whose alpha varies.
 
@@ -25,7 +25,7 @@ uniform bool dithered;      // cut-outs are filtered; else each pixel tests the 
 uniform int dither_block;   // the side of the squares within which the pattern is even
 uniform float dither_phase; // spread evenly over the jittered frames
 
-#if defined(VISIBILITY) || defined(PEELED) || defined(OCCLUDERS)
+#if defined(VISIBILITY) || defined(PEELED)
 out uvec2 visible;
 #elif defined(TRANSLUCENT_SHADOWS)
 layout(location = 0) out vec4 nearest;
@@ -77,8 +77,6 @@ void main()
     if (gl_FragCoord.z >= texelFetch(peeled, ivec2(gl_FragCoord.xy), 0).x)
         discard;
     visible = uvec2(shown.x, first_triangle + primitive);
-#elif defined(OCCLUDERS)
-    visible = uvec2(0u);
 #elif defined(BACKS)
     if (texelFetch(visibility, ivec2(gl_FragCoord.xy), 0).x != uint(shown.x))
         discard;

@@ -1,11 +1,14 @@
 #version 450
-// variants: LIGHT
-// Marks the tiles of lib/tiles.glsl that hold a surface with certain flags, or with LIGHT any light.
+// variants: LIGHT VISIBILITY
+// Marks the tiles of lib/tiles.glsl that hold a surface with certain flags, with LIGHT any light, or with VISIBILITY
+// any triangle.
 
 #include "lib/grid.glsl"
 
 #ifdef LIGHT
 layout(rgba32f) uniform readonly image2D searched;
+#elif defined(VISIBILITY)
+layout(rg32ui) uniform readonly uimage2D searched;
 #else
 layout(rgba32ui) uniform readonly uimage2D searched;
 #endif
@@ -21,7 +24,7 @@ void main()
     if (!grid_pixel(tile))
         return;
     ivec2 last = searched_size - 1;
-#ifndef LIGHT
+#if !defined(LIGHT) && !defined(VISIBILITY)
     uvec2 wanted = uvec2(flag_mask, flags);
 #endif
     bool found = false;
@@ -29,6 +32,8 @@ void main()
         ivec2 pixel = min(tile * ivec2(8, 4) + ivec2(i & 7, i >> 3), last);
 #ifdef LIGHT
         found = imageLoad(searched, pixel).rgb != vec3(0.0);
+#elif defined(VISIBILITY)
+        found = imageLoad(searched, pixel).x != 0u;
 #else
         uint held = imageLoad(searched, pixel).z;
         found = held != 0u && (held & wanted.x) == wanted.y;

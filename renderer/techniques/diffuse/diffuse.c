@@ -108,6 +108,8 @@ void diffuse_upsample(gpu *g, const gpu_scene *s, const quality *q, const irradi
     irradiance_grid_bind(g, light);
     uniform_number(g, "world_rays", q->world_rays);
     uniform_pair(g, "jitter", jitter.x, jitter.y);
+    uniform_pair(g, "whole_corner", surfaces->whole.x, surfaces->whole.y);
+    uniform_pair(g, "whole_size", surfaces->whole.width, surfaces->whole.height);
     uniform_texture(g, "out_ambient", surfaces->ambient);
     if (sums) {
         accumulation_bind(g, sums);

@@ -40,18 +40,31 @@ static void draw(gpu *g, const gpu_scene *s, raster_target *target, raster_mode 
     raster_draw(g, s, target, v, 0, 0, chosen);
 }
 
+static void draw_occluders(gpu *g, const gpu_scene *s, raster_target *target, const view *v,
+                           const gbuffer_options *options)
+{
+    if (options->opaque_depth.id)
+        texture_copy(g, options->opaque_depth, target->depth);
+    else
+        draw(g, s, target, RASTER_VISIBILITY, v, (selection){.with = INSTANCE_OPAQUE, .by_camera = true});
+    target->keeps_depth = true;
+    if (options->chosen.without & INSTANCE_REFRACTS && scene_has(s->world, INSTANCE_REFRACTS))
+        draw(g, s, target, RASTER_VISIBILITY, v, (selection){.with = INSTANCE_REFRACTS, .by_camera = true});
+}
+
 /* Depth peeling (Everitt 2001). */
 static void peel(gpu *g, const gpu_scene *s, raster_target *target, const view *v, const gbuffer_options *options)
 {
     target->other = texture_create(g, GL_DEPTH_COMPONENT32F, v->width, v->height);
-    for (int layer = 1; layer < options->layer; layer++) {
+    for (int layer = 1; layer <= options->layer; layer++) {
         *target = (raster_target){
             .depth = target->other, .color = target->color, .other = target->depth, .samples = target->samples};
-        draw(g, s, target, RASTER_PEELED, v, options->chosen);
+        if (layer == options->layer)
+            draw_occluders(g, s, target, v, options);
+        target->decals = true;
+        draw(g, s, target, layer == 1 ? RASTER_VISIBILITY : RASTER_PEELED, v, options->chosen);
     }
-    draw(g, s, target, RASTER_OCCLUDERS, v, (selection){.with = INSTANCE_OPAQUE, .by_camera = true});
-    if (options->chosen.without & INSTANCE_REFRACTS)
-        raster_draw(g, s, target, v, 0, 0, (selection){.with = INSTANCE_REFRACTS, .by_camera = true});
+    target->decals = target->keeps_depth = false;
 }
 
 static texture draw_veils(gpu *g, const gpu_scene *s, const raster_target *behind, const view *v)
@@ -70,9 +83,13 @@ static raster_target rasterise_flat(gpu *g, const gpu_scene *s, const view *v, c
                             .color = options->visibility.id ? options->visibility
                                                             : texture_create(g, GL_RG32UI, v->width, v->height),
                             .samples = options->samples};
-    draw(g, s, &target, RASTER_VISIBILITY, v, options->chosen);
-    if (options->layer > 0)
+    if (options->layer > 0) {
         peel(g, s, &target, v, options);
+    } else {
+        draw(g, s, &target, RASTER_VISIBILITY, v, options->chosen);
+        if (options->opaque_depth.id)
+            texture_copy(g, target.depth, options->opaque_depth);
+    }
     if (options->weighted)
         target.front_transmittance = draw_veils(g, s, &target, v);
     return target;
@@ -89,7 +106,7 @@ static raster_target rasterise_panorama(gpu *g, const gpu_scene *s, const view *
     raster_begin(g, s, &target);
     int side = (int)fmax(0.6 * fmax(v->width, 2 * v->height), 16);
     gbuffer_options of_face = *options;
-    of_face.visibility = (texture){0};
+    of_face.visibility = of_face.opaque_depth = (texture){0};
     for (int face = 0; face < 6; face++) {
         texture_mark mark = textures_mark(g);
         view flat = view_of(cube_face_camera(v->camera.position, face, 0.5F * v->camera.near), side, side);
@@ -121,6 +138,7 @@ void gbuffer_fill(gpu *g, const gpu_scene *s, const view *v, const gbuffer_optio
     if (thickness == THICKNESS_FROM_BACKS && !tiles_known_empty(g, tiles))
         draw(g, s, drawn, RASTER_BACKS, v, options->chosen);
     out->eye = view_eye(v);
+    out->whole = v->whole;
     vec4s depth = view_depth(v);
     use_gbuffer(g, s, s->instances.any_hairline ? "HAIRLINES" : "", options);
     view_bind(g, v);
@@ -136,9 +154,11 @@ void gbuffer_capture(gpu *g, const gpu_scene *s, const view *v, const gbuffer_op
     texture_mark mark = textures_mark(g);
     raster_target drawn = gbuffer_rasterise(g, s, v, options);
     region crop = v->crop;
-    if (crop.width < v->width || crop.height < v->height)
+    if (crop.width < v->width || crop.height < v->height || options->layer > 0)
         gbuffer_clear(g, out);
-    tile_list tiles = tiles_within(g, v->width, v->height, crop.x, crop.y, crop.x + crop.width, crop.y + crop.height);
+    tile_list tiles = options->layer > 0 ? tiles_with_triangles(g, drawn.color)
+                                         : tiles_within(g, v->width, v->height, crop.x, crop.y, crop.x + crop.width,
+                                                        crop.y + crop.height);
     gbuffer_fill(g, s, v, options, &drawn, &tiles, out);
     textures_release(g, mark);
     out->shown = tiles_with_flags(g, out->normal, 0, 0, NULL);

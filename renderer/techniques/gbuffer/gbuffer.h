@@ -16,6 +16,7 @@ typedef struct {
     bool all_solid;            /* they also hit what is not `in_reflections` */
     bool weighted;             /* alpha includes the weight of shaders/lib/sample_weights.glsl */
     texture visibility;        /* if given, of GL_RG32UI: it receives the instance and the triangle of each pixel */
+    texture opaque_depth;      /* if given, layer 0 leaves its depth there, which spares the others drawing it again */
 } gbuffer_options;
 
 /* Leaves the list of `shown` tiles on the stack of textures. */

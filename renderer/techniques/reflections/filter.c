@@ -62,6 +62,11 @@ static void upsample(const filtering *f, const accumulation *sums, tile_list til
     tiles_dispatch(g, &tiles);
 }
 
+int filter_reach(const quality *q, int blur_levels)
+{
+    return 2 << (q->mirror_rays ? blur_levels : NOISE_ROUNDS);
+}
+
 filtered_light filter_reflections(gpu *g, const gbuffer *surfaces, const accumulation *sums, const ray_tiles *tiles,
                                   filter_settings settings)
 {

@@ -15,4 +15,7 @@ typedef struct {
 filtered_light filter_reflections(gpu *g, const gbuffer *surfaces, const accumulation *sums, const ray_tiles *tiles,
                                   filter_settings settings);
 
+/* No pixel reads one that is further away. */
+int filter_reach(const quality *q, int blur_levels);
+
 #endif
