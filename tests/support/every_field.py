@@ -56,7 +56,8 @@ VEILED = changed(ROUND, {"/scene/objects/veil": panel("veil", [1, 1.5, 1], [1, 1
                                                      "alpha_cutoff": 0.6}})
 
 MAPS = [f"{kind}_map" for kind in ("base_color", "normal", "metallic_roughness", "occlusion", "emissive")]
-TEXTURED = {**dict.fromkeys(MAPS, "first.png"), "uv_scale": 2, "metallic": 0.5, "asset": "first.json"}
+TEXTURED = {**dict.fromkeys(MAPS, "first.png"), "uv_scale": 2, "metallic": 0.5, "asset": "first.json",
+            "emissive": [0.9, 0.8, 0.7], "unlit": False}
 RELIEF = {"displacement_map": "first.png", "displacement_scale": 0.3}
 FILES = changed(scene(
     {"floor": floor(POLISHED, 6), "tile": panel(TEXTURED, [-1.2, 0.8, 0], [1, 1]),

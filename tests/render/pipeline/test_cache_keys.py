@@ -28,7 +28,7 @@ SPECIAL = {"map": [SKIES[1]], "material": ["floor", "ball"], "frame": [["ring"]]
            "source": ["second.webm"], "animation": ["#1"], "variant": ["#1"], "name": ["#1"],
            "matrix": [[1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, -2, 1]], "colors": [[0.5] * 12],
            "label": ["sheet", "thing"], "object_order": [["crate"]], "label_order": [["crate"]],
-           **dict.fromkeys(MAPS, ["second.png"]), "specular_map": [SKIES[1]]}
+           **dict.fromkeys(MAPS, ["second.png"])}
 # Fields that allow one value only.
 FIXED = {"/output/renderer", "/scene/materials/*/version", "/scene/objects/*/materials/*/version"}
 
