@@ -15,6 +15,7 @@ typedef struct {
     bool cost_in_doubt; /* it includes the compiling of shaders */
     int traced_samples; /* by the path tracer */
     texture odd;        /* the colour by every other one of them */
+    texture guide;      /* of its paths, if it traces them in turns */
     double noise;       /* that it left */
     bool paused;        /* its textures still hold sums */
 } picture;

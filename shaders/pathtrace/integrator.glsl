@@ -1,47 +1,20 @@
-// One step of the path tracer: takes a path to its next vertex, adds the light there, and sends it on.
+// One step of the path tracer: adds the light at a path's next vertex, and sends it on.
 
-#include "pathtrace/next_event.glsl"
+#include "lib/view.glsl"
+#include "pathtrace/windows.glsl"
 
-// Russian roulette starts at the first depth. From the second it also ends paths that lose no light.
-const uint ROULETTE_DEPTH = 2u, LONG_DEPTH = 64u, LAST_DEPTH = 4096u;
+// path_intersect() takes the hit that reference_intersect.comp has found.
+Intersection found_hit;
+#define bvh_closest_hit(origin, direction, reach, wanted, unwanted) found_hit
+#include "resources/path_intersect.glsl"
+#undef bvh_closest_hit
+
+// Russian roulette spares so many bounces. From LONG_DEPTH it also ends paths that lose no light, but ever more
+// seldom, lest one that glass has trapped come out as a firefly.
+const int SURE_BOUNCES = 2;
+const uint LONG_DEPTH = 64u, LAST_DEPTH = 4096u;
 
 uniform bool backdrop; // the background is not the environment
-vec3 heading;          // of the camera's ray
-float catcher_strength; // at its pixel
-
-// False where add_sky() and add_screens() have counted all of the light, or a catcher shows the background.
-bool path_sees_sources(Path p)
-{
-#ifdef FLAGGED
-    return path_is(p, GLOSSY) || !path_is(p, SCATTERED);
-#else
-    return true;
-#endif
-}
-
-// The camera's own rays leave the sky to the background.
-vec3 sky_met(Path p)
-{
-    SkyLight sky = sky_light(p.ray.direction);
-    bool counts = path_is(p, SCATTERED) && !path_is(p, CAUGHT) && path_sees_sources(p);
-#ifdef REFRACTION
-    float uncovered = backdrop ? backdrop_share(p, heading) : 0.0;
-    sums.cover.rgb -= finite(p.throughput * uncovered);
-    sky.specular *= 1.0 - uncovered;
-#endif
-    return counts ? (path_is(p, GLOSSY) ? sky.specular : sky.diffuse) * mis_weight(p.ray.pdf, sky.density) : vec3(0.0);
-}
-
-// A screen wins over a wall in its own plane.
-vec3 screen_met(Path p, float surface_at)
-{
-    ScreenHit hit = screens_intersect(p.ray.origin, p.ray.direction);
-    Screen screen = screen_fetch(hit.screen);
-    ScreenSample point = screen_sample_at(screen, screen_view(screen, p.ray.origin - p.travelled * p.ray.direction), hit.place);
-    bool counts = hit.at < HUGE && hit.at * NEARLY_THERE <= surface_at && path_sees_sources(p);
-    float share = p.ray.pdf < HUGE ? mis_weight(p.ray.pdf * point.solid_angle, 1.0) : 1.0;
-    return counts ? screen_picture(screen, hit.place, 0.0) * share : vec3(0.0);
-}
 
 // The density with which emitter_sample() finds this point.
 float emitter_pdf(Path p, Vertex v, Triangle t)
@@ -58,8 +31,8 @@ float emitter_pdf(Path p, Vertex v, Triangle t)
 void unlit_set_apart(Sample s, inout Vertex v)
 {
 #ifdef UNLIT
-    if (v.distance < HUGE && !v.surface.material.lit && !path_is(s.path, SCATTERED)) {
-        sums.unlit += vec4(s.path.throughput * v.surface.emission, s.unseen) * v.surface.alpha;
+    if (!v.surface.material.lit && !path_is(s.path, SCATTERED)) {
+        slot_add(s.slot, SLOT_UNLIT, vec4(s.path.throughput * v.surface.emission, s.unseen) * v.surface.alpha);
         v.surface.emission = vec3(0.0);
     }
 #endif
@@ -67,11 +40,10 @@ void unlit_set_apart(Sample s, inout Vertex v)
 
 vec3 light_met(Sample s, Vertex v, Triangle t)
 {
-    vec3 emitted = on_catcher ? vec3(0.0) : v.surface.emission * v.surface.alpha;
+    vec3 light = on_catcher ? vec3(0.0) : v.surface.emission * v.surface.alpha;
 #ifdef EMITTERS
-    emitted *= mis_weight(s.path.ray.pdf, emitter_pdf(s.path, v, t));
+    light *= mis_weight(s.path.ray.pdf, emitter_pdf(s.path, v, t));
 #endif
-    vec3 light = v.distance < HUGE ? emitted : sky_met(s.path);
 #ifdef SCREENS
     light += screen_met(s.path, v.distance) * s.screen_strength;
 #endif
@@ -106,56 +78,71 @@ void cover_add(Sample s, Vertex v)
 {
     vec4 cover = vec4(s.path.throughput * (1.0 - v.bsdf.transmitted), s.unseen * v.surface.alpha);
 #ifdef CATCHERS
-    sums.caught.x += on_catcher ? luminance(cover.rgb) : 0.0;
-    sums.caught.w += path_is(s.path, CAUGHT) ? luminance(s.path.throughput) * v.surface.alpha : 0.0;
+    slot_add(s.slot, SLOT_CAUGHT, vec4(on_catcher ? luminance(cover.rgb) : 0.0, 0.0, 0.0,
+                                       path_is(s.path, CAUGHT) ? luminance(s.path.throughput) * v.surface.alpha : 0.0));
     cover.rgb = on_catcher ? vec3(0.0) : cover.rgb;
 #endif
-    sums.cover += path_is(s.path, SCATTERED) ? vec4(0.0) : cover;
+    slot_add(s.slot, SLOT_COVER, path_is(s.path, SCATTERED) ? vec4(0.0) : cover);
 }
 
-void sample_scatter(inout Sample s, Vertex v)
+// Path-space regularisation (Kaplanyan and Dachsbacher 2013): after a diffuse bounce, what is not glass has a least
+// roughness. It falls as the pixel's samples grow, so the bias vanishes.
+void regularise(Sample s, inout Material m)
 {
-    bool first = !path_is(s.path, SCATTERED);
-    int lobe = path_scatter(s.path, v, sample_random(s, FOR_LOBE), HUGE).lobe;
-    bool glossy = lobe != LOBE_DIFFUSE;
-    if (lobe == LOBE_TRANSMITTED) {
+    float least = 0.6 * pow(float(s.number + 1u), -1.0 / 3.0);
+    m.roughness = path_is(s.path, DIFFUSED) && m.transmission == 0.0 ? max(m.roughness, least) : m.roughness;
+}
+
+void sample_turn(inout Sample s, Vertex v, Scattering way)
+{
+    BsdfSample b = way.drawn;
+    bool first = !path_is(s.path, SCATTERED), glossy = b.lobe != LOBE_DIFFUSE;
+    path_turn(s.path, v, b, HUGE);
+    if (b.lobe == LOBE_TRANSMITTED) {
         s.unseen *= (1.0 - v.surface.alpha) / max(v.bsdf.chances.z * (1.0 - bsdf_refracted_share(v.bsdf)), TINY);
     } else {
+#ifdef CATCHERS
         s.path.ray.pdf = on_catcher ? HUGE : s.path.ray.pdf;
-        s.path.throughput *= !glossy ? v.surface.occlusion : on_catcher ? catcher_strength : 1.0;
-        s.path.traits = s.path.traits & ~CAUGHT | (!on_catcher ? 0u : glossy ? CAUGHT : METERING);
-        s.reflected = !first ? s.reflected : glossy ? float(lobe == LOBE_SPECULAR) : v.bsdf.diffuse_gloss;
+        s.path.throughput *= glossy && on_catcher && backdrop ? catcher_fade(s.pixel, picture_size) : 1.0;
+#endif
+        s.path.traits = s.path.traits & ~(CAUGHT | MIRRORED) | (!on_catcher ? 0u : glossy ? CAUGHT : METERING) | (b.lobe == LOBE_SPECULAR ? MIRRORED : 0u);
+        s.reflected = !first ? s.reflected : glossy ? float(b.lobe == LOBE_SPECULAR) : v.bsdf.diffuse_gloss;
         s.screen_strength = glossy ? screen_strengths(v).y : screen_strengths(v).x;
+        s.sky_share = way.sky_share;
+        s.bounce = min(s.bounce + 1, LAST_BOUNCE + 1);
     }
 }
 
-// A sample that has ended has depth 0 and the next number.
-void roulette(inout Sample s, float random)
+// Whether the path goes on. The dark parts of a room have much of their light from late bounces, so it is slow to end one.
+bool roulette(inout Sample s, float random)
 {
     float strength = greatest(s.path.throughput);
-    float chance = s.depth < ROULETTE_DEPTH || !path_is(s.path, SCATTERED) ? 1.0 : min(sqrt(strength), s.depth < LONG_DEPTH ? 1.0 : 0.98);
-    bool goes_on = strength > 0.0 && strength < HUGE && random < chance && s.depth < LAST_DEPTH;
+    float chance = s.bounce <= SURE_BOUNCES ? 1.0 : min(sqrt(3.0 * strength), s.depth < LONG_DEPTH ? 1.0 : 1.0 - 2.0 / float(s.depth));
     s.path.throughput /= max(chance, TINY);
-    s.depth = goes_on ? s.depth + 1u : 0u;
-    s.number += uint(!goes_on);
+    s.depth++;
+    return strength > 0.0 && strength < HUGE && random < chance && s.depth < LAST_DEPTH;
 }
 
-void sample_step(inout Sample s)
+// Returns whether the path goes on.
+bool sample_step(inout Sample s, Intersection hit)
 {
-    s.path.ray.solid_angle = s.path.ray.footprint = 0.0; // many samples filter the maps
-    uvec2 masks = uvec2(path_is(s.path, SCATTERED) && !path_is(s.path, THROUGH) ? RAY_IN_REFLECTIONS : 0u, 0u);
-    Met met = path_intersect(s.path, masks, LAYER_BASE, sample_random(s, FOR_LAYER));
+    found_hit = hit;
+    Met met = path_intersect(s.path, uvec2(0u), LAYER_BASE, sample_random(s, FOR_LAYER));
     Vertex v = met.vertex;
+    bool mirror = square(v.surface.material.roughness) < SHARPEST_HIGHLIGHT;
+    regularise(s, v.surface.material);
     v.bsdf = bsdf_at(s.path, v.surface, met.presence);
     unlit_set_apart(s, v);
-    sample_add(s, light_met(s, v, met.triangle), vec3(0.0));
+    cover_add(s, v);
     vec2 choices = sample_random(s, FOR_CHOICES);
-    if (v.distance < HUGE) {
-        cover_add(s, v);
-        add_direct_light(s, v, choices.x);
-        sample_scatter(s, v);
-    } else {
-        s.path.throughput = vec3(0.0);
-    }
-    roulette(s, choices.y);
+    vec3 light = light_met(s, v, met.triangle);
+    sample_add(s, light + add_direct_light(s, v, mirror, choices.x));
+    GuideCell cell = guide_cell(v.surface.position, v.bsdf.normal);
+    add_window(s, v, cell);
+    Scattering way = scattering_draw(s, v, cell, sample_random(s, FOR_STRATEGY).x);
+    sample_turn(s, v, way);
+    bool goes_on = roulette(s, choices.y);
+    if (learning && goes_on && way.wide && s.bounce <= LAST_BOUNCE)
+        slot_set(s.slot, SLOT_LESSON + s.bounce - 1, vec4(way.bin, luminance(s.path.throughput), 0.0, 0.0));
+    return goes_on;
 }

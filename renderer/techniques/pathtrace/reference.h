@@ -1,4 +1,4 @@
-/* The path tracer of `renderer: "reference"`. shaders/pathtrace/reference.comp says how its dispatches work. */
+/* The path tracer of `renderer: "reference"`. wavefront.h says how its dispatches work. */
 #ifndef GLISK_PATHTRACE_REFERENCE_H
 #define GLISK_PATHTRACE_REFERENCE_H
 

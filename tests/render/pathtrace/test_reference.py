@@ -130,6 +130,53 @@ def test_screen_is_an_area_light_with_the_material_s_strength(daemon):
     assert seen[points[..., 2] < -1.1].max() == 0
 
 
+def test_narrow_lobe_finds_the_small_lamps_of_a_map(daemon):
+    sky = np.full((256, 512, 3), 0.25)
+    sky[2:12:3, ::32] = 256
+    request = traced({"floor": floor({**MIRROR, "roughness": 0.3})}, from_above(), samples=16,
+                     sky=library_map(daemon, "traced-lamps.hdr", sky))
+    toward, light = optics.map_directions(512, 256)[:128], sky[:128, :, 0]
+    lobe = optics.ggx(optics.UP, optics.UP, toward, 0.3, 1)[..., 0] * toward[..., 1]
+    lobe *= optics.map_solid_angles(512, 256)[:128]
+    seen = color(daemon, request)
+    assert_close(seen.mean(), (lobe * light).sum(), rel=0.03)
+    # Against the error of as many independent rays from the lobe.
+    assert seen.std() < 0.2 * np.sqrt((lobe * light ** 2).sum() / 16)
+
+
+def skylit_room():
+    """A black hall with a white floor and one square hole in its roof. It has enough paths for the guide to learn."""
+    roof = {f"roof{x}{z}": floor(glow([0, 0, 0]), position=[x, 3, z]) | {"size": size}
+            for x, z, size in ((-500.5, 0, [1000, 2001]), (500.5, 0, [1000, 2001]), (0, -500.5, [1, 1000]),
+                               (0, 500.5, [1, 1000]))}
+    return traced({"floor": floor(MATTE, 2001), **roof}, from_above(2, 1), size=(64, 48), samples=256, sky=1)
+
+
+def test_guide_finds_the_sky_through_a_window(daemon):
+    request = skylit_room()
+    hole = [[-0.5, 3, -0.5], [0.5, 3, -0.5], [0.5, 3, 0.5], [-0.5, 3, 0.5]]
+    share = optics.form_factor(points_of(request), optics.UP, hole)
+    seen = color(daemon, request)
+    assert_close(seen.mean(), share.mean(), rel=0.02)
+    # Independent rays by the cosine would find the hole by a binomial law.
+    assert np.std(seen[..., 0] - share) < 0.4 * np.sqrt(share.mean() / 256)
+    assert (color(daemon, changed(request, {"/output/cache": False})) == seen).all()
+
+
+def test_lamp_by_a_wall_lights_a_hollow_ball_evenly(daemon):
+    """In a matte sphere, all light but the first is the same everywhere: Ulbricht's integrating sphere."""
+    lamp, radius = np.array([0, 1.9, 0]), 2
+    request = traced({"ball": ball(matte(0.5), radius=radius)}, {**FRONT, "position": [0, 0, 1e-3], "fov": 20},
+                     lights={"lamp": {"type": "point", "position": lamp.tolist(), "intensity": 1}})
+    offsets = lamp - radius * optics.unit(optics.camera_rays(request)[1])
+    direct = (optics.unit(offsets) * optics.unit(offsets - lamp)).sum(-1) / optics.length(offsets) ** 2
+    albedo = optics.matte_albedo(0.5)
+    expected = albedo / np.pi * (direct.mean() + albedo / (1 - albedo) / radius ** 2)
+    seen = color(daemon, request)
+    assert_close(seen.mean(), expected, rel=0.04)
+    assert seen.max() < 1.5 * expected
+
+
 def under_pane(daemon, camera, ground=glow([0, 0, 1]), sided=True, **fields):
     """The mean colour of a floor with a square of a model above it. What is out of view fixes the shader."""
     model = Model()
