@@ -71,6 +71,15 @@ tile_list tiles_marked(gpu *g, int width, int height, texture marks)
     return tiles_above(g, width, height, marks, FIRST_CHANNEL);
 }
 
+tile_list tiles_among(gpu *g, const tile_list *tiles, texture marks)
+{
+    program_use(g, "copy_marks", NULL);
+    uniform_texture(g, "marks", marks);
+    tile_list sparse = *tiles;
+    sparse.half_rate = true;
+    return tiles_marked(g, tiles->width, tiles->height, tiles_dispatch_marking(g, &sparse));
+}
+
 tile_list tiles_around(gpu *g, int width, int height, texture marks)
 {
     use_lister(g, "AROUND", marks, FIRST_CHANNEL);

@@ -23,6 +23,9 @@ tile_list tiles_marked(gpu *g, int width, int height, texture marks);
 /* Those whose texel is above `least` in all four channels. */
 tile_list tiles_above(gpu *g, int width, int height, texture marks, const float least[4]);
 
+/* The marked ones of a list. */
+tile_list tiles_among(gpu *g, const tile_list *tiles, texture marks);
+
 /* The marked ones and their eight neighbours. */
 tile_list tiles_around(gpu *g, int width, int height, texture marks);
 

@@ -82,6 +82,8 @@ static void add_reflections(const frame *f, const sample *s, int number, tile_li
                       .sampled_emitters = tiers_sample_emitters(t) && q->sampled_emitters && sampled,
                       .sampled_sky = tiers_sample_sky(t, SKY_SPECULAR) && sampled,
                       .sampled_light = texture_create(g, GL_RGBA32F, v->width, v->height),
+                      .screened = marched && q->world_rays && !number && scale == 1 && !s->rates ? s->sums->screened
+                                                                                                 : (texture){0},
                       .seed = q->seed,
                       .count = q->reflection_rays * q->samples,
                       .jitter = v->jitter};

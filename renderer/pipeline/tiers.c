@@ -25,7 +25,10 @@ ray_results tiers_trace(const light_transport *t, const ray_batch *rays, const s
 {
     if (marched) {
         timer_resume(clock, mirrored ? PASS_PLANAR : PASS_SSR);
-        ssr_trace(t->gpu, t->scene, rays, marched, mirrored, *t->ssr, &found);
+        ray_batch marching = *rays;
+        if (rays->screened.id && rays->index > 0)
+            marching.tiles = tiles_among(t->gpu, &rays->tiles, rays->screened);
+        ssr_trace(t->gpu, t->scene, &marching, marched, mirrored, *t->ssr, &found);
     }
     if (!t->quality->world_rays)
         return found;

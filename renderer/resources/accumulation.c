@@ -9,6 +9,7 @@ accumulation accumulation_create(gpu *g, int width, int height, bool translucent
                           .light = texture_create_zeroed(g, GL_RGBA32F, width, height),
                           .moments = texture_create_zeroed(g, GL_RGBA32F, width, height),
                           .shares = texture_create_zeroed(g, GL_RGBA32F, width, height),
+                          .screened = tile_texture_create(g, GL_RGBA8, width, height),
                           .states = tile_texture_create(g, GL_RGBA32F, width, height),
                           .cover = translucent ? texture_create_zeroed(g, GL_RGBA32F, width, height) : (texture){0}};
 }

@@ -10,6 +10,7 @@ typedef struct {
     texture unlit; /* only for a scene with unlit surfaces: their part of `color` */
     texture uncovered, uncovered_moments; /* only for refracted light before a backdrop: how much of that shows */
     texture weights;                      /* only for a layer behind blended ones: shaders/lib/sample_weights.glsl */
+    texture screened;                     /* marks the tiles in which the screen was sure of one of the first rays */
     texture states; /* of each tile: shaders/resources/tile_states.glsl. Its x is above 0 if the tile sends rays. */
 } accumulation;
 

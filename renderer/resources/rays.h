@@ -17,6 +17,8 @@ typedef struct {
     bool sampled_sky;      /* likewise the peaks of the sky */
     texture sampled_light; /* what the light samples bring */
     texture refracted[2];  /* if their light is refracted: their paths, as they leave the glass */
+    texture screened;      /* if given, the first rays mark the tiles in which the screen is sure of any, and only those
+                              march again */
     uint32_t seed;
     int index, count;
     vec2s jitter; /* of the probes' texels */

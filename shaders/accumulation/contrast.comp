@@ -1,13 +1,14 @@
 #version 450
 // variants: TRANSLUCENT
-// Marks the tiles in which a pixel differs from a neighbour, so that more jittered frames would change it.
+// Marks the tiles in which a pixel differs from a neighbour, so that more jittered frames would change it; and apart, those
+// whose reflection is sharp enough for the jitter to show in it.
 
 #include "lib/tiles.glsl"
 #include "lib/math.glsl"
 
 layout(rgba32f) uniform readonly image2D sum_color, sum_albedo, sum_guide, sum_cover;
 uniform float tolerance; // relative to the two
-uniform writeonly image2D out_marks;
+uniform writeonly image2D out_marks, out_sharp;
 
 bool differ(vec3 own, vec3 other, float floor)
 {
@@ -28,6 +29,13 @@ bool differs_from(ivec2 pixel, ivec2 other)
     return found;
 }
 
+bool reflects_sharply(ivec2 pixel, ivec2 other)
+{
+    vec4 own = imageLoad(sum_guide, pixel), beside = imageLoad(sum_guide, other);
+    float alpha = square(own.w) / max(dot(own.xyz, own.xyz), TINY);
+    return own.xyz != vec3(0.0) && alpha < max(0.009, 2.0 * distance(unit(own.xyz), unit(beside.xyz)));
+}
+
 void main()
 {
     ivec2 pixel;
@@ -40,4 +48,6 @@ void main()
     ivec2 other = clamp(pixel + outward, ivec2(0), size - 1);
     if (differs_from(pixel, other) || other == pixel)
         imageStore(out_marks, pixel / TILE, vec4(1.0));
+    if (reflects_sharply(pixel, other))
+        imageStore(out_sharp, pixel / TILE, vec4(1.0));
 }

@@ -11,6 +11,8 @@
 uniform writeonly image2D out_light, out_marks;
 uniform writeonly uimage2D out_rest;
 layout(r32ui) uniform uimage2D blocked_pixels;
+layout(rgba8) uniform image2D screened; // as in `ray_batch`
+uniform bool marks_screened, only_screened;
 
 void main()
 {
@@ -29,6 +31,9 @@ void main()
     // The screen shows no glass. Only a refracted ray is known to meet none.
     sure = sure && s.material.refracted && !path_is(p, VEILED);
 #endif
+    sure = sure && (!only_screened || imageLoad(screened, pixel / TILE).x > 0.0);
+    if (sure && marks_screened)
+        imageStore(screened, pixel / TILE, vec4(1.0));
     bool sent = sends_ray(s) && !sure && (!s.material.refracted || greatest(p.throughput) > 0.0);
     float reach = sent && !path_is(p, ESCAPES) ? HUGE : 0.0;
     bool blocked = reach > 0.0 && bvh_transmittance(p.ray.origin, p.ray.direction, reach, path_is(p, THROUGH) ? 0u : RAY_IN_REFLECTIONS, 0u).x < 1.0;

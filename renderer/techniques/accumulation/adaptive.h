@@ -1,8 +1,9 @@
 /* Adaptive sampling: decides which tiles of a layer each jittered frame shades.
  *
  * Most of a picture is smooth, and another frame would change nothing there. Such a tile goes inactive after the first
- * frames: it keeps its G-buffer, and its sums stand for all the frames. It stays active until its reflection has
- * converged, and is reactivated for good when a later frame finds something in it that the first ones missed. */
+ * frames: it keeps its G-buffer, and its sums stand for all the frames. It sends rays until its reflection has
+ * converged, and stays active as long only if that is sharp. It is reactivated when a later frame finds something in it
+ * that the first ones missed. */
 #ifndef GLISK_PASSES_PACE_H
 #define GLISK_PASSES_PACE_H
 

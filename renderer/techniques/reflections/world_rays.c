@@ -16,9 +16,16 @@ ray_results world_rays_trace(gpu *g, const gpu_scene *s, const shadow_maps *shad
     texture blocked_pixels = tile_texture_create(g, GL_R32UI, width, height);
     texture_clear(g, blocked_pixels);
 
+    bool first = rays->screened.id && rays->index == 0;
+    if (first)
+        texture_clear(g, rays->screened);
     program_use(g, "world_occlusion", bvh_macro(&s->tlas), maps_macro(&s->maps), NULL);
     rays_bind(g, s, rays);
     ray_results_bind(g, found, rays->senders);
+    uniform_number(g, "marks_screened", first);
+    uniform_number(g, "only_screened", rays->screened.id && !first);
+    uniform_texture(g, "screened",
+                    rays->screened.id ? rays->screened : tile_texture_create(g, GL_RGBA8, width, height));
     results_bind(g, &out, blocked_pixels);
     tile_list blocked = tiles_marked(g, width, height, tiles_dispatch_marking(g, &rays->tiles));
 
