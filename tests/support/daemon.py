@@ -15,6 +15,8 @@ ROOT = pathlib.Path(__file__).resolve().parents[2]
 BINARY = pathlib.Path(os.environ.get("GLISK_BINARY", ROOT / "build" / "glisk"))
 PATIENCE = 300  # seconds: reached only when something is broken
 DATA_HOME = tempfile.TemporaryDirectory(prefix="glisk-test-")
+# For a daemon that is to run out of memory: a sanitizer must not hold freed memory back, nor abort.
+SCARCE_MEMORY = {"ASAN_OPTIONS": "allocator_may_return_null=1:quarantine_size_mb=8"}
 
 
 def environment(extra=None):

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from support.daemon import Daemon
+from support.daemon import SCARCE_MEMORY, Daemon
 from support.image_files import encode_with_pillow, save
 from support.oversized import black_png, data_uri, instanced_model
 from support.scenes import changed, color, direct_only, floor, from_above, matte, render, scene
@@ -31,7 +31,7 @@ def test_thirteen_maps_of_4096_keep_every_texel():
 
 
 def test_maps_that_do_not_fit_the_memory_are_refused():
-    with Daemon("--limit", f"memory_bytes={800 << 20}") as daemon:
+    with Daemon("--limit", f"memory_bytes={800 << 20}", env=SCARCE_MEMORY) as daemon:
         objects = {f"tile{i}": floor({"base_color_map": data_uri(black_png(4096, 4096 - i))}) for i in range(4)}
         refusal = problem(daemon.post("/v1/render", direct_only(scene(objects, from_above(), size=(8, 8)))), 413)
         assert "the maps need" in refusal["detail"] and "memory_bytes" in refusal["detail"]

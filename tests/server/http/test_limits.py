@@ -10,7 +10,7 @@ import threading
 
 import pytest
 
-from support.daemon import ROOT, Daemon, run_glisk, wait_for
+from support.daemon import ROOT, SCARCE_MEMORY, Daemon, run_glisk, wait_for
 from support.oversized import past_each_limit
 from support.service import assert_renders, occupy, problem, tiny, worker_pid
 
@@ -28,9 +28,9 @@ def strict():
 
 @pytest.fixture(scope="module")
 def cramped():
-    """The daemon's part is 350 MiB and the worker's 650. A sanitizer must not hold freed memory back, nor abort."""
+    """The daemon's part is 350 MiB and the worker's 650."""
     with Daemon("--devices", "software", "--limit", f"memory_bytes={1000 * MIB}",
-                env={"ASAN_OPTIONS": "allocator_may_return_null=1:quarantine_size_mb=8"}) as daemon:
+                env=SCARCE_MEMORY) as daemon:
         yield daemon
 
 
