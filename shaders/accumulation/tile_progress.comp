@@ -23,10 +23,10 @@ void main()
     if (step_kind == DETAILS) {
         detailed = detailed || marked;
         converged = shaded && !detailed && texelFetch(glossy, tile, 0).x == 0.0;
-        shaded = shaded && (detailed || (!converged && texelFetch(sharp, tile, 0).x > 0.0));
+        shaded = shaded && !converged;
     } else if (step_kind == CONVERGENCE) {
         converged = converged || !marked;
-        shaded = shaded && (detailed || !converged);
+        shaded = shaded && (detailed || (!converged && texelFetch(sharp, tile, 0).x > 0.0));
     } else {
         shaded = shaded || marked;
         detailed = marked ? frame > 0 : detailed;

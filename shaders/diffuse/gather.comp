@@ -5,6 +5,11 @@
 
 #extension GL_ARB_shader_group_vote : require
 #define DIFFUSE
+#define ONE_LIGHT
+// Its rays are so wide that a shadow map is fine enough for them, unless the shadow has a colour.
+#ifndef TINTS
+#undef SHADOW_RAYS
+#endif
 #define COMPACT_RUNS
 #include "lib/tiles.glsl"
 #include "diffuse/means.glsl"
@@ -59,10 +64,8 @@ struct Deferred {
 
 void deferred_offer(inout Deferred d, Path p, bool wanted, vec3 expected, uint number, int hits, inout float random)
 {
-    float weight = wanted ? greatest(p.throughput) : 0.0, total = d.total + weight, chance = weight / max(total, TINY);
-    bool taken = random < chance;
-    random = min(taken ? random / chance : (random - chance) / max(1.0 - chance, TINY), 0.9999999);
-    if (taken)
+    float weight = wanted ? greatest(p.throughput) : 0.0, total = d.total + weight;
+    if (reservoir_takes(weight, total, random))
         d = Deferred(p, expected, total, number, hits);
     d.total = total;
 }
@@ -70,7 +73,7 @@ void deferred_offer(inout Deferred d, Path p, bool wanted, vec3 expected, uint n
 // Russian roulette. One deep path in a run of lanes would hold up all, so those are rarer.
 void deferred_roulette(inout Deferred d, inout float random)
 {
-    float least = d.hits > 1 ? 3.0 : 0.5, chance = min(d.total / least, 1.0);
+    float least = baking ? 0.1 : d.hits > 1 ? 3.0 : 0.25, chance = min(d.total / least, 1.0);
     bool survives = random < chance;
     random = survives ? fract(random / chance * 17.0) : random;
     d.total = survives ? max(d.total, least) : 0.0;
@@ -109,7 +112,7 @@ void main()
 #endif
     Vertex start = pixel_vertex(s);
     vec4 sampled = any_sampled ? texelFetch(sampled_light, pixel, 0) : vec4(0.0);
-    vec3 random;
+    vec3 random = vec3(0.0);
     uint series = uint(planned), count = planned ? uint(texelFetch(planned_rays, pixel / TILE, 0).x) : uint(ray_count);
     uint first = min(ray_index, count), number = first, end = sends_ray(s) ? min(ray_index + rays_now, count) : first;
     Cached own = cache_read(cache_find(cache_key(s.position, s.face, cache_cell_width(s.position))));
@@ -125,8 +128,9 @@ void main()
         if (found.steps == 0) {
             p = path_from(start, numbered_random(pixel, number, count, 0u, series));
             p.throughput = vec3(1.0);
-            random = vec3(numbered_random(pixel, number, count, 1u, series), 0.0);
-            random.z = fract(random.x * 64.0 + random.y * 16.0);
+            // A deferred path must not turn the same way at each hit.
+            vec2 drawn = numbered_random(pixel, number, count, 1u, series);
+            random = number < end ? vec3(drawn, fract(drawn.x * 64.0 + drawn.y * 16.0)) : fract(random + choice * vec3(89.0, 233.0, 55.0));
             found = Found(sampled.rgb, sky_for(p.ray), 0.0, vec2(1.0, 0.0), HUGE, 0, 0);
             current = number;
             if (number >= end) {

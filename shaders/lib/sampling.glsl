@@ -61,6 +61,16 @@ vec3 sample_visible_normal(vec3 view, vec2 alpha, vec2 random)
     return normalize(vec3(h.xy * alpha, max(h.z, 1e-6)));
 }
 
+// Whether an item replaces the one that is kept of a stream, whose weights now add up to `total` (Chao 1982). `random` is
+// left evenly spread for the next.
+bool reservoir_takes(float weight, float total, inout float random)
+{
+    float chance = weight / max(total, TINY);
+    bool taken = random < chance;
+    random = min((taken ? random : random - chance) / max(taken ? chance : 1.0 - chance, TINY), 0.9999999);
+    return taken;
+}
+
 // The share of a light that goes to the way of finding it that has density `own`: the power heuristic (Veach 1997).
 float mis_weight(float own, float other)
 {

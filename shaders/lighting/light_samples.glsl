@@ -49,13 +49,10 @@ void reservoir_add(inout Reservoir r, Candidate candidate, float worth)
 {
     worth = worth > 0.0 && worth < HUGE ? worth : 0.0;
     r.total += worth;
-    float chance = worth / max(r.total, TINY);
-    bool taken = r.choice < chance;
-    if (taken) {
+    if (reservoir_takes(worth, r.total, r.choice)) {
         r.kept = candidate;
         r.kept_worth = worth;
     }
-    r.choice = min((taken ? r.choice : r.choice - chance) / (taken ? chance : 1.0 - chance), 0.9999999);
 }
 
 // The factor that lets the kept candidate stand for all.

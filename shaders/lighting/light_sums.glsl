@@ -65,6 +65,31 @@ Sums add_up(Surface s, float gap, Bsdf b, vec2 highlights, inout LightWalk walk)
     return sums;
 }
 
+// The same from one light that stands for all, drawn by what it would bring without its shadow.
+Sums add_one(Surface s, float gap, Bsdf b, vec2 highlights, LightWalk walk, float random)
+{
+    Sums sums = Sums(DirectLight(vec3(0.0), s.normal, 0.0, false), vec3(0.0), 0.0);
+#ifndef NO_LIGHTS
+    int index = light_next(walk), chosen = -1;
+    float total = 0.0, worth = 1.0;
+    do {
+        Light light = light_at(max(index, 0), s);
+        float own = index >= 0 ? luminance(light.irradiance) * max(dot(s.normal, light.direction), 0.0) : 0.0;
+        total += own;
+        if (reservoir_takes(own, total, random)) {
+            chosen = index;
+            worth = own;
+        }
+        if (index >= 0)
+            index = light_next(walk);
+    } while (anyInvocationARB(index >= 0));
+    add_light(sums, max(chosen, 0), chosen >= 0, s, gap, b, highlights);
+    sums.stored.irradiance *= total / worth;
+    sums.highlights *= total / worth;
+#endif
+    return sums;
+}
+
 DirectLight sums_stored(Sums sums)
 {
     sums.stored.share = saturate(sums.stored.share / max(luminance(sums.stored.irradiance), TINY));

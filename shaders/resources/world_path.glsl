@@ -48,7 +48,7 @@ float directed_share(Arrival a)
     return max(a.onward, 1.0 - smoothstep(0.3, 0.45, a.vertex.surface.material.roughness));
 }
 
-// Adds the light of every punctual light and sun, if it is `wanted`.
+// Adds the light of every punctual light and sun, if it is `wanted`. With ONE_LIGHT, only one is shaded.
 void arrival_shade(inout Arrival a, Path p, bool wanted, float random)
 {
     float slices;
@@ -56,7 +56,11 @@ void arrival_shade(inout Arrival a, Path p, bool wanted, float random)
     s.footprint = max(p.ray.footprint + min(p.travelled + a.vertex.distance, 1e15) * sqrt(p.ray.solid_angle), s.footprint);
     LightWalk walk = light_slice(s.position, wanted && a.vertex.distance < HUGE, random, slices);
     Bsdf lobe = highlight_lobe(p.ray, s);
+#ifdef ONE_LIGHT
+    Sums sums = add_one(s, a.vertex.gap, lobe, highlight_shares(p.ray, s, a.onward), walk, fract(random * slices));
+#else
     Sums sums = add_up(s, a.vertex.gap, lobe, highlight_shares(p.ray, s, a.onward), walk);
+#endif
     a.irradiance = sums.stored.irradiance * (slices / PI);
 #ifdef DIFFUSE
     float directed = directed_share(a), gain = widening_gain(lobe, s, sums.stored.direction);

@@ -8,6 +8,7 @@ adaptive_sampler adaptive_begin(gpu *g, const accumulation *sums, int frames, in
 {
     adaptive_sampler p = {.sums = sums, .frames = frames, .rays_per_frame = rays_per_frame};
     p.progress = texture_create_zeroed(g, GL_RGBA8, sums->states.width, sums->states.height);
+    p.sharp = texture_create_zeroed(g, GL_RGBA8, sums->states.width, sums->states.height);
     if (frames > 1)
         p.first_visibility = texture_create(g, GL_RG32UI, sums->color.width, sums->color.height);
     return p;
@@ -18,15 +19,14 @@ static tile_list list_tiles(gpu *g, const adaptive_sampler *p, const float which
     return tiles_above(g, p->sums->color.width, p->sums->color.height, p->progress, which);
 }
 
-static void take_step(gpu *g, const adaptive_sampler *p, step_kind kind, int index, texture marks, texture glossy,
-                      texture sharp)
+static void take_step(gpu *g, const adaptive_sampler *p, step_kind kind, int index, texture marks, texture glossy)
 {
     program_use(g, "tile_progress", NULL);
     uniform_texture(g, "progress", p->progress);
     uniform_texture(g, "tile_states", p->sums->states);
     uniform_texture(g, "marks", marks);
     uniform_texture(g, "glossy", glossy);
-    uniform_texture(g, "sharp", sharp);
+    uniform_texture(g, "sharp", p->sharp);
     uniform_number(g, "step_kind", kind);
     uniform_number(g, "frame", index);
     program_dispatch(g, marks.width, marks.height);
@@ -34,14 +34,13 @@ static void take_step(gpu *g, const adaptive_sampler *p, step_kind kind, int ind
 
 static void find_details(gpu *g, const adaptive_sampler *p, int index)
 {
-    texture sharp = texture_create_zeroed(g, GL_RGBA8, p->progress.width, p->progress.height);
     tile_list active = list_tiles(g, p, ACTIVE);
     program_use(g, "contrast", p->sums->cover.id ? "TRANSLUCENT" : "", NULL);
     accumulation_bind(g, p->sums);
     uniform_number(g, "tolerance", 0.12 / sqrt(p->frames));
-    uniform_texture(g, "out_sharp", sharp);
+    uniform_texture(g, "out_sharp", p->sharp);
     texture detailed = tiles_dispatch_marking(g, &active);
-    take_step(g, p, STEP_DETAILS, index, detailed, tile_marks_of_light(g, p->sums->albedo), sharp);
+    take_step(g, p, STEP_DETAILS, index, detailed, tile_marks_of_light(g, p->sums->albedo));
 }
 
 static void test_convergence(gpu *g, const adaptive_sampler *p, int done)
@@ -56,7 +55,7 @@ static void test_convergence(gpu *g, const adaptive_sampler *p, int done)
     uniform_number(g, "tolerance", 0.07 / sqrt(p->frames * p->rays_per_frame));
     uniform_texture(g, "out_marks", noisy);
     program_dispatch(g, noisy.width, noisy.height);
-    take_step(g, p, STEP_CONVERGENCE, done, noisy, noisy, noisy);
+    take_step(g, p, STEP_CONVERGENCE, done, noisy, noisy);
 }
 
 static void reactivate(gpu *g, adaptive_sampler *p, int index, const view *v, const raster_target *drawn,
@@ -71,7 +70,7 @@ static void reactivate(gpu *g, adaptive_sampler *p, int index, const view *v, co
     uniform_texture(g, "planes", planes);
     uniform_pair(g, "shift", v->jitter.x - p->jitter.x, v->jitter.y - p->jitter.y);
     texture changed = tiles_dispatch_marking(g, &inactive);
-    take_step(g, p, STEP_FRAME, index, changed, changed, changed);
+    take_step(g, p, STEP_FRAME, index, changed, changed);
     if (index == 0 && p->frames > 1)
         texture_copy(g, drawn->color, p->first_visibility);
     p->jitter = v->jitter;

@@ -15,6 +15,7 @@ typedef struct {
     const accumulation *sums;
     int frames, rays_per_frame;
     texture progress; /* of each tile: shaders/accumulation/tile_progress.comp */
+    texture sharp;    /* marks those whose reflection is */
     texture first_visibility;
     vec2s jitter; /* of the frame before */
 } adaptive_sampler;
