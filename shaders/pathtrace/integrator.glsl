@@ -2,12 +2,7 @@
 
 #include "lib/view.glsl"
 #include "pathtrace/windows.glsl"
-
-// path_intersect() takes the hit that reference_intersect.comp has found.
-Intersection found_hit;
-#define bvh_closest_hit(origin, direction, reach, wanted, unwanted) found_hit
 #include "resources/path_intersect.glsl"
-#undef bvh_closest_hit
 
 // Russian roulette spares so many bounces. From LONG_DEPTH it also ends paths that lose no light, but ever more
 // seldom, lest one that glass has trapped come out as a firefly.
@@ -126,8 +121,7 @@ bool roulette(inout Sample s, float random)
 // Returns whether the path goes on.
 bool sample_step(inout Sample s, Intersection hit)
 {
-    found_hit = hit;
-    Met met = path_intersect(s.path, uvec2(0u), LAYER_BASE, sample_random(s, FOR_LAYER));
+    Met met = path_meet(s.path, hit, LAYER_BASE, sample_random(s, FOR_LAYER));
     Vertex v = met.vertex;
     bool mirror = square(v.surface.material.roughness) < SHARPEST_HIGHLIGHT;
     regularise(s, v.surface.material);

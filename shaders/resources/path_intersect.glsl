@@ -45,11 +45,10 @@ struct Met {
     vec2 presence;
 };
 
-// The ray sees the instances that have the flags of `masks.x` and none of `masks.y`. Its cone filters the maps. The path
-// loses what a volume absorbs on the way. `random` chooses a layer, and a colour; from 1 on, it chooses none.
-Met path_intersect(inout Path p, uvec2 masks, int layer, vec2 random)
+// The ray's cone filters the maps. The path loses what a volume absorbs on the way. `random` chooses a layer, and a colour;
+// from 1 on, it chooses none.
+Met path_meet(inout Path p, Intersection hit, int layer, vec2 random)
 {
-    Intersection hit = bvh_closest_hit(p.ray.origin, p.ray.direction, greatest(p.throughput) > 0.0 && !path_is(p, ESCAPES) ? HUGE : 0.0, masks.x, masks.y);
     Met met;
     Triangle t = met.triangle = triangle_fetch(hit.instance, max(hit.triangle, 0));
     float width = p.ray.footprint + min(p.travelled + hit.at, 1e15) * sqrt(p.ray.solid_angle);
@@ -90,4 +89,11 @@ Met path_intersect(inout Path p, uvec2 masks, int layer, vec2 random)
 #endif
     met.presence = layer_choose(p, t, hit.weights, random.x, met.vertex.surface);
     return met;
+}
+
+// The ray sees the instances that have the flags of `masks.x` and none of `masks.y`.
+Met path_intersect(inout Path p, uvec2 masks, int layer, vec2 random)
+{
+    float reach = greatest(p.throughput) > 0.0 && !path_is(p, ESCAPES) ? HUGE : 0.0;
+    return path_meet(p, bvh_closest_hit(p.ray.origin, p.ray.direction, reach, masks.x, masks.y), layer, random);
 }
