@@ -72,16 +72,16 @@ filtered_light filter_reflections(gpu *g, const gbuffer *surfaces, const accumul
 {
     int width = surfaces->width, height = surfaces->height;
     const quality *q = settings.quality;
-    filtering f = {
-        g,
-        q->samples,
-        surfaces,
-        texture_create_zeroed(g, GL_RGBA32F, width, height),
-        texture_create(g, GL_RGBA32F, width, height),
-        .blur = q->mirror_rays,
-        .catchers = sums->cover.id && settings.catchers,
-        .rays_per_pixel = (int)fmin((double)q->reflection_rays * q->pooled_samples, INT32_MAX),
-        .sides = {{sums->light, sums->shares}, {texture_create_zeroed(g, GL_RGBA32F, width, height), sums->shares}}};
+    filtering f = {g,
+                   q->samples,
+                   surfaces,
+                   texture_create_zeroed(g, GL_RGBA32F, width, height),
+                   texture_create(g, GL_RGBA32F, width, height),
+                   .blur = q->mirror_rays,
+                   .catchers = sums->cover.id && settings.catchers,
+                   .rays_per_pixel = (int)fmin((double)q->reflection_rays * q->pooled_samples, INT32_MAX),
+                   .sides = {{.light = sums->light, .caught = sums->shares},
+                             {.light = texture_create_zeroed(g, GL_RGBA32F, width, height), .caught = sums->shares}}};
     f.rounds = f.blur ? settings.blur_levels : NOISE_ROUNDS;
     for (int side = 0; f.catchers && side < 2; side++) {
         f.sides[side].caught = texture_create(g, GL_RGBA32F, width, height);
