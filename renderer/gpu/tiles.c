@@ -135,7 +135,7 @@ tile_list tiles_with_light(gpu *g, texture light)
     return tiles_marked(g, light.width, light.height, tile_marks_of_light(g, light));
 }
 
-/* The host knows these, and lists them as shaders/lib/list_tiles.comp would. */
+/* The host knows these, and lists them as shaders/gpu/list_tiles.comp would. */
 tile_list tiles_within(gpu *g, int width, int height, int left, int top, int right, int bottom)
 {
     tile_list tiles = list_create(g, width, height);

@@ -4,7 +4,7 @@
 
 #include "lib/sampling.glsl"
 #include "pathtrace/batch.glsl"
-#include "pathtrace/guide_bins.glsl"
+#include "lighting/guide_bins.glsl"
 
 layout(r32ui) uniform readonly uimage2D tallies;
 uniform bool windows; // a cell may take the sky by shadow rays

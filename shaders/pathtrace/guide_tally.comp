@@ -3,7 +3,7 @@
 // their order makes no difference.
 
 #include "pathtrace/batch.glsl"
-#include "pathtrace/guide_bins.glsl"
+#include "lighting/guide_bins.glsl"
 
 layout(r32ui) uniform uimage2D tallies;
 

@@ -3,7 +3,7 @@
 //
 // The weights of multiple importance sampling need only sum to 1, so a sample's `pdf` stays that of the BSDF.
 
-#include "pathtrace/guide.glsl"
+#include "lighting/guide.glsl"
 #include "pathtrace/next_event.glsl"
 
 // From this alpha on, the GGX lobe is sampled together with the diffuse one.

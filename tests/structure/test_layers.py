@@ -22,7 +22,7 @@ LAYERS = [
     ["renderer/assets", "renderer/assets/*"],
     ["renderer/score", "renderer/sweep"],
     ["renderer/scene", "renderer/scene/*"],
-    ["renderer/gpu"],
+    ["renderer/gpu", "shaders/gpu"],
     ["renderer/gpu_scene", "shaders/gpu_scene"],
     ["shaders/lighting"],
     ["renderer/resources", "shaders/resources"],

@@ -1,4 +1,4 @@
-/* Learns where light comes from, for shaders/pathtrace/guide.glsl. It learns from paths of its own before the
+/* Learns where light comes from, for shaders/lighting/guide.glsl. It learns from paths of its own before the
  * first sample and never changes after, so the picture has no bias and does not depend on its turns. */
 #ifndef GLISK_PATHTRACE_GUIDE_H
 #define GLISK_PATHTRACE_GUIDE_H

@@ -3,7 +3,7 @@
 // sampled. Cells that collide share their trees, which costs only noise.
 
 #include "lib/view.glsl"
-#include "pathtrace/guide_bins.glsl"
+#include "lighting/guide_bins.glsl"
 
 layout(rgba32f) uniform readonly image2D guide;
 uniform vec3 guide_eye;
