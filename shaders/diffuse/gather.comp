@@ -54,6 +54,7 @@ void escape(inout Found found, Path p, vec3 point, float random)
 
 // Few paths need more than one hit, and following each would leave the other lanes idle. So a path takes the light that is
 // expected further on, and one path of the point's, drawn by its throughput, goes on afterwards and corrects for all.
+// A probe is baked once and filtered little, so there each path goes on at once.
 struct Deferred {
     Path path;
     vec3 expected;
@@ -123,17 +124,19 @@ void main()
     Path p = path_from(start, vec2(0.5));
     Deferred deferred = Deferred(p, vec3(0.0), 0.0, 0u, 0);
     uint current = 0u;
+    bool resumed = false;
     float choice = numbered_random(pixel, first / 8u * 2u, (count + 7u) / 8u * 2u, 3u, series).x;
     do {
         if (found.steps == 0) {
+            resumed = number >= end || (baking && deferred.total > 0.0);
             p = path_from(start, numbered_random(pixel, number, count, 0u, series));
             p.throughput = vec3(1.0);
             // A deferred path must not turn the same way at each hit.
             vec2 drawn = numbered_random(pixel, number, count, 1u, series);
-            random = number < end ? vec3(drawn, fract(drawn.x * 64.0 + drawn.y * 16.0)) : fract(random + choice * vec3(89.0, 233.0, 55.0));
+            random = !resumed ? vec3(drawn, fract(drawn.x * 64.0 + drawn.y * 16.0)) : fract(random + choice * vec3(89.0, 233.0, 55.0));
             found = Found(sampled.rgb, sky_for(p.ray), 0.0, vec2(1.0, 0.0), HUGE, 0, 0);
             current = number;
-            if (number >= end) {
+            if (resumed) {
                 p = deferred_resume(deferred);
                 found.light = -p.throughput * deferred.expected;
                 found.hits = deferred.hits;
@@ -155,11 +158,11 @@ void main()
             vec3 expected = step.expected.x < 0.0 ? ambient : step.expected;
             found.light += goes_on ? p.throughput * expected : vec3(0.0);
             deferred_offer(deferred, p, goes_on, expected, current, found.hits, choice);
-            if (number < end)
+            if (!resumed)
                 gathered_add(sums, number++, found.light, found.skylight, found.sky, found.shares, found.distance / s.footprint, open);
             else if (greatest(before.throughput) > 0.0)
                 gathered_correct(sums, current, found.light);
-            if (number >= end)
+            if (number >= end || baking)
                 deferred_roulette(deferred, choice);
         }
     } while (anyInvocationARB(number < end || found.steps > 0 || deferred.total > 0.0));
