@@ -84,16 +84,16 @@ static texture depth_create(gpu *g, const view *v)
 
 /* Peels layers until one is empty. The host runs ahead of the device by about as many as it `expected`, so that it
  * seldom waits more than once. */
-static int count_layers(const frame *f, int expected)
+static int count_layers_in(const frame *f, const view *v, int expected)
 {
     const light_transport *t = &f->transport;
     gpu *g = t->gpu;
     timer_resume(f->timer, PASS_GBUFFER);
     texture_mark mark = textures_mark(g);
     gbuffer_options options = layer_options(t, 0);
-    texture opaque_depth = options.opaque_depth = depth_create(g, &f->view);
+    texture opaque_depth = options.opaque_depth = depth_create(g, v);
     texture_mark before_list = textures_mark(g);
-    gbuffer_rasterise(g, t->scene, &f->view, &options);
+    gbuffer_rasterise(g, t->scene, v, &options);
     textures_release(g, before_list);
     tile_list shown[MAX_LAYERS + 1];
     int count = 0;
@@ -102,7 +102,7 @@ static int count_layers(const frame *f, int expected)
         do {
             options = layer_options(t, peeled + 1);
             options.opaque_depth = opaque_depth;
-            shown[peeled++] = tiles_with_triangles(g, gbuffer_rasterise(g, t->scene, &f->view, &options).color);
+            shown[peeled++] = tiles_with_triangles(g, gbuffer_rasterise(g, t->scene, v, &options).color);
             textures_release(g, before_list);
         } while (peeled < end && !tiles_known_empty(g, &shown[peeled - 1]) && gpu_ok(g));
         while (count < peeled && !tiles_empty(g, &shown[count]))
@@ -114,6 +114,16 @@ static int count_layers(const frame *f, int expected)
                         "more than %d blended surfaces lie behind one another; use `alpha_mode` \"mask\" for some",
                         MAX_LAYERS);
     return count;
+}
+
+static int count_layers(const frame *f, int expected)
+{
+    int most = 0;
+    for (int i = 0; i < f->buckets.columns * f->buckets.rows; i++) {
+        view part = view_part(&f->view, buckets_at(&f->buckets, &f->view, i).shaded);
+        most = (int)fmax(most, count_layers_in(f, &part, expected));
+    }
+    return most;
 }
 
 /* From the back to the front. The nearest glass that refracts hides all others behind it, which its rays find. */
