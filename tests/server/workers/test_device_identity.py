@@ -14,6 +14,8 @@ def restart(daemon):
     """Kills the worker, and waits until its successor is ready or has said why it is not."""
     def outcomes():
         return daemon.log().count("is ready on device") + daemon.log().count("cannot start")
+    # The log is written by a thread of its own, and may lag behind /readyz.
+    daemon.wait_for_log(f"{worker_pid(daemon)} is ready on device")
     before = outcomes()
     os.kill(worker_pid(daemon), signal.SIGKILL)
     wait_for(lambda: outcomes() > before, "another worker")
