@@ -48,7 +48,8 @@ static void plan_world_rays(const output_spec *output, bool catchers, quality *q
     q->emitter_candidates = points < 10000 ? 16 : 4;
     q->diffuse_ssr = false;
     q->cache_paths = (int)fmin(fmax(24576 * effort * sqrt(fmin(pixels / 230400, 4)), 12288), 1 << 19);
-    q->cache_cell = 0.06 / pow(fmin(fmax(effort, 1), 16), 0.25) * fmax(pow(230400 / pixels, 0.1), 1);
+    q->cache_cell =
+        (catchers ? 0.04 : 0.05) / pow(fmin(fmax(effort, 1), 16), 0.25) * fmax(pow(230400 / pixels, 0.1), 1);
 }
 
 quality quality_of(const glisk_request *request, const scene *world, uint32_t frame, int pooled_frames)

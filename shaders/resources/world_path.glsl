@@ -114,7 +114,7 @@ Step path_step(inout Path p, bool last, vec3 ambient, inout vec3 random)
     bool known = cached.samples > (settles ? 0.0 : 4.0), exact = !known || directed_share(a) > 0.0 || a.vertex.distance < 1.5 * width;
     arrival_shade(a, p, exact, random.z);
     a.light += exact ? vec3(0.0) : a.vertex.bsdf.diffuse * cached.direct;
-    known = known && (settles || a.vertex.distance >= 0.2 * width);
+    known = known && (settles || a.vertex.distance >= 0.6 * width);
 #else
     Cached cached = cache_blend(s, missed, width, p.travelled + a.vertex.distance, cache_mirrored_width(p.ray.origin, a.vertex.distance), random);
     bool known = cached.samples > (settles ? 0.0 : 3.0);
