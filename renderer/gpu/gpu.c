@@ -109,8 +109,7 @@ void gpu_check(gpu *g)
 
 void gpu_wait(gpu *g)
 {
-    glFinish();
-    timeline_drained(&g->queue);
+    timeline_finish(&g->queue);
     gpu_check(g);
 }
 

@@ -277,9 +277,8 @@ size_t texture_bytes(texture source)
 
 void texture_pack(texture source, GLenum type, void *pixels)
 {
-    glGetTextureSubImage(source.id, 0, 0, 0, 0, source.width, source.height, 1,
-                         source.format == GL_RG32UI ? GL_RG_INTEGER : GL_RGBA, type, (GLsizei)texture_bytes(source),
-                         pixels);
+    glGetTextureSubImage(source.id, 0, 0, 0, 0, source.width, source.height, 1, GL_RGBA, type,
+                         (GLsizei)texture_bytes(source), pixels);
 }
 
 void *texture_read(gpu *g, texture source, GLenum type)

@@ -41,7 +41,7 @@ void texture_fill_cube(gpu *g, texture cube, int level, const float *rgb);
 texture texture_create_table(gpu *g, GLenum format, size_t count, const void *texels);
 void texture_fill_table(gpu *g, texture table, size_t first, size_t count, const void *texels);
 
-/* Waits for the device, and reads four samples of `type` a texel, or the two of GL_RG32UI, into memory that the caller
+/* Waits for the device, and reads four samples of `type` a texel, into memory that the caller
  * frees. */
 void *texture_read(gpu *g, texture source, GLenum type);
 

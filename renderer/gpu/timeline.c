@@ -12,14 +12,14 @@ static const double LEAST_MS_PER_THREAD = 5e-8;
 void timeline_open(timeline *t, bool software)
 {
     t->software = software;
-    glCreateQueries(GL_TIMESTAMP, TIMELINE_STAMPS, t->queries);
+    glCreateQueries(GL_TIMESTAMP, TIMELINE_STAMPS + 1, t->queries);
     timeline_begin(t);
 }
 
 void timeline_close(timeline *t)
 {
     if (t->queries[0])
-        glDeleteQueries(TIMELINE_STAMPS, t->queries);
+        glDeleteQueries(TIMELINE_STAMPS + 1, t->queries);
 }
 
 void timeline_begin(timeline *t)
@@ -111,6 +111,14 @@ void timeline_drained(timeline *t)
     retire(t, true);
     t->finished_work = t->stamped_work = t->work;
     t->drains++;
+}
+
+/* With nothing queued since the last flush, the glFinish of Mesa 22's Zink does not wait for what that flush sent. */
+void timeline_finish(timeline *t)
+{
+    glQueryCounter(t->queries[TIMELINE_STAMPS], GL_TIMESTAMP);
+    glFinish();
+    timeline_drained(t);
 }
 
 bool timeline_idle(const timeline *t)

@@ -19,7 +19,7 @@ typedef struct {
 
 typedef struct {
     bool software;
-    GLuint queries[TIMELINE_STAMPS];
+    GLuint queries[TIMELINE_STAMPS + 1];
     stamp stamps[TIMELINE_STAMPS]; /* a ring of those that the device is not known to have reached */
     unsigned first, count;
     double clock_offset; /* from the device's clock to the host's */
@@ -48,6 +48,9 @@ bool timeline_backlogged(const timeline *t);
 
 /* Tells it that the host has waited for all that was queued. */
 void timeline_drained(timeline *t);
+
+/* Waits until it has. */
+void timeline_finish(timeline *t);
 
 /* True if no work was queued that the device is not known to have finished. */
 bool timeline_idle(const timeline *t);

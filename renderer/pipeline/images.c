@@ -44,7 +44,7 @@ static motion_field capture_centres(job *j, gbuffer *centres, readback *visibili
                                .visibility = texture_create(g, GL_RG32UI, j->view.width, j->view.height)};
     gbuffer_capture(g, &j->scene, &j->view, &options, centres);
     if (j->request->output.annotations || wants_any(&j->request->output, glisk_image_holds_ids))
-        *visibility = readback_begin(g, options.visibility, GL_UNSIGNED_INT);
+        *visibility = segmentation_begin(g, options.visibility);
     if (!j->record || !gpu_ok(g))
         return (motion_field){0};
     timer_start(&j->timer, PASS_TEMPORAL);

@@ -3,12 +3,24 @@
 #include <stdlib.h>
 #include <string.h>
 
-segmentation segmentation_read(gpu *g, readback *visibility, int width, int height)
+#include "gpu/program.h"
+
+readback segmentation_begin(gpu *g, texture visibility)
 {
-    segmentation seen = {readback_end(g, visibility), width, height};
-    for (size_t i = 0; seen.instances && i < (size_t)seen.width * seen.height; i++)
-        seen.instances[i] = seen.instances[2 * i];
-    return seen;
+    texture_mark mark = textures_mark(g);
+    texture instances = texture_create_table(g, GL_R32UI, (size_t)visibility.width * visibility.height, NULL);
+    program_use(g, "instance_ids", NULL);
+    uniform_texture(g, "visibility", visibility);
+    uniform_texture(g, "out_instances", instances);
+    program_dispatch(g, visibility.width, visibility.height);
+    readback queued = readback_begin(g, instances, GL_UNSIGNED_INT);
+    textures_release(g, mark);
+    return queued;
+}
+
+segmentation segmentation_read(gpu *g, readback *instances, int width, int height)
+{
+    return (segmentation){readback_end(g, instances), width, height};
 }
 
 static uint32_t id_at(const segmentation *seen, const scene_ids *ids, glisk_image_kind kind, size_t pixel)

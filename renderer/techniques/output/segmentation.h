@@ -18,8 +18,9 @@ typedef struct {
     char *mask; /* COCO's compressed run-length encoding, if asked for */
 } segment;
 
-/* From the readback of a visibility buffer. */
-segmentation segmentation_read(gpu *g, readback *visibility, int width, int height);
+/* Queues the reading of a visibility buffer, which the second function ends. */
+readback segmentation_begin(gpu *g, texture visibility);
+segmentation segmentation_read(gpu *g, readback *instances, int width, int height);
 
 /* `object_id`, `node_id` or `label_id`. */
 glisk_image segmentation_image(gpu *g, const segmentation *seen, const scene_ids *ids, glisk_image_kind kind,
