@@ -31,8 +31,10 @@ def test_thirteen_maps_of_4096_keep_every_texel():
 
 
 def test_maps_that_do_not_fit_the_memory_are_refused():
-    with Daemon("--limit", f"memory_bytes={800 << 20}", env=SCARCE_MEMORY) as daemon:
-        objects = {f"tile{i}": floor({"base_color_map": data_uri(black_png(4096, 4096 - i))}) for i in range(4)}
+    """Each image is held as colour and as data, so the maps do not fit though the decoded images do, with much room."""
+    pictures = [data_uri(black_png(4096, 4096 - i)) for i in range(5)]
+    with Daemon("--limit", f"memory_bytes={1600 << 20}", env=SCARCE_MEMORY) as daemon:
+        objects = {f"tile{i}": floor({"base_color_map": uri, "occlusion_map": uri}) for i, uri in enumerate(pictures)}
         refusal = problem(daemon.post("/v1/render", direct_only(scene(objects, from_above(), size=(8, 8)))), 413)
         assert "the maps need" in refusal["detail"] and "memory_bytes" in refusal["detail"]
 
