@@ -1,6 +1,7 @@
 #include "base/text.h"
 
 #include <ctype.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/param.h>
 #include <utf8proc.h>
@@ -69,4 +70,13 @@ void suggestion_offer(suggestion *search, const char *known)
         search->nearest = known;
         search->distance = distance;
     }
+}
+
+short_text text_vformat(const char *format, va_list arguments)
+{
+    short_text made;
+    char raw[sizeof made.text + 4]; /* so that no character is cut before the copy */
+    (void)vsnprintf(raw, sizeof raw, format, arguments);
+    text_copy(made.text, sizeof made.text, raw);
+    return made;
 }

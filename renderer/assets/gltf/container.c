@@ -1,6 +1,5 @@
 #include "assets/gltf/container.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -23,21 +22,12 @@ static bool is_model_path(const char *path)
 
 static const archive_entry *choose_entry(gltf_reader *reader)
 {
-    size_t count, found = 0;
-    const archive_entry *entries = archive_entries(reader->zip, &count), *chosen = NULL;
-    char names[700] = "";
-    for (size_t i = 0; i < count; i++) {
-        if (!is_model_path(entries[i].path))
-            continue;
-        size_t length = strlen(names);
-        (void)snprintf(names + length, sizeof names - length, "%s\"%s\"", found++ ? ", " : "", entries[i].path);
-        chosen = &entries[i];
-    }
-    if (found == 0)
+    archive_matches found = archive_match(reader->zip, is_model_path);
+    if (found.count == 0)
         gltf_fail(reader, NULL, "the zip holds no .gltf, .glb, .obj, .ply or .stl file");
-    if (found > 1)
-        gltf_fail(reader, NULL, "the zip holds %zu models; leave one of %s", found, names);
-    return found == 1 ? chosen : NULL;
+    if (found.count > 1)
+        gltf_fail(reader, NULL, "the zip holds %zu models; leave one of %s", found.count, found.names);
+    return found.count == 1 ? found.last : NULL;
 }
 
 static bool unzip(gltf_reader *reader, gltf_span *file)

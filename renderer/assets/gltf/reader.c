@@ -47,12 +47,10 @@ bool gltf_fail_memory(gltf_reader *reader, const json_place *place)
 
 void gltf_warn(gltf_reader *reader, const char *format, ...)
 {
-    char raw[304], sentence[300];
     va_list arguments;
     va_start(arguments, format);
-    (void)vsnprintf(raw, sizeof raw, format, arguments);
+    short_text sentence = text_vformat(format, arguments);
     va_end(arguments);
-    text_copy(sentence, sizeof sentence, raw);
 
     model *out = reader->out;
     if (!out->warnings)
@@ -60,10 +58,11 @@ void gltf_warn(gltf_reader *reader, const char *format, ...)
     if (!out->warnings || out->warning_count == MOST_WARNINGS)
         return;
     for (size_t i = 0; i < out->warning_count; i++)
-        if (strcmp(out->warnings[i], sentence) == 0)
+        if (strcmp(out->warnings[i], sentence.text) == 0)
             return;
     bool last = out->warning_count + 1 == MOST_WARNINGS;
-    out->warnings[out->warning_count++] = last ? "more was ignored than is listed" : gltf_keep_text(reader, sentence);
+    out->warnings[out->warning_count++] =
+        last ? "more was ignored than is listed" : gltf_keep_text(reader, sentence.text);
 }
 
 bool gltf_spend(gltf_reader *reader, const json_place *place, uint64_t count, size_t item_size)

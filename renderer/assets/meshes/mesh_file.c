@@ -74,21 +74,17 @@ const char *mesh_file_extension(const model_file *file)
     return format ? format->ending + 1 : NULL;
 }
 
+static bool is_mesh_path(const char *path)
+{
+    return format_by_name(path) != NULL;
+}
+
 static const archive_entry *choose_entry(mesh_reader *reader)
 {
-    size_t count, found = 0;
-    const archive_entry *entries = archive_entries(reader->zip, &count), *chosen = NULL;
-    char names[700] = "";
-    for (size_t i = 0; i < count; i++) {
-        if (!format_by_name(entries[i].path))
-            continue;
-        size_t length = strlen(names);
-        (void)snprintf(names + length, sizeof names - length, "%s\"%s\"", found++ ? ", " : "", entries[i].path);
-        chosen = &entries[i];
-    }
-    if (found != 1)
-        mesh_fail(reader, 0, "the zip holds %zu models; leave one of %s", found, names);
-    return found == 1 ? chosen : NULL;
+    archive_matches found = archive_match(reader->zip, is_mesh_path);
+    if (found.count != 1)
+        mesh_fail(reader, 0, "the zip holds %zu models; leave one of %s", found.count, found.names);
+    return found.count == 1 ? found.last : NULL;
 }
 
 /* The caller frees the bytes, which become the reader's content. */

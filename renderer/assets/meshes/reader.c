@@ -58,18 +58,16 @@ void mesh_warn(mesh_reader *reader, const char *format, ...)
         out->warnings = mesh_keep_items(reader, MOST_WARNINGS, sizeof *out->warnings);
     if (!out->warnings || out->warning_count == MOST_WARNINGS)
         return;
-    char raw[304], sentence[300];
     va_list arguments;
     va_start(arguments, format);
-    (void)vsnprintf(raw, sizeof raw, format, arguments);
+    short_text sentence = text_vformat(format, arguments);
     va_end(arguments);
-    text_copy(sentence, sizeof sentence, raw);
     for (size_t i = 0; i < out->warning_count; i++)
-        if (strcmp(out->warnings[i], sentence) == 0)
+        if (strcmp(out->warnings[i], sentence.text) == 0)
             return;
     const char *kept = out->warning_count + 1 == MOST_WARNINGS
                            ? "more was ignored than is listed"
-                           : mesh_keep_name(reader, (span){sentence, strlen(sentence)});
+                           : mesh_keep_name(reader, (span){sentence.text, strlen(sentence.text)});
     out->warnings[out->warning_count++] = kept;
 }
 

@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <zip.h>
@@ -285,4 +286,20 @@ uint8_t *archive_read(archive *zip, const archive_entry *entry, glisk_error *err
         return bytes;
     free(bytes);
     return NULL;
+}
+
+archive_matches archive_match(const archive *zip, bool (*matches)(const char *path))
+{
+    size_t count;
+    const archive_entry *entries = archive_entries(zip, &count);
+    archive_matches found = {0};
+    for (size_t i = 0; i < count; i++) {
+        if (!matches(entries[i].path))
+            continue;
+        size_t length = strlen(found.names);
+        (void)snprintf(found.names + length, sizeof found.names - length, "%s\"%s\"", found.count++ ? ", " : "",
+                       entries[i].path);
+        found.last = &entries[i];
+    }
+    return found;
 }

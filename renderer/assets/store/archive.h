@@ -33,4 +33,13 @@ uint8_t *archive_read(archive *zip, const archive_entry *entry, glisk_error *err
 /* In place: backslashes become slashes, and "." and ".." are resolved. False if the path is absolute or climbs out. */
 bool archive_clean_path(char *path);
 
+/* The entries whose paths match: how many, the last, and for a message their paths in quotes. */
+typedef struct {
+    size_t count;
+    const archive_entry *last;
+    char names[700];
+} archive_matches;
+
+archive_matches archive_match(const archive *zip, bool (*matches)(const char *path));
+
 #endif
